@@ -1,0 +1,1 @@
+//! Benchmarks of pagemark beside its peers.

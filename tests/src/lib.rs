@@ -1,0 +1,1 @@
+//! Tests of pagemark through its public API.
