@@ -1,1 +1,73 @@
-//! m
+//! The derive macros of pagemark. Depend on `pagemark`, which re-exports them.
+//!
+//! Each derive is a folder of stages: `parse` turns syntax into a model, `validate` checks the
+//! rules that span several parts of it, and `expand`, which cannot fail, writes thin impls whose
+//! logic is in the runtime. No stage stops at a mistake, and an impl is written even after one, so
+//! a single compile reports every mistake and none of their consequences.
+
+mod bundle;
+mod component;
+mod emit;
+mod errors;
+mod options;
+mod placement;
+mod resource;
+mod root;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+use crate::errors::Errors;
+
+/// Makes a type a component: a value that an entity can have.
+///
+/// The type must be `Send + Sync + 'static`. A generic type is a component for the parameters that
+/// make it so. Options go in one or more `#[component(..)]` attributes on the type:
+///
+/// | option | meaning |
+/// |---|---|
+/// | `change = "none"` | Writes are not tracked, so `Changed`, `Added` and `Ref` do not compile. |
+/// | `change = "default"` | Each row records when it was added and last written. The default. |
+/// | `change = "indexed"` | Pages of rows are summarised too, so readers skip unchanged ones. |
+/// | `page = 64` | Rows per page: a power of two from 16 to 4096, or else 256. Needs `"indexed"`. |
+/// | `storage = "Table"` | Stored with the entity's other components: fastest to iterate. The default. |
+/// | `storage = "SparseSet"` | Stored apart: fastest to insert and remove. |
+/// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
+#[proc_macro_derive(Component, attributes(component))]
+pub fn derive_component(input: TokenStream) -> TokenStream {
+    run(input, component::derive)
+}
+
+/// Makes a struct a bundle: a set of components that are spawned, inserted or removed together.
+///
+/// Each field must be a component or another bundle. The struct is taken apart when it is stored,
+/// so it cannot implement `Drop`.
+///
+/// `#[bundle(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(Bundle, attributes(bundle))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    run(input, bundle::derive)
+}
+
+/// Makes a type a resource: a value of which a world has at most one.
+///
+/// This also implements `Component`, with default change tracking, so do not derive both.
+///
+/// `#[resource(crate = path)]` says where the runtime is, if not at `::pagemark`.
+// `component` is claimed only so that its use can be refused with an explanation.
+#[proc_macro_derive(Resource, attributes(resource, component))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    run(input, resource::derive)
+}
+
+fn run(
+    input: TokenStream,
+    derive: fn(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    let mut errors = Errors::default();
+    let impls = derive(&input, &mut errors);
+    let mut output = errors.into_compile_errors();
+    output.extend(emit::scoped(&impls));
+    output.into()
+}

@@ -1,0 +1,58 @@
+//! What the user declared about a component.
+
+use proc_macro2::Ident;
+use syn::DeriveInput;
+
+use crate::root::Root;
+
+pub(crate) struct Component<'a> {
+    pub(crate) input: &'a DeriveInput,
+    pub(crate) options: Options,
+}
+
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) change: Option<Given<Change>>,
+    /// Rows per page.
+    pub(crate) page: Option<Given<usize>>,
+    pub(crate) storage: Storage,
+    pub(crate) root: Root,
+}
+
+/// An option that takes part in a rule with others.
+pub(crate) struct Given<T> {
+    /// Where to point if the rule is broken.
+    pub(crate) name: Ident,
+    /// `None` if the value was refused. No rule should then guess at what was meant.
+    pub(crate) value: Option<T>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    None,
+    Default,
+    Indexed,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Storage {
+    #[default]
+    Table,
+    SparseSet,
+}
+
+impl Options {
+    /// The tracking mode, or `None` if it is unknown because its option was refused.
+    pub(crate) fn change(&self) -> Option<Change> {
+        match &self.change {
+            Some(given) => given.value,
+            None => Some(Change::Default),
+        }
+    }
+
+    pub(crate) fn rows_per_page(&self) -> usize {
+        const DEFAULT: usize = 256;
+        let given = self.page.as_ref().and_then(|page| page.value);
+        given.unwrap_or(DEFAULT)
+    }
+}

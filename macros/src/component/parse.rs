@@ -1,0 +1,75 @@
+//! Reads `#[component(..)]` into the model, checking each option on its own.
+
+use syn::parse::Parse;
+use syn::{DeriveInput, Error, LitInt, Result};
+
+use super::model::{Change, Component, Given, Options, Storage};
+use crate::errors::Errors;
+use crate::options::{Argument, Grammar, Rule};
+use crate::root::Root;
+
+const SMALLEST_PAGE: usize = 16;
+const LARGEST_PAGE: usize = 4096;
+
+const CHANGE_MODES: &[(&str, Change)] = &[
+    ("none", Change::None),
+    ("default", Change::Default),
+    ("indexed", Change::Indexed),
+];
+
+const STORAGES: &[(&str, Storage)] =
+    &[("Table", Storage::Table), ("SparseSet", Storage::SparseSet)];
+
+const GRAMMAR: Grammar<Options> = Grammar {
+    attribute: "component",
+    options: &[
+        Rule {
+            name: "change",
+            example: r#"change = "indexed""#,
+            read: |options, arg| record(&mut options.change, arg, arg.choice(CHANGE_MODES)),
+        },
+        Rule {
+            name: "page",
+            example: "page = 64",
+            read: |options, arg| record(&mut options.page, arg, rows_per_page(arg)),
+        },
+        Rule {
+            name: "storage",
+            example: r#"storage = "SparseSet""#,
+            read: |options, arg| arg.choice(STORAGES).map(|kind| options.storage = kind),
+        },
+        Root::rule(|options, arg| options.root.read(arg)),
+    ],
+};
+
+pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {
+    let mut options = Options::default();
+    GRAMMAR.read(&input.attrs, &mut options, errors);
+    Component { input, options }
+}
+
+/// Notes that the option was given, even if its value is refused.
+fn record<T>(slot: &mut Option<Given<T>>, argument: &Argument, value: Result<T>) -> Result<()> {
+    let given = slot.insert(Given {
+        name: argument.name.clone(),
+        value: None,
+    });
+    given.value = Some(value?);
+    Ok(())
+}
+
+fn rows_per_page(argument: &Argument) -> Result<usize> {
+    let literal = argument.value("an integer literal", <LitInt as Parse>::parse)?;
+    let rows = literal.base10_parse::<usize>().ok();
+    let nearest = rows.map_or(SMALLEST_PAGE, |rows| {
+        rows.clamp(SMALLEST_PAGE, LARGEST_PAGE).next_power_of_two()
+    });
+    if rows == Some(nearest) {
+        return Ok(nearest);
+    }
+    let message = format!(
+        "`page` must be a power of two from {SMALLEST_PAGE} to {LARGEST_PAGE}: \
+         write `page = {nearest}`, for example"
+    );
+    Err(Error::new_spanned(literal, message))
+}

@@ -1,0 +1,42 @@
+//! The parts of the output that all derives share.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::DeriveInput;
+
+/// Wraps a derive's items, so that none of them adds a name to the user's module.
+pub(crate) fn scoped(items: &TokenStream) -> TokenStream {
+    quote! {
+        // The user's own mention of a deprecated type is the one to warn about.
+        #[allow(deprecated)]
+        const _: () = { #items };
+    }
+}
+
+/// Implements `trait_path` for the input type, under the user's bounds and then `bounds`.
+pub(crate) fn trait_impl(
+    input: &DeriveInput,
+    trait_path: &TokenStream,
+    bounds: &[TokenStream],
+    items: &TokenStream,
+) -> TokenStream {
+    let name = &input.ident;
+    let (params, arguments, where_clause) = input.generics.split_for_impl();
+    let declared = where_clause.into_iter().flat_map(|w| &w.predicates);
+    quote! {
+        #[automatically_derived]
+        impl #params #trait_path for #name #arguments where #(#declared,)* #(#bounds,)* {
+            #items
+        }
+    }
+}
+
+/// The bound under which a world can own the input type.
+///
+/// It is on `Self`, not on each parameter, so that `Handle<T>` qualifies whatever `T` it only
+/// names. A type without parameters gets none: the trait's own bounds give a clearer error.
+pub(crate) fn storable(input: &DeriveInput) -> Option<TokenStream> {
+    (!input.generics.params.is_empty()).then(|| {
+        quote!(Self: ::core::marker::Sized + ::core::marker::Send + ::core::marker::Sync + 'static)
+    })
+}
