@@ -1,0 +1,22 @@
+//! Change detection: how a write is marked, and how marked rows are found.
+
+mod journal;
+mod kernel;
+mod refs;
+mod row_set;
+mod summary;
+mod tracking;
+
+pub(crate) use kernel::newer_in_word;
+pub use refs::{Mut, Ref};
+pub(crate) use row_set::{Bits, RowSet, WORD, low_bits};
+pub(crate) use summary::Summary;
+pub use tracking::{Bypassable, PageTracked, RowTracked, Stamping, Tracking, Untracked};
+pub(crate) use tracking::{Mode, Site};
+
+/// Which of a row's two stamps is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Added,
+    Changed,
+}

@@ -1,0 +1,110 @@
+//! Sets of rows as bits.
+
+/// The rows in one word of bits.
+pub(crate) const WORD: usize = u64::BITS as usize;
+
+/// A word with its lowest `count` bits set, or all of them.
+#[inline]
+pub(crate) fn low_bits(count: usize) -> u64 {
+    if count >= WORD {
+        u64::MAX
+    } else {
+        (1 << count) - 1
+    }
+}
+
+/// The positions of a word's set bits, ascending.
+pub(crate) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let bit = self.0.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(bit)
+    }
+}
+
+/// A bit per row, under a bit per word so that a walk skips 4,096 absent rows at a time.
+#[derive(Default)]
+pub(crate) struct RowSet {
+    words: Vec<u64>,
+    occupied: Vec<u64>,
+}
+
+impl RowSet {
+    /// Makes room for the rows below `rows`.
+    #[inline]
+    pub fn cover(&mut self, rows: usize) {
+        if rows > self.words.len() * WORD {
+            self.grow(rows);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, rows: usize) {
+        self.words.resize(rows.div_ceil(WORD), 0);
+        self.occupied.resize(self.words.len().div_ceil(WORD), 0);
+    }
+
+    #[inline]
+    pub fn word(&self, word: usize) -> u64 {
+        self.words.get(word).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn contains(&self, row: usize) -> bool {
+        self.word(row / WORD) >> (row % WORD) & 1 != 0
+    }
+
+    /// Adds rows of a covered word. It has no branch on `mask`, which a scan could not predict.
+    #[inline]
+    pub fn insert_word(&mut self, word: usize, mask: u64) {
+        self.words[word] |= mask;
+        self.occupied[word / WORD] |= u64::from(mask != 0) << (word % WORD);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, row: usize) {
+        self.cover(row + 1);
+        self.insert_word(row / WORD, 1 << (row % WORD));
+    }
+
+    /// Returns whether the row was there.
+    #[inline]
+    pub fn remove(&mut self, row: usize) -> bool {
+        if !self.contains(row) {
+            return false;
+        }
+        let word = row / WORD;
+        self.words[word] &= !(1 << (row % WORD));
+        self.occupied[word / WORD] &= !(u64::from(self.words[word] == 0) << (word % WORD));
+        true
+    }
+
+    /// Shows each word that has rows, ascending.
+    #[inline]
+    pub fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
+        for (group, &occupied) in self.occupied.iter().enumerate() {
+            for word in Bits(occupied).map(|bit| group * WORD + bit) {
+                visit(word, self.words[word]);
+            }
+        }
+    }
+
+    /// Like `for_each_word`, but empties the set, whose rows must be below `rows`.
+    #[inline]
+    pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
+        let groups = &mut self.occupied[..rows.div_ceil(WORD * WORD)];
+        for (group, occupied) in groups.iter_mut().enumerate() {
+            for word in Bits(std::mem::take(occupied)).map(|bit| group * WORD + bit) {
+                visit(word, std::mem::take(&mut self.words[word]));
+            }
+        }
+    }
+}

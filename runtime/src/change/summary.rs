@@ -1,0 +1,352 @@
+//! Upper bounds on a column's stamps, so that a reader can skip what has not changed.
+#![expect(
+    unsafe_code,
+    reason = "writers share the journal, and scans read atomics in bulk"
+)]
+
+use std::{
+    cell::UnsafeCell,
+    ops::Range,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use super::{
+    Bits, WORD,
+    journal::{Entry, Journal},
+    kernel::{self, Kernel, Scan},
+};
+use crate::tick::{NEVER, Rebase, Stamp};
+
+/// Bounds on one kind of stamp of one column.
+///
+/// Invariants: (1) no row is newer than `latest`; (2) with pages, each row is either no newer than
+/// its page, its group and `Levels::latest`, or has its last write in the journal.
+///
+/// Writers that share a column at one time all have the same `now`, the newest stamp in it. So
+/// they use plain stores, and no bound moves backwards.
+#[derive(Default)]
+pub(crate) struct Summary {
+    latest: AtomicU32,
+    pages: Option<Box<Pages>>,
+}
+
+struct Pages {
+    levels: Levels,
+    journal: UnsafeCell<Journal>,
+}
+
+// SAFETY: the methods that reach the journal through `&self` are unsafe, and their callers keep a
+// writer apart from everyone else.
+unsafe impl Sync for Pages {}
+
+struct Levels {
+    /// A page has `1 << shift` rows.
+    shift: u32,
+    latest: AtomicU32,
+    /// One for each 64 pages.
+    groups: Vec<AtomicU32>,
+    pages: Vec<AtomicU32>,
+}
+
+/// Skipping the store keeps threads from fighting over the cache line.
+#[inline]
+fn set(bound: &AtomicU32, now: Stamp) {
+    if bound.load(Relaxed) != now {
+        bound.store(now, Relaxed);
+    }
+}
+
+/// For a thread that has the summary to itself.
+#[inline]
+fn raise(bound: &AtomicU32, stamp: Stamp) {
+    bound.store(stamp.max(bound.load(Relaxed)), Relaxed);
+}
+
+impl Levels {
+    #[inline]
+    fn raise(&self, row: usize, stamp: Stamp) {
+        let page = row >> self.shift;
+        raise(&self.pages[page], stamp);
+        raise(&self.groups[page / WORD], stamp);
+        raise(&self.latest, stamp);
+    }
+
+    #[inline]
+    fn absorb(&self, entry: Entry) {
+        self.raise(entry.row as usize, entry.written.into_inner());
+    }
+
+    #[inline]
+    fn pages_of(&self, rows: &Range<usize>) -> Range<usize> {
+        rows.start >> self.shift..((rows.end - 1) >> self.shift) + 1
+    }
+
+    #[inline]
+    fn open(&self, pages: Range<usize>, now: Stamp) {
+        set(&self.latest, now);
+        for group in &self.groups[pages.start / WORD..pages.end.div_ceil(WORD)] {
+            set(group, now);
+        }
+    }
+}
+
+impl Summary {
+    pub fn paged(shift: u32) -> Self {
+        let levels = Levels {
+            shift,
+            latest: AtomicU32::new(NEVER),
+            groups: Vec::new(),
+            pages: Vec::new(),
+        };
+        let pages = Pages {
+            levels,
+            journal: UnsafeCell::default(),
+        };
+        Self {
+            latest: AtomicU32::new(NEVER),
+            pages: Some(Box::new(pages)),
+        }
+    }
+
+    /// Makes room for the rows below `capacity`.
+    pub fn grow(&mut self, capacity: usize) {
+        if let Some(Pages { levels, .. }) = self.pages.as_deref_mut() {
+            let pages = capacity.div_ceil(1 << levels.shift).max(levels.pages.len());
+            for (level, len) in [
+                (&mut levels.pages, pages),
+                (&mut levels.groups, pages.div_ceil(WORD)),
+            ] {
+                level.reserve_exact(len - level.len());
+                level.resize_with(len, AtomicU32::default);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn latest(&self) -> Stamp {
+        self.latest.load(Relaxed)
+    }
+
+    /// Notes that `row` now has `stamp`.
+    #[inline]
+    pub fn raise(&mut self, row: usize, stamp: Stamp) {
+        raise(&self.latest, stamp);
+        if let Some(pages) = &mut self.pages {
+            pages.levels.raise(row, stamp);
+        }
+    }
+
+    /// Notes that all of `rows`, at least one, are stamped `now`.
+    pub fn raise_all(&mut self, rows: Range<usize>, now: Stamp) {
+        self.open(rows.clone(), now);
+        if let Some(Pages { levels, .. }) = self.pages.as_deref() {
+            levels.pages[levels.pages_of(&rows)]
+                .iter()
+                .for_each(|page| page.store(now, Relaxed));
+        }
+    }
+
+    /// Notes that `row` has lost its value, and has taken one with `stamp` from another row.
+    #[inline]
+    pub fn refill(&mut self, row: usize, stamp: Stamp) {
+        if let Some(pages) = &mut self.pages {
+            pages.journal.get_mut().doubt_all();
+            pages.levels.raise(row, stamp);
+        }
+    }
+
+    /// Notes that some rows may be written, in a column that has no pages.
+    #[inline]
+    pub fn open_unpaged(&self, now: Stamp) {
+        set(&self.latest, now);
+    }
+
+    /// Notes that `rows`, at least one, may be written. Each write must then stamp its page.
+    #[inline]
+    pub fn open(&self, rows: Range<usize>, now: Stamp) {
+        set(&self.latest, now);
+        if let Some(Pages { levels, .. }) = self.pages.as_deref() {
+            levels.open(levels.pages_of(&rows), now);
+        }
+    }
+
+    /// The stamp of the first page, with the others after it.
+    #[inline]
+    pub fn first_page(&self) -> *const AtomicU32 {
+        self.pages
+            .as_ref()
+            .map_or(std::ptr::null(), |pages| pages.levels.pages.as_ptr())
+    }
+
+    /// Notes that `row` may be written, and returns the bound that a write must stamp.
+    ///
+    /// # Safety
+    /// The summary is paged. With `alone`, no other thread is in a method of it.
+    #[inline]
+    pub unsafe fn open_row(&self, row: usize, now: Stamp, alone: bool) -> *const AtomicU32 {
+        set(&self.latest, now);
+        // SAFETY: the caller says that there are pages.
+        let Pages { levels, journal } = unsafe { self.pages.as_deref().unwrap_unchecked() };
+        // SAFETY: nobody else is using the journal, and `note` leaves older entries in place.
+        if alone && let Some(entry) = unsafe { &mut *journal.get() }.note(row, now) {
+            return entry;
+        }
+        let page = row >> levels.shift;
+        set(&levels.latest, now);
+        set(&levels.groups[page / WORD], now);
+        &levels.pages[page]
+    }
+
+    /// Tries to make room in the journal for `fetches` calls of `open_row`.
+    ///
+    /// # Safety
+    /// No other thread is using the summary, and no result of `open_row` is used again.
+    #[inline]
+    pub unsafe fn make_room(&self, fetches: usize, rows: usize) {
+        #[cold]
+        fn evict_or_grow(journal: &mut Journal, levels: &Levels, fetches: usize, rows: usize) {
+            journal.make_room(fetches, rows, |entry| levels.absorb(entry));
+        }
+
+        if let Some(Pages { levels, journal }) = self.pages.as_deref() {
+            // SAFETY: the caller says that nothing else reaches the journal or its entries.
+            let journal = unsafe { &mut *journal.get() };
+            if journal.lacks_room(fetches, rows) {
+                evict_or_grow(journal, levels, fetches, rows);
+            }
+        }
+    }
+
+    /// Roughly how many rows `for_each_newer` would look at, out of `rows`.
+    ///
+    /// # Safety
+    /// Nobody is writing the column.
+    pub unsafe fn effort(&self, rows: usize, since: Stamp) -> usize {
+        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
+            return rows;
+        };
+        // SAFETY: without writers, nothing changes the journal.
+        let mut effort = unsafe { &*journal.get() }.fetches_after(since);
+        if levels.latest.load(Relaxed) > since {
+            let groups = levels
+                .groups
+                .iter()
+                .filter(|group| group.load(Relaxed) > since);
+            effort += (groups.count() * WORD) << levels.shift;
+        }
+        effort.min(rows)
+    }
+
+    /// Shows exactly the rows whose stamp is after `since`, as words and their masks. They come
+    /// in any order, a row may come twice, and a mask may be empty.
+    ///
+    /// # Safety
+    /// Nobody is writing the column.
+    #[inline]
+    pub unsafe fn for_each_newer(
+        &self,
+        stamps: &[Stamp],
+        since: Stamp,
+        mut found: impl FnMut(usize, u64),
+    ) {
+        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
+            return kernel::run(EveryRow {
+                stamps,
+                since,
+                found,
+            });
+        };
+        if levels.latest.load(Relaxed) > since {
+            // SAFETY: `AtomicU32` has the layout of `u32`, and nobody stores to these meanwhile.
+            let [groups, pages] = [&levels.groups, &levels.pages].map(|level| unsafe {
+                std::slice::from_raw_parts(level.as_ptr().cast::<Stamp>(), level.len())
+            });
+            let pages = &pages[..stamps.len().div_ceil(1 << levels.shift)];
+            let groups = &groups[..pages.len().div_ceil(WORD)];
+            let scan = DirtyPages {
+                groups,
+                pages,
+                shift: levels.shift,
+                stamps,
+                since,
+                found: &mut found,
+            };
+            if kernel::run(scan) == pages.len() {
+                return;
+            }
+        }
+        // SAFETY: without writers, nothing changes the journal.
+        unsafe { &*journal.get() }.for_each_newer(stamps, since, found);
+    }
+
+    pub fn renumber(&mut self, rebase: &Rebase) {
+        rebase.apply(self.latest.get_mut());
+        if let Some(Pages { levels, journal }) = self.pages.as_deref_mut() {
+            journal.get_mut().clear(|entry| levels.absorb(entry));
+            let bounds = levels
+                .pages
+                .iter_mut()
+                .chain(&mut levels.groups)
+                .chain([&mut levels.latest]);
+            bounds.for_each(|bound| rebase.apply(bound.get_mut()));
+        }
+    }
+}
+
+struct EveryRow<'a, F> {
+    stamps: &'a [Stamp],
+    since: Stamp,
+    found: F,
+}
+
+impl<F: FnMut(usize, u64)> Scan for EveryRow<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(mut self, kernel: impl Kernel) {
+        for (word, stamps) in self.stamps.chunks(WORD).enumerate() {
+            (self.found)(word, kernel.newer(stamps, self.since));
+        }
+    }
+}
+
+struct DirtyPages<'a, F> {
+    groups: &'a [Stamp],
+    pages: &'a [Stamp],
+    shift: u32,
+    stamps: &'a [Stamp],
+    since: Stamp,
+    found: F,
+}
+
+impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
+    /// The number of pages scanned.
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> usize {
+        let Self {
+            groups,
+            pages,
+            shift,
+            stamps,
+            since,
+            mut found,
+        } = self;
+        let mut scanned = 0;
+        for (word, groups) in groups.chunks(WORD).enumerate() {
+            for bit in Bits(kernel.newer(groups, since)) {
+                let first_page = (word * WORD + bit) * WORD;
+                for bit in Bits(kernel.newer(&pages[first_page..], since)) {
+                    scanned += 1;
+                    let mut row = (first_page + bit) << shift;
+                    for stamps in stamps[row..stamps.len().min(row + (1 << shift))].chunks(WORD) {
+                        found(row / WORD, kernel.newer(stamps, since) << (row % WORD));
+                        row += WORD;
+                    }
+                }
+            }
+        }
+        scanned
+    }
+}

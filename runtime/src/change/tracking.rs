@@ -1,0 +1,195 @@
+//! The tracking modes that the derive chooses from, and what each adds to a write.
+#![expect(unsafe_code, reason = "marks point into columns")]
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::tick::{Stamp, Window};
+
+/// What a column keeps beside its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Untracked,
+    Rows,
+    /// Also summaries, over pages of `1 << shift` rows.
+    Pages {
+        shift: u32,
+    },
+}
+
+/// Where the tracking data of one row is. A mode uses only the pointers that it has data for.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub(crate) added: *const Stamp,
+    pub(crate) changed: *mut Stamp,
+    /// The row's page stamp, or its journal entry.
+    pub(crate) bound: *const AtomicU32,
+    pub(crate) window: Window,
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A tracking mode of `T`.
+pub trait Tracking<T>: sealed::Sealed + 'static {
+    /// What columns of `T` keep.
+    const MODE: Mode;
+
+    /// What a `Mut<T>` holds beside its reference.
+    type Mark: Copy;
+
+    /// Makes the mark of one row.
+    ///
+    /// # Safety
+    /// The pointers of `site` that this mode uses are valid, and nothing else uses the row.
+    unsafe fn mark(site: Site) -> Self::Mark;
+
+    /// Notes that `value` is about to be written.
+    ///
+    /// # Safety
+    /// What `mark` needed still holds, and `value` is the row's.
+    unsafe fn write(mark: &Self::Mark, value: &T);
+
+    /// The part of a mark that concerns the row's own stamps.
+    fn row(mark: &Self::Mark) -> Option<&RowMark>;
+}
+
+/// A mode that stamps rows.
+pub trait Stamping {}
+
+/// A mode that can do without seeing every write.
+pub trait Bypassable {}
+
+/// The answers about the past are read at the fetch, because `Mut` has no room for what it takes
+/// to ask later. Once inlined, the loads that nobody needs are removed.
+#[derive(Clone, Copy)]
+pub struct RowMark {
+    changed: *mut Stamp,
+    now: Stamp,
+    pub(super) was_added: bool,
+    was_changed: bool,
+}
+
+// SAFETY: the pointer stands for a `&mut Stamp`, and is used only by the `Mut` that owns the row.
+unsafe impl Send for RowMark {}
+// SAFETY: a shared `Mut` only reads through the pointer.
+unsafe impl Sync for RowMark {}
+
+impl RowMark {
+    /// # Safety
+    /// As for [`Tracking::write`].
+    #[inline]
+    pub(super) unsafe fn is_changed(&self) -> bool {
+        // SAFETY: the stamp is valid, by the caller's word.
+        self.was_changed || unsafe { *self.changed } == self.now
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PageMark {
+    row: RowMark,
+    bound: *const AtomicU32,
+}
+
+// SAFETY: `bound` stands for a `&AtomicU32`.
+unsafe impl Send for PageMark {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for PageMark {}
+
+/// `change = "none"`.
+pub struct Untracked;
+
+impl sealed::Sealed for Untracked {}
+impl Bypassable for Untracked {}
+
+impl<T> Tracking<T> for Untracked {
+    const MODE: Mode = Mode::Untracked;
+    type Mark = ();
+
+    #[inline(always)]
+    unsafe fn mark(_: Site) {}
+
+    #[inline(always)]
+    unsafe fn write((): &(), _: &T) {}
+
+    #[inline(always)]
+    fn row((): &()) -> Option<&RowMark> {
+        None
+    }
+}
+
+/// `change = "default"`.
+pub struct RowTracked;
+
+impl sealed::Sealed for RowTracked {}
+impl Stamping for RowTracked {}
+impl Bypassable for RowTracked {}
+
+impl<T> Tracking<T> for RowTracked {
+    const MODE: Mode = Mode::Rows;
+    type Mark = RowMark;
+
+    #[inline(always)]
+    unsafe fn mark(site: Site) -> RowMark {
+        let Window { since, now } = site.window;
+        // SAFETY: both stamps are valid, by the caller's word.
+        let (was_added, was_changed) = unsafe { (*site.added > since, *site.changed > since) };
+        RowMark {
+            changed: site.changed,
+            now,
+            was_added,
+            was_changed,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn write(mark: &RowMark, _: &T) {
+        // SAFETY: the stamp is valid and ours alone, by the caller's word.
+        unsafe { *mark.changed = mark.now }
+    }
+
+    #[inline(always)]
+    fn row(mark: &RowMark) -> Option<&RowMark> {
+        Some(mark)
+    }
+}
+
+/// `change = "indexed"`, with `ROWS` rows a page.
+pub struct PageTracked<const ROWS: usize>;
+
+impl<const ROWS: usize> sealed::Sealed for PageTracked<ROWS> {}
+impl<const ROWS: usize> Stamping for PageTracked<ROWS> {}
+impl<const ROWS: usize> Bypassable for PageTracked<ROWS> {}
+
+impl<T, const ROWS: usize> Tracking<T> for PageTracked<ROWS> {
+    const MODE: Mode = {
+        assert!(ROWS.is_power_of_two() && 16 <= ROWS && ROWS <= 4096);
+        Mode::Pages {
+            shift: ROWS.ilog2(),
+        }
+    };
+    type Mark = PageMark;
+
+    #[inline(always)]
+    unsafe fn mark(site: Site) -> PageMark {
+        // SAFETY: the same contract.
+        PageMark {
+            row: unsafe { <RowTracked as Tracking<T>>::mark(site) },
+            bound: site.bound,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn write(mark: &PageMark, value: &T) {
+        // SAFETY: the same contract. Other rows share the bound, which is why it is atomic.
+        unsafe {
+            RowTracked::write(&mark.row, value);
+            (*mark.bound).store(mark.row.now, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    fn row(mark: &PageMark) -> Option<&RowMark> {
+        Some(&mark.row)
+    }
+}

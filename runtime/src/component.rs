@@ -1,0 +1,86 @@
+//! What the derives say about a type.
+
+use std::any::{TypeId, type_name};
+
+use crate::change::{Bypassable, Stamping, Tracking};
+
+/// Data that an entity can have. Derive it.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Component)]
+/// #[component(change = "indexed", page = 64)]
+/// struct Position(f32, f32);
+/// ```
+///
+/// | option | meaning |
+/// |---|---|
+/// | `change = "none"` | no tracking, and no cost |
+/// | `change = "default"`, or nothing | a stamp per row |
+/// | `change = "indexed"` | also summaries, so that readers skip unchanged rows |
+/// | `page = 64` | rows per summary page: a power of two from 16 to 4096; 256 if not given |
+/// | `storage = "SparseSet"` | kept outside the tables, so adding and removing it moves nothing |
+/// | `crate = path` | where pagemark is, if it is renamed or re-exported |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "put `#[derive(Component)]` on `{Self}`, or wrap it in a type of your own that has it"
+)]
+pub trait Component: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    type Tracking: Tracking<Self>;
+
+    #[doc(hidden)]
+    const SPARSE: bool = false;
+}
+
+/// A value of which a world has at most one. Derive it.
+///
+/// The derive also makes the type a [`Component`] with default tracking. A value of it on an
+/// entity has nothing to do with the resource.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "put `#[derive(Resource)]` on `{Self}`, in place of any `#[derive(Component)]`"
+)]
+pub trait Resource: Tracked {}
+
+/// A component whose changes are tracked: any without `change = "none"`.
+#[diagnostic::on_unimplemented(
+    message = "changes to `{Self}` are not tracked",
+    label = "this needs change tracking",
+    note = "derive `Component` for `{Self}` without `change = \"none\"`; in generic code, add the bound `Tracked`"
+)]
+pub trait Tracked: Component {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component<Tracking: Stamping>> Tracked for T {}
+
+/// A component that may be written without marking it changed.
+#[diagnostic::on_unimplemented(
+    message = "writes to `{Self}` cannot bypass change detection",
+    label = "`#[index]` and `history` must see every write",
+    note = "write through the `Mut`, or use `set_if_neq`; in generic code, add the bound `Bypass`"
+)]
+pub trait Bypass: Component {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component<Tracking: Bypassable>> Bypass for T {}
+
+/// Names a component type at run time.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeKey {
+    pub(crate) id: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) sparse: bool,
+}
+
+impl TypeKey {
+    pub(crate) fn of<T: Component>() -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>(),
+            sparse: T::SPARSE,
+        }
+    }
+}

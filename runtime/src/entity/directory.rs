@@ -1,0 +1,121 @@
+//! Hands out ids, and maps each live one to its row.
+
+use super::Entity;
+use crate::memory;
+
+/// A row of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Location {
+    pub table: u32,
+    pub row: u32,
+}
+
+impl Location {
+    const NOWHERE: Self = Self {
+        table: u32::MAX,
+        row: 0,
+    };
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// The generation of the live entity, or `VACANT`.
+    generation: u32,
+    location: Location,
+}
+
+/// No id has this generation, so one comparison tells whether an id is alive.
+const VACANT: u32 = 0;
+
+/// The last index belongs to `Entity::PLACEHOLDER`.
+const MAX_INDEXES: usize = u32::MAX as usize;
+
+#[derive(Default)]
+pub(crate) struct Directory {
+    slots: Vec<Slot>,
+    /// The ids to hand out next, last first.
+    free: Vec<Entity>,
+}
+
+impl Directory {
+    #[inline]
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        let slot = self.slots.get(entity.index())?;
+        (slot.generation == entity.generation()).then_some(slot.location)
+    }
+
+    /// Makes sure that `count` calls of `allocate` cannot panic.
+    #[inline]
+    pub fn reserve(&mut self, count: usize) {
+        let fresh = count.saturating_sub(self.free.len());
+        if fresh > self.slots.capacity().min(MAX_INDEXES) - self.slots.len() {
+            self.grow(fresh);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, fresh: usize) {
+        assert!(
+            fresh <= MAX_INDEXES - self.slots.len(),
+            "cannot spawn {fresh} more entities: a world holds at most {MAX_INDEXES}"
+        );
+        self.slots.reserve(fresh);
+        memory::prefer_huge_pages_for(&self.slots);
+    }
+
+    /// Makes a live entity at `location`. Call `reserve` first.
+    #[inline]
+    pub fn allocate(&mut self, location: Location) -> Entity {
+        if let Some(entity) = self.free.pop() {
+            self.slots[entity.index()] = Slot {
+                generation: entity.generation(),
+                location,
+            };
+            return entity;
+        }
+        let generation = Entity::FIRST_GENERATION;
+        let entity = Entity::new(self.slots.len() as u32, generation);
+        self.slots.push(Slot {
+            generation,
+            location,
+        });
+        entity
+    }
+
+    /// Ends a live entity. An index whose generations are used up is never handed out again.
+    #[inline]
+    pub fn release(&mut self, entity: Entity) {
+        self.slots[entity.index()] = Slot {
+            generation: VACANT,
+            location: Location::NOWHERE,
+        };
+        if let Some(next) = entity.generation().checked_add(1) {
+            self.free.push(Entity::new(entity.index() as u32, next));
+        }
+    }
+
+    #[inline]
+    pub fn relocate(&mut self, entity: Entity, location: Location) {
+        self.slots[entity.index()].location = location;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_index_retires_with_its_last_generation() {
+        let here = Location { table: 0, row: 0 };
+        let mut directory = Directory::default();
+        let first = directory.allocate(here);
+        directory.release(first);
+        directory.free[0] = Entity::new(0, u32::MAX);
+        let last = directory.allocate(here);
+        directory.release(last);
+
+        assert_eq!(directory.allocate(here), Entity::new(1, 1));
+        assert_eq!(directory.locate(first), None);
+        assert_eq!(directory.locate(last), None);
+    }
+}

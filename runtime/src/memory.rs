@@ -1,0 +1,103 @@
+//! Untyped arrays, and advice to the kernel about large ones.
+#![expect(unsafe_code, reason = "calls the allocator and the kernel")]
+
+use std::{
+    alloc::{self, Layout},
+    ptr::NonNull,
+};
+
+/// An allocation for items of one layout. It never reads, writes or drops them.
+///
+/// Invariant: `start` is aligned for `item`, and if `bytes` is not 0 it came from the global
+/// allocator with that size and alignment.
+pub(crate) struct Buffer {
+    start: NonNull<u8>,
+    item: Layout,
+    bytes: usize,
+}
+
+// SAFETY: a buffer is plain memory. Its owner answers for what it stores there.
+unsafe impl Send for Buffer {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    pub fn new(item: Layout) -> Self {
+        Self {
+            start: item.dangling_ptr(),
+            item,
+            bytes: 0,
+        }
+    }
+
+    #[inline]
+    pub fn start<T>(&self) -> *mut T {
+        self.start.as_ptr().cast()
+    }
+
+    #[inline]
+    pub fn item_size(&self) -> usize {
+        self.item.size()
+    }
+
+    /// Makes room for at least `capacity` items, and keeps the bytes of those before.
+    pub fn grow(&mut self, capacity: usize) {
+        let layout = (self.item.size().checked_mul(capacity))
+            .and_then(|bytes| Layout::from_size_align(bytes, self.item.align()).ok())
+            .expect("a column cannot be larger than the address space");
+        if layout.size() <= self.bytes {
+            return;
+        }
+        // SAFETY: the new size is valid and not 0, and `realloc` gets the layout of the invariant.
+        let start = unsafe {
+            match self.bytes {
+                0 => alloc::alloc(layout),
+                _ => alloc::realloc(self.start(), self.layout(), layout.size()),
+            }
+        };
+        self.start = NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        self.bytes = layout.size();
+        prefer_huge_pages(start, self.bytes);
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::from_size_align(self.bytes, self.item.align()).expect("checked by `grow`")
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        if self.bytes != 0 {
+            // SAFETY: the invariant.
+            unsafe { alloc::dealloc(self.start(), self.layout()) }
+        }
+    }
+}
+
+pub(crate) fn prefer_huge_pages_for<T>(items: &Vec<T>) {
+    prefer_huge_pages(items.as_ptr().cast(), items.capacity() * size_of::<T>());
+}
+
+/// Scattered access to millions of rows mostly waits for the TLB, which huge pages relieve.
+#[cfg(all(feature = "huge-pages", target_os = "linux"))]
+fn prefer_huge_pages(start: *const u8, bytes: usize) {
+    /// Below this, an unaligned range may hold no whole huge page.
+    const LEAST_BYTES: usize = 3 << 20;
+    if bytes < LEAST_BYTES {
+        return;
+    }
+    // SAFETY: neither call touches memory. The advice changes only how the kernel backs the
+    // pages of our allocation, and a refusal leaves them as they were.
+    unsafe {
+        // Rounding outwards keeps the allocator's mapping in one piece, which `mremap` needs.
+        let lead = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(
+            start.wrapping_sub(lead).cast_mut().cast(),
+            bytes + lead,
+            libc::MADV_HUGEPAGE,
+        );
+    }
+}
+
+#[cfg(not(all(feature = "huge-pages", target_os = "linux")))]
+fn prefer_huge_pages(_: *const u8, _: usize) {}

@@ -1,0 +1,42 @@
+//! Finding the entities that have some components, and fetching those.
+
+mod combine;
+mod condition;
+mod data;
+mod errors;
+mod filter;
+mod handle;
+mod iter;
+mod many;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod plan;
+mod scope;
+mod select;
+mod state;
+
+pub use combine::{AnyOf, Has};
+pub use data::{QueryData, ReadOnlyQueryData};
+pub use errors::{QueryEntityError, QuerySingleError};
+pub use filter::{Added, Changed, Or, QueryFilter, With, Without};
+pub use handle::Query;
+pub use iter::QueryIter;
+pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
+#[cfg(feature = "rayon")]
+pub use parallel::QueryParIter;
+pub use state::QueryState;
+
+use crate::{storage::Storage, tick::Window};
+
+/// What a query runs against.
+#[derive(Clone, Copy)]
+pub struct Context<'w> {
+    pub(crate) storage: &'w Storage,
+    pub(crate) window: Window,
+    /// Whether nobody else is using other rows of the columns that this query uses, when either
+    /// side writes. Only then may it scan stamps in bulk and append to journals.
+    pub(crate) alone: bool,
+}
+
+/// A subtype has another `TypeId`, and so other columns: a query must not turn into its query.
+type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

@@ -1,0 +1,238 @@
+//! Query data that is made of other query data.
+#![expect(unsafe_code, reason = "passes the contracts of `Fetch` on")]
+
+use std::{marker::PhantomData, ops::Range};
+
+use super::{
+    Context,
+    condition::Condition,
+    data::{Fetch, Noticing, QueryData, ReadOnlyQueryData, Values, sealed::Sealed},
+    plan::Term,
+};
+use crate::{component::Component, storage::Table};
+
+impl<D> Sealed for Option<D> {}
+impl<D: ReadOnlyQueryData> ReadOnlyQueryData for Option<D> {}
+
+impl<D: QueryData> QueryData for Option<D> {
+    type Item<'w> = Option<D::Item<'w>>;
+    type ReadOnly = Option<D::ReadOnly>;
+    type Fetch<'w> = Option<D::Fetch<'w>>;
+}
+
+// SAFETY: it has the terms of `F`, and fetches through it only where `has` allows.
+unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
+    type Item = Option<F::Item>;
+    const TERMS: usize = F::TERMS;
+    const BY_TABLE: bool = true;
+    const JOURNALS: bool = F::JOURNALS;
+
+    fn list_terms(terms: &mut Vec<Term>) {
+        F::list_terms(terms);
+    }
+
+    fn condition() -> Condition {
+        Condition::ALWAYS
+    }
+
+    #[inline(always)]
+    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+        // SAFETY: the same contract.
+        Some(unsafe { F::bind(context, table, columns) })
+    }
+
+    #[inline(always)]
+    fn open(&self, rows: Range<usize>) {
+        if let Some(fetch) = self {
+            fetch.open(rows);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn expect_scattered(&self, fetches: usize) {
+        if let Some(fetch) = self {
+            // SAFETY: the same contract.
+            unsafe { fetch.expect_scattered(fetches) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+        match self {
+            // SAFETY: the same contract, and `has` was checked.
+            Some(fetch) if fetch.has(row) => Some(unsafe { fetch.get::<RUN>(row) }),
+            _ => None,
+        }
+    }
+}
+
+/// Query data: whether the entity has a `T`. It does not borrow the `T`.
+#[derive(Debug)]
+pub struct Has<T>(PhantomData<T>);
+
+impl<T> Sealed for Has<T> {}
+impl<T: Component> ReadOnlyQueryData for Has<T> {}
+
+impl<T: Component> QueryData for Has<T> {
+    type Item<'w> = bool;
+    type ReadOnly = Self;
+    type Fetch<'w> = IsSome<Values<'w, T, Noticing>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct IsSome<F>(Option<F>);
+
+// SAFETY: it has the terms of `F`, and fetches nothing.
+unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
+    type Item = bool;
+    const TERMS: usize = F::TERMS;
+    const BY_TABLE: bool = true;
+    const JOURNALS: bool = false;
+
+    fn list_terms(terms: &mut Vec<Term>) {
+        F::list_terms(terms);
+    }
+
+    fn condition() -> Condition {
+        Condition::ALWAYS
+    }
+
+    #[inline(always)]
+    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+        // SAFETY: the same contract.
+        Some(Self(unsafe { F::bind(context, table, columns) }))
+    }
+
+    #[inline(always)]
+    unsafe fn get<const RUN: bool>(&self, row: usize) -> bool {
+        self.0.is_some_and(|fetch| fetch.has(row))
+    }
+}
+
+/// Query data: an `Option` of each member of the tuple `T`, for entities that have at least one.
+#[derive(Debug)]
+pub struct AnyOf<T>(PhantomData<T>);
+
+impl<T> Sealed for AnyOf<T> {}
+
+/// A tuple of optional fetches, of which a row must have one.
+#[derive(Clone, Copy)]
+pub struct AtLeastOne<T>(T);
+
+macro_rules! tuple_data {
+    ($($D:ident $F:ident $place:tt),*) => {
+        impl<$($D),*> Sealed for ($($D,)*) {}
+        impl<$($D: ReadOnlyQueryData),*> ReadOnlyQueryData for ($($D,)*) {}
+
+        impl<$($D: QueryData),*> QueryData for ($($D,)*) {
+            type Item<'w> = ($($D::Item<'w>,)*);
+            type ReadOnly = ($($D::ReadOnly,)*);
+            type Fetch<'w> = ($($D::Fetch<'w>,)*);
+        }
+
+        // SAFETY: it has the terms of its members in order, and gives each its own columns.
+        #[allow(unused, clippy::unused_unit, reason = "for the empty tuple and the last member")]
+        unsafe impl<'w, $($F: Fetch<'w>),*> Fetch<'w> for ($($F,)*) {
+            type Item = ($($F::Item,)*);
+            const TERMS: usize = 0 $(+ $F::TERMS)*;
+            const BY_TABLE: bool = true $(&& $F::BY_TABLE)*;
+            const JOURNALS: bool = false $(|| $F::JOURNALS)*;
+
+            fn list_terms(terms: &mut Vec<Term>) {
+                $($F::list_terms(terms);)*
+            }
+
+            fn condition() -> Condition {
+                Condition::All(vec![$($F::condition()),*])
+            }
+
+            #[inline(always)]
+            unsafe fn bind(context: Context<'w>, table: &'w Table, mut columns: &[u32]) -> Option<Self> {
+                Some(($({
+                    let own;
+                    (own, columns) = columns.split_at($F::TERMS);
+                    // SAFETY: the same contract.
+                    unsafe { $F::bind(context, table, own)? }
+                },)*))
+            }
+
+            #[inline(always)]
+            fn has(&self, row: usize) -> bool {
+                true $(&& self.$place.has(row))*
+            }
+
+            #[inline(always)]
+            fn open(&self, rows: Range<usize>) {
+                $(self.$place.open(rows.clone());)*
+            }
+
+            #[inline(always)]
+            unsafe fn expect_scattered(&self, fetches: usize) {
+                // SAFETY: the same contract.
+                unsafe { $(self.$place.expect_scattered(fetches);)* }
+            }
+
+            #[inline(always)]
+            unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+                // SAFETY: the same contract.
+                unsafe { ($(self.$place.get::<RUN>(row),)*) }
+            }
+        }
+
+        impl<$($D: ReadOnlyQueryData),*> ReadOnlyQueryData for AnyOf<($($D,)*)> {}
+
+        impl<$($D: QueryData),*> QueryData for AnyOf<($($D,)*)> {
+            type Item<'w> = ($(Option<$D::Item<'w>>,)*);
+            type ReadOnly = AnyOf<($($D::ReadOnly,)*)>;
+            type Fetch<'w> = AtLeastOne<($(Option<$D::Fetch<'w>>,)*)>;
+        }
+
+        // SAFETY: it only narrows the rows of the tuple inside.
+        #[allow(unused, reason = "for the empty tuple")]
+        unsafe impl<'w, $($F: Fetch<'w>),*> Fetch<'w> for AtLeastOne<($(Option<$F>,)*)> {
+            type Item = ($(Option<$F::Item>,)*);
+            const TERMS: usize = <($($F,)*)>::TERMS;
+            const BY_TABLE: bool = <($($F,)*)>::BY_TABLE;
+            const JOURNALS: bool = <($($F,)*)>::JOURNALS;
+
+            fn list_terms(terms: &mut Vec<Term>) {
+                <($($F,)*)>::list_terms(terms);
+            }
+
+            fn condition() -> Condition {
+                Condition::Any(vec![$($F::condition()),*])
+            }
+
+            #[inline(always)]
+            unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+                // SAFETY: the same contract.
+                let members = unsafe { <($(Option<$F>,)*)>::bind(context, table, columns)? };
+                (false $(|| members.$place.is_some())*).then_some(Self(members))
+            }
+
+            #[inline(always)]
+            fn has(&self, row: usize) -> bool {
+                false $(|| self.0.$place.is_some_and(|fetch| fetch.has(row)))*
+            }
+
+            #[inline(always)]
+            fn open(&self, rows: Range<usize>) {
+                self.0.open(rows);
+            }
+
+            #[inline(always)]
+            unsafe fn expect_scattered(&self, fetches: usize) {
+                // SAFETY: the same contract.
+                unsafe { self.0.expect_scattered(fetches) }
+            }
+
+            #[inline(always)]
+            unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+                // SAFETY: the same contract.
+                unsafe { self.0.get::<RUN>(row) }
+            }
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(tuple_data);

@@ -1,0 +1,80 @@
+//! What a query asks of an entity, and what is left to ask of each row once its table is known.
+
+use std::any::TypeId;
+
+use crate::{change::Signal, component::TypeKey, storage::Table};
+
+/// A query's filter, together with the components that its data needs.
+#[derive(Clone, Debug)]
+pub enum Condition {
+    Has(TypeKey),
+    Lacks(TypeKey),
+    /// Has the component, with a stamp that the reader has not seen.
+    Newer(TypeKey, Signal),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+pub(crate) enum RowTest {
+    Always,
+    Newer {
+        column: u32,
+        signal: Signal,
+    },
+    InSparse(TypeId),
+    NotInSparse(TypeId),
+    NewerInSparse(TypeId, Signal),
+    /// Two or more tests.
+    All(Box<[RowTest]>),
+    /// Two or more tests.
+    Any(Box<[RowTest]>),
+}
+
+impl Condition {
+    pub(crate) const ALWAYS: Self = Self::All(Vec::new());
+
+    /// `None` if no row of `table` can ever pass.
+    pub(crate) fn for_table(&self, table: &Table) -> Option<RowTest> {
+        match *self {
+            Self::Has(key) if key.sparse => Some(RowTest::InSparse(key.id)),
+            Self::Lacks(key) if key.sparse => Some(RowTest::NotInSparse(key.id)),
+            Self::Newer(key, signal) if key.sparse => Some(RowTest::NewerInSparse(key.id, signal)),
+            Self::Has(key) => table.column_of(key.id).map(|_| RowTest::Always),
+            Self::Lacks(key) => table.column_of(key.id).is_none().then_some(RowTest::Always),
+            Self::Newer(key, signal) => table.column_of(key.id).map(|column| RowTest::Newer {
+                column: column as u32,
+                signal,
+            }),
+            Self::All(ref members) => {
+                let mut tests = Vec::new();
+                for member in members {
+                    match member.for_table(table)? {
+                        RowTest::Always => {}
+                        RowTest::All(inner) => tests.extend(inner),
+                        test => tests.push(test),
+                    }
+                }
+                Some(combine(tests, RowTest::All).unwrap_or(RowTest::Always))
+            }
+            Self::Any(ref members) => {
+                let mut tests = Vec::new();
+                for test in members.iter().filter_map(|member| member.for_table(table)) {
+                    match test {
+                        RowTest::Always => return Some(test),
+                        RowTest::Any(inner) => tests.extend(inner),
+                        test => tests.push(test),
+                    }
+                }
+                combine(tests, RowTest::Any)
+            }
+        }
+    }
+}
+
+fn combine(mut tests: Vec<RowTest>, several: fn(Box<[RowTest]>) -> RowTest) -> Option<RowTest> {
+    if tests.len() > 1 {
+        Some(several(tests.into()))
+    } else {
+        tests.pop()
+    }
+}

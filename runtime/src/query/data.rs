@@ -1,0 +1,348 @@
+//! The types that a query can fetch.
+#![expect(unsafe_code, reason = "makes references into columns")]
+
+use std::{any::TypeId, marker::PhantomData, ops::Range};
+
+use super::{
+    Context,
+    condition::Condition,
+    plan::{Term, Usage},
+};
+use crate::{
+    change::{Mode, Mut, Ref, Tracking},
+    component::{Component, Tracked, TypeKey},
+    entity::Entity,
+    storage::{SparseSet, Table, View},
+};
+
+/// The first parameter of a query: what it fetches for each entity.
+///
+/// | data | item | matches an entity that has |
+/// |---|---|---|
+/// | [`Entity`] | its id | anything |
+/// | `&T`, [`Ref<T>`] | the same | a `T` |
+/// | `&mut T` | [`Mut<T>`] | a `T` |
+/// | `Option<D>` | `Option` of `D`'s item | anything |
+/// | [`Has<T>`] | `bool` | anything |
+/// | [`AnyOf<(A, B, ..)>`](AnyOf) | a tuple of `Option`s | what any member needs |
+/// | a tuple of up to 15 | a tuple | what all members need |
+#[diagnostic::on_unimplemented(
+    message = "a query cannot fetch `{Self}`",
+    label = "not query data",
+    note = "write `&T` or `&mut T` for a component; filters such as `With<T>` and `Changed<T>` go in the second parameter"
+)]
+pub trait QueryData: Sized + sealed::Sealed {
+    /// What the query yields for one entity.
+    type Item<'w>;
+
+    /// The same data with `&T` for each `&mut T`.
+    type ReadOnly: ReadOnlyQueryData;
+
+    #[doc(hidden)]
+    type Fetch<'w>: Fetch<'w, Item = Self::Item<'w>>;
+}
+
+/// Query data that writes nothing.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` gives mutable access",
+    note = "use `&T` here, or the `_mut` form of the method"
+)]
+pub trait ReadOnlyQueryData: QueryData<ReadOnly = Self> {}
+
+pub(super) mod sealed {
+    pub trait Sealed {}
+}
+
+/// Query data that is bound to one table.
+///
+/// # Safety
+/// A fetch uses only the components that `list_terms` reports, as it reports them. That of
+/// [`QueryData::ReadOnly`] has the same terms and condition, but writes nothing.
+pub unsafe trait Fetch<'w>: Copy {
+    /// What it gives for a row.
+    type Item;
+
+    /// How many terms `list_terms` adds.
+    const TERMS: usize;
+
+    /// Whether `has` is true for every row.
+    const BY_TABLE: bool;
+
+    /// Whether it writes a component that has a journal.
+    const JOURNALS: bool;
+
+    /// Appends each mention of a component.
+    fn list_terms(terms: &mut Vec<Term>);
+
+    /// What an entity must have.
+    fn condition() -> Condition;
+
+    /// `None` if no row of the table has the data.
+    ///
+    /// # Safety
+    /// `table` is of `context`, and `columns` gives the place in it of each term, or `ABSENT`.
+    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self>;
+
+    /// Whether `row` has the data.
+    #[inline(always)]
+    fn has(&self, _row: usize) -> bool {
+        true
+    }
+
+    /// Readies `rows`, at least one, for `get::<IN_RUN>`.
+    #[inline(always)]
+    fn open(&self, _rows: Range<usize>) {}
+
+    /// Readies for `fetches` calls of `get::<SCATTERED>`.
+    ///
+    /// # Safety
+    /// The query is alone, and no earlier item of it is used again.
+    #[inline(always)]
+    unsafe fn expect_scattered(&self, _fetches: usize) {}
+
+    /// Fetches a row.
+    ///
+    /// # Safety
+    /// The table has `row`, `has` is true for it, and its access is ours for `'w`. If `RUN`, `open`
+    /// has covered it.
+    unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item;
+}
+
+/// The row is one of many in a row.
+pub(crate) const IN_RUN: bool = true;
+/// The row is on its own.
+pub(crate) const SCATTERED: bool = false;
+
+#[derive(Clone, Copy)]
+pub struct Ids<'w>(&'w [Entity]);
+
+impl sealed::Sealed for Entity {}
+impl ReadOnlyQueryData for Entity {}
+
+impl QueryData for Entity {
+    type Item<'w> = Self;
+    type ReadOnly = Self;
+    type Fetch<'w> = Ids<'w>;
+}
+
+// SAFETY: it uses no component.
+unsafe impl<'w> Fetch<'w> for Ids<'w> {
+    type Item = Entity;
+    const TERMS: usize = 0;
+    const BY_TABLE: bool = true;
+    const JOURNALS: bool = false;
+
+    fn list_terms(_: &mut Vec<Term>) {}
+
+    fn condition() -> Condition {
+        Condition::ALWAYS
+    }
+
+    #[inline(always)]
+    unsafe fn bind(_: Context<'w>, table: &'w Table, _: &[u32]) -> Option<Self> {
+        Some(Self(table.entities()))
+    }
+
+    #[inline(always)]
+    unsafe fn get<const RUN: bool>(&self, row: usize) -> Entity {
+        // SAFETY: the table has the row.
+        unsafe { *self.0.get_unchecked(row) }
+    }
+}
+
+/// One way to use a component.
+///
+/// # Safety
+/// `get` does no more than `USAGE` says.
+pub unsafe trait Use<T: Component> {
+    /// What it gives.
+    type Item<'w>;
+
+    #[doc(hidden)]
+    const USAGE: Usage;
+
+    /// Fetches a row of the column.
+    ///
+    /// # Safety
+    /// As for [`Fetch::get`].
+    unsafe fn get<'w, const RUN: bool>(
+        view: &View<'w, T>,
+        row: usize,
+        alone: bool,
+    ) -> Self::Item<'w>;
+}
+
+pub struct Reading;
+pub struct ReadingStamps;
+pub struct Writing;
+pub struct Noticing;
+
+// SAFETY: it only reads.
+unsafe impl<T: Component> Use<T> for Reading {
+    type Item<'w> = &'w T;
+    const USAGE: Usage = Usage::Read;
+
+    #[inline(always)]
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, _: bool) -> &'w T {
+        // SAFETY: the same contract.
+        unsafe { view.get(row) }
+    }
+}
+
+// SAFETY: it only reads.
+unsafe impl<T: Tracked> Use<T> for ReadingStamps {
+    type Item<'w> = Ref<'w, T>;
+    const USAGE: Usage = Usage::Read;
+
+    #[inline(always)]
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, _: bool) -> Ref<'w, T> {
+        // SAFETY: the same contract.
+        unsafe { view.get_ref(row) }
+    }
+}
+
+// SAFETY: it says that it writes.
+unsafe impl<T: Component> Use<T> for Writing {
+    type Item<'w> = Mut<'w, T>;
+    const USAGE: Usage = Usage::Write;
+
+    #[inline(always)]
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, alone: bool) -> Mut<'w, T> {
+        // SAFETY: the same contract. A run of table rows is no run in a sparse set.
+        unsafe {
+            if RUN && !T::SPARSE {
+                view.get_opened(row)
+            } else {
+                view.get_scattered(row, alone)
+            }
+        }
+    }
+}
+
+// SAFETY: it touches nothing.
+unsafe impl<T: Component> Use<T> for Noticing {
+    type Item<'w> = ();
+    const USAGE: Usage = Usage::Presence;
+
+    #[inline(always)]
+    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: usize, _: bool) -> Self::Item<'w> {}
+}
+
+/// The column of `T` that serves one table.
+pub struct Values<'w, T, U> {
+    view: View<'w, T>,
+    /// For a sparse `T`: its set, and the table's entities.
+    sparse: Option<(&'w SparseSet, &'w [Entity])>,
+    alone: bool,
+    usage: PhantomData<U>,
+}
+
+impl<T, U> Clone for Values<'_, T, U> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, U> Copy for Values<'_, T, U> {}
+
+// SAFETY: its one term is `T`, used as `U` says.
+unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
+    type Item = U::Item<'w>;
+    const TERMS: usize = 1;
+    const BY_TABLE: bool = !T::SPARSE;
+    const JOURNALS: bool = matches!(
+        (U::USAGE, T::Tracking::MODE),
+        (Usage::Write, Mode::Pages { .. })
+    );
+
+    fn list_terms(terms: &mut Vec<Term>) {
+        terms.push(Term {
+            key: TypeKey::of::<T>(),
+            usage: U::USAGE,
+        });
+    }
+
+    fn condition() -> Condition {
+        Condition::Has(TypeKey::of::<T>())
+    }
+
+    #[inline(always)]
+    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+        let (column, sparse) = if T::SPARSE {
+            let set = context.storage.sparse.find(TypeId::of::<T>())?;
+            (set.column(), Some((set, table.entities())))
+        } else {
+            (table.columns().get(columns[0] as usize)?, None)
+        };
+        // SAFETY: the column is of `T`, by the caller's word or by the look-up.
+        let view = unsafe { View::new(column, context.window) };
+        Some(Self {
+            view,
+            sparse,
+            alone: context.alone,
+            usage: PhantomData,
+        })
+    }
+
+    #[inline(always)]
+    fn has(&self, row: usize) -> bool {
+        !T::SPARSE
+            || self
+                .sparse
+                .is_some_and(|(set, entities)| set.row_of(entities[row]).is_some())
+    }
+
+    #[inline(always)]
+    fn open(&self, rows: Range<usize>) {
+        if U::USAGE == Usage::Write && !T::SPARSE {
+            self.view.open(rows);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn expect_scattered(&self, fetches: usize) {
+        if U::USAGE == Usage::Write {
+            // SAFETY: the column is the query's alone, and none of its `Mut`s is in use.
+            unsafe { self.view.expect_scattered(fetches) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn get<const RUN: bool>(&self, mut row: usize) -> Self::Item {
+        // SAFETY: the same contract. A sparse `T` has `sparse`, and `has` says that the set has
+        // the row's entity.
+        unsafe {
+            if T::SPARSE {
+                let (set, entities) = self.sparse.unwrap_unchecked();
+                row = set.row_of(*entities.get_unchecked(row)).unwrap_unchecked();
+            }
+            U::get::<RUN>(&self.view, row, self.alone)
+        }
+    }
+}
+
+impl<T> sealed::Sealed for &T {}
+impl<T: Component> ReadOnlyQueryData for &T {}
+
+impl<T: Component> QueryData for &T {
+    type Item<'w> = &'w T;
+    type ReadOnly = Self;
+    type Fetch<'w> = Values<'w, T, Reading>;
+}
+
+impl<T> sealed::Sealed for Ref<'_, T> {}
+impl<T: Tracked> ReadOnlyQueryData for Ref<'_, T> {}
+
+impl<T: Tracked> QueryData for Ref<'_, T> {
+    type Item<'w> = Ref<'w, T>;
+    type ReadOnly = Self;
+    type Fetch<'w> = Values<'w, T, ReadingStamps>;
+}
+
+impl<T> sealed::Sealed for &mut T {}
+
+impl<'a, T: Component> QueryData for &'a mut T {
+    type Item<'w> = Mut<'w, T>;
+    type ReadOnly = &'a T;
+    type Fetch<'w> = Values<'w, T, Writing>;
+}

@@ -1,0 +1,249 @@
+//! A query together with its access to a world.
+#![expect(unsafe_code, reason = "turns borrows of a query into borrows of rows")]
+
+use std::{borrow::Borrow, fmt};
+
+#[cfg(feature = "rayon")]
+use super::QueryParIter;
+use super::{
+    QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter, QuerySingleError,
+    data::{Fetch, SCATTERED},
+    scope::Scope,
+};
+use crate::entity::Entity;
+
+/// What the read-only form of `D` yields.
+pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'w>;
+
+/// Access to the data `D` of the entities that pass the filter `F`.
+pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {
+    /// Invariant: the access of `D` is ours for `'w`.
+    scope: Scope<'w, 's, D, F>,
+}
+
+impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
+    /// # Safety
+    /// The access of `D` is ours for `'w`.
+    #[inline]
+    pub(crate) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
+        Self { scope }
+    }
+
+    /// A read-only query over the same entities.
+    #[inline]
+    #[must_use]
+    pub fn as_readonly(&self) -> Query<'_, 's, D::ReadOnly, F> {
+        Query {
+            scope: self.scope.read_only(),
+        }
+    }
+
+    /// A shorter query over the same entities, to pass on without giving this one up.
+    #[inline]
+    #[must_use]
+    pub fn reborrow(&mut self) -> Query<'_, 's, D, F> {
+        Query { scope: self.scope }
+    }
+
+    /// Reads every item.
+    #[inline]
+    pub fn iter(&self) -> QueryIter<'_, 's, D::ReadOnly, F> {
+        self.as_readonly().into_iter()
+    }
+
+    /// Visits every item.
+    #[inline]
+    pub fn iter_mut(&mut self) -> QueryIter<'_, 's, D, F> {
+        self.reborrow().into_iter()
+    }
+
+    /// Reads every item, on several threads.
+    #[cfg(feature = "rayon")]
+    pub fn par_iter(&self) -> QueryParIter<'_, 's, D::ReadOnly, F> {
+        self.as_readonly().into_par_iter()
+    }
+
+    /// Visits every item, on several threads.
+    #[cfg(feature = "rayon")]
+    pub fn par_iter_mut(&mut self) -> QueryParIter<'_, 's, D, F> {
+        self.reborrow().into_par_iter()
+    }
+
+    /// Reads the items of `entities`, in their order.
+    #[inline]
+    pub fn iter_many<I: IntoIterator<Item: Borrow<Entity>>>(
+        &self,
+        entities: I,
+    ) -> QueryManyIter<'_, 's, D::ReadOnly, F, I::IntoIter> {
+        self.as_readonly().into_many(entities)
+    }
+
+    /// Visits the items of `entities`, in their order and one at a time.
+    #[inline]
+    pub fn iter_many_mut<I: IntoIterator<Item: Borrow<Entity>>>(
+        &mut self,
+        entities: I,
+    ) -> QueryManyIter<'_, 's, D, F, I::IntoIter> {
+        self.reborrow().into_many(entities)
+    }
+
+    /// Reads the item of one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist or does not match.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Result<ReadItem<'_, D>, QueryEntityError> {
+        self.as_readonly().into_item(entity)
+    }
+
+    /// The item of one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist or does not match.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Result<D::Item<'_>, QueryEntityError> {
+        self.reborrow().into_item(entity)
+    }
+
+    /// The items of several entities at once.
+    ///
+    /// # Errors
+    /// If an entity is listed twice, does not exist or does not match.
+    #[inline]
+    pub fn get_many_mut<const N: usize>(
+        &mut self,
+        entities: [Entity; N],
+    ) -> Result<[D::Item<'_>; N], QueryEntityError> {
+        self.reborrow().into_items(entities)
+    }
+
+    /// Reads the only item.
+    ///
+    /// # Errors
+    /// If there are none or several.
+    #[inline]
+    pub fn single(&self) -> Result<ReadItem<'_, D>, QuerySingleError> {
+        self.as_readonly().into_single()
+    }
+
+    /// The only item.
+    ///
+    /// # Errors
+    /// If there are none or several.
+    #[inline]
+    pub fn single_mut(&mut self) -> Result<D::Item<'_>, QuerySingleError> {
+        self.reborrow().into_single()
+    }
+
+    /// Whether there is no item.
+    #[inline]
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        // SAFETY: `&self` rules out mutable items.
+        unsafe { self.scope.is_empty() }
+    }
+
+    /// Whether there is an item for `entity`.
+    #[inline]
+    #[must_use]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.get(entity).is_ok()
+    }
+
+    #[cfg(feature = "rayon")]
+    pub(super) fn into_par_iter(self) -> QueryParIter<'w, 's, D, F> {
+        // SAFETY: the invariant, and `self` is given up.
+        unsafe { QueryParIter::new(self.scope) }
+    }
+
+    #[inline]
+    pub(super) fn into_many<I: IntoIterator<Item: Borrow<Entity>>>(
+        self,
+        entities: I,
+    ) -> QueryManyIter<'w, 's, D, F, I::IntoIter> {
+        // SAFETY: the invariant, and `self` is given up.
+        unsafe { QueryManyIter::new(self.scope, entities.into_iter()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn into_item(self, entity: Entity) -> Result<D::Item<'w>, QueryEntityError> {
+        // SAFETY: the invariant, and `self` is given up.
+        unsafe { self.scope.get(entity) }
+    }
+
+    #[inline]
+    pub(super) fn into_items<const N: usize>(
+        self,
+        entities: [Entity; N],
+    ) -> Result<[D::Item<'w>; N], QueryEntityError> {
+        let mut sorted = entities;
+        sorted.sort_unstable();
+        if let Some(&[twice, _]) = sorted.array_windows().find(|[a, b]| a == b) {
+            return Err(QueryEntityError::AliasedMutability(twice));
+        }
+        let mut rows = [None; N];
+        for (found, entity) in rows.iter_mut().zip(entities) {
+            // SAFETY: the invariant, and no item has been made yet.
+            unsafe {
+                let (fetch, _) = found.insert(self.scope.find(entity)?);
+                if self.scope.context.alone {
+                    fetch.expect_scattered(N);
+                }
+            }
+        }
+        Ok(rows.map(|found| {
+            let (fetch, row) = found.expect("all were found above");
+            // SAFETY: the invariant, `self` is given up, and the entities differ.
+            unsafe { fetch.get::<SCATTERED>(row) }
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn into_single(self) -> Result<D::Item<'w>, QuerySingleError> {
+        let name = self.scope.plan().name();
+        let mut items = self.into_iter();
+        let first = items.next().ok_or(QuerySingleError::NoEntities(name))?;
+        if items.next().is_some() {
+            Err(QuerySingleError::MultipleEntities(name))
+        } else {
+            Ok(first)
+        }
+    }
+}
+
+impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, 's, D, F> {
+    type Item = D::Item<'w>;
+    type IntoIter = QueryIter<'w, 's, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the invariant, and `self` is given up.
+        unsafe { QueryIter::new(self.scope) }
+    }
+}
+
+impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a Query<'_, 's, D, F> {
+    type Item = ReadItem<'a, D>;
+    type IntoIter = QueryIter<'a, 's, D::ReadOnly, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a mut Query<'_, 's, D, F> {
+    type Item = D::Item<'a>;
+    type IntoIter = QueryIter<'a, 's, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for Query<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.scope.plan().name())
+    }
+}

@@ -1,0 +1,136 @@
+//! What a query knows of a world's tables. It has no type parameters, so it is compiled once.
+
+use super::condition::{Condition, RowTest};
+use crate::{
+    component::TypeKey,
+    storage::{ABSENT, Tables},
+    world::{World, WorldId},
+};
+
+/// One mention of a component in a query's data.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub(crate) key: TypeKey,
+    pub(crate) usage: Usage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    Presence,
+    Read,
+    Write,
+}
+
+/// A table that has, or may come to have, rows for the query.
+pub(crate) struct Match {
+    pub table: u32,
+    pub test: RowTest,
+}
+
+/// Invariants: (1) no type is written by one term and read or written by another; (2) `columns`
+/// has, for each match in turn, the column of each term in that table or `ABSENT`.
+pub(crate) struct Plan {
+    name: &'static str,
+    world: WorldId,
+    terms: Box<[Term]>,
+    condition: Condition,
+    matches: Vec<Match>,
+    columns: Vec<u32>,
+    /// For each table seen so far, its place in `matches` or `ABSENT`.
+    places: Vec<u32>,
+}
+
+impl Plan {
+    /// # Panics
+    /// If the terms alias.
+    #[track_caller]
+    pub fn new(name: &'static str, world: &World, terms: Vec<Term>, condition: Condition) -> Self {
+        for (place, term) in terms.iter().enumerate() {
+            let aliases = |other: &Term| {
+                other.key.id == term.key.id
+                    && other.usage.max(term.usage) == Usage::Write
+                    && other.usage.min(term.usage) != Usage::Presence
+            };
+            assert!(
+                !terms[..place].iter().any(aliases),
+                "`{name}` borrows `{}` mutably and a second time; keep only the `&mut`, which can read too",
+                term.key.name
+            );
+        }
+        let (matches, columns, places) = Default::default();
+        Self {
+            name,
+            world: world.id(),
+            terms: terms.into(),
+            condition,
+            matches,
+            columns,
+            places,
+        }
+    }
+
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Catches up with the tables of `world`.
+    ///
+    /// # Panics
+    /// If the plan was made for another world.
+    #[inline]
+    #[track_caller]
+    pub fn update(&mut self, world: &World) {
+        if self.world != world.id() || self.places.len() != world.storage.tables.all().len() {
+            self.catch_up(world.id(), &world.storage.tables);
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn catch_up(&mut self, world: WorldId, tables: &Tables) {
+        assert!(
+            self.world == world,
+            "`{}` was made for another world; make a query for each world",
+            self.name
+        );
+        for (id, table) in tables.all().iter().enumerate().skip(self.places.len()) {
+            let Some(test) = self.condition.for_table(table) else {
+                self.places.push(ABSENT);
+                continue;
+            };
+            self.places.push(self.matches.len() as u32);
+            self.matches.push(Match {
+                table: id as u32,
+                test,
+            });
+            let column = |term: &Term| {
+                table
+                    .column_of(term.key.id)
+                    .map_or(ABSENT, |column| column as u32)
+            };
+            self.columns.extend(self.terms.iter().map(column));
+        }
+    }
+
+    #[inline]
+    pub fn matches(&self) -> &[Match] {
+        &self.matches
+    }
+
+    /// The place of `table` among the matches.
+    #[inline]
+    pub fn place_of(&self, table: u32) -> Option<usize> {
+        self.places
+            .get(table as usize)
+            .filter(|&&place| place != ABSENT)
+            .map(|&place| place as usize)
+    }
+
+    /// The columns of the match at `place`. `terms` is their number, known at compile time.
+    #[inline]
+    pub fn columns(&self, place: usize, terms: usize) -> &[u32] {
+        debug_assert_eq!(terms, self.terms.len());
+        &self.columns[place * terms..place * terms + terms]
+    }
+}

@@ -1,0 +1,225 @@
+//! Queries that are run on a world directly.
+#![expect(
+    unsafe_code,
+    reason = "turns a borrow of the world into a query's access"
+)]
+
+use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
+
+#[cfg(feature = "rayon")]
+use super::QueryParIter;
+use super::{
+    Context, Invariant, Query, QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter,
+    QuerySingleError, condition::Condition, data::Fetch, handle::ReadItem, plan::Plan,
+    scope::Scope,
+};
+use crate::{entity::Entity, world::World};
+
+/// A query for one world, which remembers the tables that match. Keep it, and use it every frame.
+///
+/// Here `Added` and `Changed` mean "since the last [`World::clear_trackers`]". Every method panics
+/// if it is given another world.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Position(f32);
+/// # #[derive(Component)] struct Velocity(f32);
+/// let mut world = World::new();
+/// let ball = world.spawn((Position(0.0), Velocity(2.0))).id();
+///
+/// let mut moving = world.query::<(&mut Position, &Velocity)>();
+/// for (mut position, velocity) in moving.iter_mut(&mut world) {
+///     position.0 += velocity.0;
+/// }
+/// assert_eq!(world.get::<Position>(ball).unwrap().0, 2.0);
+/// ```
+pub struct QueryState<D: QueryData, F: QueryFilter = ()> {
+    /// Invariant: made for `D` and `F`.
+    plan: Plan,
+    types: Invariant<(D, F)>,
+}
+
+impl World {
+    /// A query for the data `D`.
+    ///
+    /// # Panics
+    /// If `D` borrows a component mutably and a second time.
+    #[must_use]
+    #[track_caller]
+    pub fn query<D: QueryData>(&self) -> QueryState<D> {
+        self.query_filtered()
+    }
+
+    /// A query for the data `D` of the entities that pass the filter `F`.
+    ///
+    /// # Panics
+    /// If `D` borrows a component mutably and a second time.
+    #[must_use]
+    #[track_caller]
+    pub fn query_filtered<D: QueryData, F: QueryFilter>(&self) -> QueryState<D, F> {
+        let mut terms = Vec::new();
+        D::Fetch::list_terms(&mut terms);
+        let condition = Condition::All(vec![D::Fetch::condition(), F::condition()]);
+        QueryState {
+            plan: Plan::new(type_name::<Query<D, F>>(), self, terms, condition),
+            types: PhantomData,
+        }
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
+    /// # Safety
+    /// Nobody else writes the world during `'w`.
+    #[inline]
+    #[track_caller]
+    unsafe fn scope<'w>(&mut self, world: &'w World) -> Scope<'w, '_, D, F> {
+        self.plan.update(world);
+        let context = Context {
+            storage: &world.storage,
+            window: world.window(),
+            alone: true,
+        };
+        // SAFETY: the invariant, the update, and the caller's word.
+        unsafe { Scope::new(context, &self.plan) }
+    }
+
+    /// This query on `world`, for reading.
+    #[inline]
+    #[track_caller]
+    pub fn query<'w>(&mut self, world: &'w World) -> Query<'w, '_, D::ReadOnly, F> {
+        // SAFETY: the borrow keeps writers away, and the query only reads.
+        unsafe { Query::new(self.scope(world).read_only()) }
+    }
+
+    /// This query on `world`.
+    #[inline]
+    #[track_caller]
+    pub fn query_mut<'w>(&mut self, world: &'w mut World) -> Query<'w, '_, D, F> {
+        // SAFETY: the borrow keeps everyone else away, and the plan's terms do not alias.
+        unsafe { Query::new(self.scope(world)) }
+    }
+
+    /// Reads every item.
+    #[inline]
+    #[track_caller]
+    pub fn iter<'w>(&mut self, world: &'w World) -> QueryIter<'w, '_, D::ReadOnly, F> {
+        self.query(world).into_iter()
+    }
+
+    /// Visits every item.
+    #[inline]
+    #[track_caller]
+    pub fn iter_mut<'w>(&mut self, world: &'w mut World) -> QueryIter<'w, '_, D, F> {
+        self.query_mut(world).into_iter()
+    }
+
+    /// Reads every item, on several threads.
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn par_iter<'w>(&mut self, world: &'w World) -> QueryParIter<'w, '_, D::ReadOnly, F> {
+        self.query(world).into_par_iter()
+    }
+
+    /// Visits every item, on several threads.
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn par_iter_mut<'w>(&mut self, world: &'w mut World) -> QueryParIter<'w, '_, D, F> {
+        self.query_mut(world).into_par_iter()
+    }
+
+    /// Reads the items of `entities`, in their order.
+    #[inline]
+    #[track_caller]
+    pub fn iter_many<'w, I: IntoIterator<Item: Borrow<Entity>>>(
+        &mut self,
+        world: &'w World,
+        entities: I,
+    ) -> QueryManyIter<'w, '_, D::ReadOnly, F, I::IntoIter> {
+        self.query(world).into_many(entities)
+    }
+
+    /// Visits the items of `entities`, in their order and one at a time.
+    #[inline]
+    #[track_caller]
+    pub fn iter_many_mut<'w, I: IntoIterator<Item: Borrow<Entity>>>(
+        &mut self,
+        world: &'w mut World,
+        entities: I,
+    ) -> QueryManyIter<'w, '_, D, F, I::IntoIter> {
+        self.query_mut(world).into_many(entities)
+    }
+
+    /// Reads the item of one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist or does not match.
+    #[inline]
+    #[track_caller]
+    pub fn get<'w>(
+        &mut self,
+        world: &'w World,
+        entity: Entity,
+    ) -> Result<ReadItem<'w, D>, QueryEntityError> {
+        self.query(world).into_item(entity)
+    }
+
+    /// The item of one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist or does not match.
+    #[inline]
+    #[track_caller]
+    pub fn get_mut<'w>(
+        &mut self,
+        world: &'w mut World,
+        entity: Entity,
+    ) -> Result<D::Item<'w>, QueryEntityError> {
+        self.query_mut(world).into_item(entity)
+    }
+
+    /// The items of several entities at once.
+    ///
+    /// # Errors
+    /// If an entity is listed twice, does not exist or does not match.
+    #[inline]
+    #[track_caller]
+    pub fn get_many_mut<'w, const N: usize>(
+        &mut self,
+        world: &'w mut World,
+        entities: [Entity; N],
+    ) -> Result<[D::Item<'w>; N], QueryEntityError> {
+        self.query_mut(world).into_items(entities)
+    }
+
+    /// Reads the only item.
+    ///
+    /// # Errors
+    /// If there are none or several.
+    #[inline]
+    #[track_caller]
+    pub fn single<'w>(&mut self, world: &'w World) -> Result<ReadItem<'w, D>, QuerySingleError> {
+        self.query(world).into_single()
+    }
+
+    /// The only item.
+    ///
+    /// # Errors
+    /// If there are none or several.
+    #[inline]
+    #[track_caller]
+    pub fn single_mut<'w>(
+        &mut self,
+        world: &'w mut World,
+    ) -> Result<D::Item<'w>, QuerySingleError> {
+        self.query_mut(world).into_single()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for QueryState<D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("QueryState")
+            .field("query", &self.plan.name())
+            .field("tables", &self.plan.matches().len())
+            .finish()
+    }
+}

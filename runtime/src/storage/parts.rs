@@ -1,0 +1,107 @@
+//! Bundles as storage sees them: nested tuples of components, with no user code inside.
+#![expect(unsafe_code, reason = "moves values in and out of columns")]
+
+use super::ColumnType;
+use crate::component::Component;
+
+/// Takes the parts of a bundle, in order.
+pub trait Sink {
+    /// Stores the next part, and returns the value that it replaces.
+    ///
+    /// # Safety
+    /// `T` is the next of the types that the sink was made for.
+    unsafe fn put<T: Component>(&mut self, value: T) -> Option<T>;
+}
+
+/// Gives the parts of a bundle, in order.
+pub trait Source {
+    /// # Safety
+    /// `T` is the next of the types that the source was made for.
+    unsafe fn take<T: Component>(&mut self) -> T;
+}
+
+/// A list of components. Outside the crate it cannot be named, so nobody else implements it.
+///
+/// # Safety
+/// All methods go through the same types in the same order, and run no user code.
+pub unsafe trait Parts: Sized + 'static {
+    /// The values that `put` replaced, to be dropped when the world is whole again.
+    type Replaced;
+
+    /// Whether any part is sparse.
+    const ANY_SPARSE: bool;
+
+    /// Whether any part is in a table.
+    const ANY_IN_TABLE: bool;
+
+    /// Appends the types of the parts.
+    fn list_types(types: &mut Vec<ColumnType>);
+
+    /// Hands each part over.
+    ///
+    /// # Safety
+    /// `sink` expects these types next.
+    unsafe fn put(self, sink: &mut impl Sink) -> Self::Replaced;
+
+    /// Gathers each part.
+    ///
+    /// # Safety
+    /// `source` has these types next.
+    unsafe fn take(source: &mut impl Source) -> Self;
+}
+
+/// A single component.
+pub struct One<T>(pub(crate) T);
+
+// SAFETY: each method handles `T` once.
+unsafe impl<T: Component> Parts for One<T> {
+    type Replaced = Option<T>;
+    const ANY_SPARSE: bool = T::SPARSE;
+    const ANY_IN_TABLE: bool = !T::SPARSE;
+
+    fn list_types(types: &mut Vec<ColumnType>) {
+        types.push(ColumnType::of::<T>());
+    }
+
+    #[inline(always)]
+    unsafe fn put(self, sink: &mut impl Sink) -> Option<T> {
+        // SAFETY: the same contract.
+        unsafe { sink.put(self.0) }
+    }
+
+    #[inline(always)]
+    unsafe fn take(source: &mut impl Source) -> Self {
+        // SAFETY: the same contract.
+        Self(unsafe { source.take() })
+    }
+}
+
+macro_rules! tuple_parts {
+    ($($P:ident $_U:ident $place:tt),*) => {
+        // SAFETY: each method goes through the members from left to right.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "for the empty tuple")]
+        unsafe impl<$($P: Parts),*> Parts for ($($P,)*) {
+            type Replaced = ($($P::Replaced,)*);
+            const ANY_SPARSE: bool = false $(|| $P::ANY_SPARSE)*;
+            const ANY_IN_TABLE: bool = false $(|| $P::ANY_IN_TABLE)*;
+
+            fn list_types(types: &mut Vec<ColumnType>) {
+                $($P::list_types(types);)*
+            }
+
+            #[inline(always)]
+            unsafe fn put(self, sink: &mut impl Sink) -> Self::Replaced {
+                // SAFETY: the same contract.
+                unsafe { ($(self.$place.put(sink),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn take(source: &mut impl Source) -> Self {
+                // SAFETY: the same contract.
+                unsafe { ($($P::take(source),)*) }
+            }
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(tuple_parts);

@@ -1,0 +1,187 @@
+//! All tables, and the cached ways from one to another.
+
+use std::{any::TypeId, collections::HashMap, ops::Index};
+
+use super::{ColumnType, Parts, SparseSets, Table};
+use crate::{
+    tick::{Rebase, Stamped},
+    type_map::TypeMap,
+};
+
+/// Stands for a column that a table does not have.
+pub(crate) const ABSENT: u32 = u32::MAX;
+
+/// The table of entities that have no table component.
+pub(super) const BARE: u32 = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Insert,
+    Remove,
+}
+
+/// What inserting or removing one kind of bundle does to an entity of one table.
+pub(super) struct Edge {
+    pub target: u32,
+    /// For each column of the source, its place in the target, or `ABSENT`.
+    pub moves: Box<[u32]>,
+    /// For each part of the bundle, where its value is: a sparse set, a column of the target for
+    /// an insert, or a column of the source (or `ABSENT`) for a removal.
+    pub slots: Box<[u32]>,
+    /// The sparse sets among `slots`.
+    pub sparse: Box<[u32]>,
+}
+
+/// Tables are in the order of their first use, which is the order of iteration.
+pub(crate) struct Tables {
+    tables: Vec<Table>,
+    by_types: HashMap<Box<[TypeId]>, u32>,
+    edges: Vec<Edge>,
+    /// For each table and direction, the places in `edges` by the type of the parts.
+    routes: Vec<[TypeMap<u32>; 2]>,
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        let mut tables = Self {
+            tables: Vec::new(),
+            by_types: HashMap::new(),
+            edges: Vec::new(),
+            routes: Vec::new(),
+        };
+        tables.table_for(Vec::new());
+        tables
+    }
+}
+
+impl Index<u32> for Tables {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, table: u32) -> &Table {
+        &self.tables[table as usize]
+    }
+}
+
+impl Tables {
+    #[inline]
+    pub fn all(&self) -> &[Table] {
+        &self.tables
+    }
+
+    #[inline]
+    pub(super) fn all_mut(&mut self) -> &mut [Table] {
+        &mut self.tables
+    }
+
+    /// The edge for `P` from `source`, beside the tables to use it on.
+    ///
+    /// # Panics
+    /// If `P` has a type twice. Nothing has changed then.
+    #[inline]
+    pub(super) fn edge<P: Parts>(
+        &mut self,
+        source: u32,
+        direction: Direction,
+        sparse: &mut SparseSets,
+    ) -> (&Edge, &mut [Table]) {
+        let parts = TypeId::of::<P>();
+        let edge = match self.routes[source as usize][direction as usize].get(&parts) {
+            Some(&edge) => edge,
+            None => self.add_edge(source, direction, parts, P::list_types, sparse),
+        };
+        (&self.edges[edge as usize], &mut self.tables)
+    }
+
+    #[cold]
+    fn add_edge(
+        &mut self,
+        source: u32,
+        direction: Direction,
+        parts: TypeId,
+        list_types: fn(&mut Vec<ColumnType>),
+        sparse: &mut SparseSets,
+    ) -> u32 {
+        let types = distinct_types(list_types);
+        let in_bundle = |ty: &ColumnType| types.iter().any(|part| part.key().id == ty.key().id);
+        let mut wanted: Vec<_> = self[source]
+            .columns()
+            .iter()
+            .map(|column| *column.ty())
+            .filter(|ty| !in_bundle(ty))
+            .collect();
+        if direction == Direction::Insert {
+            wanted.extend(types.iter().filter(|ty| !ty.key().sparse));
+        }
+        // New columns go last, so that the order of drops does not depend on the build.
+        let target = self.table_for(wanted);
+
+        let place = |table: u32, id| {
+            self[table]
+                .column_of(id)
+                .map_or(ABSENT, |column| column as u32)
+        };
+        let holder = if direction == Direction::Insert {
+            target
+        } else {
+            source
+        };
+        let mut slot = |ty: &ColumnType| {
+            if ty.key().sparse {
+                sparse.register(ty)
+            } else {
+                place(holder, ty.key().id)
+            }
+        };
+        let edge = Edge {
+            target,
+            moves: self[source]
+                .columns()
+                .iter()
+                .map(|column| place(target, column.id()))
+                .collect(),
+            slots: types.iter().map(&mut slot).collect(),
+            sparse: types
+                .iter()
+                .filter(|ty| ty.key().sparse)
+                .map(&mut slot)
+                .collect(),
+        };
+        let id =
+            u32::try_from(self.edges.len()).expect("a world has at most 2^32 ways between tables");
+        self.edges.push(edge);
+        self.routes[source as usize][direction as usize].insert(parts, id);
+        id
+    }
+
+    fn table_for(&mut self, types: Vec<ColumnType>) -> u32 {
+        let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
+        ids.sort_unstable();
+        *self.by_types.entry(ids).or_insert_with(|| {
+            self.tables.push(Table::new(&types));
+            self.routes.push(Default::default());
+            // Each table but the first has an edge to it, and those are counted.
+            (self.tables.len() - 1) as u32
+        })
+    }
+
+    pub(super) fn renumber(&mut self, rebase: &Rebase) {
+        let columns = self.tables.iter_mut().flat_map(|table| &mut table.columns);
+        columns.for_each(|column| column.renumber(rebase));
+    }
+}
+
+fn distinct_types(list_types: fn(&mut Vec<ColumnType>)) -> Vec<ColumnType> {
+    let mut types = Vec::new();
+    list_types(&mut types);
+    let mut seen = TypeMap::default();
+    for key in types.iter().map(ColumnType::key) {
+        let repeated = seen.insert(key.id, ()).is_some();
+        assert!(
+            !repeated,
+            "a bundle has `{}` twice; an entity can have only one, so remove the duplicate",
+            key.name
+        );
+    }
+    types
+}

@@ -1,0 +1,166 @@
+//! Typed access to the rows of a column.
+#![expect(unsafe_code, reason = "makes references into columns")]
+
+use std::{ops::Range, ptr, sync::atomic::AtomicU32};
+
+use super::Column;
+use crate::{
+    change::{Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+    component::{Component, Tracked},
+    tick::{Stamp, Window},
+};
+
+/// The pointers of a column of `T`, loaded once so that a loop keeps them in registers.
+pub struct View<'w, T> {
+    column: &'w Column,
+    values: *mut T,
+    added: *const Stamp,
+    changed: *mut Stamp,
+    pages: *const AtomicU32,
+    window: Window,
+}
+
+impl<T> Clone for View<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for View<'_, T> {}
+
+impl<'w, T: Component> View<'w, T> {
+    /// # Safety
+    /// `column` is of `T`, and `window` is of its world's present.
+    #[inline(always)]
+    pub(crate) unsafe fn new(column: &'w Column, window: Window) -> Self {
+        debug_assert_eq!(column.id(), std::any::TypeId::of::<T>());
+        Self {
+            column,
+            values: column.first_value(),
+            added: column.first_stamp(Signal::Added),
+            changed: column.first_stamp(Signal::Changed),
+            pages: column.summary(Signal::Changed).first_page(),
+            window,
+        }
+    }
+
+    #[inline(always)]
+    fn summary(&self) -> &'w Summary {
+        self.column.summary(Signal::Changed)
+    }
+
+    /// # Safety
+    /// The column has `row`, and nobody writes it during `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn get(&self, row: usize) -> &'w T {
+        debug_assert!(row < self.column.len());
+        // SAFETY: by the caller's word.
+        unsafe { &*self.values.add(row) }
+    }
+
+    /// # Safety
+    /// As for `get`.
+    #[inline(always)]
+    pub(crate) unsafe fn get_ref(&self, row: usize) -> Ref<'w, T>
+    where
+        T: Tracked,
+    {
+        let since = self.window.since;
+        // SAFETY: by the caller's word, and the rows of a tracked type have stamps.
+        unsafe {
+            Ref {
+                value: self.get(row),
+                added: *self.added.add(row) > since,
+                changed: *self.changed.add(row) > since,
+            }
+        }
+    }
+
+    /// Readies `rows`, at least one, for `get_opened`.
+    #[inline(always)]
+    pub(crate) fn open(&self, rows: Range<usize>) {
+        match T::Tracking::MODE {
+            Mode::Untracked => {}
+            Mode::Rows => self.summary().open_unpaged(self.window.now),
+            Mode::Pages { .. } => self.summary().open(rows, self.window.now),
+        }
+    }
+
+    /// Access for a loop over many rows.
+    ///
+    /// # Safety
+    /// The column has `row`, `open` covered it, and nothing else uses it during `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn get_opened(&self, row: usize) -> Mut<'w, T> {
+        let bound = match T::Tracking::MODE {
+            Mode::Pages { shift } => self.pages.wrapping_add(row >> shift),
+            Mode::Untracked | Mode::Rows => ptr::null(),
+        };
+        // SAFETY: by the caller's word, and every row has a page.
+        unsafe { self.get_with(row, bound) }
+    }
+
+    /// Readies the column for `fetches` calls of `get_scattered`. They work without it, but leave
+    /// readers more to scan.
+    ///
+    /// # Safety
+    /// No other thread is using the column, and no `Mut` into it is used again.
+    #[inline(always)]
+    pub(crate) unsafe fn expect_scattered(&self, fetches: usize) {
+        if let Mode::Pages { .. } = T::Tracking::MODE {
+            // SAFETY: the same contract.
+            unsafe { self.summary().make_room(fetches, self.column.len()) };
+        }
+    }
+
+    /// Access to a row on its own.
+    ///
+    /// # Safety
+    /// The column has `row`, and nothing else uses it during `'w`. With `alone`, no other thread
+    /// is fetching from the column.
+    #[inline(always)]
+    pub(crate) unsafe fn get_scattered(&self, row: usize, alone: bool) -> Mut<'w, T> {
+        // SAFETY: the same contract, and the mode says whether there are pages.
+        unsafe {
+            if let Mode::Pages { .. } = T::Tracking::MODE {
+                return self.get_with(row, self.summary().open_row(row, self.window.now, alone));
+            }
+            self.open(row..row + 1);
+            self.get_opened(row)
+        }
+    }
+
+    /// Access to the only row that will be in use.
+    ///
+    /// # Safety
+    /// The column has `row`, and nothing else uses the column during `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn get_only(&self, row: usize) -> Mut<'w, T> {
+        // SAFETY: the caller's word covers both.
+        unsafe {
+            self.expect_scattered(1);
+            self.get_scattered(row, true)
+        }
+    }
+
+    /// # Safety
+    /// The column has `row`, nothing else uses it during `'w`, and `bound` is its.
+    #[inline(always)]
+    unsafe fn get_with(&self, row: usize, bound: *const AtomicU32) -> Mut<'w, T> {
+        debug_assert!(row < self.column.len());
+        // Without tracking the stamps dangle, and are not used.
+        let (added, changed) = (self.added.wrapping_add(row), self.changed.wrapping_add(row));
+        // SAFETY: by the caller's word.
+        unsafe {
+            Mut::new(
+                &mut *self.values.add(row),
+                Site {
+                    added,
+                    changed,
+                    bound,
+                    window: self.window,
+                },
+            )
+        }
+    }
+}

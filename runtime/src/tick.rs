@@ -1,0 +1,175 @@
+//! Time: a 64-bit clock for readers, and its 32-bit image for rows.
+
+/// A moment in a world's life. It never wraps. 0 is before everything.
+pub(crate) type Tick = u64;
+
+/// A tick as rows store it. Stamps order as their ticks do, until the next [`Rebase`].
+pub(crate) type Stamp = u32;
+
+/// The stamp of tick 0. Every row is newer.
+pub(crate) const NEVER: Stamp = 0;
+
+/// AVX2 compares signed numbers only.
+const LAST_STAMP: Stamp = i32::MAX as Stamp;
+
+/// A reader's view of time: rows stamped after `since` are changed, and writes are stamped `now`.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub(crate) since: Stamp,
+    pub(crate) now: Stamp,
+}
+
+/// Maps ticks to stamps exactly, without knowing who the readers are.
+///
+/// When stamps run out, those still in use are renumbered 1, 2, 3, ... and their ticks are kept
+/// in `old`. However long a reader slept, a search there tells which stamps it has not seen.
+pub(crate) struct Clock {
+    now: Stamp,
+    /// Stamp `s` up to `old.len()` stands for tick `old[s - 1]`.
+    old: Vec<Tick>,
+    /// A later stamp `s` stands for tick `s + offset`.
+    offset: Tick,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            now: NEVER + 1,
+            old: Vec::new(),
+            offset: 0,
+        }
+    }
+}
+
+/// Whatever stores stamps.
+pub(crate) trait Stamped {
+    /// Shows every stamp that must keep its exact tick.
+    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp]));
+    fn renumber(&mut self, rebase: &Rebase);
+}
+
+impl Clock {
+    #[inline]
+    pub fn now(&self) -> Stamp {
+        self.now
+    }
+
+    #[inline]
+    pub fn tick(&self) -> Tick {
+        Tick::from(self.now) + self.offset
+    }
+
+    /// The stamp that exactly the rows written after `tick` are newer than.
+    #[inline]
+    pub fn stamp_of(&self, tick: Tick) -> Stamp {
+        if tick > self.offset + self.old.len() as Tick {
+            (tick - self.offset) as Stamp
+        } else {
+            self.old.partition_point(|&old| old <= tick) as Stamp
+        }
+    }
+
+    /// Moves on by `ticks`. Stamps held outside `rows` may become invalid.
+    #[inline]
+    pub fn advance(&mut self, ticks: Tick, rows: &mut dyn Stamped) {
+        if ticks <= Tick::from(LAST_STAMP - self.now) {
+            self.now += ticks as Stamp;
+        } else {
+            self.rebase(ticks, rows);
+        }
+    }
+
+    #[cold]
+    fn rebase(&mut self, ticks: Tick, rows: &mut dyn Stamped) {
+        let tick = self
+            .tick()
+            .checked_add(ticks)
+            .expect("the world's 64-bit clock has run out");
+        let rebase = Rebase::of(rows);
+        let kept = rebase.in_use.len();
+        // Leaving half of the stamps free keeps the cost of rebasing constant per tick.
+        assert!(
+            kept < LAST_STAMP as usize / 2,
+            "rows were last written at over 2^30 different ticks"
+        );
+        rows.renumber(&rebase);
+        self.old = rebase
+            .in_use
+            .iter()
+            .map(|&stamp| self.tick_of(stamp))
+            .collect();
+        self.now = kept as Stamp + 1;
+        self.offset = tick - Tick::from(self.now);
+    }
+
+    fn tick_of(&self, stamp: Stamp) -> Tick {
+        let old = self.old.get(stamp as usize - 1);
+        old.copied().unwrap_or(Tick::from(stamp) + self.offset)
+    }
+}
+
+/// A renumbering of stamps that keeps their order.
+pub(crate) struct Rebase {
+    in_use: Vec<Stamp>,
+}
+
+impl Rebase {
+    fn of(rows: &dyn Stamped) -> Self {
+        let mut in_use = Vec::new();
+        rows.stamps_in_use(&mut |stamps| {
+            in_use.extend(stamps.chunk_by(Stamp::eq).map(|run| run[0]))
+        });
+        in_use.retain(|&stamp| stamp != NEVER);
+        in_use.sort_unstable();
+        in_use.dedup();
+        Self { in_use }
+    }
+
+    /// A stamp that no row has is rounded down, which keeps a summary at or above its rows.
+    pub fn apply(&self, stamp: &mut Stamp) {
+        *stamp = self.in_use.partition_point(|used| used <= stamp) as Stamp;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Stamped for Vec<Stamp> {
+        fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
+            found(self);
+        }
+
+        fn renumber(&mut self, rebase: &Rebase) {
+            self.iter_mut().for_each(|stamp| rebase.apply(stamp));
+        }
+    }
+
+    #[test]
+    fn stamps_answer_as_ticks_do_across_rebases() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut clock = Clock::default();
+        let (mut stamps, mut ticks) = (vec![clock.now(); 20], vec![clock.tick(); 20]);
+        let mut readers = [0; 20];
+        for _ in 0..2_000 {
+            let row = random.usize(..20);
+            (stamps[row], ticks[row]) = (clock.now(), clock.tick());
+            readers[random.usize(..20)] = clock.tick();
+            let to_the_edge = Tick::from(LAST_STAMP - clock.now()).max(1);
+            let step = random
+                .choice([1, 1, 2, to_the_edge, 1 << 30, 1 << 40])
+                .unwrap();
+            let expected = clock.tick() + step;
+            clock.advance(step, &mut stamps);
+
+            assert_eq!(clock.tick(), expected);
+            assert!(clock.now() <= LAST_STAMP);
+            for reader in readers {
+                assert!(clock.stamp_of(reader) < clock.now());
+                for (stamp, tick) in stamps.iter().zip(&ticks) {
+                    assert_eq!(*stamp > clock.stamp_of(reader), *tick > reader);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Implements traits for tuples.
+
+/// Calls `$implement!(T0 U0 0, T1 U1 1, ..)` for each length of tuple from 0 to 15. Each member
+/// gets two names for type parameters, and its place.
+macro_rules! for_each_tuple {
+    ($implement:ident) => {
+        $crate::tuples::for_each_tuple!($implement []
+            T0 U0 0 T1 U1 1 T2 U2 2 T3 U3 3 T4 U4 4 T5 U5 5 T6 U6 6 T7 U7 7 T8 U8 8 T9 U9 9
+            T10 U10 10 T11 U11 11 T12 U12 12 T13 U13 13 T14 U14 14
+        );
+    };
+    ($implement:ident [$($T:ident $U:ident $place:tt)*]) => {
+        $implement!($($T $U $place),*);
+    };
+    ($implement:ident [$($done:tt)*] $T:ident $U:ident $place:tt $($rest:tt)*) => {
+        $crate::tuples::for_each_tuple!($implement [$($done)*]);
+        $crate::tuples::for_each_tuple!($implement [$($done)* $T $U $place] $($rest)*);
+    };
+}
+
+pub(crate) use for_each_tuple;

@@ -1,0 +1,273 @@
+//! The world: its storage, its clock, and the edits of entities.
+#![expect(
+    unsafe_code,
+    reason = "turns borrows of the world into borrows of rows"
+)]
+
+mod entity_ref;
+mod resources;
+
+use std::{
+    fmt,
+    iter::{Copied, FusedIterator},
+    slice,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+pub use entity_ref::{EntityRef, EntityWorldMut};
+pub use resources::FromWorld;
+
+use crate::{
+    bundle::{Bundle, Shape},
+    change::Mut,
+    component::Component,
+    entity::{Entity, Location, NoSuchEntity},
+    storage::{Storage, Table, View},
+    tick::{Clock, NEVER, Stamp, Tick, Window},
+};
+
+/// Tells worlds apart, so that what was made for one is refused by another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct WorldId(u64);
+
+/// Entities, their components, and resources.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Health(10)).id();
+/// world.get_mut::<Health>(hero).unwrap().0 -= 3;
+/// assert_eq!(world.get::<Health>(hero).unwrap().0, 7);
+/// ```
+pub struct World {
+    id: WorldId,
+    pub(crate) storage: Storage,
+    clock: Clock,
+    /// What "changed" is measured from: the last `clear_trackers`.
+    since: Tick,
+    since_stamp: Stamp,
+}
+
+static_assertions::assert_impl_all!(World: Send, Sync);
+
+impl Default for World {
+    fn default() -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        let id = WorldId(WORLDS.fetch_add(1, Relaxed));
+        Self {
+            id,
+            storage: Storage::default(),
+            clock: Clock::default(),
+            since: 0,
+            since_stamp: NEVER,
+        }
+    }
+}
+
+impl World {
+    /// An empty world.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> WorldId {
+        self.id
+    }
+
+    #[inline]
+    pub(crate) fn window(&self) -> Window {
+        Window {
+            since: self.since_stamp,
+            now: self.clock.now(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn advance(&mut self, ticks: Tick) {
+        self.clock.advance(ticks, &mut self.storage);
+        self.since_stamp = self.clock.stamp_of(self.since);
+    }
+
+    /// Ends a frame: what has been added or written so far no longer counts as changed for a
+    /// [`QueryState`](crate::QueryState), or for a [`Mut`] from the world. It visits no entity.
+    #[inline]
+    pub fn clear_trackers(&mut self) {
+        self.since = self.clock.tick();
+        self.advance(1);
+    }
+
+    /// Makes an entity with the components of `bundle`.
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityWorldMut<'_> {
+        let (entity, location) = self
+            .storage
+            .spawn(B::shape().split(bundle), self.clock.now());
+        EntityWorldMut::new(self, entity, location)
+    }
+
+    /// Makes an entity with no components.
+    #[inline]
+    pub fn spawn_empty(&mut self) -> EntityWorldMut<'_> {
+        self.spawn(())
+    }
+
+    /// Makes an entity for each bundle, much faster than a loop of [`spawn`](Self::spawn).
+    ///
+    /// All are spawned before this returns, whether or not their ids are read. If the iterator
+    /// panics, the entities before that stay.
+    pub fn spawn_batch<I: IntoIterator<Item: Bundle>>(&mut self, bundles: I) -> SpawnedBatch<'_> {
+        let shape = I::Item::shape();
+        let batch = bundles.into_iter().map(|bundle| shape.split(bundle));
+        SpawnedBatch(
+            self.storage
+                .spawn_batch(batch, self.clock.now())
+                .iter()
+                .copied(),
+        )
+    }
+
+    /// Removes an entity and drops its components. Returns whether it existed.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        self.storage.despawn(entity)
+    }
+
+    /// The entity's `T`, if the entity exists and has one.
+    #[inline]
+    #[must_use]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.get_at(entity, self.storage.directory.locate(entity)?)
+    }
+
+    /// The entity's `T` for writing, if the entity exists and has one.
+    #[inline]
+    #[must_use]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
+        self.get_mut_at(entity, self.storage.directory.locate(entity)?)
+    }
+
+    /// Finds the `T` of a live entity, which is at `location`.
+    #[inline(always)]
+    fn view_at<T: Component>(
+        &self,
+        entity: Entity,
+        location: Location,
+    ) -> Option<(View<'_, T>, usize)> {
+        let (column, row) = self.storage.find::<T>(entity, location)?;
+        // SAFETY: `find` gives a column of `T`.
+        Some((unsafe { View::new(column, self.window()) }, row))
+    }
+
+    #[inline]
+    fn get_at<T: Component>(&self, entity: Entity, location: Location) -> Option<&T> {
+        // SAFETY: the row is the entity's, and `&self` keeps writers away.
+        self.view_at(entity, location)
+            .map(|(view, row)| unsafe { view.get(row) })
+    }
+
+    #[inline(always)]
+    fn get_mut_at<T: Component>(
+        &mut self,
+        entity: Entity,
+        location: Location,
+    ) -> Option<Mut<'_, T>> {
+        let (view, row) = self.view_at(entity, location)?;
+        // SAFETY: the row is the entity's, and `&mut self` keeps everyone else away.
+        Some(unsafe { view.get_only(row) })
+    }
+
+    /// A handle for reading one entity.
+    ///
+    /// # Panics
+    /// If the entity does not exist.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn entity(&self, entity: Entity) -> EntityRef<'_> {
+        or_panic(self.get_entity(entity))
+    }
+
+    /// A handle for editing one entity.
+    ///
+    /// # Panics
+    /// If the entity does not exist.
+    #[inline]
+    #[track_caller]
+    pub fn entity_mut(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        or_panic(self.get_entity_mut(entity))
+    }
+
+    /// A handle for reading one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist.
+    #[inline]
+    pub fn get_entity(&self, entity: Entity) -> Result<EntityRef<'_>, NoSuchEntity> {
+        let location = self
+            .storage
+            .directory
+            .locate(entity)
+            .ok_or(NoSuchEntity { entity })?;
+        Ok(EntityRef::new(self, entity, location))
+    }
+
+    /// A handle for editing one entity.
+    ///
+    /// # Errors
+    /// If the entity does not exist.
+    #[inline]
+    pub fn get_entity_mut(&mut self, entity: Entity) -> Result<EntityWorldMut<'_>, NoSuchEntity> {
+        let location = self
+            .storage
+            .directory
+            .locate(entity)
+            .ok_or(NoSuchEntity { entity })?;
+        Ok(EntityWorldMut::new(self, entity, location))
+    }
+}
+
+#[inline]
+#[track_caller]
+fn or_panic<T>(found: Result<T, NoSuchEntity>) -> T {
+    match found {
+        Ok(handle) => handle,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tables = self.storage.tables.all();
+        let entities: usize = tables.iter().map(Table::len).sum();
+        f.debug_struct("World")
+            .field("entities", &entities)
+            .field("tables", &tables.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The ids of the entities that [`World::spawn_batch`] made, in order.
+#[derive(Clone, Debug)]
+pub struct SpawnedBatch<'w>(Copied<slice::Iter<'w, Entity>>);
+
+impl Iterator for SpawnedBatch<'_> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        self.0.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for SpawnedBatch<'_> {}
+impl FusedIterator for SpawnedBatch<'_> {}

@@ -1,0 +1,188 @@
+//! Handles to one entity.
+
+use std::fmt;
+
+use super::World;
+use crate::{
+    bundle::{Bundle, Shape},
+    change::{Mut, Ref},
+    component::{Component, Tracked},
+    entity::{Entity, Location},
+};
+
+/// Reads the components of one entity.
+#[derive(Clone, Copy)]
+pub struct EntityRef<'w> {
+    world: &'w World,
+    entity: Entity,
+    /// Invariant: where `entity` is.
+    location: Location,
+}
+
+impl<'w> EntityRef<'w> {
+    #[inline]
+    pub(super) fn new(world: &'w World, entity: Entity, location: Location) -> Self {
+        Self {
+            world,
+            entity,
+            location,
+        }
+    }
+
+    /// The entity's id.
+    #[inline]
+    #[must_use]
+    pub fn id(&self) -> Entity {
+        self.entity
+    }
+
+    /// The entity's `T`, if it has one.
+    #[inline]
+    #[must_use]
+    pub fn get<T: Component>(&self) -> Option<&'w T> {
+        self.world.get_at(self.entity, self.location)
+    }
+
+    /// The entity's `T`, if it has one, and whether it has changed.
+    #[inline]
+    #[must_use]
+    pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'w, T>> {
+        // SAFETY: the row is the entity's, and the shared borrow keeps writers away.
+        self.world
+            .view_at(self.entity, self.location)
+            .map(|(view, row)| unsafe { view.get_ref(row) })
+    }
+
+    /// Whether the entity has a `T`.
+    #[inline]
+    #[must_use]
+    pub fn contains<T: Component>(&self) -> bool {
+        self.get::<T>().is_some()
+    }
+}
+
+/// Reads and edits one entity.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Health(u32);
+/// # #[derive(Component)] struct Poisoned;
+/// let mut world = World::new();
+/// let mut hero = world.spawn(Health(10));
+/// hero.insert(Poisoned).remove::<Health>();
+/// assert!(hero.contains::<Poisoned>() && !hero.contains::<Health>());
+/// ```
+pub struct EntityWorldMut<'w> {
+    world: &'w mut World,
+    entity: Entity,
+    /// Invariant: where `entity` is. Edits update it before user code can panic.
+    location: Location,
+}
+
+impl<'w> EntityWorldMut<'w> {
+    #[inline]
+    pub(super) fn new(world: &'w mut World, entity: Entity, location: Location) -> Self {
+        Self {
+            world,
+            entity,
+            location,
+        }
+    }
+
+    #[inline]
+    fn shared(&self) -> EntityRef<'_> {
+        EntityRef::new(self.world, self.entity, self.location)
+    }
+
+    /// The entity's id.
+    #[inline]
+    #[must_use]
+    pub fn id(&self) -> Entity {
+        self.entity
+    }
+
+    /// The entity's `T`, if it has one.
+    #[inline]
+    #[must_use]
+    pub fn get<T: Component>(&self) -> Option<&T> {
+        self.shared().get()
+    }
+
+    /// The entity's `T`, if it has one, and whether it has changed.
+    #[inline]
+    #[must_use]
+    pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'_, T>> {
+        self.shared().get_ref()
+    }
+
+    /// Whether the entity has a `T`.
+    #[inline]
+    #[must_use]
+    pub fn contains<T: Component>(&self) -> bool {
+        self.shared().contains::<T>()
+    }
+
+    /// The entity's `T` for writing, if it has one.
+    #[inline]
+    #[must_use]
+    pub fn get_mut<T: Component>(&mut self) -> Option<Mut<'_, T>> {
+        self.world.get_mut_at(self.entity, self.location)
+    }
+
+    /// Adds the components of `bundle`. One that the entity has already is replaced, which counts
+    /// as a write and not as an addition.
+    #[inline]
+    pub fn insert<B: Bundle>(&mut self, bundle: B) -> &mut Self {
+        let now = self.world.clock.now();
+        self.world.storage.insert(
+            self.entity,
+            &mut self.location,
+            B::shape().split(bundle),
+            now,
+        );
+        self
+    }
+
+    /// Removes those components of `B` that the entity has.
+    #[inline]
+    pub fn remove<B: Bundle>(&mut self) -> &mut Self {
+        self.remove_shaped(&B::shape());
+        self
+    }
+
+    #[inline]
+    fn remove_shaped<B, S: Shape<B>>(&mut self, _: &S) {
+        self.world
+            .storage
+            .remove::<S::Parts>(self.entity, &mut self.location);
+    }
+
+    /// Removes and returns the components of `B`. If the entity lacks any, it keeps all.
+    #[inline]
+    #[must_use = "use `remove` to drop the components"]
+    pub fn take<B: Bundle>(&mut self) -> Option<B> {
+        let shape = B::shape();
+        self.world
+            .storage
+            .take(self.entity, &mut self.location)
+            .map(|parts| shape.join(parts))
+    }
+
+    /// Removes the entity and drops its components.
+    #[inline]
+    pub fn despawn(self) {
+        self.world.despawn(self.entity);
+    }
+}
+
+impl fmt::Debug for EntityRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EntityRef").field(&self.entity).finish()
+    }
+}
+
+impl fmt::Debug for EntityWorldMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EntityWorldMut").field(&self.entity).finish()
+    }
+}

@@ -1,0 +1,223 @@
+//! The world's resources.
+
+use std::{any::type_name, sync::atomic::AtomicU32};
+
+use super::{World, WorldId};
+use crate::{
+    change::{Mut, Ref, Site},
+    component::Resource,
+    storage::View,
+    tick::{NEVER, Stamp, Window},
+};
+
+/// A value that can be made from a world. Every [`Default`] type is one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no initial value",
+    note = "implement `Default` or `FromWorld` for it, or give a value to `insert_resource`"
+)]
+pub trait FromWorld {
+    /// Makes the value.
+    fn from_world(world: &mut World) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> FromWorld for T {
+    fn from_world(_: &mut World) -> Self {
+        Self::default()
+    }
+}
+
+impl World {
+    /// Stores a resource. Replacing one counts as a write, and not as an addition.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Resource)]
+    /// struct Score(u32);
+    ///
+    /// let mut world = World::new();
+    /// world.insert_resource(Score(0));
+    /// world.resource_mut::<Score>().0 += 5;
+    /// assert_eq!(world.resource::<Score>().0, 5);
+    /// ```
+    pub fn insert_resource<R: Resource>(&mut self, value: R) {
+        let now = self.clock.now();
+        self.storage.resources.insert(value, [now; 2], now);
+    }
+
+    /// Stores the initial value of `R`, unless the world has an `R`.
+    pub fn init_resource<R: Resource + FromWorld>(&mut self) {
+        if !self.contains_resource::<R>() {
+            let value = R::from_world(self);
+            self.insert_resource(value);
+        }
+    }
+
+    /// Removes and returns the `R`, if there is one.
+    pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
+        self.storage.resources.remove().map(|(value, _)| value)
+    }
+
+    /// Whether the world has an `R`.
+    #[inline]
+    #[must_use]
+    pub fn contains_resource<R: Resource>(&self) -> bool {
+        self.storage.resources.find::<R>().is_some()
+    }
+
+    #[inline]
+    fn resource_view<R: Resource>(&self) -> Option<View<'_, R>> {
+        // SAFETY: `find` gives a column of `R`.
+        self.storage
+            .resources
+            .find::<R>()
+            .map(|column| unsafe { View::new(column, self.window()) })
+    }
+
+    /// The `R`, if there is one.
+    #[inline]
+    #[must_use]
+    pub fn get_resource<R: Resource>(&self) -> Option<&R> {
+        self.get_resource_ref().map(Ref::into_inner)
+    }
+
+    /// The `R`, if there is one, and whether it has changed.
+    #[inline]
+    #[must_use]
+    pub fn get_resource_ref<R: Resource>(&self) -> Option<Ref<'_, R>> {
+        // SAFETY: the column has its row, and `&self` keeps writers away.
+        self.resource_view().map(|view| unsafe { view.get_ref(0) })
+    }
+
+    /// The `R` for writing, if there is one.
+    #[inline]
+    #[must_use]
+    pub fn get_resource_mut<R: Resource>(&mut self) -> Option<Mut<'_, R>> {
+        // SAFETY: the column has its row, and `&mut self` keeps everyone else away.
+        self.resource_view().map(|view| unsafe { view.get_only(0) })
+    }
+
+    /// The `R`.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn resource<R: Resource>(&self) -> &R {
+        expect_resource::<R, _>(self.get_resource())
+    }
+
+    /// The `R`, and whether it has changed.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn resource_ref<R: Resource>(&self) -> Ref<'_, R> {
+        expect_resource::<R, _>(self.get_resource_ref())
+    }
+
+    /// The `R` for writing.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn resource_mut<R: Resource>(&mut self) -> Mut<'_, R> {
+        expect_resource::<R, _>(self.get_resource_mut())
+    }
+
+    /// Takes the `R` out of the world while `scope` runs, so that it can use both.
+    ///
+    /// The value goes back even if `scope` panics, and replaces any `R` that `scope` inserted. A
+    /// write to it is dated to that moment.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Resource, Default)]
+    /// struct Squad(Vec<Entity>);
+    ///
+    /// let mut world = World::new();
+    /// world.init_resource::<Squad>();
+    /// world.resource_scope(|world, mut squad: Mut<Squad>| squad.0.push(world.spawn_empty().id()));
+    /// assert_eq!(world.resource::<Squad>().0.len(), 1);
+    /// ```
+    ///
+    /// # Panics
+    /// If there is no `R`.
+    #[track_caller]
+    pub fn resource_scope<R: Resource, U>(
+        &mut self,
+        scope: impl FnOnce(&mut World, Mut<'_, R>) -> U,
+    ) -> U {
+        let since = self.window().since;
+        let (value, stamps) = expect_resource::<R, _>(self.storage.resources.lend::<R>());
+        // The world's clock can move meanwhile, so the loan has a little one of its own.
+        let [added, changed] =
+            stamps.map(|stamp| if stamp > since { CHANGED_BEFORE } else { NEVER });
+        let mut loan = Loan {
+            lender: self.id,
+            world: self,
+            value: Some(value),
+            changed,
+        };
+        let bound = AtomicU32::new(NEVER);
+        let window = Window {
+            since: NEVER,
+            now: WRITTEN,
+        };
+        let site = Site {
+            added: &added,
+            changed: &mut loan.changed,
+            bound: &bound,
+            window,
+        };
+        let value = loan.value.as_mut().expect("stored just above");
+        // SAFETY: all of `site` is in this frame, and the `Mut` cannot outlive the call.
+        scope(loan.world, unsafe { Mut::new(value, site) })
+    }
+}
+
+const CHANGED_BEFORE: Stamp = 1;
+const WRITTEN: Stamp = 2;
+
+/// Gives a resource back, however its scope ends.
+struct Loan<'w, R: Resource> {
+    world: &'w mut World,
+    lender: WorldId,
+    value: Option<R>,
+    changed: Stamp,
+}
+
+impl<R: Resource> Drop for Loan<'_, R> {
+    fn drop(&mut self) {
+        let Some(value) = self.value.take() else {
+            return;
+        };
+        if self.world.id == self.lender {
+            let now = self.world.clock.now();
+            self.world
+                .storage
+                .resources
+                .give_back(value, self.changed == WRITTEN, now);
+        } else {
+            // The scope put another world in our place, to which the value is new.
+            self.world.insert_resource(value);
+        }
+    }
+}
+
+#[inline]
+#[track_caller]
+fn expect_resource<R, T>(found: Option<T>) -> T {
+    match found {
+        Some(found) => found,
+        None => panic!(
+            "the world has no resource `{}`; add it with `insert_resource` or `init_resource` (inside its own `resource_scope` it is absent)",
+            type_name::<R>()
+        ),
+    }
+}
