@@ -28,7 +28,8 @@ use crate::{
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a bundle",
     label = "an entity cannot have this",
-    note = "put `#[derive(Component)]` on a single value, or `#[derive(Bundle)]` on a struct of components"
+    note = "put `#[derive(Component)]` on a single value, or `#[derive(Bundle)]` on a struct of components",
+    note = "a generic type that has the derive must also be `Send + Sync + 'static`"
 )]
 pub trait Bundle: Send + Sync + Sized + 'static {
     #[doc(hidden)]

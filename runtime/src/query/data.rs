@@ -29,7 +29,7 @@ use crate::{
 #[diagnostic::on_unimplemented(
     message = "a query cannot fetch `{Self}`",
     label = "not query data",
-    note = "write `&T` or `&mut T` for a component; filters such as `With<T>` and `Changed<T>` go in the second parameter"
+    note = "write `&T` or `&mut T`, with `#[derive(Component)]` on `T`; filters such as `With<T>` and `Changed<T>` go in the second parameter"
 )]
 pub trait QueryData: Sized + sealed::Sealed {
     /// What the query yields for one entity.
@@ -45,7 +45,7 @@ pub trait QueryData: Sized + sealed::Sealed {
 /// Query data that writes nothing.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` gives mutable access",
-    note = "use `&T` here, or the `_mut` form of the method"
+    note = "use `&T` here, or the `_mut` form of the method; take the items of `iter_many_mut` one at a time, with `fetch_next`"
 )]
 pub trait ReadOnlyQueryData: QueryData<ReadOnly = Self> {}
 
