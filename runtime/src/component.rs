@@ -83,4 +83,9 @@ impl TypeKey {
             sparse: T::SPARSE,
         }
     }
+
+    /// Whether writers of the type share state even when their tables differ.
+    pub(crate) fn is_pooled(&self) -> bool {
+        self.sparse
+    }
 }

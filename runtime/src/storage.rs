@@ -2,6 +2,7 @@
 
 mod column;
 mod edits;
+mod observers;
 mod parts;
 mod resources;
 mod sparse;
@@ -12,6 +13,7 @@ mod view;
 use std::any::TypeId;
 
 pub(crate) use column::{Column, ColumnType};
+pub(crate) use observers::Observers;
 pub use parts::{One, Parts};
 pub(crate) use resources::Resources;
 pub(crate) use sparse::{SparseSet, SparseSets};
@@ -36,9 +38,18 @@ pub struct Storage {
     pub(crate) tables: Tables,
     pub(crate) sparse: SparseSets,
     pub(crate) resources: Resources,
+    pub(crate) observers: Observers,
+    /// Whether edits must tell the observers.
+    observed: bool,
 }
 
 impl Storage {
+    /// The observers, who from now on hear of every removal.
+    pub(crate) fn observers_mut(&mut self) -> &mut Observers {
+        self.observed = true;
+        &mut self.observers
+    }
+
     /// The column of `T` that has a value for `entity`, which is at `location`, and the value's row.
     #[inline]
     pub(crate) fn find<T: Component>(

@@ -46,7 +46,9 @@ pub struct World {
     id: WorldId,
     pub(crate) storage: Storage,
     clock: Clock,
-    /// What "changed" is measured from: the last `clear_trackers`.
+    /// The tick of the last `clear_trackers`.
+    cleared: Tick,
+    /// What "changed" is measured from: `cleared`, or the last run of the system that has the world.
     since: Tick,
     since_stamp: Stamp,
 }
@@ -61,6 +63,7 @@ impl Default for World {
             id,
             storage: Storage::default(),
             clock: Clock::default(),
+            cleared: 0,
             since: 0,
             since_stamp: NEVER,
         }
@@ -93,21 +96,88 @@ impl World {
         self.since_stamp = self.clock.stamp_of(self.since);
     }
 
+    /// The tick that writes are dated to.
+    #[inline]
+    pub(crate) fn tick(&self) -> Tick {
+        self.clock.tick()
+    }
+
+    /// Valid until the next `advance`.
+    #[inline]
+    pub(crate) fn stamp_of(&self, tick: Tick) -> Stamp {
+        self.clock.stamp_of(tick)
+    }
+
+    /// Measures change from `since`, which is in the past, while `work` runs. A `clear_trackers`
+    /// inside it still ends the world's own frame.
+    pub(crate) fn with_since<T>(&mut self, since: Tick, work: impl FnOnce(&mut Self) -> T) -> T {
+        struct Restore<'w> {
+            world: &'w mut World,
+            id: WorldId,
+            outer: Tick,
+            cleared: Tick,
+        }
+
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                if self.world.id == self.id {
+                    let ended_frame = self.world.cleared != self.cleared;
+                    self.world.set_since(if ended_frame {
+                        self.world.cleared
+                    } else {
+                        self.outer
+                    });
+                }
+            }
+        }
+
+        let restore = Restore {
+            id: self.id,
+            outer: self.since,
+            cleared: self.cleared,
+            world: self,
+        };
+        restore.world.set_since(since);
+        work(restore.world)
+    }
+
+    #[inline]
+    fn set_since(&mut self, since: Tick) {
+        (self.since, self.since_stamp) = (since, self.clock.stamp_of(since));
+    }
+
     /// Ends a frame: what has been added or written so far no longer counts as changed for a
     /// [`QueryState`](crate::QueryState), or for a [`Mut`] from the world. It visits no entity.
     #[inline]
     pub fn clear_trackers(&mut self) {
-        self.since = self.clock.tick();
+        self.cleared = self.clock.tick();
+        self.since = self.cleared;
         self.advance(1);
     }
 
     /// Makes an entity with the components of `bundle`.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityWorldMut<'_> {
-        let (entity, location) = self
-            .storage
-            .spawn(B::shape().split(bundle), self.clock.now());
+        let (entity, location) =
+            self.storage
+                .spawn(None, B::shape().split(bundle), self.clock.now());
         EntityWorldMut::new(self, entity, location)
+    }
+
+    /// Spawns under an id from `Directory::reserve_id`, if it is still reserved.
+    #[inline]
+    pub(crate) fn spawn_reserved<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Option<EntityWorldMut<'_>> {
+        if !self.storage.directory.is_reserved(entity) {
+            return None;
+        }
+        let (_, location) =
+            self.storage
+                .spawn(Some(entity), B::shape().split(bundle), self.clock.now());
+        Some(EntityWorldMut::new(self, entity, location))
     }
 
     /// Makes an entity with no components.

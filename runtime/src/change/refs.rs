@@ -39,10 +39,8 @@ impl<'w, T: Component> Mut<'w, T> {
     #[inline(always)]
     pub(crate) unsafe fn new(value: &'w mut T, site: Site) -> Self {
         // SAFETY: the same contract.
-        Self {
-            value,
-            mark: unsafe { T::Tracking::mark(site) },
-        }
+        let mark = unsafe { T::Tracking::mark(site) };
+        Self { value, mark }
     }
 
     /// Marks the value changed without writing it.

@@ -173,8 +173,9 @@ impl<T, const ROWS: usize> Tracking<T> for PageTracked<ROWS> {
     #[inline(always)]
     unsafe fn mark(site: Site) -> PageMark {
         // SAFETY: the same contract.
+        let row = unsafe { <RowTracked as Tracking<T>>::mark(site) };
         PageMark {
-            row: unsafe { <RowTracked as Tracking<T>>::mark(site) },
+            row,
             bound: site.bound,
         }
     }

@@ -1,5 +1,7 @@
 //! Hands out ids, and maps each live one to its row.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::Entity;
 use crate::memory;
 
@@ -17,7 +19,7 @@ impl Location {
     };
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Slot {
     /// The generation of the live entity, or `VACANT`.
     generation: u32,
@@ -35,6 +37,22 @@ pub(crate) struct Directory {
     slots: Vec<Slot>,
     /// The ids to hand out next, last first.
     free: Vec<Entity>,
+    /// How many ids `reserve_id` has promised since `settle`.
+    promised: AtomicUsize,
+}
+
+impl Slot {
+    /// The slot of an id that is settled, but not yet spawned.
+    fn reserved_for(entity: Entity) -> Self {
+        let location = Location {
+            table: u32::MAX,
+            row: entity.generation(),
+        };
+        Self {
+            generation: VACANT,
+            location,
+        }
+    }
 }
 
 impl Directory {
@@ -80,6 +98,55 @@ impl Directory {
             location,
         });
         entity
+    }
+
+    /// Promises the id that `allocate` would hand out next. `settle` must come before any edit.
+    #[inline]
+    pub fn reserve_id(&self) -> Entity {
+        let before = self.promised.fetch_add(1, Relaxed);
+        let Some(fresh) = before.checked_sub(self.free.len()) else {
+            return self.free[self.free.len() - 1 - before];
+        };
+        let index = self.slots.len() + fresh;
+        assert!(
+            index < MAX_INDEXES,
+            "a world holds at most {MAX_INDEXES} entities"
+        );
+        Entity::new(index as u32, Entity::FIRST_GENERATION)
+    }
+
+    /// Sets the promised ids aside for `claim`.
+    #[inline]
+    pub fn settle(&mut self) {
+        let promised = std::mem::take(self.promised.get_mut());
+        if promised != 0 {
+            self.reserve(promised);
+            for _ in 0..promised {
+                let entity = self.allocate(Location::NOWHERE);
+                self.slots[entity.index()] = Slot::reserved_for(entity);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_reserved(&self, entity: Entity) -> bool {
+        self.slots.get(entity.index()) == Some(&Slot::reserved_for(entity))
+    }
+
+    /// Makes a reserved id a live entity at `location`.
+    #[inline]
+    pub fn claim(&mut self, entity: Entity, location: Location) {
+        self.slots[entity.index()] = Slot {
+            generation: entity.generation(),
+            location,
+        };
+    }
+
+    /// Gives up an id that is reserved and will not be spawned.
+    pub fn cancel_reserved(&mut self, entity: Entity) {
+        if self.is_reserved(entity) {
+            self.release(entity);
+        }
     }
 
     /// Ends a live entity. An index whose generations are used up is never handed out again.

@@ -18,13 +18,19 @@ use crate::{
 };
 
 impl Storage {
+    /// Spawns under a new id, or under `reserved`, which the directory must hold in reserve.
     #[inline]
-    pub(crate) fn spawn<P: Parts>(&mut self, parts: P, now: Stamp) -> (Entity, Location) {
+    pub(crate) fn spawn<P: Parts>(
+        &mut self,
+        reserved: Option<Entity>,
+        parts: P,
+        now: Stamp,
+    ) -> (Entity, Location) {
         let (edge, tables) = self
             .tables
             .edge::<P>(BARE, Direction::Insert, &mut self.sparse);
         let table = &mut tables[edge.target as usize];
-        let (entity, location) = add_row(&mut self.directory, table, edge.target);
+        let (entity, location) = add_row(&mut self.directory, reserved, table, edge.target);
         let mut writer =
             Writer::<NEW_ROW>::new(edge, table, &mut self.sparse, entity, location, now);
         // SAFETY: the edge is for `P`, and `add_row` made room.
@@ -65,7 +71,7 @@ impl Storage {
         let first = table.len();
         let rows = Unstamped { table, first, now };
         for parts in batch {
-            let (entity, location) = add_row(&mut self.directory, rows.table, edge.target);
+            let (entity, location) = add_row(&mut self.directory, None, rows.table, edge.target);
             let mut writer =
                 Writer::<BATCH_ROW>::new(edge, rows.table, &mut self.sparse, entity, location, now);
             // SAFETY: the edge is for `P`, `add_row` made room, and `rows` stamps the row.
@@ -80,6 +86,9 @@ impl Storage {
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
+        if self.observed {
+            self.announce_despawn(entity, location);
+        }
         let (table, row) = (
             &mut self.tables.all_mut()[location.table as usize],
             location.row as usize,
@@ -132,6 +141,9 @@ impl Storage {
     /// Removes those parts of `P` that the entity has.
     #[inline]
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
+        if self.observed {
+            self.announce_removal::<P>(entity, *location);
+        }
         let from = *location;
         let (edge, tables) = self
             .tables
@@ -179,6 +191,13 @@ impl Storage {
         {
             return None;
         }
+        if self.observed {
+            let mut types = Vec::new();
+            P::list_types(&mut types);
+            types
+                .iter()
+                .for_each(|ty| self.observers.removed(ty.key().id, entity));
+        }
         if edge.target != from.table {
             *location = move_row(&mut self.directory, tables, edge, from, true);
         }
@@ -198,16 +217,69 @@ impl Storage {
     }
 }
 
+impl Storage {
+    #[cold]
+    fn announce_despawn(&mut self, entity: Entity, location: Location) {
+        let table = &self.tables[location.table];
+        let sets = table
+            .presences
+            .iter()
+            .filter(|presence| presence.rows.contains(location.row as usize));
+        for column in table
+            .columns
+            .iter()
+            .chain(sets.map(|presence| self.sparse[presence.set].column()))
+        {
+            self.observers.removed(column.id(), entity);
+        }
+    }
+
+    #[cold]
+    fn announce_removal<P: Parts>(&mut self, entity: Entity, location: Location) {
+        let (edge, tables) =
+            self.tables
+                .edge::<P>(location.table, Direction::Remove, &mut self.sparse);
+        let columns = tables[location.table as usize]
+            .columns
+            .iter()
+            .zip(&edge.moves);
+        let columns = columns
+            .filter(|(_, place)| **place == ABSENT)
+            .map(|(column, _)| column);
+        let sets = edge
+            .sparse
+            .iter()
+            .map(|&set| &self.sparse[set])
+            .filter(|set| set.row_of(entity).is_some());
+        for column in columns.chain(sets.map(|set| set.column())) {
+            self.observers.removed(column.id(), entity);
+        }
+    }
+}
+
 /// Makes an entity at the end of `table`, whose columns get room for it.
 #[inline]
-fn add_row(directory: &mut Directory, table: &mut Table, id: u32) -> (Entity, Location) {
-    directory.reserve(1);
+fn add_row(
+    directory: &mut Directory,
+    reserved: Option<Entity>,
+    table: &mut Table,
+    id: u32,
+) -> (Entity, Location) {
     table.reserve(1);
     let location = Location {
         table: id,
         row: table.len() as u32,
     };
-    let entity = directory.allocate(location);
+    let entity = match reserved {
+        Some(entity) => {
+            directory.claim(entity, location);
+            entity
+        }
+        None => {
+            directory.reserve(1);
+            directory.allocate(location)
+        }
+    };
     table.entities.push(entity);
     (entity, location)
 }
