@@ -62,7 +62,8 @@ impl<M> Grammar<M> {
         })?;
         let Some(rule) = self.options.iter().find(|rule| name == rule.name) else {
             let (attribute, examples) = (self.attribute, self.examples());
-            let message = format!("unknown {attribute} option `{name}`: write {examples}");
+            let message =
+                format!("unknown {attribute} option `{name}`: remove it, or write {examples}");
             return Err(Error::new(name.span(), message));
         };
         if seen.contains(&name) {
@@ -80,9 +81,9 @@ impl<M> Grammar<M> {
         if input.is_empty() || input.peek(Token![,]) {
             Ok(())
         } else {
-            let name = rule.name;
+            let Rule { name, example, .. } = rule;
             Err(input.error(format!(
-                "the `{name}` option ends before this: write `,` between options"
+                "`{name}` takes one value, as in `{example}`: remove this, or put `,` before it"
             )))
         }
     }

@@ -1,6 +1,6 @@
 //! Refuses helper attributes in places where the compiler accepts them but they would do nothing.
 
-use syn::{Attribute, Data, DeriveInput, Field, GenericParam};
+use syn::{Attribute, Data, DeriveInput, Field};
 
 use crate::errors::Errors;
 
@@ -17,17 +17,9 @@ pub(crate) fn only_on_the_type(input: &DeriveInput, attribute: &str, errors: &mu
     }
 }
 
-/// Every attribute inside the type, in source order, with the name of the part that it is on.
+/// Every attribute on a variant or field, in source order, with the name of what it is on.
 pub(crate) fn inner_attributes(input: &DeriveInput) -> Vec<(&'static str, &Attribute)> {
     let mut found = Vec::new();
-    for param in &input.generics.params {
-        let attrs = match param {
-            GenericParam::Lifetime(param) => &param.attrs,
-            GenericParam::Type(param) => &param.attrs,
-            GenericParam::Const(param) => &param.attrs,
-        };
-        found.extend(attrs.iter().map(|attr| ("generic parameter", attr)));
-    }
     match &input.data {
         Data::Struct(data) => found.extend(data.fields.iter().flat_map(on_field)),
         Data::Union(data) => found.extend(data.fields.named.iter().flat_map(on_field)),
