@@ -1,0 +1,156 @@
+//! Builds the city, drives its traffic and extracts what changed.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use fastrand::Rng;
+use pagemark::prelude::*;
+
+use super::*;
+use crate::options::Options;
+use crate::progress::Progress;
+use crate::report::Timings;
+use crate::scene::{Instance, Scene};
+
+type Drawn = (Entity, &'static Transform, &'static Mesh);
+
+type NeedsRedraw = Or<(
+    Changed<Transform>,
+    Changed<Mesh>,
+    Changed<Material>,
+    Changed<Bounds>,
+    Changed<Visibility>,
+    Changed<Storeys>,
+    Changed<Windows>,
+    Changed<Roof>,
+    Changed<Garden>,
+    Changed<Sign>,
+    Changed<Beacon>,
+    Changed<Paint>,
+    Changed<Headlights>,
+    Changed<Damage>,
+)>;
+
+/// Runs the city, and fails unless extraction found exactly what moved.
+pub fn simulate(options: &Options) -> Result<Timings, String> {
+    let (mut world, mut vehicles) = build(options);
+    let mut changed = world.query_filtered::<Drawn, NeedsRedraw>();
+    // Everything is new to the first frame.
+    let mut scene = Scene::new(changed.iter(&world).map(instance).collect());
+
+    let mut rng = Rng::with_seed(1);
+    let mut buffer = Vec::with_capacity(options.changes);
+    let mut timings = Timings::new(MODE);
+    let mut progress = Progress::start(format!("{MODE}: running"), options.frames);
+    for frame in 0..options.frames {
+        world.clear_trackers();
+        buffer.clear();
+        let moving = pick(&mut vehicles, options.changes, &mut rng);
+
+        let start = Instant::now();
+        drive(&mut world, moving);
+        timings.moving.push(start.elapsed());
+
+        let start = Instant::now();
+        changed
+            .iter(&world)
+            .for_each(|row| buffer.push(instance(row)));
+        timings.extracting.push(start.elapsed());
+
+        if buffer.len() != moving.len() {
+            return Err(format!(
+                "{MODE}: {} vehicles moved in frame {frame}, but {} entities were extracted",
+                moving.len(),
+                buffer.len(),
+            ));
+        }
+        scene.update(&buffer)?;
+        progress.advance(1);
+    }
+
+    let full_scan = world.query::<Drawn>().iter(&world).map(instance).collect();
+    if scene != Scene::new(full_scan) {
+        return Err(format!(
+            "{MODE}: the extracted scene differs from a full scan"
+        ));
+    }
+    Ok(timings)
+}
+
+fn instance((entity, transform, mesh): (Entity, &Transform, &Mesh)) -> Instance {
+    Instance {
+        entity,
+        position: transform.position,
+        heading: transform.heading,
+        mesh: mesh.id,
+    }
+}
+
+/// Draws different vehicles every frame, so that the cache cannot learn them.
+fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a [Entity] {
+    for next in 0..count {
+        vehicles.swap(next, rng.usize(next..vehicles.len()));
+    }
+    &vehicles[..count]
+}
+
+fn drive(world: &mut World, vehicles: &[Entity]) {
+    for &vehicle in vehicles {
+        let mut transform = world
+            .get_mut::<Transform>(vehicle)
+            .expect("every vehicle has a transform");
+        transform.position[0] += 1.0;
+        transform.heading += 0.01;
+    }
+}
+
+/// Returns the city, in four archetypes, and its vehicles.
+fn build(options: &Options) -> (World, Vec<Entity>) {
+    let mut site = Site {
+        world: World::new(),
+        progress: Progress::start(format!("{MODE}: building"), options.entities),
+    };
+    let buildings = options.buildings();
+    let (towers, shops) = (buildings / 10, buildings / 4);
+    site.fill::<(Storeys, Windows, Beacon)>(0..towers);
+    site.fill::<(Windows, Sign)>(towers..towers + shops);
+    site.fill::<(Roof, Garden)>(towers + shops..buildings);
+    let vehicles = site.fill::<(Paint, Headlights, Damage)>(buildings..options.entities);
+    (site.world, vehicles)
+}
+
+struct Site {
+    world: World,
+    progress: Progress,
+}
+
+impl Site {
+    const PLOTS_PER_STREET: usize = 2048;
+
+    /// Puts an entity with the extra components `B` on each plot.
+    fn fill<B: Bundle + Default>(&mut self, plots: Range<usize>) -> Vec<Entity> {
+        let mut entities = Vec::with_capacity(plots.len());
+        for first in plots.clone().step_by(Self::PLOTS_PER_STREET) {
+            let street = first..plots.end.min(first + Self::PLOTS_PER_STREET);
+            let bundles = street.clone().map(|plot| {
+                let (x, z) = (plot % Self::PLOTS_PER_STREET, plot / Self::PLOTS_PER_STREET);
+                (
+                    Transform {
+                        position: [x as f32, 0.0, z as f32],
+                        heading: 0.0,
+                    },
+                    Mesh {
+                        id: plot as u32 % 64,
+                    },
+                    Material::default(),
+                    Bounds::default(),
+                    Visibility::default(),
+                    B::default(),
+                )
+            });
+            entities.extend(self.world.spawn_batch(bundles));
+            self.progress.advance(street.len());
+        }
+        entities
+    }
+}

@@ -1,0 +1,58 @@
+//! The command line.
+
+use argh::FromArgs;
+
+use crate::report::grouped;
+
+/// One entity in this many is a vehicle.
+const ENTITIES_PER_VEHICLE: usize = 11;
+
+/// A city of this size already takes well over 10 GB.
+const MAX_ENTITIES: usize = 100_000_000;
+
+/// Times how long a renderer takes to find the few entities that changed in a large city.
+#[derive(FromArgs)]
+pub struct Options {
+    /// buildings and vehicles in all; one in 11 is a vehicle (default 4505600)
+    #[argh(option, default = "4_505_600")]
+    pub entities: usize,
+
+    /// vehicles that move each frame (default 5000)
+    #[argh(option, default = "5_000")]
+    pub changes: usize,
+
+    /// frames to time (default 100)
+    #[argh(option, default = "100")]
+    pub frames: usize,
+}
+
+impl Options {
+    pub fn vehicles(&self) -> usize {
+        self.entities.div_ceil(ENTITIES_PER_VEHICLE)
+    }
+
+    pub fn buildings(&self) -> usize {
+        self.entities - self.vehicles()
+    }
+
+    pub fn validate(&self) -> Result<(), String> {
+        if !(1..=MAX_ENTITIES).contains(&self.entities) {
+            return Err(format!(
+                "--entities must be from 1 to {}",
+                grouped(MAX_ENTITIES)
+            ));
+        }
+        if self.frames == 0 {
+            return Err("--frames must be at least 1".into());
+        }
+        if self.changes > self.vehicles() {
+            return Err(format!(
+                "cannot move {} vehicles a frame in a city that has {}: \
+                 lower --changes or raise --entities",
+                grouped(self.changes),
+                grouped(self.vehicles()),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! What the example prints.
+
+use std::time::Duration;
+
+use crate::options::Options;
+
+/// The time that each frame spent on each step, in one `change` mode.
+pub struct Timings {
+    mode: &'static str,
+    pub moving: Vec<Duration>,
+    pub extracting: Vec<Duration>,
+}
+
+impl Timings {
+    pub fn new(mode: &'static str) -> Self {
+        Self {
+            mode,
+            moving: Vec::new(),
+            extracting: Vec::new(),
+        }
+    }
+}
+
+pub fn print_plan(options: &Options) {
+    println!(
+        "{} entities: {} buildings and {} vehicles, of which {} move in each of {} frames.\n",
+        grouped(options.entities),
+        grouped(options.buildings()),
+        grouped(options.vehicles()),
+        grouped(options.changes),
+        grouped(options.frames),
+    );
+}
+
+pub fn print_results(indexed: &Timings, default: &Timings) {
+    println!(
+        "\n{:<22}{:>12}{:>12}{:>10}",
+        "median per frame", indexed.mode, default.mode, "speed-up"
+    );
+    print_step("move the vehicles", &indexed.moving, &default.moving);
+    print_step(
+        "extract what changed",
+        &indexed.extracting,
+        &default.extracting,
+    );
+    println!("\nIn both modes, the extracted scene equals a full scan.");
+}
+
+fn print_step(step: &str, indexed: &[Duration], default: &[Duration]) {
+    let (indexed, default) = (median(indexed), median(default));
+    let speed_up = default.div_duration_f64(indexed);
+    println!("{step:<22}{indexed:>12.1?}{default:>12.1?}{speed_up:>9.1}×");
+}
+
+fn median(times: &[Duration]) -> Duration {
+    let mut sorted = times.to_vec();
+    sorted.sort_unstable();
+    sorted[sorted.len() / 2]
+}
+
+/// Writes 4505600 as "4,505,600".
+pub fn grouped(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
