@@ -1,6 +1,7 @@
 //! Where values live, and the edits that move them.
 
 mod column;
+mod deferred_panic;
 mod edits;
 mod observers;
 mod parts;

@@ -1,13 +1,14 @@
 //! Spawning, despawning, inserting and removing.
 //!
 //! Each edit first does what can refuse, then moves values, and drops old ones only when the
-//! storage is whole again. A panic in a user's `Drop` can leak other values, and no more.
+//! storage is whole again. If a user's `Drop` panics, the other values are still dropped.
 #![expect(unsafe_code, reason = "moves values between columns")]
 
 use std::slice;
 
 use super::{
     Parts, SparseSets, Storage, Table,
+    deferred_panic::DeferredPanic,
     parts::{Sink, Source},
     tables::{ABSENT, BARE, Direction, Edge},
 };
@@ -103,16 +104,18 @@ impl Storage {
             unsafe { column.evict(row, false) };
             any_to_drop |= column.needs_drop();
         }
+        let mut panic = DeferredPanic::default();
         // SAFETY: these sets and columns were evicted just now.
         unsafe {
-            self.sparse.drop_evicted();
+            self.sparse.drop_evicted(&mut panic);
             if any_to_drop {
                 table
                     .columns
                     .iter_mut()
-                    .for_each(|column| column.drop_evicted());
+                    .for_each(|column| panic.run(|| column.drop_evicted()));
             }
         }
+        panic.resume();
         true
     }
 
@@ -152,6 +155,7 @@ impl Storage {
         if moves {
             *location = move_row(&mut self.directory, tables, edge, from, false);
         }
+        let mut panic = DeferredPanic::default();
         if P::ANY_SPARSE {
             for &set in &edge.sparse {
                 if self.sparse[set].row_of(entity).is_some() {
@@ -162,7 +166,7 @@ impl Storage {
                 }
             }
             // SAFETY: each set was edited once, as a bundle has no type twice.
-            unsafe { self.sparse.drop_evicted() };
+            unsafe { self.sparse.drop_evicted(&mut panic) };
         }
         if moves {
             let columns = tables[from.table as usize]
@@ -171,9 +175,10 @@ impl Storage {
                 .zip(&edge.moves);
             for (column, _) in columns.filter(|(_, place)| **place == ABSENT) {
                 // SAFETY: `move_row` evicted from each column that the target lacks.
-                unsafe { column.drop_evicted() };
+                panic.run(|| unsafe { column.drop_evicted() });
             }
         }
+        panic.resume();
     }
 
     /// Removes and returns `P` if the entity has all of it.

@@ -6,7 +6,7 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use super::{Column, ColumnType, tables::ABSENT};
+use super::{Column, ColumnType, deferred_panic::DeferredPanic, tables::ABSENT};
 use crate::{
     component::Component,
     entity::Entity,
@@ -124,14 +124,13 @@ impl SparseSets {
     /// # Safety
     /// No set was edited since its `discard`.
     #[inline]
-    pub(super) unsafe fn drop_evicted(&mut self) {
+    pub(super) unsafe fn drop_evicted(&mut self, panic: &mut DeferredPanic) {
         if self.evicted.is_empty() {
             return;
         }
-        // If a drop panics, the drain forgets the other values.
         for set in self.evicted.drain(..) {
             // SAFETY: by the caller's word.
-            unsafe { self.sets[set as usize].column.drop_evicted() };
+            panic.run(|| unsafe { self.sets[set as usize].column.drop_evicted() });
         }
     }
 
