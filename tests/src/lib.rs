@@ -1,1 +1,9 @@
-//! Tests of pagemark through its public API.
+//! What the tests of pagemark's public API share.
+
+pub mod components;
+pub mod ledger;
+mod panics;
+mod seeds;
+
+pub use panics::{catch, panic_message};
+pub use seeds::for_each_seed;
