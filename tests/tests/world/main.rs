@@ -1,0 +1,13 @@
+//! The world's behaviour on chosen inputs, a module per behaviour.
+
+mod aliasing;
+mod allocator;
+mod change_detection;
+mod entities;
+mod forgetting;
+mod other_worlds;
+mod parallel;
+mod resources;
+mod spawn_batch;
+mod support;
+mod unwinding;
