@@ -1,6 +1,6 @@
 //! The parts of the output that all derives share.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::DeriveInput;
 
@@ -39,4 +39,18 @@ pub(crate) fn storable(input: &DeriveInput) -> Option<TokenStream> {
     (!input.generics.params.is_empty()).then(|| {
         quote!(Self: ::core::marker::Sized + ::core::marker::Send + ::core::marker::Sync + 'static)
     })
+}
+
+/// Spells out `Self` as `ty`, for the user's tokens in an impl of another type.
+pub(crate) fn replace_self(tokens: TokenStream, ty: &TokenStream) -> TokenStream {
+    let replace = |token: TokenTree| match token {
+        TokenTree::Ident(word) if word == "Self" => ty.clone(),
+        TokenTree::Group(group) => {
+            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), ty));
+            replaced.set_span(group.span());
+            TokenTree::from(replaced).into()
+        }
+        other => other.into(),
+    };
+    tokens.into_iter().map(replace).collect()
 }

@@ -32,6 +32,10 @@ use crate::errors::Errors;
 /// | `page = 64` | Rows per page: a power of two from 16 to 4096, or else 256. Needs `"indexed"`. |
 /// | `storage = "Table"` | Stored with the entity's other components: fastest to iterate. The default. |
 /// | `storage = "SparseSet"` | Stored apart: fastest to insert and remove. |
+/// | `history` | Old values are kept for rewinds and past reads. Needs `Clone`, and tracking. |
+/// | `history = "fields"` | `Mut::fields` can also keep one field at a time. For structs. |
+/// | `reclaim` | A value that has left the world is dropped on the reclaimer's thread. |
+/// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
 /// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
@@ -53,7 +57,8 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 ///
 /// This also implements `Component`, with default change tracking, so do not derive both.
 ///
-/// `#[resource(crate = path)]` says where the runtime is, if not at `::pagemark`.
+/// `#[resource(history)]` and `#[resource(history = "fields")]` keep its old values, as on a
+/// component. `#[resource(crate = path)]` says where the runtime is, if not at `::pagemark`.
 // `component` is claimed only so that its use can be refused with an explanation.
 #[proc_macro_derive(Resource, attributes(resource, component))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {

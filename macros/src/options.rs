@@ -99,6 +99,11 @@ impl<M> Grammar<M> {
 }
 
 impl Argument<'_> {
+    /// Whether the option stands alone, without `=`.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.input.is_empty() || self.input.peek(Token![,])
+    }
+
     /// Parses `= value`. `expected` names the kind of value, as in "a number".
     pub(crate) fn value<T>(
         &self,
@@ -128,7 +133,12 @@ impl Argument<'_> {
         }
     }
 
-    fn value_or<T>(&self, message: &str, parse: fn(ParseStream) -> Result<T>) -> Result<T> {
+    /// Parses `= value`, or fails with `message`.
+    pub(crate) fn value_or<T>(
+        &self,
+        message: &str,
+        parse: fn(ParseStream) -> Result<T>,
+    ) -> Result<T> {
         let has_equals = self.input.parse::<Option<Token![=]>>()?.is_some();
         if !has_equals || self.input.is_empty() || self.input.peek(Token![,]) {
             return Err(Error::new(self.name.span(), message));

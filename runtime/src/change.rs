@@ -1,14 +1,16 @@
 //! Change detection: how a write is marked, and how marked rows are found.
 
 mod journal;
+mod kept;
 mod kernel;
 mod refs;
 mod row_set;
 mod summary;
 mod tracking;
 
+pub use kept::{CopyProbe, Keeper, Keeping, Kept, NotCopy};
 pub(crate) use kernel::newer_in_word;
-pub use refs::{Mut, Ref};
+pub use refs::{Mut, Ref, write_field};
 pub(crate) use row_set::{Bits, RowSet, WORD, low_bits};
 pub(crate) use summary::Summary;
 pub use tracking::{Bypassable, PageTracked, RowTracked, Stamping, Tracking, Untracked};

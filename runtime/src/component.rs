@@ -2,7 +2,11 @@
 
 use std::any::{TypeId, type_name};
 
-use crate::change::{Bypassable, Stamping, Tracking};
+use crate::{
+    change::{Bypassable, Keeping, Mut, Stamping, Tracking},
+    history::Keeps,
+    reclaim::Reclaim,
+};
 
 /// Data that an entity can have. Derive it.
 ///
@@ -20,6 +24,10 @@ use crate::change::{Bypassable, Stamping, Tracking};
 /// | `change = "indexed"` | also summaries, so that readers skip unchanged rows |
 /// | `page = 64` | rows per summary page: a power of two from 16 to 4096; 256 if not given |
 /// | `storage = "SparseSet"` | kept outside the tables, so adding and removing it moves nothing |
+/// | `history` | keeps old values for [`World::rewind`](crate::World::rewind); needs `Clone` |
+/// | `history = "fields"` | also lets [`Mut::fields`] keep one field at a time |
+/// | `reclaim` | values that have left the world are dropped on the reclaimer's thread |
+/// | `reclaim = path` | they go there in batches to a `fn(Vec<T>)`; not with `history` |
 /// | `crate = path` | where pagemark is, if it is renamed or re-exported |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
@@ -32,6 +40,9 @@ pub trait Component: Send + Sync + Sized + 'static {
 
     #[doc(hidden)]
     const SPARSE: bool = false;
+
+    #[doc(hidden)]
+    const RECLAIM: Reclaim<Self> = Reclaim::No;
 }
 
 /// A value of which a world has at most one. Derive it.
@@ -67,12 +78,38 @@ pub trait Bypass: Component {}
 #[diagnostic::do_not_recommend]
 impl<T: Component<Tracking: Bypassable>> Bypass for T {}
 
+/// A component or resource whose old values are kept: one with `history`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no history",
+    label = "its old values are not kept",
+    note = "put `#[component(history)]` or `#[resource(history)]` on `{Self}`; in generic code, add the bound `History`"
+)]
+pub trait History: Tracked + Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Tracked<Tracking: Keeping> + Clone> History for T {}
+
+/// A struct with `history = "fields"`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not keep its fields one by one",
+    label = "`fields()` needs that",
+    note = "give `{Self}` the option `history = \"fields\"`, or write through the `Mut` itself"
+)]
+pub trait FieldHistory: Component {
+    /// What [`Mut::fields`] returns.
+    type Fields<'a>;
+
+    /// Wraps a `Mut`.
+    fn fields(whole: Mut<'_, Self>) -> Self::Fields<'_>;
+}
+
 /// Names a component type at run time.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeKey {
     pub(crate) id: TypeId,
     pub(crate) name: &'static str,
     pub(crate) sparse: bool,
+    pub(crate) keeps: Keeps,
 }
 
 impl TypeKey {
@@ -81,11 +118,12 @@ impl TypeKey {
             id: TypeId::of::<T>(),
             name: type_name::<T>(),
             sparse: T::SPARSE,
+            keeps: T::Tracking::KEEPS,
         }
     }
 
     /// Whether writers of the type share state even when their tables differ.
     pub(crate) fn is_pooled(&self) -> bool {
-        self.sparse
+        self.sparse || self.keeps != Keeps::Nothing
     }
 }

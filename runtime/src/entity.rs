@@ -4,7 +4,7 @@ mod directory;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
-pub(crate) use directory::{Directory, Location};
+pub(crate) use directory::{Directory, Location, Trail};
 
 /// The id of one thing in a [`World`](crate::World).
 ///

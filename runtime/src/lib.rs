@@ -4,8 +4,11 @@ mod bundle;
 mod change;
 mod component;
 mod entity;
+mod history;
 mod memory;
 mod query;
+mod reclaim;
+mod rewind;
 mod storage;
 mod tick;
 mod tuples;
@@ -14,7 +17,7 @@ mod world;
 
 pub use bundle::Bundle;
 pub use change::{Mut, Ref};
-pub use component::{Bypass, Component, Resource, Tracked};
+pub use component::{Bypass, Component, History, Resource, Tracked};
 pub use entity::{Entity, NoSuchEntity};
 pub use pagemark_macros::{Bundle, Component, Resource};
 #[cfg(feature = "rayon")]
@@ -24,6 +27,7 @@ pub use query::{
     QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter, QuerySingleError, QueryState,
     ReadOnlyQueryData, With, Without,
 };
+pub use rewind::{Change, Checkpoint, HistoryError, Past};
 pub use world::{EntityRef, EntityWorldMut, FromWorld, SpawnedBatch, World};
 
 /// The names that most programs need: `use pagemark::prelude::*;`.
@@ -34,6 +38,8 @@ pub mod prelude {
         FromWorld, Has, Mut, Or, Query, QueryData, QueryEntityError, QueryFilter, QuerySingleError,
         QueryState, Ref, Resource, Tracked, With, Without, World,
     };
+    #[doc(no_inline)]
+    pub use crate::{Checkpoint, History, HistoryError, Past};
 }
 
 /// What the derives and pagemark's own tests need. It may change in any release.
@@ -41,7 +47,9 @@ pub mod prelude {
 pub mod __private {
     pub use crate::{
         bundle::{Shape, reshape},
-        change::{PageTracked, RowTracked, Untracked},
+        change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
+        component::FieldHistory,
+        reclaim::Reclaim,
     };
 
     /// Moves the clock on as if `ticks` systems had run.

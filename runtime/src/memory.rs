@@ -3,7 +3,8 @@
 
 use std::{
     alloc::{self, Layout},
-    ptr::NonNull,
+    mem,
+    ptr::{self, NonNull},
 };
 
 /// An allocation for items of one layout. It never reads, writes or drops them.
@@ -38,6 +39,17 @@ impl Buffer {
     #[inline]
     pub fn item_size(&self) -> usize {
         self.item.size()
+    }
+
+    /// The address of an item.
+    #[inline]
+    pub fn item(&self, place: usize) -> *mut u8 {
+        self.start::<u8>().wrapping_add(place * self.item.size())
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Makes room for at least `capacity` items, and keeps the bytes of those before.
@@ -101,3 +113,36 @@ fn prefer_huge_pages(start: *const u8, bytes: usize) {
 
 #[cfg(not(all(feature = "huge-pages", target_os = "linux")))]
 fn prefer_huge_pages(_: *const u8, _: usize) {}
+
+/// Copies the common sizes without calling `memmove`.
+///
+/// # Safety
+/// As for [`ptr::copy`].
+#[inline(always)]
+pub(crate) unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
+    /// Copies `N..=2 * N` bytes as two pieces that may overlap.
+    #[inline(always)]
+    unsafe fn ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
+        type Piece<const N: usize> = mem::MaybeUninit<[u8; N]>;
+        // SAFETY: both pieces lie within `size` bytes, and are read before either is written.
+        unsafe {
+            let (head, tail) = (
+                from.cast::<Piece<N>>().read(),
+                from.add(size - N).cast::<Piece<N>>().read(),
+            );
+            to.cast::<Piece<N>>().write(head);
+            to.add(size - N).cast::<Piece<N>>().write(tail);
+        }
+    }
+
+    // SAFETY: the same contract.
+    unsafe {
+        match size {
+            0 => {}
+            4..8 => ends::<4>(from, to, size),
+            8..=16 => ends::<8>(from, to, size),
+            17..=32 => ends::<16>(from, to, size),
+            _ => ptr::copy(from, to, size),
+        }
+    }
+}

@@ -1,30 +1,37 @@
 //! Where values live, and the edits that move them.
 
 mod column;
-mod deferred_panic;
+mod column_type;
 mod edits;
+mod exits;
 mod observers;
 mod parts;
 mod resources;
+mod restore;
 mod sparse;
 mod table;
 mod tables;
+mod undo;
 mod view;
+mod writer;
 
 use std::any::TypeId;
 
-pub(crate) use column::{Column, ColumnType};
+pub(crate) use column::Column;
+pub use column_type::ColumnType;
 pub(crate) use observers::Observers;
 pub use parts::{One, Parts};
-pub(crate) use resources::Resources;
+pub(crate) use resources::{Loan, Resources};
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::Table;
 pub(crate) use tables::{ABSENT, Tables};
+pub(crate) use undo::{Interval, Step, UndoLog};
 pub use view::View;
 
 use crate::{
-    component::Component,
     entity::{Directory, Entity, Location},
+    history::Ledgers,
+    reclaim::Outbox,
     tick::{Rebase, Stamp, Stamped},
 };
 
@@ -40,31 +47,64 @@ pub struct Storage {
     pub(crate) sparse: SparseSets,
     pub(crate) resources: Resources,
     pub(crate) observers: Observers,
-    /// Whether edits must tell the observers.
-    observed: bool,
+    pub(crate) ledgers: Ledgers,
+    pub(crate) undo: UndoLog,
+    pub(crate) outbox: Outbox,
+    duties: Duties,
+}
+
+/// The reasons for an edit to take its slow path, as bits so that one test rules out all.
+#[derive(Clone, Copy, Default)]
+struct Duties(u8);
+
+impl Duties {
+    /// The observers must hear of it.
+    const OBSERVED: u8 = 1;
+    /// There is a checkpoint.
+    const RECORDING: u8 = 2;
+    /// The world has had a value with `reclaim`.
+    const RECLAIMING: u8 = 4;
+
+    #[inline]
+    fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    #[inline]
+    fn has(self, duty: u8) -> bool {
+        self.0 & duty != 0
+    }
+
+    #[inline]
+    fn set(&mut self, duty: u8, on: bool) {
+        self.0 = if on { self.0 | duty } else { self.0 & !duty };
+    }
 }
 
 impl Storage {
     /// The observers, who from now on hear of every removal.
     pub(crate) fn observers_mut(&mut self) -> &mut Observers {
-        self.observed = true;
+        self.duties.set(Duties::OBSERVED, true);
         &mut self.observers
     }
 
-    /// The column of `T` that has a value for `entity`, which is at `location`, and the value's row.
-    #[inline]
-    pub(crate) fn find<T: Component>(
+    /// The column of type `id` that has a value for `entity`, which is at `location`, and the
+    /// value's row. `sparse` is the type's.
+    #[inline(always)]
+    pub(crate) fn find(
         &self,
+        id: TypeId,
+        sparse: bool,
         entity: Entity,
         location: Location,
     ) -> Option<(&Column, usize)> {
-        if T::SPARSE {
-            let set = self.sparse.find(TypeId::of::<T>())?;
+        if sparse {
+            let set = self.sparse.find(id)?;
             Some((set.column(), set.row_of(entity)?))
         } else {
             let table = &self.tables[location.table];
             Some((
-                &table.columns()[table.column_of(TypeId::of::<T>())?],
+                &table.columns()[table.column_of(id)?],
                 location.row as usize,
             ))
         }
@@ -78,11 +118,32 @@ impl Stamped for Storage {
             .chain(self.sparse.columns())
             .for_each(|column| column.stamps_in_use(found));
         self.resources.stamps_in_use(found);
+        self.ledgers.stamps_in_use(found);
+        self.undo.stamps_in_use(found);
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
-        self.tables.renumber(rebase);
-        self.sparse.renumber(rebase);
+        self.tables
+            .columns_mut()
+            .chain(self.sparse.columns_mut())
+            .for_each(|column| column.renumber(rebase));
         self.resources.renumber(rebase);
+        self.ledgers.renumber(rebase);
+        self.undo.renumber(rebase);
+    }
+}
+
+impl Drop for Storage {
+    /// Hands over all `reclaim` values. The outbox then waits for them.
+    fn drop(&mut self) {
+        if self.duties.has(Duties::RECLAIMING) {
+            self.forget_all();
+            let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
+            for column in columns.filter(|column| column.ty().value().is_reclaimed()) {
+                self.outbox
+                    .staged(column.ty().value())
+                    .append(&mut column.take_values());
+            }
+        }
     }
 }

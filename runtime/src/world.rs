@@ -8,6 +8,7 @@ mod entity_ref;
 mod resources;
 
 use std::{
+    any::TypeId,
     fmt,
     iter::{Copied, FusedIterator},
     slice,
@@ -207,6 +208,44 @@ impl World {
         self.storage.despawn(entity)
     }
 
+    /// Despawns each of `entities` that exists, and returns how many did. Their `reclaim` values
+    /// go to the reclaimer together.
+    pub fn despawn_batch(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
+        self.storage.despawn_batch(entities.into_iter())
+    }
+
+    /// Waits until the reclaimer has dropped all that this world has handed to it.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// # use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    /// static RELEASED: AtomicUsize = AtomicUsize::new(0);
+    ///
+    /// #[derive(Component)]
+    /// #[component(reclaim = release)]
+    /// struct Texture(u32);
+    ///
+    /// fn release(textures: Vec<Texture>) {
+    ///     RELEASED.fetch_add(textures.len(), Relaxed);
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let level: Vec<Entity> = world.spawn_batch((0..100).map(Texture)).collect();
+    /// world.despawn_batch(level);
+    /// world.wait_reclaimed();
+    /// assert_eq!(RELEASED.load(Relaxed), 100);
+    /// ```
+    pub fn wait_reclaimed(&self) {
+        self.storage.outbox.wait();
+    }
+
+    /// Describes the panics in this world's destructors and `reclaim` functions that the
+    /// reclaimer has caught since the last call, up to 64 of them. The panic hook sees them too.
+    #[must_use]
+    pub fn take_reclaim_panics(&mut self) -> Vec<String> {
+        self.storage.outbox.take_panics()
+    }
+
     /// The entity's `T`, if the entity exists and has one.
     #[inline]
     #[must_use]
@@ -228,7 +267,9 @@ impl World {
         entity: Entity,
         location: Location,
     ) -> Option<(View<'_, T>, usize)> {
-        let (column, row) = self.storage.find::<T>(entity, location)?;
+        let (column, row) = self
+            .storage
+            .find(TypeId::of::<T>(), T::SPARSE, entity, location)?;
         // SAFETY: `find` gives a column of `T`.
         Some((unsafe { View::new(column, self.window()) }, row))
     }

@@ -1,35 +1,86 @@
 //! Writes the `Component` impl.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::DeriveInput;
+use syn::spanned::Spanned;
 
-use super::model::{Change, Component, Options, Storage};
+use super::fields;
+use super::model::{Change, Component, History, Options, Reclaim, Storage};
 use crate::emit;
 
-pub(crate) fn expand(Component { input, options }: &Component) -> TokenStream {
+pub(crate) fn expand(component: &Component) -> TokenStream {
+    let Component { input, options } = component;
     let root = &options.root;
-    let tracking = tracking(options);
+    let tracking = tracking(input, options);
     let sparse = (options.storage == Storage::SparseSet)
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
-    emit::trait_impl(
+    let reclaim = reclaim(options);
+    let mut impls = emit::trait_impl(
         input,
         &quote!(#root::Component),
-        emit::storable(input).as_slice(),
+        &bounds(component),
         &quote! {
-            type Tracking = #root::__private::#tracking;
+            type Tracking = #tracking;
             #sparse
+            #reclaim
         },
-    )
+    );
+    if options.history() == Some(History::Fields) {
+        impls.extend(fields::expand(component));
+    }
+    impls
 }
 
-fn tracking(options: &Options) -> TokenStream {
-    match options.change() {
-        Some(Change::None) => quote!(Untracked),
+/// The bounds under which a generic type is a component.
+pub(crate) fn bounds(Component { input, options }: &Component) -> Vec<TokenStream> {
+    let Some(storable) = emit::storable(input) else {
+        return Vec::new();
+    };
+    let cloned = options
+        .history
+        .is_some()
+        .then(|| quote!(Self: ::core::clone::Clone));
+    [storable].into_iter().chain(cloned).collect()
+}
+
+fn tracking(input: &DeriveInput, options: &Options) -> TokenStream {
+    let root = &options.root;
+    let stamps = match options.change() {
+        Some(Change::None) if options.history.is_none() => quote!(#root::__private::Untracked),
         // Any use of a tracked type compiles, so a refused mode causes no further errors.
-        Some(Change::Default) | None => quote!(RowTracked),
+        Some(Change::None | Change::Default) | None => quote!(#root::__private::RowTracked),
         Some(Change::Indexed) => {
             let rows = options.rows_per_page();
-            quote!(PageTracked<#rows>)
+            quote!(#root::__private::PageTracked<#rows>)
         }
-    }
+    };
+    let Some(history) = options.history() else {
+        return stamps;
+    };
+    let by_field = history == History::Fields;
+    // A constant in a type cannot depend on generic parameters. The runtime then goes by whether
+    // the type has a destructor.
+    let name = &input.ident;
+    let is_copy = if input.generics.params.is_empty() {
+        quote!({
+            #[allow(unused_imports)]
+            use #root::__private::NotCopy as _;
+            #root::__private::CopyProbe::<#name>::IS_COPY
+        })
+    } else {
+        quote!(true)
+    };
+    quote!(#root::__private::Kept<#stamps, #by_field, #is_copy>)
+}
+
+fn reclaim(options: &Options) -> Option<TokenStream> {
+    let root = &options.root;
+    let variant = match options.reclaim.as_ref()?.value.as_ref()? {
+        Reclaim::Drop => quote!(Drop),
+        Reclaim::With(path) => quote_spanned!(path.span()=> With(#path)),
+    };
+    Some(
+        quote! { const RECLAIM: #root::__private::Reclaim<Self> = #root::__private::Reclaim::#variant; },
+    )
 }

@@ -1,6 +1,7 @@
 //! `#[derive(Component)]`.
 
 mod expand;
+mod fields;
 mod model;
 mod parse;
 mod validate;
@@ -8,8 +9,10 @@ mod validate;
 use proc_macro2::TokenStream;
 use syn::DeriveInput;
 
-pub(crate) use self::expand::expand;
+pub(crate) use self::expand::{bounds, expand};
 pub(crate) use self::model::{Component, Options};
+pub(crate) use self::parse::HISTORY;
+pub(crate) use self::validate::fields_need_a_struct;
 use crate::errors::Errors;
 
 pub(crate) fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {

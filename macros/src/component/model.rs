@@ -1,7 +1,7 @@
 //! What the user declared about a component.
 
 use proc_macro2::Ident;
-use syn::DeriveInput;
+use syn::{DeriveInput, ExprPath};
 
 use crate::root::Root;
 
@@ -16,6 +16,8 @@ pub(crate) struct Options {
     /// Rows per page.
     pub(crate) page: Option<Given<usize>>,
     pub(crate) storage: Storage,
+    pub(crate) history: Option<Given<History>>,
+    pub(crate) reclaim: Option<Given<Reclaim>>,
     pub(crate) root: Root,
 }
 
@@ -41,7 +43,26 @@ pub(crate) enum Storage {
     SparseSet,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum History {
+    Values,
+    Fields,
+}
+
+pub(crate) enum Reclaim {
+    Drop,
+    /// The function that takes whole batches.
+    With(ExprPath),
+}
+
 impl Options {
+    /// What history keeps. A refused value counts as the most, so that it causes no further errors.
+    pub(crate) fn history(&self) -> Option<History> {
+        self.history
+            .as_ref()
+            .map(|given| given.value.unwrap_or(History::Fields))
+    }
+
     /// The tracking mode, or `None` if it is unknown because its option was refused.
     pub(crate) fn change(&self) -> Option<Change> {
         match &self.change {

@@ -1,9 +1,9 @@
 //! Reads `#[component(..)]` into the model, checking each option on its own.
 
 use syn::parse::Parse;
-use syn::{DeriveInput, Error, LitInt, Result};
+use syn::{DeriveInput, Error, ExprPath, LitInt, Result};
 
-use super::model::{Change, Component, Given, Options, Storage};
+use super::model::{Change, Component, Given, History, Options, Reclaim, Storage};
 use crate::errors::Errors;
 use crate::options::{Argument, Grammar, Rule};
 use crate::root::Root;
@@ -19,6 +19,13 @@ const CHANGE_MODES: &[(&str, Change)] = &[
 
 const STORAGES: &[(&str, Storage)] =
     &[("Table", Storage::Table), ("SparseSet", Storage::SparseSet)];
+
+/// Resources have this option too.
+pub(crate) const HISTORY: Rule<Options> = Rule {
+    name: "history",
+    example: "history",
+    read: |options, arg| record(&mut options.history, arg, history(arg)),
+};
 
 const GRAMMAR: Grammar<Options> = Grammar {
     attribute: "component",
@@ -37,6 +44,12 @@ const GRAMMAR: Grammar<Options> = Grammar {
             name: "storage",
             example: r#"storage = "SparseSet""#,
             read: |options, arg| arg.choice(STORAGES).map(|kind| options.storage = kind),
+        },
+        HISTORY,
+        Rule {
+            name: "reclaim",
+            example: "reclaim",
+            read: |options, arg| record(&mut options.reclaim, arg, reclaim(arg)),
         },
         Root::rule(|options, arg| options.root.read(arg)),
     ],
@@ -72,4 +85,25 @@ fn rows_per_page(argument: &Argument) -> Result<usize> {
          write `page = {nearest}`, for example"
     );
     Err(Error::new_spanned(literal, message))
+}
+
+fn history(argument: &Argument) -> Result<History> {
+    if argument.is_bare() {
+        return Ok(History::Values);
+    }
+    let message = r#"write `history` to keep whole values, or `history = "fields"`"#;
+    argument
+        .choice(&[("fields", History::Fields)])
+        .map_err(|error| Error::new(error.span(), message))
+}
+
+fn reclaim(argument: &Argument) -> Result<Reclaim> {
+    if argument.is_bare() {
+        return Ok(Reclaim::Drop);
+    }
+    let message =
+        "write `reclaim`, or `reclaim = path` with the unquoted path of a `fn(Vec<Self>)`";
+    argument
+        .value_or(message, <ExprPath as Parse>::parse)
+        .map(Reclaim::With)
 }

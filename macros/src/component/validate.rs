@@ -1,11 +1,16 @@
 //! The rules of a component that span more than one option.
 
-use super::model::{Change, Component, Options};
+use syn::Data;
+
+use super::model::{Change, Component, History, Options, Reclaim};
 use crate::errors::Errors;
 use crate::placement;
 
 pub(super) fn validate(component: &Component, errors: &mut Errors) {
     page_needs_indexed(&component.options, errors);
+    history_needs_tracking(&component.options, errors);
+    history_excludes_a_reclaim_function(&component.options, errors);
+    fields_need_a_struct(component, errors);
     placement::only_on_the_type(component.input, "component", errors);
 }
 
@@ -16,6 +21,43 @@ fn page_needs_indexed(options: &Options, errors: &mut Errors) {
         errors.at(
             &page.name,
             r#"only an indexed component has pages: write `change = "indexed"`, or remove `page`"#,
+        );
+    }
+}
+
+fn history_needs_tracking(options: &Options, errors: &mut Errors) {
+    if let Some(history) = &options.history
+        && let Some(Change::None) = options.change()
+    {
+        errors.at(
+            &history.name,
+            r#"`history` needs change tracking: remove `change = "none"`, or remove `history`"#,
+        );
+    }
+}
+
+fn history_excludes_a_reclaim_function(options: &Options, errors: &mut Errors) {
+    if options.history.is_some()
+        && let Some(given) = &options.reclaim
+        && let Some(Reclaim::With(path)) = &given.value
+    {
+        errors.at(
+            path,
+            "`history` clones the value, so this function would release one thing several times: \
+             remove `history`, or write plain `reclaim` and release in `Drop`",
+        );
+    }
+}
+
+pub(crate) fn fields_need_a_struct(component: &Component, errors: &mut Errors) {
+    let has_fields = matches!(&component.input.data, Data::Struct(data) if !data.fields.is_empty());
+    if let Some(history) = &component.options.history
+        && history.value == Some(History::Fields)
+        && !has_fields
+    {
+        errors.at(
+            &history.name,
+            r#"only a struct with fields can have `history = "fields"`: write plain `history`"#,
         );
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn expand(resource: &Component) -> TokenStream {
     impls.extend(emit::trait_impl(
         resource.input,
         &quote!(#root::Resource),
-        emit::storable(resource.input).as_slice(),
+        &component::bounds(resource),
         &TokenStream::new(),
     ));
     impls

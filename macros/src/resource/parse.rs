@@ -2,14 +2,14 @@
 
 use syn::DeriveInput;
 
-use crate::component::{Component, Options};
+use crate::component::{Component, HISTORY, Options};
 use crate::errors::Errors;
 use crate::options::Grammar;
 use crate::root::Root;
 
 const GRAMMAR: Grammar<Options> = Grammar {
     attribute: "resource",
-    options: &[Root::rule(|options, arg| options.root.read(arg))],
+    options: &[HISTORY, Root::rule(|options, arg| options.root.read(arg))],
 };
 
 pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {

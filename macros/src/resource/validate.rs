@@ -2,12 +2,13 @@
 
 use syn::DeriveInput;
 
-use crate::component::Component;
+use crate::component::{self, Component};
 use crate::errors::Errors;
 use crate::placement;
 
 pub(super) fn validate(resource: &Component, errors: &mut Errors) {
     no_component_options(resource.input, errors);
+    component::fields_need_a_struct(resource, errors);
     placement::only_on_the_type(resource.input, "resource", errors);
 }
 

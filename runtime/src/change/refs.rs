@@ -7,7 +7,10 @@ use std::{
 };
 
 use super::{Site, Tracking};
-use crate::component::{Bypass, Component, Tracked};
+use crate::{
+    component::{Bypass, Component, FieldHistory, Tracked},
+    history::{Keeps, Recorder},
+};
 
 /// Exclusive access to a component or resource, which marks it changed when it is written.
 ///
@@ -111,6 +114,66 @@ impl<'w, T: Component> Mut<'w, T> {
     }
 }
 
+impl<T: Component> Mut<'_, T> {
+    /// Access field by field, for a struct with `history = "fields"`. It has a method for each
+    /// field, which marks the value changed, keeps only that field, and returns `&mut` to it.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(history = "fields")]
+    /// struct Ship {
+    ///     hull: u32,
+    ///     cargo: Vec<String>,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let ship = world.spawn(Ship { hull: 100, cargo: vec!["tea".into()] }).id();
+    /// let docked = world.checkpoint();
+    /// // The cargo is not cloned.
+    /// *world.get_mut::<Ship>(ship).unwrap().fields().hull() -= 30;
+    /// world.rewind(docked).unwrap();
+    /// assert_eq!(world.get::<Ship>(ship).unwrap().hull, 100);
+    /// ```
+    #[inline]
+    pub fn fields(&mut self) -> T::Fields<'_>
+    where
+        T: FieldHistory,
+    {
+        T::fields(self.reborrow())
+    }
+}
+
+/// What the accessors of [`Mut::fields`] call. `project` finds the field with number `index`.
+#[inline]
+pub fn write_field<'a, T: Component, V: Clone + Send + Sync + 'static>(
+    whole: &'a mut Mut<'_, T>,
+    index: usize,
+    project: fn(&mut T) -> &mut V,
+) -> &'a mut V {
+    if T::Tracking::KEEPS != Keeps::Fields || !Recorder::has_lane_for(index) {
+        return project(whole);
+    }
+    // SAFETY: the invariant. With `Keeps::Fields`, the header is a `FieldsHeader`.
+    unsafe {
+        if let (Some(row), Some(keeper)) = (
+            T::Tracking::row(&whole.mark),
+            T::Tracking::keeper(&whole.mark),
+        ) {
+            Recorder::write_field(
+                keeper.recorder,
+                keeper.header.cast(),
+                whole.value,
+                index,
+                project,
+                row.now,
+            );
+            T::Tracking::stamp(&whole.mark, whole.value);
+        }
+    }
+    project(whole.value)
+}
+
 impl<T: Component> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
@@ -197,10 +260,10 @@ read_through!(Ref);
 mod sizes {
     use std::marker::PhantomData;
 
-    use static_assertions::{assert_impl_all, const_assert_eq};
+    use static_assertions::{assert_impl_all, assert_not_impl_any, const_assert_eq};
 
     use super::*;
-    use crate::change::{PageTracked, RowTracked, Untracked};
+    use crate::change::{Kept, PageTracked, RowTracked, Untracked};
 
     struct Sample<M>(PhantomData<fn() -> M>);
 
@@ -212,4 +275,14 @@ mod sizes {
     const_assert_eq!(size_of::<Mut<Sample<RowTracked>>>(), 24);
     const_assert_eq!(size_of::<Mut<Sample<PageTracked<256>>>>(), 32);
     assert_impl_all!(Mut<Sample<PageTracked<256>>>: Send, Sync);
+
+    #[derive(Clone)]
+    struct Remembered;
+
+    impl Component for Remembered {
+        type Tracking = Kept<PageTracked<256>, true, false>;
+    }
+
+    const_assert_eq!(size_of::<Mut<Remembered>>(), 48);
+    assert_not_impl_any!(Mut<Remembered>: Send, Sync);
 }

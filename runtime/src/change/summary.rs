@@ -66,9 +66,12 @@ impl Levels {
     #[inline]
     fn raise(&self, row: usize, stamp: Stamp) {
         let page = row >> self.shift;
-        raise(&self.pages[page], stamp);
-        raise(&self.groups[page / WORD], stamp);
-        raise(&self.latest, stamp);
+        // The levels above are never below a page.
+        if self.pages[page].load(Relaxed) < stamp {
+            self.pages[page].store(stamp, Relaxed);
+            raise(&self.groups[page / WORD], stamp);
+            raise(&self.latest, stamp);
+        }
     }
 
     #[inline]
@@ -127,10 +130,23 @@ impl Summary {
         self.latest.load(Relaxed)
     }
 
-    /// Notes that `row` now has `stamp`.
+    /// Notes that `row` is stamped `now`. `paged` lets the caller settle that at compile time.
+    #[inline(always)]
+    pub fn raise_now(&mut self, row: usize, now: Stamp, paged: bool) {
+        *self.latest.get_mut() = now;
+        if paged {
+            self.raise_page(row, now);
+        }
+    }
+
+    /// Notes that some row has `stamp`. With pages, `raise_page` must say which.
     #[inline]
-    pub fn raise(&mut self, row: usize, stamp: Stamp) {
-        raise(&self.latest, stamp);
+    pub fn raise_latest(&mut self, stamp: Stamp) {
+        *self.latest.get_mut() = stamp.max(*self.latest.get_mut());
+    }
+
+    #[inline]
+    pub fn raise_page(&mut self, row: usize, stamp: Stamp) {
         if let Some(pages) = &mut self.pages {
             pages.levels.raise(row, stamp);
         }

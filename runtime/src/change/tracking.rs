@@ -3,7 +3,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::tick::{Stamp, Window};
+use super::Keeper;
+use crate::{
+    history::Keeps,
+    tick::{Stamp, Window},
+};
 
 /// What a column keeps beside its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +27,11 @@ pub struct Site {
     pub(crate) changed: *mut Stamp,
     /// The row's page stamp, or its journal entry.
     pub(crate) bound: *const AtomicU32,
+    pub(crate) keeper: Keeper,
     pub(crate) window: Window,
 }
 
-mod sealed {
+pub(super) mod sealed {
     pub trait Sealed {}
 }
 
@@ -35,6 +40,9 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
     /// What columns of `T` keep.
     const MODE: Mode;
 
+    /// What they keep of the past.
+    const KEEPS: Keeps = Keeps::Nothing;
+
     /// What a `Mut<T>` holds beside its reference.
     type Mark: Copy;
 
@@ -42,6 +50,7 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
     ///
     /// # Safety
     /// The pointers of `site` that this mode uses are valid, and nothing else uses the row.
+    /// With history, its recorder is this thread's and has a slot reserved for the row.
     unsafe fn mark(site: Site) -> Self::Mark;
 
     /// Notes that `value` is about to be written.
@@ -52,6 +61,28 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
 
     /// The part of a mark that concerns the row's own stamps.
     fn row(mark: &Self::Mark) -> Option<&RowMark>;
+
+    /// Like `write`, but keeps no old value.
+    ///
+    /// # Safety
+    /// As for `write`.
+    #[inline(always)]
+    unsafe fn stamp(mark: &Self::Mark, value: &T) {
+        // SAFETY: the same contract.
+        unsafe { Self::write(mark, value) }
+    }
+
+    /// The part of a mark that concerns history.
+    #[inline(always)]
+    fn keeper(_mark: &Self::Mark) -> Option<Keeper> {
+        None
+    }
+
+    /// A clone of the value, if the type has history.
+    #[inline]
+    fn duplicate(_value: &T) -> Option<T> {
+        None
+    }
 }
 
 /// A mode that stamps rows.
@@ -65,7 +96,7 @@ pub trait Bypassable {}
 #[derive(Clone, Copy)]
 pub struct RowMark {
     changed: *mut Stamp,
-    now: Stamp,
+    pub(super) now: Stamp,
     pub(super) was_added: bool,
     was_changed: bool,
 }

@@ -39,6 +39,24 @@ pub(crate) struct Directory {
     free: Vec<Entity>,
     /// How many ids `reserve_id` has promised since `settle`.
     promised: AtomicUsize,
+    trail: Trail,
+}
+
+/// What it takes to put the allocator back as it was at a checkpoint.
+#[derive(Default)]
+pub(crate) struct Trail {
+    /// How many slots there were.
+    slots: usize,
+    /// The free list is as it was up to here.
+    floor: usize,
+    /// What stood above that, in the order that it was handed out.
+    spent: Vec<Entity>,
+}
+
+impl Trail {
+    pub fn bytes(&self) -> usize {
+        self.spent.capacity() * size_of::<Entity>()
+    }
 }
 
 impl Slot {
@@ -62,7 +80,7 @@ impl Directory {
         (slot.generation == entity.generation()).then_some(slot.location)
     }
 
-    /// Makes sure that `count` calls of `allocate` cannot panic.
+    /// Makes room for `count` calls of `allocate`.
     #[inline]
     pub fn reserve(&mut self, count: usize) {
         let fresh = count.saturating_sub(self.free.len());
@@ -81,15 +99,24 @@ impl Directory {
         memory::prefer_huge_pages_for(&self.slots);
     }
 
-    /// Makes a live entity at `location`. Call `reserve` first.
+    /// Makes a live entity at `location`.
+    ///
+    /// # Panics
+    /// If no id is left. Nothing has changed then.
     #[inline]
     pub fn allocate(&mut self, location: Location) -> Entity {
         if let Some(entity) = self.free.pop() {
+            if self.free.len() < self.trail.floor {
+                self.note_spent(entity);
+            }
             self.slots[entity.index()] = Slot {
                 generation: entity.generation(),
                 location,
             };
             return entity;
+        }
+        if self.slots.len() == self.slots.capacity() || self.slots.len() == MAX_INDEXES {
+            self.grow(1);
         }
         let generation = Entity::FIRST_GENERATION;
         let entity = Entity::new(self.slots.len() as u32, generation);
@@ -98,6 +125,67 @@ impl Directory {
             location,
         });
         entity
+    }
+
+    #[cold]
+    fn note_spent(&mut self, entity: Entity) {
+        self.trail.floor -= 1;
+        self.trail.spent.push(entity);
+    }
+
+    /// One more than the highest index that was ever handed out.
+    #[inline]
+    pub fn indexes(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Where the live entity with `index` is, and its id.
+    #[inline]
+    pub fn occupant(&self, index: u32) -> Option<(Entity, Location)> {
+        let slot = self
+            .slots
+            .get(index as usize)
+            .filter(|slot| slot.generation != VACANT)?;
+        Some((Entity::new(index, slot.generation), slot.location))
+    }
+
+    /// Starts a trail from the present state, and returns the one before.
+    pub fn start_trail(&mut self) -> Trail {
+        let trail = Trail {
+            slots: self.slots.len(),
+            floor: self.free.len(),
+            spent: Vec::new(),
+        };
+        std::mem::replace(&mut self.trail, trail)
+    }
+
+    /// Returns the trail, and leaves none.
+    pub fn end_trail(&mut self) -> Trail {
+        std::mem::take(&mut self.trail)
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    /// Goes back to the start of `trail`, once its spawns and despawns have been undone. Ids that
+    /// were reserved since are reserved no longer.
+    pub fn retrace(&mut self, trail: Trail) {
+        self.slots.truncate(trail.slots);
+        self.free.truncate(trail.floor);
+        for entity in trail.spent.into_iter().rev() {
+            self.vacate(entity);
+            self.free.push(entity);
+        }
+    }
+
+    /// Makes an entity's slot empty, without offering its index for reuse.
+    #[inline]
+    pub fn vacate(&mut self, entity: Entity) {
+        self.slots[entity.index()] = Slot {
+            generation: VACANT,
+            location: Location::NOWHERE,
+        };
     }
 
     /// Promises the id that `allocate` would hand out next. `settle` must come before any edit.
@@ -133,7 +221,7 @@ impl Directory {
         self.slots.get(entity.index()) == Some(&Slot::reserved_for(entity))
     }
 
-    /// Makes a reserved id a live entity at `location`.
+    /// Makes a reserved or revived id a live entity at `location`.
     #[inline]
     pub fn claim(&mut self, entity: Entity, location: Location) {
         self.slots[entity.index()] = Slot {
@@ -152,10 +240,7 @@ impl Directory {
     /// Ends a live entity. An index whose generations are used up is never handed out again.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
-        self.slots[entity.index()] = Slot {
-            generation: VACANT,
-            location: Location::NOWHERE,
-        };
+        self.vacate(entity);
         if let Some(next) = entity.generation().checked_add(1) {
             self.free.push(Entity::new(entity.index() as u32, next));
         }

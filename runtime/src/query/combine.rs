@@ -42,9 +42,10 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
-    fn open(&self, rows: Range<usize>) {
+    unsafe fn open(&self, rows: Range<usize>) {
         if let Some(fetch) = self {
-            fetch.open(rows);
+            // SAFETY: the same contract.
+            unsafe { fetch.open(rows) };
         }
     }
 
@@ -162,8 +163,9 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn open(&self, rows: Range<usize>) {
-                $(self.$place.open(rows.clone());)*
+            unsafe fn open(&self, rows: Range<usize>) {
+                // SAFETY: the same contract.
+                unsafe { $(self.$place.open(rows.clone());)* }
             }
 
             #[inline(always)]
@@ -216,8 +218,9 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn open(&self, rows: Range<usize>) {
-                self.0.open(rows);
+            unsafe fn open(&self, rows: Range<usize>) {
+                // SAFETY: the same contract.
+                unsafe { self.0.open(rows) }
             }
 
             #[inline(always)]

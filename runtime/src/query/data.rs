@@ -90,8 +90,11 @@ pub unsafe trait Fetch<'w>: Copy {
     }
 
     /// Readies `rows`, at least one, for `get::<IN_RUN>`.
+    ///
+    /// # Safety
+    /// The access to the rows is ours.
     #[inline(always)]
-    fn open(&self, _rows: Range<usize>) {}
+    unsafe fn open(&self, _rows: Range<usize>) {}
 
     /// Readies for `fetches` calls of `get::<SCATTERED>`.
     ///
@@ -275,7 +278,10 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
             (table.columns().get(columns[0] as usize)?, None)
         };
         // SAFETY: the column is of `T`, by the caller's word or by the look-up.
-        let view = unsafe { View::new(column, context.window) };
+        let mut view = unsafe { View::new(column, context.window) };
+        if U::USAGE == Usage::Write {
+            view = view.for_writing(context.alone);
+        }
         Some(Self {
             view,
             sparse,
@@ -293,9 +299,10 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    fn open(&self, rows: Range<usize>) {
+    unsafe fn open(&self, rows: Range<usize>) {
         if U::USAGE == Usage::Write && !T::SPARSE {
-            self.view.open(rows);
+            // SAFETY: `bind` readied the view. With history the item is not `Send`, so this is its thread.
+            unsafe { self.view.open(rows) };
         }
     }
 

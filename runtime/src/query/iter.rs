@@ -113,7 +113,8 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
                 (self.row, self.end, self.mask) =
                     (span.start as usize, span.end as usize, span.mask);
                 if Self::BY_TABLE || self.mask == 0 {
-                    fetch.open(self.row..self.end);
+                    // SAFETY: the first invariant.
+                    unsafe { fetch.open(self.row..self.end) };
                 }
             }
             if !Self::BY_TABLE && self.mask != 0 {

@@ -38,6 +38,8 @@ pub(crate) struct Plan {
     columns: Vec<u32>,
     /// For each table seen so far, its place in `matches` or `ABSENT`.
     places: Vec<u32>,
+    /// The version of the tables that it has seen.
+    version: u64,
 }
 
 impl Plan {
@@ -66,6 +68,7 @@ impl Plan {
             matches,
             columns,
             places,
+            version: 0,
         }
     }
 
@@ -81,7 +84,7 @@ impl Plan {
     #[inline]
     #[track_caller]
     pub fn update(&mut self, world: &World) {
-        if self.world != world.id() || self.places.len() != world.storage.tables.all().len() {
+        if self.world != world.id() || self.version != world.storage.tables.version() {
             self.catch_up(world.id(), &world.storage.tables);
         }
     }
@@ -94,6 +97,9 @@ impl Plan {
             "`{}` was made for another world; make a query for each world",
             self.name
         );
+        if !tables.extends(std::mem::replace(&mut self.version, tables.version())) {
+            (self.matches, self.columns, self.places) = Default::default();
+        }
         for (id, table) in tables.all().iter().enumerate().skip(self.places.len()) {
             let Some(test) = self.condition.for_table(table) else {
                 self.places.push(ABSENT);

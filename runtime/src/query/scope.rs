@@ -192,7 +192,8 @@ pub(crate) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
         }
         return folded;
     }
-    fetch.open(rows.clone());
+    // SAFETY: by the caller's word.
+    unsafe { fetch.open(rows.clone()) };
     for row in rows {
         // SAFETY: by the caller's word, and the rows are open.
         folded = fold(folded, unsafe { fetch.get::<IN_RUN>(row) });

@@ -4,21 +4,26 @@
 //! storage is whole again. If a user's `Drop` panics, the other values are still dropped.
 #![expect(unsafe_code, reason = "moves values between columns")]
 
-use std::slice;
-
 use super::{
-    Parts, SparseSets, Storage, Table,
-    deferred_panic::DeferredPanic,
-    parts::{Sink, Source},
+    Column, Duties, Parts, Step, Storage, Table,
     tables::{ABSENT, BARE, Direction, Edge},
+    writer::{BATCH_ROW, Evicted, NEW_ROW, OLD_ROW, Writer},
 };
 use crate::{
-    component::Component,
     entity::{Directory, Entity, Location},
     tick::Stamp,
 };
 
 impl Storage {
+    #[inline(always)]
+    fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
+        if P::ANY_RECLAIMED {
+            self.duties.set(Duties::RECLAIMING, true);
+        }
+        self.tables
+            .route::<P>(source, direction, &mut self.sparse, &mut self.ledgers)
+    }
+
     /// Spawns under a new id, or under `reserved`, which the directory must hold in reserve.
     #[inline]
     pub(crate) fn spawn<P: Parts>(
@@ -27,15 +32,25 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) -> (Entity, Location) {
-        let (edge, tables) = self
-            .tables
-            .edge::<P>(BARE, Direction::Insert, &mut self.sparse);
+        let route = self.route::<P>(BARE, Direction::Insert);
+        let (edge, tables) = self.tables.edge(route);
         let table = &mut tables[edge.target as usize];
         let (entity, location) = add_row(&mut self.directory, reserved, table, edge.target);
-        let mut writer =
-            Writer::<NEW_ROW>::new(edge, table, &mut self.sparse, entity, location, now);
+        let (sparse, outbox, row) = (&mut self.sparse, &mut self.outbox, location.row as usize);
+        let mut writer = Writer::<NEW_ROW> {
+            slots: edge.slots.iter(),
+            table,
+            sparse,
+            outbox,
+            entity,
+            row,
+            now,
+        };
         // SAFETY: the edge is for `P`, and `add_row` made room.
         unsafe { parts.put(&mut writer) };
+        if self.duties.has(Duties::RECORDING) {
+            self.undo.note_spawns(&[entity]);
+        }
         (entity, location)
     }
 
@@ -46,35 +61,50 @@ impl Storage {
         batch: impl Iterator<Item = P>,
         now: Stamp,
     ) -> &[Entity] {
-        /// Stamps the new rows in bulk, however the batch ends.
-        struct Unstamped<'a> {
+        /// Stamps and logs the new rows in bulk, however the batch ends.
+        struct Unfinished<'a> {
             table: &'a mut Table,
+            undo: &'a mut super::UndoLog,
             first: usize,
             now: Stamp,
         }
 
-        impl Drop for Unstamped<'_> {
+        impl Drop for Unfinished<'_> {
             fn drop(&mut self) {
                 self.table
                     .columns
                     .iter_mut()
                     .for_each(|column| column.stamp_from(self.first, self.now));
+                self.undo.note_spawns(&self.table.entities[self.first..]);
             }
         }
 
         let expected = batch.size_hint().0;
         self.directory.reserve(expected);
-        let (edge, tables) = self
-            .tables
-            .edge::<P>(BARE, Direction::Insert, &mut self.sparse);
+        let route = self.route::<P>(BARE, Direction::Insert);
+        let (edge, tables) = self.tables.edge(route);
         let table = &mut tables[edge.target as usize];
         table.reserve(expected);
         let first = table.len();
-        let rows = Unstamped { table, first, now };
+        let rows = Unfinished {
+            table,
+            undo: &mut self.undo,
+            first,
+            now,
+        };
         for parts in batch {
-            let (entity, location) = add_row(&mut self.directory, None, rows.table, edge.target);
-            let mut writer =
-                Writer::<BATCH_ROW>::new(edge, rows.table, &mut self.sparse, entity, location, now);
+            let (table, sparse, outbox) = (&mut *rows.table, &mut self.sparse, &mut self.outbox);
+            let (entity, location) = add_row(&mut self.directory, None, table, edge.target);
+            let row = location.row as usize;
+            let mut writer = Writer::<BATCH_ROW> {
+                slots: edge.slots.iter(),
+                table,
+                sparse,
+                outbox,
+                entity,
+                row,
+                now,
+            };
             // SAFETY: the edge is for `P`, `add_row` made room, and `rows` stamps the row.
             unsafe { parts.put(&mut writer) };
         }
@@ -84,12 +114,12 @@ impl Storage {
 
     /// Returns whether the entity was alive.
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
+        if self.duties.any() {
+            return self.despawn_batch([entity].into_iter()) == 1;
+        }
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
-        if self.observed {
-            self.announce_despawn(entity, location);
-        }
         let (table, row) = (
             &mut self.tables.all_mut()[location.table as usize],
             location.row as usize,
@@ -104,18 +134,10 @@ impl Storage {
             unsafe { column.evict(row, false) };
             any_to_drop |= column.needs_drop();
         }
-        let mut panic = DeferredPanic::default();
-        // SAFETY: these sets and columns were evicted just now.
-        unsafe {
-            self.sparse.drop_evicted(&mut panic);
-            if any_to_drop {
-                table
-                    .columns
-                    .iter_mut()
-                    .for_each(|column| panic.run(|| column.drop_evicted()));
-            }
+        if any_to_drop || self.sparse.any_evicted() {
+            // SAFETY: these sets and columns were evicted just now.
+            unsafe { self.sparse.drop_evicted(table.columns.iter_mut()) };
         }
-        panic.resume();
         true
     }
 
@@ -128,34 +150,60 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        let (edge, tables) =
-            self.tables
-                .edge::<P>(location.table, Direction::Insert, &mut self.sparse);
-        if P::ANY_IN_TABLE && edge.target != location.table {
-            *location = move_row(&mut self.directory, tables, edge, *location, false);
+        let route = self.route::<P>(location.table, Direction::Insert);
+        if self.duties.has(Duties::RECORDING) {
+            self.note_insert(route, entity, *location);
         }
-        let table = &mut tables[location.table as usize];
-        let mut writer =
-            Writer::<OLD_ROW>::new(edge, table, &mut self.sparse, entity, *location, now);
+        let (edge, tables) = self.tables.edge(route);
+        if P::ANY_IN_TABLE && edge.target != location.table {
+            *location = move_row_evicting(&mut self.directory, tables, edge, *location, false);
+        }
+        let (table, row) = (&mut tables[location.table as usize], location.row as usize);
+        let (sparse, outbox) = (&mut self.sparse, &mut self.outbox);
+        let mut writer = Writer::<OLD_ROW> {
+            slots: edge.slots.iter(),
+            table,
+            sparse,
+            outbox,
+            entity,
+            row,
+            now,
+        };
         // SAFETY: the edge is for `P`. The columns that lack the row have room for it.
-        drop(unsafe { parts.put(&mut writer) });
+        let replaced = unsafe { parts.put(&mut writer) };
+        if P::ANY_RECLAIMED {
+            self.outbox.flush();
+        }
+        drop(replaced);
+    }
+
+    #[cold]
+    fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
+        let (edge, _) = self.tables.edge(route);
+        if edge.target != location.table {
+            self.undo.note(Step::Moved(entity, location));
+        }
+        for &set in edge
+            .sparse
+            .iter()
+            .filter(|&&set| self.sparse[set].row_of(entity).is_none())
+        {
+            self.undo.note(Step::SparseAdded(entity, set));
+        }
     }
 
     /// Removes those parts of `P` that the entity has.
     #[inline]
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
-        if self.observed {
-            self.announce_removal::<P>(entity, *location);
-        }
         let from = *location;
-        let (edge, tables) = self
-            .tables
-            .edge::<P>(from.table, Direction::Remove, &mut self.sparse);
-        let moves = P::ANY_IN_TABLE && edge.target != from.table;
-        if moves {
-            *location = move_row(&mut self.directory, tables, edge, from, false);
+        let route = self.route::<P>(from.table, Direction::Remove);
+        if self.duties.any() {
+            return self.remove_with_duties(route, entity, location);
         }
-        let mut panic = DeferredPanic::default();
+        let (edge, tables) = self.tables.edge(route);
+        if P::ANY_IN_TABLE && edge.target != from.table {
+            *location = move_row_evicting(&mut self.directory, tables, edge, from, false);
+        }
         if P::ANY_SPARSE {
             for &set in &edge.sparse {
                 if self.sparse[set].row_of(entity).is_some() {
@@ -165,29 +213,27 @@ impl Storage {
                     self.sparse.discard(set, entity);
                 }
             }
-            // SAFETY: each set was edited once, as a bundle has no type twice.
-            unsafe { self.sparse.drop_evicted(&mut panic) };
         }
-        if moves {
-            let columns = tables[from.table as usize]
-                .columns
-                .iter_mut()
-                .zip(&edge.moves);
-            for (column, _) in columns.filter(|(_, place)| **place == ABSENT) {
-                // SAFETY: `move_row` evicted from each column that the target lacks.
-                panic.run(|| unsafe { column.drop_evicted() });
-            }
+        if std::mem::needs_drop::<P>() {
+            // SAFETY: each set was edited once, as a bundle has no type twice, and the move evicted
+            // from each column that it left behind.
+            unsafe {
+                self.sparse
+                    .drop_evicted(edge.left_behind(&mut tables[from.table as usize]))
+            };
         }
-        panic.resume();
     }
 
     /// Removes and returns `P` if the entity has all of it.
+    ///
+    /// # Panics
+    /// If a checkpoint needs a part that has no history. Nothing has changed then.
     #[inline]
+    #[track_caller]
     pub(crate) fn take<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> Option<P> {
         let from = *location;
-        let (edge, tables) = self
-            .tables
-            .edge::<P>(from.table, Direction::Remove, &mut self.sparse);
+        let route = self.route::<P>(from.table, Direction::Remove);
+        let (edge, tables) = self.tables.edge(route);
         if edge.slots.contains(&ABSENT)
             || edge
                 .sparse
@@ -196,15 +242,23 @@ impl Storage {
         {
             return None;
         }
-        if self.observed {
-            let mut types = Vec::new();
-            P::list_types(&mut types);
-            types
+        if self.duties.any() {
+            if self.duties.has(Duties::RECORDING) {
+                return Some(self.take_clones(route, entity, location));
+            }
+            let sets = edge
+                .sparse
                 .iter()
-                .for_each(|ty| self.observers.removed(ty.key().id, entity));
+                .map(|&set| self.sparse[set].column().id());
+            let columns = edge
+                .left_behind(&mut tables[from.table as usize])
+                .map(|column| column.id());
+            columns
+                .chain(sets)
+                .for_each(|id| self.observers.removed(id, entity));
         }
         if edge.target != from.table {
-            *location = move_row(&mut self.directory, tables, edge, from, true);
+            *location = move_row_evicting(&mut self.directory, tables, edge, from, true);
         }
         for &set in &edge.sparse {
             tables[location.table as usize]
@@ -222,51 +276,11 @@ impl Storage {
     }
 }
 
-impl Storage {
-    #[cold]
-    fn announce_despawn(&mut self, entity: Entity, location: Location) {
-        let table = &self.tables[location.table];
-        let sets = table
-            .presences
-            .iter()
-            .filter(|presence| presence.rows.contains(location.row as usize));
-        for column in table
-            .columns
-            .iter()
-            .chain(sets.map(|presence| self.sparse[presence.set].column()))
-        {
-            self.observers.removed(column.id(), entity);
-        }
-    }
-
-    #[cold]
-    fn announce_removal<P: Parts>(&mut self, entity: Entity, location: Location) {
-        let (edge, tables) =
-            self.tables
-                .edge::<P>(location.table, Direction::Remove, &mut self.sparse);
-        let columns = tables[location.table as usize]
-            .columns
-            .iter()
-            .zip(&edge.moves);
-        let columns = columns
-            .filter(|(_, place)| **place == ABSENT)
-            .map(|(column, _)| column);
-        let sets = edge
-            .sparse
-            .iter()
-            .map(|&set| &self.sparse[set])
-            .filter(|set| set.row_of(entity).is_some());
-        for column in columns.chain(sets.map(|set| set.column())) {
-            self.observers.removed(column.id(), entity);
-        }
-    }
-}
-
 /// Makes an entity at the end of `table`, whose columns get room for it.
-#[inline]
-fn add_row(
+#[inline(always)]
+pub(super) fn add_row(
     directory: &mut Directory,
-    reserved: Option<Entity>,
+    known: Option<Entity>,
     table: &mut Table,
     id: u32,
 ) -> (Entity, Location) {
@@ -275,36 +289,61 @@ fn add_row(
         table: id,
         row: table.len() as u32,
     };
-    let entity = match reserved {
+    let entity = match known {
         Some(entity) => {
             directory.claim(entity, location);
             entity
         }
-        None => {
-            directory.reserve(1);
-            directory.allocate(location)
-        }
+        None => directory.allocate(location),
     };
+    // SAFETY: room was reserved above.
+    unsafe { std::hint::assert_unchecked(table.entities.len() < table.entities.capacity()) };
     table.entities.push(entity);
     (entity, location)
 }
 
-/// Moves a row along `edge`, which leads from its table to another. Values that the target has no
-/// column for are evicted; columns that the source lacks get room for the row.
-fn move_row(
+/// [`move_row`], which evicts the values that it leaves behind.
+fn move_row_evicting(
     directory: &mut Directory,
     tables: &mut [Table],
     edge: &Edge,
     from: Location,
     keep: bool,
 ) -> Location {
+    // SAFETY: `move_row` gives only rows that exist, and the edge's moves are of its tables.
+    unsafe {
+        move_row(
+            directory,
+            tables,
+            from,
+            edge.target,
+            &edge.moves,
+            |column, row| column.evict(row, keep),
+        )
+    }
+}
+
+/// Moves a row to the end of another table. Columns that the source lacks get room for it, and
+/// `leave` must remove it from each column that the target lacks.
+///
+/// # Safety
+/// `moves` gives, for each column of the source, the column of its type in the target or `ABSENT`.
+#[inline(always)]
+pub(super) unsafe fn move_row(
+    directory: &mut Directory,
+    tables: &mut [Table],
+    from: Location,
+    to: u32,
+    moves: &[u32],
+    mut leave: impl FnMut(&mut Column, usize),
+) -> Location {
     let [source, target] = tables
-        .get_disjoint_mut([from.table as usize, edge.target as usize])
-        .expect("an edge joins two tables");
+        .get_disjoint_mut([from.table as usize, to as usize])
+        .expect("a move is between two tables");
     target.reserve(1);
     let (row, new_row) = (from.row as usize, target.len());
     let to = Location {
-        table: edge.target,
+        table: to,
         row: new_row as u32,
     };
     let entity = source.entities[row];
@@ -313,106 +352,12 @@ fn move_row(
         directory.relocate(moved, from);
     }
     directory.relocate(entity, to);
-    for (column, &place) in source.columns.iter_mut().zip(&edge.moves) {
-        // SAFETY: the row was checked above. The edge pairs columns of one type, and there is room.
-        unsafe {
-            match target.columns.get_mut(place as usize) {
-                Some(target) => column.transfer(row, target),
-                None => _ = column.evict(row, keep),
-            }
+    for (column, &place) in source.columns.iter_mut().zip(moves) {
+        match target.columns.get_mut(place as usize) {
+            // SAFETY: the row was checked above, the types are the same, and there is room.
+            Some(target) => unsafe { column.transfer(row, target) },
+            None => leave(column, row),
         }
     }
     to
-}
-
-/// The row was just made.
-const NEW_ROW: u8 = 0;
-/// The row was just made, and its table columns are stamped later.
-const BATCH_ROW: u8 = 1;
-/// The row may have some of the parts already.
-const OLD_ROW: u8 = 2;
-
-/// Stores the parts of one entity along an insert edge.
-struct Writer<'a, const ROW: u8> {
-    slots: slice::Iter<'a, u32>,
-    table: &'a mut Table,
-    sparse: &'a mut SparseSets,
-    entity: Entity,
-    row: usize,
-    now: Stamp,
-}
-
-impl<'a, const ROW: u8> Writer<'a, ROW> {
-    #[inline(always)]
-    fn new(
-        edge: &'a Edge,
-        table: &'a mut Table,
-        sparse: &'a mut SparseSets,
-        entity: Entity,
-        location: Location,
-        now: Stamp,
-    ) -> Self {
-        Self {
-            slots: edge.slots.iter(),
-            table,
-            sparse,
-            entity,
-            row: location.row as usize,
-            now,
-        }
-    }
-}
-
-impl<const ROW: u8> Sink for Writer<'_, ROW> {
-    #[inline(always)]
-    unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
-        // SAFETY: the next slot is the place of a set or column of `T`. A column either has the
-        // row, or ends just before it and has room.
-        unsafe {
-            let slot = *self.slots.next().unwrap_unchecked();
-            if T::SPARSE {
-                let set = &mut self.sparse[slot];
-                if ROW == OLD_ROW
-                    && let Some(row) = set.row_of(self.entity)
-                {
-                    return Some(set.column_mut().replace(row, value, self.now));
-                }
-                set.push(self.entity, value, self.now);
-                self.table.presence_mut(slot).insert(self.row);
-                return None;
-            }
-            let column = self.table.columns.get_unchecked_mut(slot as usize);
-            match ROW {
-                OLD_ROW if self.row < column.len() => {
-                    return Some(column.replace(self.row, value, self.now));
-                }
-                BATCH_ROW => column.push_unstamped(value),
-                _ => column.push(value, [self.now; 2]),
-            }
-            None
-        }
-    }
-}
-
-/// Collects the values that a removal evicted.
-struct Evicted<'a> {
-    slots: slice::Iter<'a, u32>,
-    table: &'a mut Table,
-    sparse: &'a mut SparseSets,
-}
-
-impl Source for Evicted<'_> {
-    #[inline(always)]
-    unsafe fn take<T: Component>(&mut self) -> T {
-        // SAFETY: the next slot is the place of a set or column of `T`, which has kept its value.
-        unsafe {
-            let slot = *self.slots.next().unwrap_unchecked();
-            let column = if T::SPARSE {
-                self.sparse[slot].column_mut()
-            } else {
-                &mut self.table.columns[slot as usize]
-            };
-            column.take_evicted()
-        }
-    }
 }

@@ -23,7 +23,7 @@ pub trait Source {
 /// A list of components. Outside the crate it cannot be named, so nobody else implements it.
 ///
 /// # Safety
-/// All methods go through the same types in the same order, and run no user code.
+/// All methods go through the same types in the same order, and run no code but the sink's or source's.
 pub unsafe trait Parts: Sized + 'static {
     /// The values that `put` replaced, to be dropped when the world is whole again.
     type Replaced;
@@ -33,6 +33,9 @@ pub unsafe trait Parts: Sized + 'static {
 
     /// Whether any part is in a table.
     const ANY_IN_TABLE: bool;
+
+    /// Whether any part has `reclaim`.
+    const ANY_RECLAIMED: bool;
 
     /// Appends the types of the parts.
     fn list_types(types: &mut Vec<ColumnType>);
@@ -58,6 +61,7 @@ unsafe impl<T: Component> Parts for One<T> {
     type Replaced = Option<T>;
     const ANY_SPARSE: bool = T::SPARSE;
     const ANY_IN_TABLE: bool = !T::SPARSE;
+    const ANY_RECLAIMED: bool = T::RECLAIM.is_wanted();
 
     fn list_types(types: &mut Vec<ColumnType>) {
         types.push(ColumnType::of::<T>());
@@ -84,6 +88,7 @@ macro_rules! tuple_parts {
             type Replaced = ($($P::Replaced,)*);
             const ANY_SPARSE: bool = false $(|| $P::ANY_SPARSE)*;
             const ANY_IN_TABLE: bool = false $(|| $P::ANY_IN_TABLE)*;
+            const ANY_RECLAIMED: bool = false $(|| $P::ANY_RECLAIMED)*;
 
             fn list_types(types: &mut Vec<ColumnType>) {
                 $($P::list_types(types);)*

@@ -4,14 +4,12 @@
 use std::{
     any::TypeId,
     ops::{Index, IndexMut},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
 
-use super::{Column, ColumnType, deferred_panic::DeferredPanic, tables::ABSENT};
+use super::{Column, ColumnType, tables::ABSENT};
 use crate::{
-    component::Component,
-    entity::Entity,
-    tick::{Rebase, Stamp, Stamped},
-    type_map::TypeMap,
+    component::Component, entity::Entity, history::Ledgers, tick::Stamp, type_map::TypeMap,
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
@@ -54,13 +52,20 @@ impl SparseSet {
     #[inline]
     pub(super) unsafe fn push<T: Component>(&mut self, entity: Entity, value: T, now: Stamp) {
         self.column.reserve_one();
+        self.link(entity);
+        // SAFETY: the type is right, and room was reserved.
+        unsafe { self.column.push(value, entity.index(), now) };
+    }
+
+    /// Gives the next row to an entity that has none. The caller must push its value.
+    #[inline]
+    pub(super) fn link(&mut self, entity: Entity) -> &mut Column {
         if entity.index() >= self.rows.len() {
             self.cover(entity);
         }
         self.rows[entity.index()] = self.entities.len() as u32;
         self.entities.push(entity);
-        // SAFETY: the type is right, and room was reserved.
-        unsafe { self.column.push(value, [now; 2]) };
+        &mut self.column
     }
 
     #[cold]
@@ -69,16 +74,24 @@ impl SparseSet {
             .resize((entity.index() + 1).next_multiple_of(256), ABSENT);
     }
 
-    /// Removes the value of an entity that has one, as [`Column::evict`] does.
+    /// Takes away the row of an entity that has one, and returns it. The caller must remove that
+    /// row from the column.
     #[inline]
-    pub(super) fn evict(&mut self, entity: Entity, keep: bool) {
+    pub(super) fn unlink(&mut self, entity: Entity) -> (&mut Column, usize) {
         let row = std::mem::replace(&mut self.rows[entity.index()], ABSENT);
         self.entities.swap_remove(row as usize);
         if let Some(moved) = self.entities.get(row as usize) {
             self.rows[moved.index()] = row;
         }
-        // SAFETY: `swap_remove` checked the row, and (1).
-        unsafe { self.column.evict(row as usize, keep) };
+        (&mut self.column, row as usize)
+    }
+
+    /// Removes the value of an entity that has one, as [`Column::evict`] does.
+    #[inline]
+    pub(super) fn evict(&mut self, entity: Entity, keep: bool) {
+        let (column, row) = self.unlink(entity);
+        // SAFETY: `unlink` checked the row, and (1).
+        unsafe { column.evict(row, keep) };
     }
 }
 
@@ -101,10 +114,10 @@ impl SparseSets {
         self.place_of(id).map(|set| &self[set])
     }
 
-    pub(super) fn register(&mut self, ty: &ColumnType) -> u32 {
+    pub(super) fn register(&mut self, ty: &ColumnType, ledgers: &mut Ledgers) -> u32 {
         *self.by_type.entry(ty.key().id).or_insert_with(|| {
             self.sets.push(SparseSet {
-                column: Column::new(*ty),
+                column: Column::new(*ty, Some(ledgers)),
                 entities: Vec::new(),
                 rows: Vec::new(),
             });
@@ -121,27 +134,42 @@ impl SparseSets {
         }
     }
 
-    /// # Safety
-    /// No set was edited since its `discard`.
     #[inline]
-    pub(super) unsafe fn drop_evicted(&mut self, panic: &mut DeferredPanic) {
-        if self.evicted.is_empty() {
-            return;
-        }
-        for set in self.evicted.drain(..) {
+    pub(super) fn any_evicted(&self) -> bool {
+        !self.evicted.is_empty()
+    }
+
+    /// Ends an edit: drops the evicted values of the sets, and then those of `columns`. If any
+    /// destructor panics, the first panic goes on once all have run.
+    ///
+    /// # Safety
+    /// The last edit of each of them was an eviction.
+    #[inline(never)]
+    pub(super) unsafe fn drop_evicted<'c>(
+        &mut self,
+        columns: impl Iterator<Item = &'c mut Column>,
+    ) {
+        let mut outcome = Ok(());
+        let mut drop_one = |column: &mut Column| {
             // SAFETY: by the caller's word.
-            panic.run(|| unsafe { self.sets[set as usize].column.drop_evicted() });
-        }
+            let dropped = catch_unwind(AssertUnwindSafe(|| unsafe { column.drop_evicted() }));
+            if outcome.is_ok() {
+                outcome = dropped;
+            }
+        };
+        self.evicted
+            .drain(..)
+            .for_each(|set| drop_one(&mut self.sets[set as usize].column));
+        columns.for_each(drop_one);
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 
     pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
         self.sets.iter().map(SparseSet::column)
     }
 
-    pub(super) fn renumber(&mut self, rebase: &Rebase) {
-        self.sets
-            .iter_mut()
-            .for_each(|set| set.column.renumber(rebase));
+    pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Column> {
+        self.sets.iter_mut().map(SparseSet::column_mut)
     }
 }
 

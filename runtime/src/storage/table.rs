@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::{Column, ColumnType};
-use crate::{change::RowSet, entity::Entity, memory, type_map::TypeMap};
+use crate::{change::RowSet, entity::Entity, history::Ledgers, memory, type_map::TypeMap};
 
 /// The rows of a table whose entities are in one sparse set.
 pub(crate) struct Presence {
@@ -38,10 +38,13 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn new(types: &[ColumnType]) -> Self {
+    pub(super) fn new(types: &[ColumnType], ledgers: &mut Ledgers) -> Self {
         Self {
             entities: Vec::new(),
-            columns: types.iter().copied().map(Column::new).collect(),
+            columns: types
+                .iter()
+                .map(|&ty| Column::new(ty, Some(ledgers)))
+                .collect(),
             presences: Vec::new(),
             capacity: 0,
             by_type: types.iter().map(|ty| ty.key().id).zip(0..).collect(),
@@ -113,6 +116,23 @@ impl Table {
             .iter_mut()
             .for_each(|column| column.grow(capacity));
         self.capacity = capacity;
+    }
+
+    /// Exchanges `row` and the last row.
+    pub(super) fn swap_with_last(&mut self, row: usize) {
+        let last = self.len() - 1;
+        self.entities.swap(row, last);
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.swap_with_last(row));
+        for presence in &mut self.presences {
+            let were_in = [presence.remove(row), presence.remove(last)];
+            for (was_in, now_at) in were_in.into_iter().zip([last, row]) {
+                if was_in {
+                    presence.insert(now_at);
+                }
+            }
+        }
     }
 
     /// Takes `row` out of all but the columns, and moves the last row into its place. Shows each

@@ -2,11 +2,8 @@
 
 use std::{any::TypeId, collections::HashMap, ops::Index};
 
-use super::{ColumnType, Parts, SparseSets, Table};
-use crate::{
-    tick::{Rebase, Stamped},
-    type_map::TypeMap,
-};
+use super::{Column, ColumnType, Parts, SparseSets, Table};
+use crate::{history::Ledgers, type_map::TypeMap};
 
 /// Stands for a column that a table does not have.
 pub(crate) const ABSENT: u32 = u32::MAX;
@@ -32,6 +29,19 @@ pub(super) struct Edge {
     pub sparse: Box<[u32]>,
 }
 
+impl Edge {
+    /// The columns of `source` that the target lacks.
+    #[inline]
+    pub fn left_behind<'t>(&self, source: &'t mut Table) -> impl Iterator<Item = &'t mut Column> {
+        source
+            .columns
+            .iter_mut()
+            .zip(&self.moves)
+            .filter(|(_, place)| **place == ABSENT)
+            .map(|(column, _)| column)
+    }
+}
+
 /// Tables are in the order of their first use, which is the order of iteration.
 pub(crate) struct Tables {
     tables: Vec<Table>,
@@ -39,6 +49,10 @@ pub(crate) struct Tables {
     edges: Vec<Edge>,
     /// For each table and direction, the places in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
+    /// Rises whenever a table is made or removed.
+    version: u64,
+    /// The version at which tables were last removed.
+    truncated_at: u64,
 }
 
 impl Default for Tables {
@@ -48,8 +62,10 @@ impl Default for Tables {
             by_types: HashMap::new(),
             edges: Vec::new(),
             routes: Vec::new(),
+            version: 0,
+            truncated_at: 0,
         };
-        tables.table_for(Vec::new());
+        tables.table_for(Vec::new(), &mut Ledgers::default());
         tables
     }
 }
@@ -74,22 +90,50 @@ impl Tables {
         &mut self.tables
     }
 
-    /// The edge for `P` from `source`, beside the tables to use it on.
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Whether the tables that there were at `version` are all still there.
+    pub fn extends(&self, version: u64) -> bool {
+        self.truncated_at <= version
+    }
+
+    /// Removes the tables from `count` on, which are empty, so that their next use orders them.
+    pub(super) fn truncate(&mut self, count: usize) {
+        if count < self.tables.len() {
+            self.tables.truncate(count);
+            self.by_types.retain(|_, table| (*table as usize) < count);
+            self.edges.clear();
+            self.routes = vec![Default::default(); count];
+            self.version += 1;
+            self.truncated_at = self.version;
+        }
+    }
+
+    /// The number of the edge for `P` from `source`.
     ///
     /// # Panics
     /// If `P` has a type twice. Nothing has changed then.
     #[inline]
-    pub(super) fn edge<P: Parts>(
+    pub(super) fn route<P: Parts>(
         &mut self,
         source: u32,
         direction: Direction,
         sparse: &mut SparseSets,
-    ) -> (&Edge, &mut [Table]) {
+        ledgers: &mut Ledgers,
+    ) -> u32 {
         let parts = TypeId::of::<P>();
-        let edge = match self.routes[source as usize][direction as usize].get(&parts) {
+        match self.routes[source as usize][direction as usize].get(&parts) {
             Some(&edge) => edge,
-            None => self.add_edge(source, direction, parts, P::list_types, sparse),
-        };
+            None => self.add_edge(source, direction, parts, P::list_types, sparse, ledgers),
+        }
+    }
+
+    /// An edge, beside the tables to use it on.
+    #[inline]
+    pub(super) fn edge(&mut self, edge: u32) -> (&Edge, &mut [Table]) {
         (&self.edges[edge as usize], &mut self.tables)
     }
 
@@ -101,6 +145,7 @@ impl Tables {
         parts: TypeId,
         list_types: fn(&mut Vec<ColumnType>),
         sparse: &mut SparseSets,
+        ledgers: &mut Ledgers,
     ) -> u32 {
         let types = distinct_types(list_types);
         let in_bundle = |ty: &ColumnType| types.iter().any(|part| part.key().id == ty.key().id);
@@ -114,7 +159,7 @@ impl Tables {
             wanted.extend(types.iter().filter(|ty| !ty.key().sparse));
         }
         // New columns go last, so that the order of drops does not depend on the build.
-        let target = self.table_for(wanted);
+        let target = self.table_for(wanted, ledgers);
 
         let place = |table: u32, id| {
             self[table]
@@ -128,13 +173,14 @@ impl Tables {
         };
         let mut slot = |ty: &ColumnType| {
             if ty.key().sparse {
-                sparse.register(ty)
+                sparse.register(ty, ledgers)
             } else {
                 place(holder, ty.key().id)
             }
         };
         let edge = Edge {
             target,
+
             moves: self[source]
                 .columns()
                 .iter()
@@ -154,20 +200,20 @@ impl Tables {
         id
     }
 
-    fn table_for(&mut self, types: Vec<ColumnType>) -> u32 {
+    fn table_for(&mut self, types: Vec<ColumnType>, ledgers: &mut Ledgers) -> u32 {
         let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
-            self.tables.push(Table::new(&types));
+            self.tables.push(Table::new(&types, ledgers));
+            self.version += 1;
             self.routes.push(Default::default());
             // Each table but the first has an edge to it, and those are counted.
             (self.tables.len() - 1) as u32
         })
     }
 
-    pub(super) fn renumber(&mut self, rebase: &Rebase) {
-        let columns = self.tables.iter_mut().flat_map(|table| &mut table.columns);
-        columns.for_each(|column| column.renumber(rebase));
+    pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Column> {
+        self.tables.iter_mut().flat_map(|table| &mut table.columns)
     }
 }
 

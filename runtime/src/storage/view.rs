@@ -5,8 +5,9 @@ use std::{ops::Range, ptr, sync::atomic::AtomicU32};
 
 use super::Column;
 use crate::{
-    change::{Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+    change::{Keeper, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
     component::{Component, Tracked},
+    history::{FieldsHeader, Header, Keeps, Recorder},
     tick::{Stamp, Window},
 };
 
@@ -17,6 +18,9 @@ pub struct View<'w, T> {
     added: *const Stamp,
     changed: *mut Stamp,
     pages: *const AtomicU32,
+    headers: *mut Header,
+    /// Null unless the type has history and the view is for writing.
+    recorder: *mut Recorder,
     window: Window,
 }
 
@@ -40,7 +44,34 @@ impl<'w, T: Component> View<'w, T> {
             added: column.first_stamp(Signal::Added),
             changed: column.first_stamp(Signal::Changed),
             pages: column.summary(Signal::Changed).first_page(),
+            headers: column.header_at(0),
+            recorder: ptr::null_mut(),
             window,
+        }
+    }
+
+    /// Readies the view for writing on this thread. `alone` says that nobody else writes the type.
+    #[inline(always)]
+    pub(crate) fn for_writing(mut self, alone: bool) -> Self {
+        if T::Tracking::KEEPS != Keeps::Nothing {
+            self.recorder = self
+                .column
+                .ledger()
+                .expect("a column with history has a ledger")
+                .recorder(alone);
+        }
+        self
+    }
+
+    /// Reserves room in the history for `fetches` new `Mut`s.
+    ///
+    /// # Safety
+    /// The view is `for_writing`, on this thread.
+    #[inline(always)]
+    unsafe fn reserve(&self, fetches: usize) {
+        if T::Tracking::KEEPS != Keeps::Nothing {
+            // SAFETY: the recorder is this thread's, and is borrowed only within such calls.
+            unsafe { (*self.recorder).reserve(fetches, self.window.now) };
         }
     }
 
@@ -77,8 +108,13 @@ impl<'w, T: Component> View<'w, T> {
     }
 
     /// Readies `rows`, at least one, for `get_opened`.
+    ///
+    /// # Safety
+    /// The view is `for_writing`, on this thread. So it must be for all the methods below.
     #[inline(always)]
-    pub(crate) fn open(&self, rows: Range<usize>) {
+    pub(crate) unsafe fn open(&self, rows: Range<usize>) {
+        // SAFETY: the same contract.
+        unsafe { self.reserve(rows.len()) };
         match T::Tracking::MODE {
             Mode::Untracked => {}
             Mode::Rows => self.summary().open_unpaged(self.window.now),
@@ -104,9 +140,14 @@ impl<'w, T: Component> View<'w, T> {
     /// readers more to scan.
     ///
     /// # Safety
-    /// No other thread is using the column, and no `Mut` into it is used again.
+    /// No other thread is using the column, and no `Mut` into it is used again. With history, that
+    /// goes for all columns of the type.
     #[inline(always)]
     pub(crate) unsafe fn expect_scattered(&self, fetches: usize) {
+        if T::Tracking::KEEPS != Keeps::Nothing {
+            // SAFETY: the same contract.
+            unsafe { (*self.recorder).release() };
+        }
         if let Mode::Pages { .. } = T::Tracking::MODE {
             // SAFETY: the same contract.
             unsafe { self.summary().make_room(fetches, self.column.len()) };
@@ -123,6 +164,7 @@ impl<'w, T: Component> View<'w, T> {
         // SAFETY: the same contract, and the mode says whether there are pages.
         unsafe {
             if let Mode::Pages { .. } = T::Tracking::MODE {
+                self.reserve(1);
                 return self.get_with(row, self.summary().open_row(row, self.window.now, alone));
             }
             self.open(row..row + 1);
@@ -133,13 +175,14 @@ impl<'w, T: Component> View<'w, T> {
     /// Access to the only row that will be in use.
     ///
     /// # Safety
-    /// The column has `row`, and nothing else uses the column during `'w`.
+    /// The column has `row`, and nothing else uses the type during `'w`.
     #[inline(always)]
-    pub(crate) unsafe fn get_only(&self, row: usize) -> Mut<'w, T> {
+    pub(crate) unsafe fn get_only(self, row: usize) -> Mut<'w, T> {
+        let view = self.for_writing(true);
         // SAFETY: the caller's word covers both.
         unsafe {
-            self.expect_scattered(1);
-            self.get_scattered(row, true)
+            view.expect_scattered(1);
+            view.get_scattered(row, true)
         }
     }
 
@@ -150,6 +193,14 @@ impl<'w, T: Component> View<'w, T> {
         debug_assert!(row < self.column.len());
         // Without tracking the stamps dangle, and are not used.
         let (added, changed) = (self.added.wrapping_add(row), self.changed.wrapping_add(row));
+        let header = match T::Tracking::KEEPS {
+            Keeps::Fields => self.headers.cast::<FieldsHeader>().wrapping_add(row).cast(),
+            Keeps::Nothing | Keeps::Values => self.headers.wrapping_add(row),
+        };
+        let keeper = Keeper {
+            header,
+            recorder: self.recorder,
+        };
         // SAFETY: by the caller's word.
         unsafe {
             Mut::new(
@@ -158,6 +209,7 @@ impl<'w, T: Component> View<'w, T> {
                     added,
                     changed,
                     bound,
+                    keeper,
                     window: self.window,
                 },
             )

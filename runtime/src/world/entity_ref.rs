@@ -158,6 +158,12 @@ impl<'w> EntityWorldMut<'w> {
     }
 
     /// Removes and returns the components of `B`. If the entity lacks any, it keeps all.
+    ///
+    /// While a checkpoint lives, the values stay in history, and this returns clones.
+    ///
+    /// # Panics
+    /// If a checkpoint lives and a component of `B` has no `history`. Nothing has changed then.
+    #[track_caller]
     #[inline]
     #[must_use = "use `remove` to drop the components"]
     pub fn take<B: Bundle>(&mut self) -> Option<B> {

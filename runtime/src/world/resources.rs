@@ -2,11 +2,13 @@
 
 use std::{any::type_name, sync::atomic::AtomicU32};
 
-use super::{World, WorldId};
+use super::World;
 use crate::{
-    change::{Mut, Ref, Site},
+    change::{Keeper, Mut, Ref, Site, Tracking},
     component::Resource,
-    storage::View,
+    history::{FieldsHeader, Keeps, Period, Recorder},
+    reclaim::ValueType,
+    storage::{Loan, View},
     tick::{NEVER, Stamp, Window},
 };
 
@@ -41,8 +43,7 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
-        let now = self.clock.now();
-        self.storage.resources.insert(value, [now; 2], now);
+        self.storage.insert_resource(value, self.clock.now());
     }
 
     /// Stores the initial value of `R`, unless the world has an `R`.
@@ -53,9 +54,9 @@ impl World {
         }
     }
 
-    /// Removes and returns the `R`, if there is one.
+    /// Removes and returns the `R`, if there is one. If a checkpoint needs it, this is a clone.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.storage.resources.remove().map(|(value, _)| value)
+        self.storage.remove_resource()
     }
 
     /// Whether the world has an `R`.
@@ -153,31 +154,41 @@ impl World {
         &mut self,
         scope: impl FnOnce(&mut World, Mut<'_, R>) -> U,
     ) -> U {
-        let since = self.window().since;
-        let (value, stamps) = expect_resource::<R, _>(self.storage.resources.lend::<R>());
-        // The world's clock can move meanwhile, so the loan has a little one of its own.
-        let [added, changed] =
-            stamps.map(|stamp| if stamp > since { CHANGED_BEFORE } else { NEVER });
-        let mut loan = Loan {
-            lender: self.id,
+        let Window { since, now } = self.window();
+        let loan = expect_resource::<R, _>(self.storage.lend::<R>(now));
+        // The world's clock can move meanwhile, so the loan has a little one of its own, and a
+        // recorder that keeps nothing.
+        let [added, changed] = loan
+            .stamps
+            .map(|stamp| if stamp > since { CHANGED_BEFORE } else { NEVER });
+        let mut borrower = Borrower {
             world: self,
-            value: Some(value),
+            loan: Some(loan),
             changed,
         };
-        let bound = AtomicU32::new(NEVER);
+        let (bound, mut header) = (AtomicU32::new(NEVER), FieldsHeader::new(0, CHANGED_BEFORE));
+        let mut recorder = Recorder::new(ValueType::of::<R>(false), Period::IDLE);
+        if R::Tracking::KEEPS != Keeps::Nothing {
+            recorder.reserve(1, WRITTEN);
+        }
+        let keeper = Keeper {
+            header: (&raw mut header).cast(),
+            recorder: &mut recorder,
+        };
         let window = Window {
             since: NEVER,
             now: WRITTEN,
         };
         let site = Site {
             added: &added,
-            changed: &mut loan.changed,
+            changed: &mut borrower.changed,
             bound: &bound,
+            keeper,
             window,
         };
-        let value = loan.value.as_mut().expect("stored just above");
+        let loan = borrower.loan.as_mut().expect("stored just above");
         // SAFETY: all of `site` is in this frame, and the `Mut` cannot outlive the call.
-        scope(loan.world, unsafe { Mut::new(value, site) })
+        scope(borrower.world, unsafe { Mut::new(&mut loan.value, site) })
     }
 }
 
@@ -185,27 +196,18 @@ const CHANGED_BEFORE: Stamp = 1;
 const WRITTEN: Stamp = 2;
 
 /// Gives a resource back, however its scope ends.
-struct Loan<'w, R: Resource> {
+struct Borrower<'w, R: Resource> {
     world: &'w mut World,
-    lender: WorldId,
-    value: Option<R>,
+    loan: Option<Loan<R>>,
     changed: Stamp,
 }
 
-impl<R: Resource> Drop for Loan<'_, R> {
+impl<R: Resource> Drop for Borrower<'_, R> {
     fn drop(&mut self) {
-        let Some(value) = self.value.take() else {
-            return;
-        };
-        if self.world.id == self.lender {
-            let now = self.world.clock.now();
+        if let Some(loan) = self.loan.take() {
             self.world
                 .storage
-                .resources
-                .give_back(value, self.changed == WRITTEN, now);
-        } else {
-            // The scope put another world in our place, to which the value is new.
-            self.world.insert_resource(value);
+                .give_back(loan, self.changed == WRITTEN, self.world.clock.now());
         }
     }
 }

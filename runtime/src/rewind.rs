@@ -1,0 +1,173 @@
+//! Checkpoints: making them, going back to them, reading them and forgetting them.
+
+mod cache;
+mod chain;
+mod past;
+
+use std::{error::Error, fmt};
+
+use cache::PastCache;
+pub use past::{Change, Past};
+
+use crate::{
+    history::Serial,
+    world::{World, WorldId},
+};
+
+/// A state of one world that it can go back to. See [`World::checkpoint`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Checkpoint {
+    world: WorldId,
+    serial: Serial,
+}
+
+/// Why a checkpoint cannot be used. The call that returned it changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HistoryError {
+    /// It is older than the oldest that is kept.
+    Forgotten,
+    /// The world was rewound to before it.
+    Undone,
+    /// Another world made it.
+    OtherWorld,
+    /// Part of the world's state is in use, as inside the `resource_scope` of a resource with
+    /// history.
+    Busy,
+}
+
+impl fmt::Display for HistoryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
+            Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
+            Self::OtherWorld => "the checkpoint belongs to another world",
+            Self::Busy => "history cannot be used inside the `resource_scope` of a resource with `history`; do it before or after",
+        })
+    }
+}
+
+impl Error for HistoryError {}
+
+impl World {
+    /// Names the present state, so that [`rewind`](Self::rewind) and [`past`](Self::past) can
+    /// return to it. It copies nothing.
+    ///
+    /// The first checkpoint starts the recording. History then grows with every change, until
+    /// [`forget_before`](Self::forget_before) or [`forget_all`](Self::forget_all).
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(history)]
+    /// struct Health(u32);
+    ///
+    /// let mut world = World::new();
+    /// let hero = world.spawn(Health(10)).id();
+    /// let before = world.checkpoint();
+    ///
+    /// world.get_mut::<Health>(hero).unwrap().0 = 0;
+    /// world.despawn(hero);
+    ///
+    /// world.rewind(before)?;
+    /// assert_eq!(world.get::<Health>(hero).unwrap().0, 10);
+    /// # Ok::<(), HistoryError>(())
+    /// ```
+    ///
+    /// # Panics
+    /// Where a rewind would be [`HistoryError::Busy`].
+    #[track_caller]
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        assert!(self.storage.undo.holds == 0, "{}", HistoryError::Busy);
+        if !self.storage.undo.is_recording() {
+            self.insert_resource(PastCache::default());
+        }
+        let serial = self.storage.begin_interval(self.tick(), self.window().now);
+        self.advance(1);
+        Checkpoint {
+            world: self.id(),
+            serial,
+        }
+    }
+
+    /// The place of a checkpoint among the kept ones.
+    fn place_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
+        let undo = &self.storage.undo;
+        let place = undo.place_from(checkpoint.serial);
+        let found = undo
+            .intervals
+            .get(place)
+            .map(|interval| interval.checkpoint);
+        if checkpoint.world != self.id() {
+            Err(HistoryError::OtherWorld)
+        } else if undo.holds != 0 {
+            Err(HistoryError::Busy)
+        } else if found == Some(checkpoint.serial) {
+            Ok(place)
+        } else if place == 0 {
+            Err(HistoryError::Forgotten)
+        } else {
+            Err(HistoryError::Undone)
+        }
+    }
+
+    /// Goes back to `checkpoint`, in time that grows with what has changed since. It stays usable,
+    /// and later checkpoints end.
+    ///
+    /// This restores which entities exist, their ids, components and row order, the next ids to
+    /// be handed out, the values of components with `history`, and resources with `history`. Other
+    /// components keep their latest value. Change filters see the rows that this altered.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
+        let place = self.place_of(checkpoint)?;
+        let stamp = self.stamp_of(self.storage.undo.intervals[place].tick);
+        self.storage.rewind(place, stamp, self.window().now);
+        Ok(())
+    }
+
+    /// The world as it was at `checkpoint`, for reading.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn past(&self, checkpoint: Checkpoint) -> Result<Past<'_>, HistoryError> {
+        self.place_of(checkpoint)
+            .map(|place| Past::new(self, place))
+    }
+
+    /// Ends the checkpoints before `checkpoint`, and frees what only they needed. It visits no
+    /// entity, and values with destructors are dropped on the reclaimer's thread.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn forget_before(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
+        let place = self.place_of(checkpoint)?;
+        if place != 0 {
+            self.storage.forget_before(place);
+            self.resource::<PastCache>()
+                .note_forgotten(place, self.storage.undo.intervals.len());
+        }
+        Ok(())
+    }
+
+    /// Ends every checkpoint, frees all history, and stops recording.
+    pub fn forget_all(&mut self) {
+        self.storage.forget_all();
+        self.remove_resource::<PastCache>();
+    }
+
+    /// The memory that history holds, without what the kept values own on the heap.
+    #[must_use]
+    #[expect(unsafe_code, reason = "reads the sizes of history pages")]
+    pub fn history_bytes(&self) -> usize {
+        let Some(cache) = self.get_resource::<PastCache>() else {
+            return 0;
+        };
+        // SAFETY: `&self` keeps writers away.
+        let lanes: usize = unsafe { self.storage.ledgers.lanes() }
+            .map(|lane| lane.bytes())
+            .sum();
+        lanes + self.storage.undo.bytes() + self.storage.directory.trail().bytes() + cache.bytes()
+    }
+}

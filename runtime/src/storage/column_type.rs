@@ -1,0 +1,64 @@
+//! What a column knows of its type at run time.
+
+use std::{any::TypeId, marker::PhantomData};
+
+use crate::{
+    change::{Mode, Tracking},
+    component::{Component, Resource, TypeKey},
+    history::Keeps,
+    reclaim::ValueType,
+};
+
+/// Only `of` makes one, so its parts agree.
+#[derive(Clone, Copy)]
+pub struct ColumnType {
+    key: TypeKey,
+    kind: TypeId,
+    value: ValueType,
+    mode: Mode,
+}
+
+impl ColumnType {
+    pub(crate) fn of<T: Component>() -> Self {
+        Self {
+            key: TypeKey::of::<T>(),
+            kind: TypeId::of::<T>(),
+            value: ValueType::of_component::<T>(),
+            mode: T::Tracking::MODE,
+        }
+    }
+
+    pub(crate) fn of_resource<R: Resource>() -> Self {
+        struct AsResource<R>(PhantomData<R>);
+        Self {
+            kind: TypeId::of::<AsResource<R>>(),
+            ..Self::of::<R>()
+        }
+    }
+
+    #[inline]
+    pub(crate) fn key(&self) -> &TypeKey {
+        &self.key
+    }
+
+    /// The type's id, or another for the type as a resource, which has a history of its own.
+    #[inline]
+    pub(crate) fn kind(&self) -> TypeId {
+        self.kind
+    }
+
+    #[inline]
+    pub(crate) fn value(&self) -> &ValueType {
+        &self.value
+    }
+
+    #[inline]
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    #[inline]
+    pub(crate) fn keeps(&self) -> Keeps {
+        self.key.keeps
+    }
+}

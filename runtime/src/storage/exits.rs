@@ -1,0 +1,196 @@
+//! Despawning and removing in a world that has checkpoints, observers or `reclaim` values.
+#![expect(unsafe_code, reason = "moves values out of columns")]
+
+use super::{
+    Column, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog, edits::move_row,
+    writer::Cloner,
+};
+use crate::{
+    entity::{Entity, Location},
+    history::Keeps,
+    reclaim::Outbox,
+};
+
+/// Sends each value that leaves one entity where it must go.
+struct Exit<'a> {
+    entity: Entity,
+    observers: &'a mut Observers,
+    undo: &'a mut UndoLog,
+    outbox: &'a mut Outbox,
+}
+
+impl Exit<'_> {
+    /// Whether `leave` leaves the value for `drop_evicted`.
+    fn drops(&self, column: &Column) -> bool {
+        column.needs_drop() && !self.undo.is_recording() && !column.ty().value().is_reclaimed()
+    }
+
+    /// Removes `row` from `column`, and runs no user code.
+    #[inline]
+    fn leave(&mut self, column: &mut Column, row: usize) {
+        self.observers.removed(column.id(), self.entity);
+        if let Some(interval) = self.undo.current() {
+            interval.bury(column, row, self.entity);
+        } else if column.ty().value().is_reclaimed() {
+            column.evict_into(row, self.outbox.staged(column.ty().value()));
+        } else {
+            assert!(row < column.len());
+            // SAFETY: checked just now.
+            unsafe { column.evict(row, false) };
+        }
+    }
+
+    /// Takes the entity out of a set that has it. `SparseSets::drop_evicted` must follow.
+    fn leave_set(&mut self, sparse: &mut SparseSets, set: u32) {
+        self.undo.note(Step::SparseRemoved(self.entity, set));
+        let (column, row) = sparse[set].unlink(self.entity);
+        self.leave(column, row);
+        if self.drops(column) {
+            sparse.evicted.push(set);
+        }
+    }
+
+    /// # Safety
+    /// `leave_set` and `leave` were the last edits of the evicted sets and of `columns`.
+    unsafe fn finish<'c>(
+        &self,
+        sparse: &mut SparseSets,
+        columns: impl Iterator<Item = &'c mut Column>,
+    ) {
+        // SAFETY: by the caller's word.
+        unsafe { sparse.drop_evicted(columns.filter(|column| self.drops(column))) }
+    }
+}
+
+/// Hands the staged `reclaim` values over, however an edit ends.
+struct Flushing<'a>(&'a mut Storage);
+
+impl Drop for Flushing<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.outbox.flush();
+    }
+}
+
+impl Storage {
+    /// Returns how many of `entities` were alive.
+    #[inline(never)]
+    pub(crate) fn despawn_batch(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
+        if !self.duties.any() {
+            return entities.filter(|&entity| self.despawn(entity)).count();
+        }
+        let storage = Flushing(self);
+        entities
+            .filter(|&entity| storage.0.despawn_with_duties(entity))
+            .count()
+    }
+
+    fn despawn_with_duties(&mut self, entity: Entity) -> bool {
+        let Some(location) = self.directory.locate(entity) else {
+            return false;
+        };
+        let (table, row) = (
+            &mut self.tables.all_mut()[location.table as usize],
+            location.row as usize,
+        );
+        let mut exit = Exit {
+            entity,
+            observers: &mut self.observers,
+            undo: &mut self.undo,
+            outbox: &mut self.outbox,
+        };
+        if let Some(moved) = table.remove_entity(row, |set| exit.leave_set(&mut self.sparse, set)) {
+            self.directory.relocate(moved, location);
+        }
+        self.directory.release(entity);
+        exit.undo.note(Step::Despawned(entity, location));
+        table
+            .columns
+            .iter_mut()
+            .for_each(|column| exit.leave(column, row));
+        // SAFETY: the entity has just left all of these.
+        unsafe { exit.finish(&mut self.sparse, table.columns.iter_mut()) };
+        true
+    }
+
+    /// Removes along the edge `route`, which is from the entity's table.
+    #[inline(never)]
+    pub(super) fn remove_with_duties(
+        &mut self,
+        route: u32,
+        entity: Entity,
+        location: &mut Location,
+    ) {
+        let flushing = Flushing(self);
+        let Self {
+            directory,
+            tables,
+            sparse,
+            observers,
+            undo,
+            outbox,
+            ..
+        } = flushing.0;
+        let (from, (edge, tables)) = (*location, tables.edge(route));
+        let mut exit = Exit {
+            entity,
+            observers,
+            undo,
+            outbox,
+        };
+        for &set in &edge.sparse {
+            if sparse[set].row_of(entity).is_some() {
+                tables[from.table as usize]
+                    .presence_mut(set)
+                    .remove(from.row as usize);
+                exit.leave_set(sparse, set);
+            }
+        }
+        if edge.target != from.table {
+            exit.undo.note(Step::Moved(entity, from));
+            // SAFETY: the edge's moves are of its tables.
+            *location = unsafe {
+                move_row(
+                    directory,
+                    tables,
+                    from,
+                    edge.target,
+                    &edge.moves,
+                    |column, row| exit.leave(column, row),
+                )
+            };
+        }
+        // SAFETY: the entity has just left all of these.
+        unsafe { exit.finish(sparse, edge.left_behind(&mut tables[from.table as usize])) };
+    }
+
+    /// Removes `P`, which the entity has, and returns a clone: a checkpoint needs the original.
+    #[cold]
+    #[track_caller]
+    pub(super) fn take_clones<P: Parts>(
+        &mut self,
+        route: u32,
+        entity: Entity,
+        location: &mut Location,
+    ) -> P {
+        debug_assert!(self.duties.has(Duties::RECORDING));
+        let mut types = Vec::new();
+        P::list_types(&mut types);
+        if let Some(ty) = types.iter().find(|ty| ty.keeps() == Keeps::Nothing) {
+            panic!(
+                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or give the type `history`",
+                ty.key().name
+            );
+        }
+        // SAFETY: a cloner checks each type itself.
+        let clones = unsafe {
+            P::take(&mut Cloner {
+                storage: self,
+                entity,
+                location: *location,
+            })
+        };
+        self.remove_with_duties(route, entity, location);
+        clones
+    }
+}

@@ -1,0 +1,341 @@
+//! Starts, undoes and forgets the intervals between checkpoints.
+#![expect(unsafe_code, reason = "moves old values back into columns")]
+
+use std::{any::TypeId, collections::HashSet, ptr};
+
+use super::{
+    ABSENT, Column, Duties, Interval, Observers, Step, Storage,
+    edits::{add_row, move_row},
+};
+use crate::{
+    entity::{Entity, Location, Trail},
+    history::{Lane, Period, Projection, Serial},
+    reclaim::Batch,
+    tick::{Stamp, Tick},
+};
+
+/// The state of one rewind.
+struct Rewind {
+    now: Stamp,
+    /// The values of the undone branch, to be dropped when the world is whole again.
+    undone: Vec<Batch>,
+    /// What has been brought back so far, if anyone observes. They believe it gone, so they must
+    /// not hear of it if it goes again.
+    revived: Option<HashSet<(TypeId, Entity)>>,
+}
+
+impl Rewind {
+    /// Reverses the addition of `row`.
+    fn discard(
+        &mut self,
+        column: &mut Column,
+        row: usize,
+        owner: Entity,
+        observers: &mut Observers,
+    ) {
+        if self
+            .revived
+            .as_mut()
+            .is_some_and(|revived| !revived.remove(&(column.id(), owner)))
+        {
+            observers.removed(column.id(), owner);
+        }
+        column.evict_into(
+            row,
+            Batch::of_type_in(&mut self.undone, column.ty().value()),
+        );
+    }
+
+    /// Reverses the latest removal of the column's type, and appends the value to it.
+    fn revive(&mut self, interval: &mut Interval, column: &mut Column) {
+        let grave = interval.grave_mut(column.ty());
+        let owner = grave
+            .owners
+            .pop()
+            .expect("each logged removal has its value");
+        grave.column.move_to(grave.owners.len(), column);
+        column.restamp(column.len() - 1, [self.now; 2]);
+        if let Some(revived) = &mut self.revived {
+            revived.insert((column.id(), owner));
+        }
+    }
+}
+
+impl Storage {
+    fn period_after(&self, checkpoint: Stamp) -> Period {
+        // One row for each entity, or one for a resource.
+        Period::after(checkpoint, self.directory.indexes().max(1))
+    }
+
+    /// Makes a checkpoint of the state at `tick`, which is stamped `now`. The clock must then
+    /// advance.
+    pub(crate) fn begin_interval(&mut self, tick: Tick, now: Stamp) -> Serial {
+        let trail = self.directory.start_trail();
+        if let Some(previous) = self.undo.current() {
+            previous.trail = trail;
+        }
+        self.undo.checkpoints += 1;
+        let (checkpoint, tables) = (self.undo.checkpoints, self.tables.all().len());
+        let (steps, graves) = Default::default();
+        self.undo.intervals.push_back(Interval {
+            checkpoint,
+            tick,
+            tables,
+            trail: Trail::default(),
+            steps,
+            graves,
+        });
+        self.ledgers.mark(checkpoint, self.period_after(now));
+        self.duties.set(Duties::RECORDING, true);
+        checkpoint
+    }
+
+    /// Goes back to the checkpoint of the interval at `place`, whose stamp is `checkpoint`.
+    pub(crate) fn rewind(&mut self, place: usize, checkpoint: Stamp, now: Stamp) {
+        let revived = self.duties.has(Duties::OBSERVED).then(HashSet::new);
+        let mut rewind = Rewind {
+            now,
+            undone: Vec::new(),
+            revived,
+        };
+        self.undo.edition += 1;
+        let trail = self.directory.end_trail();
+        self.undo
+            .current()
+            .expect("the place is of an interval")
+            .trail = trail;
+        loop {
+            let mut interval = self
+                .undo
+                .intervals
+                .pop_back()
+                .expect("the place is of an interval");
+            // Nodes are of rows that the checkpoint had, so the structure goes back first.
+            while let Some(step) = interval.steps.pop() {
+                self.reverse(step, &mut interval, &mut rewind);
+            }
+            self.directory.retrace(std::mem::take(&mut interval.trail));
+            self.tables.truncate(interval.tables);
+            self.restore_values(interval.checkpoint, now);
+            self.ledgers.truncate(
+                interval.checkpoint,
+                self.period_after(checkpoint),
+                &mut rewind.undone,
+            );
+            if self.undo.intervals.len() == place {
+                interval.graves.clear();
+                self.undo.intervals.push_back(interval);
+                break;
+            }
+        }
+        self.directory.start_trail();
+        for reclaimed in rewind
+            .undone
+            .extract_if(.., |batch| batch.ty().is_reclaimed())
+        {
+            self.outbox.forget(reclaimed);
+        }
+    }
+
+    fn reverse(&mut self, step: Step, interval: &mut Interval, rewind: &mut Rewind) {
+        let Self {
+            directory,
+            tables,
+            sparse,
+            resources,
+            observers,
+            ..
+        } = self;
+        let tables = tables.all_mut();
+        let locate = |entity| {
+            directory
+                .locate(entity)
+                .expect("later steps have been undone")
+        };
+        match step {
+            Step::Spawned(entity) => {
+                let Location { table, row } = locate(entity);
+                let (table, row) = (&mut tables[table as usize], row as usize);
+                assert_eq!(row + 1, table.len());
+                table.remove_entity(row, |set| {
+                    let (column, row) = sparse[set].unlink(entity);
+                    rewind.discard(column, row, entity, observers);
+                });
+                table
+                    .columns
+                    .iter_mut()
+                    .for_each(|column| rewind.discard(column, row, entity, observers));
+                directory.vacate(entity);
+            }
+            Step::Despawned(entity, was) => {
+                let table = &mut tables[was.table as usize];
+                add_row(directory, Some(entity), table, was.table);
+                table
+                    .columns
+                    .iter_mut()
+                    .for_each(|column| rewind.revive(interval, column));
+                self.send_last_row_to(was);
+            }
+            Step::Moved(entity, was) => {
+                let at = locate(entity);
+                let place = |column: &Column| {
+                    tables[was.table as usize]
+                        .column_of(column.id())
+                        .map_or(ABSENT, |place| place as u32)
+                };
+                let moves: Vec<u32> = tables[at.table as usize]
+                    .columns
+                    .iter()
+                    .map(place)
+                    .collect();
+                let discard =
+                    |column: &mut Column, row| rewind.discard(column, row, entity, observers);
+                // SAFETY: the moves were just made from the two tables.
+                let back = unsafe { move_row(directory, tables, at, was.table, &moves, discard) };
+                let columns = tables[was.table as usize].columns.iter_mut();
+                columns
+                    .filter(|column| column.len() == back.row as usize)
+                    .for_each(|column| rewind.revive(interval, column));
+                self.send_last_row_to(was);
+            }
+            Step::SparseAdded(entity, set) => {
+                let at = locate(entity);
+                tables[at.table as usize]
+                    .presence_mut(set)
+                    .remove(at.row as usize);
+                let (column, row) = sparse[set].unlink(entity);
+                rewind.discard(column, row, entity, observers);
+            }
+            Step::SparseRemoved(entity, set) => {
+                let at = locate(entity);
+                tables[at.table as usize]
+                    .presence_mut(set)
+                    .insert(at.row as usize);
+                rewind.revive(interval, sparse[set].link(entity));
+            }
+            Step::ResourceAdded(place) => {
+                let column = resources.column_at(place);
+                column.evict_into(
+                    0,
+                    Batch::of_type_in(&mut rewind.undone, column.ty().value()),
+                );
+            }
+            Step::ResourceRemoved(place) => rewind.revive(interval, resources.column_at(place)),
+        }
+    }
+
+    /// Reverses the move that filled the hole at `hole`, once the row that left it is last.
+    fn send_last_row_to(&mut self, hole: Location) {
+        let table = &mut self.tables.all_mut()[hole.table as usize];
+        table.swap_with_last(hole.row as usize);
+        for row in [hole.row, table.len() as u32 - 1] {
+            self.directory
+                .relocate(table.entities[row as usize], Location { row, ..hole });
+        }
+    }
+
+    /// Exchanges each value that was kept since `checkpoint` with its row's.
+    fn restore_values(&mut self, checkpoint: Serial, now: Stamp) {
+        let Self {
+            directory,
+            tables,
+            sparse,
+            resources,
+            ledgers,
+            ..
+        } = self;
+        for (kind, ledger) in ledgers.all() {
+            // SAFETY: `&mut self` keeps writers away.
+            let lanes = || unsafe { ledger.recorders() }.flat_map(|recorder| recorder.lanes());
+            // A row's whole value is kept after its fields, perhaps by another thread.
+            let in_order = lanes()
+                .filter(|(_, field)| field.is_none())
+                .chain(lanes().filter(|(_, field)| field.is_some()));
+            for (lane, field) in in_order {
+                let slots = lane.since(checkpoint);
+                if slots.is_empty() {
+                    continue;
+                }
+                if let Some(column) = resources.column_of_kind(kind) {
+                    slots.for_each(|slot| restore_node(lane, field, slot, column, 0, now));
+                    continue;
+                }
+                let set = sparse.place_of(kind);
+                for slot in slots {
+                    let owner = directory.occupant(lane.node(slot).header.owner);
+                    let found = owner.and_then(|(entity, at)| match set {
+                        Some(set) => sparse[set]
+                            .row_of(entity)
+                            .map(|row| (sparse[set].column_mut(), row)),
+                        None => {
+                            let table = &mut tables.all_mut()[at.table as usize];
+                            table
+                                .column_of(kind)
+                                .map(|column| (&mut table.columns[column], at.row as usize))
+                        }
+                    });
+                    let (column, row) = found.expect("a node is of a row that its checkpoint had");
+                    restore_node(lane, field, slot, column, row, now);
+                }
+            }
+        }
+    }
+
+    /// Ends the checkpoints before the interval at `place`.
+    pub(crate) fn forget_before(&mut self, place: usize) {
+        self.forget_intervals(place);
+        self.ledgers
+            .forget_before(self.undo.intervals[0].checkpoint, &mut self.outbox);
+    }
+
+    pub(crate) fn forget_all(&mut self) {
+        self.forget_intervals(self.undo.intervals.len());
+        self.undo.intervals.shrink_to_fit();
+        self.undo.edition += 1;
+        self.ledgers.forget_all(&mut self.outbox);
+        self.directory.end_trail();
+        self.duties.set(Duties::RECORDING, false);
+    }
+
+    fn forget_intervals(&mut self, count: usize) {
+        for mut grave in self
+            .undo
+            .intervals
+            .drain(..count)
+            .flat_map(|interval| interval.graves)
+        {
+            let mut values = grave.column.take_values();
+            if values.ty().is_reclaimed() {
+                self.outbox.staged(values.ty()).append(&mut values);
+            } else {
+                self.outbox.forget(values);
+            }
+        }
+        self.outbox.flush();
+    }
+}
+
+/// The lane is of the ledger of `column`, and `field` is the lane's.
+#[inline]
+fn restore_node(
+    lane: &Lane,
+    field: Option<Projection>,
+    slot: usize,
+    column: &mut Column,
+    row: usize,
+    now: Stamp,
+) {
+    let node = lane.node(slot);
+    column.note_restored(row, node.header, now);
+    // SAFETY: `note_restored` checked the row, the types agree, and the rewind has both to itself.
+    unsafe {
+        match field {
+            Some(field) => field.swap(column.value_at(row), node.value),
+            None => ptr::swap_nonoverlapping(
+                column.value_at(row),
+                node.value,
+                lane.ty().layout().size(),
+            ),
+        }
+    }
+}
