@@ -5,7 +5,7 @@ use argh::FromArgs;
 use crate::report::grouped;
 
 /// One entity in this many is a vehicle.
-const ENTITIES_PER_VEHICLE: usize = 11;
+const ENTITIES_PER_VEHICLE: usize = 2;
 
 /// A city of this size already takes well over 10 GB.
 const MAX_ENTITIES: usize = 100_000_000;
@@ -13,7 +13,7 @@ const MAX_ENTITIES: usize = 100_000_000;
 /// Times how long a renderer takes to find the few entities that changed in a large city.
 #[derive(FromArgs)]
 pub struct Options {
-    /// buildings and vehicles in all; one in 11 is a vehicle (default 4505600)
+    /// buildings and vehicles in all; half are vehicles (default 4505600)
     #[argh(option, default = "4_505_600")]
     pub entities: usize,
 

@@ -38,18 +38,10 @@ pub(crate) struct RowSet {
 }
 
 impl RowSet {
-    /// Makes room for the rows below `rows`.
-    #[inline]
-    pub fn cover(&mut self, rows: usize) {
-        if rows > self.words.len() * WORD {
-            self.grow(rows);
-        }
-    }
-
     #[cold]
-    fn grow(&mut self, rows: usize) {
-        self.words.resize(rows.div_ceil(WORD), 0);
-        self.occupied.resize(self.words.len().div_ceil(WORD), 0);
+    fn grow(&mut self, words: usize) {
+        self.words.resize(words, 0);
+        self.occupied.resize(words.div_ceil(WORD), 0);
     }
 
     #[inline]
@@ -62,17 +54,14 @@ impl RowSet {
         self.word(row / WORD) >> (row % WORD) & 1 != 0
     }
 
-    /// Adds rows of a covered word. It has no branch on `mask`, which a scan could not predict.
-    #[inline]
-    pub fn insert_word(&mut self, word: usize, mask: u64) {
-        self.words[word] |= mask;
-        self.occupied[word / WORD] |= u64::from(mask != 0) << (word % WORD);
-    }
-
     #[inline]
     pub fn insert(&mut self, row: usize) {
-        self.cover(row + 1);
-        self.insert_word(row / WORD, 1 << (row % WORD));
+        let word = row / WORD;
+        if word >= self.words.len() {
+            self.grow(word + 1);
+        }
+        self.words[word] |= 1 << (row % WORD);
+        self.occupied[word / WORD] |= 1 << (word % WORD);
     }
 
     /// Returns whether the row was there.
@@ -93,17 +82,6 @@ impl RowSet {
         for (group, &occupied) in self.occupied.iter().enumerate() {
             for word in Bits(occupied).map(|bit| group * WORD + bit) {
                 visit(word, self.words[word]);
-            }
-        }
-    }
-
-    /// Like `for_each_word`, but empties the set, whose rows must be below `rows`.
-    #[inline]
-    pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
-        let groups = &mut self.occupied[..rows.div_ceil(WORD * WORD)];
-        for (group, occupied) in groups.iter_mut().enumerate() {
-            for word in Bits(std::mem::take(occupied)).map(|bit| group * WORD + bit) {
-                visit(word, std::mem::take(&mut self.words[word]));
             }
         }
     }

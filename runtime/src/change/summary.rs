@@ -287,7 +287,7 @@ impl Summary {
                 since,
                 found: &mut found,
             };
-            if kernel::run(scan) == pages.len() {
+            if kernel::run(scan) {
                 return;
             }
         }
@@ -320,8 +320,17 @@ impl<F: FnMut(usize, u64)> Scan for EveryRow<'_, F> {
 
     #[inline(always)]
     fn run(mut self, kernel: impl Kernel) {
-        for (word, stamps) in self.stamps.chunks(WORD).enumerate() {
-            (self.found)(word, kernel.newer(stamps, self.since));
+        /// One core reads memory half as fast again from several places at once.
+        const STREAMS: usize = 4;
+        let (words, _) = self.stamps.as_chunks::<WORD>();
+        let stride = words.len() / STREAMS;
+        for step in 0..stride {
+            for word in (0..STREAMS).map(|stream| stream * stride + step) {
+                (self.found)(word, kernel.newer_in_full(&words[word], self.since));
+            }
+        }
+        for word in stride * STREAMS..self.stamps.len().div_ceil(WORD) {
+            (self.found)(word, kernel.newer(&self.stamps[word * WORD..], self.since));
         }
     }
 }
@@ -336,11 +345,11 @@ struct DirtyPages<'a, F> {
 }
 
 impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
-    /// The number of pages scanned.
-    type Output = usize;
+    /// Whether it scanned every row, which leaves nothing to find in the journal.
+    type Output = bool;
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> usize {
+    fn run(self, kernel: impl Kernel) -> bool {
         let Self {
             groups,
             pages,
@@ -349,12 +358,27 @@ impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
             since,
             mut found,
         } = self;
-        let mut scanned = 0;
+        let mut dirty = 0;
+        for (word, groups) in groups.chunks(WORD).enumerate() {
+            for bit in Bits(kernel.newer(groups, since)) {
+                dirty += kernel
+                    .newer(&pages[(word * WORD + bit) * WORD..], since)
+                    .count_ones() as usize;
+            }
+        }
+        if dirty > pages.len() / 2 {
+            EveryRow {
+                stamps,
+                since,
+                found,
+            }
+            .run(kernel);
+            return true;
+        }
         for (word, groups) in groups.chunks(WORD).enumerate() {
             for bit in Bits(kernel.newer(groups, since)) {
                 let first_page = (word * WORD + bit) * WORD;
                 for bit in Bits(kernel.newer(&pages[first_page..], since)) {
-                    scanned += 1;
                     let mut row = (first_page + bit) << shift;
                     for stamps in stamps[row..stamps.len().min(row + (1 << shift))].chunks(WORD) {
                         found(row / WORD, kernel.newer(stamps, since) << (row % WORD));
@@ -363,6 +387,6 @@ impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
                 }
             }
         }
-        scanned
+        false
     }
 }

@@ -42,6 +42,13 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        if let Some(fetch) = self {
+            fetch.prefetch(row);
+        }
+    }
+
+    #[inline(always)]
     unsafe fn open(&self, rows: Range<usize>) {
         if let Some(fetch) = self {
             // SAFETY: the same contract.
@@ -163,6 +170,11 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            fn prefetch(&self, row: usize) {
+                $(self.$place.prefetch(row);)*
+            }
+
+            #[inline(always)]
             unsafe fn open(&self, rows: Range<usize>) {
                 // SAFETY: the same contract.
                 unsafe { $(self.$place.open(rows.clone());)* }
@@ -215,6 +227,11 @@ macro_rules! tuple_data {
             #[inline(always)]
             fn has(&self, row: usize) -> bool {
                 false $(|| self.0.$place.is_some_and(|fetch| fetch.has(row)))*
+            }
+
+            #[inline(always)]
+            fn prefetch(&self, row: usize) {
+                self.0.prefetch(row);
             }
 
             #[inline(always)]

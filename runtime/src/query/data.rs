@@ -89,6 +89,10 @@ pub unsafe trait Fetch<'w>: Copy {
         true
     }
 
+    /// Starts loading what `get` would for `row`, which need not exist.
+    #[inline(always)]
+    fn prefetch(&self, _row: usize) {}
+
     /// Readies `rows`, at least one, for `get::<IN_RUN>`.
     ///
     /// # Safety
@@ -144,6 +148,11 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     #[inline(always)]
     unsafe fn bind(_: Context<'w>, table: &'w Table, _: &[u32]) -> Option<Self> {
         Some(Self(table.entities()))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        crate::memory::prefetch(self.0.as_ptr().wrapping_add(row));
     }
 
     #[inline(always)]
@@ -296,6 +305,13 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
             || self
                 .sparse
                 .is_some_and(|(set, entities)| set.row_of(entities[row]).is_some())
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        if !T::SPARSE {
+            self.view.prefetch(row);
+        }
     }
 
     #[inline(always)]

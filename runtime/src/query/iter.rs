@@ -10,6 +10,9 @@ use super::{
     select::{Selection, Span},
 };
 
+/// How many spans ahead a scattered row is prefetched: enough to cover a miss to memory.
+const LOOKAHEAD: usize = 12;
+
 /// The items of a query, table by table and row by row.
 ///
 /// `for_each` and other consuming methods can be faster than a `for` loop, as the compiler can
@@ -90,7 +93,14 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
             (self.fetch, self.place) = (Some(self.scope.bind(span.place)), span.place);
         }
         // SAFETY: `place` is that of a match only once `fetch` is bound.
-        Some((unsafe { self.fetch.unwrap_unchecked() }, span))
+        let fetch = unsafe { self.fetch.unwrap_unchecked() };
+        // If that span is of another table, the hint is wasted and no more.
+        if !Self::BY_TABLE
+            && let Some(ahead) = self.selection.spans().get(self.next + LOOKAHEAD)
+        {
+            fetch.prefetch(ahead.start as usize + ahead.mask.trailing_zeros() as usize);
+        }
+        Some((fetch, span))
     }
 
     #[inline(always)]

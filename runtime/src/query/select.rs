@@ -8,7 +8,7 @@ use std::{any::TypeId, cell::RefCell, mem};
 
 use super::{Context, condition::RowTest, plan::Plan};
 use crate::{
-    change::{Bits, RowSet, Signal, WORD, low_bits, newer_in_word},
+    change::{Bits, RowSet, RowSorter, Signal, WORD, low_bits, newer_in_word},
     entity::Location,
     storage::{Column, SparseSet, Table},
     tick::{NEVER, Stamp},
@@ -46,11 +46,11 @@ impl Span {
 struct Spare {
     spans: Vec<Vec<Span>>,
     /// All empty.
-    sets: Vec<RowSet>,
+    sorters: Vec<RowSorter>,
 }
 
 thread_local! {
-    static SPARE: RefCell<Spare> = const { RefCell::new(Spare { spans: Vec::new(), sets: Vec::new() }) };
+    static SPARE: RefCell<Spare> = const { RefCell::new(Spare { spans: Vec::new(), sorters: Vec::new() }) };
 }
 
 /// A query can run in the destructor of another thread-local, after ours.
@@ -60,13 +60,11 @@ fn with_spare<T: Default>(work: impl FnOnce(&mut Spare) -> T) -> T {
         .unwrap_or_default()
 }
 
-/// Lends an empty set for the rows below `rows`. `work` must leave it empty.
-fn with_set<T>(rows: usize, work: impl FnOnce(&mut RowSet) -> T) -> T {
-    let mut set = with_spare(|spare| spare.sets.pop()).unwrap_or_default();
-    set.cover(rows);
-    let result = work(&mut set);
-    with_spare(|spare| spare.sets.push(set));
-    result
+/// Lends an empty sorter, which `work` must leave empty.
+fn with_sorter(work: impl FnOnce(&mut RowSorter)) {
+    let mut sorter = with_spare(|spare| spare.sorters.pop()).unwrap_or_default();
+    work(&mut sorter);
+    with_spare(|spare| spare.sorters.push(sorter));
 }
 
 /// Rows in the order of iteration. No span is empty.
@@ -296,7 +294,7 @@ impl<'w> Rows<'w> {
         if let RowTest::Always = test {
             return selection.0.push(Span::run(place, 0, len));
         }
-        with_set(len, |set| {
+        with_sorter(|set| {
             if self.context.alone {
                 self.collect(test, gathered, set);
                 return set.drain(len, |word, mask| {
@@ -387,7 +385,7 @@ impl<'w> Rows<'w> {
     }
 
     /// Adds the rows that pass to `into`.
-    fn collect(&self, test: &RowTest, gathered: &mut Gathered, into: &mut RowSet) {
+    fn collect(&self, test: &RowTest, gathered: &mut Gathered, into: &mut RowSorter) {
         let since = self.since();
         match *test {
             RowTest::Newer { column, signal } if since != NEVER => {
@@ -400,8 +398,9 @@ impl<'w> Rows<'w> {
                 match self.sparse_changes(set, signal, gathered) {
                     SparseChanges::Few(all) => {
                         let ours = all[all.partition_point(|at| at.table < self.id)..].iter();
-                        ours.take_while(|at| at.table == self.id)
-                            .for_each(|at| into.insert(at.row as usize));
+                        ours.take_while(|at| at.table == self.id).for_each(|at| {
+                            into.insert_word(at.row as usize / WORD, 1 << (at.row as usize % WORD))
+                        });
                     }
                     SparseChanges::Many => {
                         rows.for_each_word(|word, mask| {
@@ -433,7 +432,7 @@ impl<'w> Rows<'w> {
                     .min_by_key(|&test| self.effort(&tests[test]))
                     .unwrap_or(0);
                 let others = || tests[..lead].iter().chain(&tests[lead + 1..]);
-                with_set(self.table.len(), |proposed| {
+                with_sorter(|proposed| {
                     self.collect(&tests[lead], gathered, proposed);
                     proposed.drain(self.table.len(), |word, mask| {
                         into.insert_word(
@@ -486,34 +485,36 @@ impl<'w> Rows<'w> {
             return &gathered[known].1;
         }
         let members = set.entities();
-        let changes = with_set(members.len(), |newer| {
+        let mut words = Vec::new();
+        with_sorter(|newer| {
             collect_newer(set.column(), signal, self.since(), newer);
-            let mut count = 0;
-            newer.for_each_word(|_, mask| count += mask.count_ones() as usize);
-            if count * PROBES_PER_SORTED_ROW > members.len() {
-                newer.drain(members.len(), |_, _| {});
-                return if count == members.len() {
-                    SparseChanges::Every
-                } else {
-                    SparseChanges::Many
-                };
-            }
-            let mut locations = Vec::with_capacity(count);
-            newer.drain(members.len(), |word, mask| {
-                let directory = &self.context.storage.directory;
-                locations.extend(
-                    Bits(mask).filter_map(|bit| directory.locate(members[word * WORD + bit])),
-                );
-            });
+            newer.drain(members.len(), |word, mask| words.push((word, mask)));
+        });
+        let count: usize = words
+            .iter()
+            .map(|(_, mask)| mask.count_ones() as usize)
+            .sum();
+        let changes = if count == members.len() {
+            SparseChanges::Every
+        } else if count * PROBES_PER_SORTED_ROW > members.len() {
+            SparseChanges::Many
+        } else {
+            let rows = words
+                .iter()
+                .flat_map(|&(word, mask)| Bits(mask).map(move |bit| word * WORD + bit));
+            let directory = &self.context.storage.directory;
+            let mut locations: Vec<_> = rows
+                .filter_map(|row| directory.locate(members[row]))
+                .collect();
             locations.sort_unstable();
             SparseChanges::Few(locations)
-        });
+        };
         &gathered.push_mut((key, changes)).1
     }
 }
 
 /// For `Rows` of a query that is alone.
-fn collect_newer(column: &Column, signal: Signal, since: Stamp, into: &mut RowSet) {
+fn collect_newer(column: &Column, signal: Signal, since: Stamp, into: &mut RowSorter) {
     // SAFETY: nobody writes the columns that such a query tests.
     unsafe {
         column

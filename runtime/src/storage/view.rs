@@ -80,6 +80,14 @@ impl<'w, T: Component> View<'w, T> {
         self.column.summary(Signal::Changed)
     }
 
+    /// Starts loading the value of a row that will be fetched soon.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, row: usize) {
+        if size_of::<T>() != 0 {
+            crate::memory::prefetch(self.values.wrapping_add(row));
+        }
+    }
+
     /// # Safety
     /// The column has `row`, and nobody writes it during `'w`.
     #[inline(always)]
