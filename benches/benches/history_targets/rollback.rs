@@ -1,0 +1,172 @@
+//! A rollback by history, against one by copying the whole state every frame.
+
+use std::array;
+
+use fastrand::Rng;
+use pagemark::prelude::*;
+use pagemark_benches::harness::{Case, Report, Target, Workload};
+
+use super::scene::{MILLION, Vector, Window, digest};
+
+const FRAMES: usize = 8;
+/// The state before the oldest frame, and after each.
+const SAVES: usize = FRAMES + 1;
+const WRITES_PER_FRAME: usize = 1_000;
+/// Of 12 bytes each. All are written, so that the copy can skip none.
+const COLUMNS: usize = 3;
+
+pub fn report(report: &mut Report) {
+    let case = Case::new("rewind 8 frames of 1M and replay")
+        .contender("history", || Box::new(Rollback::new(Rewinding::new())))
+        .contender("memcpy", || Box::new(Rollback::new(Copying::new())))
+        .target(Target::speed_at_least(10.0, "history", "memcpy"));
+    report.time(&case);
+}
+
+trait Game {
+    fn add(&mut self, column: usize, row: usize, amount: f32);
+    fn save(&mut self);
+    /// Goes back to the oldest of the last [`SAVES`] saves.
+    fn load(&mut self);
+    fn digests(&self) -> [u64; COLUMNS];
+}
+
+/// Each replay writes other rows than the frames it replaces, so a wrong load shows in the checksum.
+struct Rollback<G> {
+    game: G,
+    rng: Rng,
+}
+
+impl<G: Game> Rollback<G> {
+    fn new(game: G) -> Self {
+        let rng = Rng::with_seed(1);
+        let mut this = Self { game, rng };
+        (0..SAVES).for_each(|_| this.frame());
+        this
+    }
+
+    fn frame(&mut self) {
+        for write in 0..WRITES_PER_FRAME {
+            let (row, amount) = (self.rng.usize(..MILLION), self.rng.f32());
+            self.game.add(write % COLUMNS, row, amount);
+        }
+        self.game.save();
+    }
+}
+
+impl<G: Game> Workload for Rollback<G> {
+    fn prepare(&mut self) {
+        self.frame();
+    }
+
+    fn run(&mut self) {
+        self.game.load();
+        (0..FRAMES).for_each(|_| self.frame());
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.game.digests().into_iter().fold(0, u64::wrapping_add)
+    }
+}
+
+struct Rewinding {
+    world: World,
+    entities: Vec<Entity>,
+    window: Window,
+}
+
+impl Rewinding {
+    fn new() -> Self {
+        let mut world = World::new();
+        let bundles = (0..MILLION).map(|_| <(Vector<0>, Vector<1>, Vector<2>)>::default());
+        Self {
+            entities: world.spawn_batch(bundles).collect(),
+            world,
+            window: Window::new(SAVES),
+        }
+    }
+
+    fn add_to<const N: usize>(&mut self, row: usize, amount: f32) {
+        let vector = self.world.get_mut::<Vector<N>>(self.entities[row]);
+        vector.expect("it was spawned with one").0[0] += amount;
+    }
+
+    fn digest_of<const N: usize>(&self) -> u64 {
+        let mut vectors = self.world.query::<&Vector<N>>();
+        digest(vectors.iter(&self.world).map(|vector| vector.0))
+    }
+}
+
+impl Game for Rewinding {
+    fn add(&mut self, column: usize, row: usize, amount: f32) {
+        match column {
+            0 => self.add_to::<0>(row, amount),
+            1 => self.add_to::<1>(row, amount),
+            _ => self.add_to::<2>(row, amount),
+        }
+    }
+
+    fn save(&mut self) {
+        self.window.advance(&mut self.world);
+    }
+
+    fn load(&mut self) {
+        self.window.rewind_to_oldest(&mut self.world);
+    }
+
+    fn digests(&self) -> [u64; COLUMNS] {
+        [
+            Self::digest_of::<0>,
+            Self::digest_of::<1>,
+            Self::digest_of::<2>,
+        ]
+        .map(|of| of(self))
+    }
+}
+
+type State = [Vec<[f32; 3]>; COLUMNS];
+
+/// Plain `Vec`s, and a ring of copies that is allocated once.
+struct Copying {
+    present: State,
+    ring: [State; SAVES],
+    /// The slot of the next save, which holds the oldest once the ring is full.
+    next: usize,
+}
+
+impl Copying {
+    fn new() -> Self {
+        let state = || array::from_fn(|_| vec![[0.0; 3]; MILLION]);
+        Self {
+            present: state(),
+            ring: array::from_fn(|_| state()),
+            next: 0,
+        }
+    }
+}
+
+fn copy(from: &State, to: &mut State) {
+    for (from, to) in from.iter().zip(to) {
+        to.copy_from_slice(from);
+    }
+}
+
+impl Game for Copying {
+    fn add(&mut self, column: usize, row: usize, amount: f32) {
+        self.present[column][row][0] += amount;
+    }
+
+    fn save(&mut self) {
+        copy(&self.present, &mut self.ring[self.next]);
+        self.next = (self.next + 1) % SAVES;
+    }
+
+    fn load(&mut self) {
+        copy(&self.ring[self.next], &mut self.present);
+        self.next = (self.next + 1) % SAVES;
+    }
+
+    fn digests(&self) -> [u64; COLUMNS] {
+        array::from_fn(|column| digest(self.present[column].iter().copied()))
+    }
+}
