@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Counts the instructions of the workloads in examples/instructions.rs at two commits.
+set -euo pipefail
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+(($# == 1 || $# == 2)) || fail "usage: $0 REV [REV]   (one REV is compared with the working tree)"
+command -v valgrind >/dev/null || fail "valgrind is not installed"
+cd "$(dirname "$0")/.."
+for rev; do
+    git rev-parse --quiet --verify "$rev^{commit}" >/dev/null || fail "no such commit: $rev"
+done
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+mkdir -p "$work/program/src"
+cp benches/examples/instructions.rs "$work/program/src/main.rs"
+cat >"$work/program/Cargo.toml" <<'TOML'
+[package]
+name = "instructions"
+edition = "2024"
+
+[dependencies]
+pagemark = { path = "../export/runtime" }
+
+# With more, unrelated code moves functions between units and so changes what is inlined.
+[profile.release]
+codegen-units = 1
+
+[workspace]
+TOML
+
+# Writes the sources of commit $1, or of the working tree if that is empty, as a tar stream.
+sources() {
+    local paths=(Cargo.toml Cargo.lock macros runtime)
+    if [[ $1 ]]; then git archive "$1" "${paths[@]}"; else tar -c "${paths[@]}"; fi
+}
+
+# Prints each workload's name, checksum and count for the sources of $1.
+count() {
+    echo "counting ${1:-the working tree}" >&2
+    # One path for both, since it enters type ids. `-m` dates the files now, so cargo rebuilds.
+    rm -rf "$work/export"
+    mkdir "$work/export"
+    sources "$1" | tar -xm -C "$work/export"
+    cp "$work/export/Cargo.lock" "$work/program"
+    cargo build --quiet --release --manifest-path "$work/program/Cargo.toml" \
+        --target-dir "$work/target" 2>"$work/log" || fail "$(<"$work/log")"
+
+    local program=$work/target/release/instructions name checksum total
+    "$program" | while read -r name; do
+        checksum=$(valgrind --quiet --tool=callgrind --toggle-collect='instructions::counted*' \
+            --callgrind-out-file="$work/profile" "$program" "$name")
+        total=$(awk '$1 == "totals:" { print $2 }' "$work/profile")
+        ((total > 0)) || fail "$name: callgrind counted nothing"
+        printf '%s\t%s\t%s\n' "$name" "$checksum" "$total"
+    done
+}
+
+count "$1" >"$work/before"
+count "${2:-}" >"$work/after"
+
+paste "$work/before" "$work/after" | awk -F '\t' -v before="$1" -v after="${2:-working tree}" '
+    BEGIN {
+        row = "| %-22s | %12s | %12s | %10s | %-10s |\n"
+        printf row, "work", before, after, "difference", "≤ +1%"
+        rule = sprintf(row, "", "", "", "", "")
+        gsub(/ /, "-", rule)
+        printf "%s", rule
+    }
+    $2 != $5 {
+        print $1 ": the two builds did different work" >"/dev/stderr"
+        exit 1
+    }
+    {
+        percent = ($6 / $3 - 1) * 100
+        printf row, $1, $3, $6, sprintf("%+.2f%%", percent), (percent <= 1 ? "met" : "**missed**")
+    }'
