@@ -7,3 +7,11 @@ mod seeds;
 
 pub use panics::{catch, panic_message};
 pub use seeds::for_each_seed;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/history.md")]
+struct HistoryPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/reclaim.md")]
+struct ReclaimPage;
