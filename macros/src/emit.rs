@@ -54,3 +54,15 @@ pub(crate) fn replace_self(tokens: TokenStream, ty: &TokenStream) -> TokenStream
     };
     tokens.into_iter().map(replace).collect()
 }
+
+/// The longest tuple for which the runtime implements all of its traits.
+const LONGEST_TUPLE: usize = 15;
+
+/// Groups `items`, in order, into a tree of tuples: a list would reach the recursion limit.
+pub(crate) fn nest(items: &[TokenStream]) -> TokenStream {
+    if items.len() <= LONGEST_TUPLE {
+        return quote!((#(#items,)*));
+    }
+    let groups: Vec<_> = items.chunks(LONGEST_TUPLE).map(nest).collect();
+    nest(&groups)
+}

@@ -9,10 +9,12 @@ mod bundle;
 mod component;
 mod emit;
 mod errors;
+mod marker;
 mod options;
 mod placement;
 mod resource;
 mod root;
+mod system_param;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
@@ -63,6 +65,35 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(resource, component))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     run(input, resource::derive)
+}
+
+/// Makes a type a message: a value that systems send to each other.
+///
+/// `#[message(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(Message, attributes(message))]
+pub fn derive_message(input: TokenStream) -> TokenStream {
+    run(input, marker::derive_message)
+}
+
+/// Makes each value of a type the name of a set of systems.
+///
+/// The type must also be `Debug`, `Eq` and `Hash`.
+///
+/// `#[system_set(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(SystemSet, attributes(system_set))]
+pub fn derive_system_set(input: TokenStream) -> TokenStream {
+    run(input, marker::derive_system_set)
+}
+
+/// Makes a struct of system parameters a system parameter.
+///
+/// Its lifetimes, if it has any, are `'w` for the world and `'s` for the system's state. References
+/// in a query's data are `'static`, as in `Query<'w, 's, &'static Position>`.
+///
+/// `#[system_param(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(SystemParam, attributes(system_param))]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    run(input, system_param::derive)
 }
 
 fn run(

@@ -2,9 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Path, Result};
+use syn::{DeriveInput, Path, Result};
 
-use crate::options::{Argument, Rule};
+use crate::errors::Errors;
+use crate::options::{Argument, Grammar, Rule};
+use crate::placement;
 
 /// The runtime's root module: `::pagemark`, unless `crate = path` was given.
 #[derive(Clone, Default)]
@@ -18,6 +20,19 @@ impl Root {
             example: "crate = path::to::pagemark",
             read,
         }
+    }
+
+    /// Reads an `attribute` that goes on the type and has no option but `crate`.
+    pub(crate) fn only_option(
+        input: &DeriveInput,
+        attribute: &'static str,
+        errors: &mut Errors,
+    ) -> Self {
+        let options = const { &[Self::rule(Self::read)] };
+        let mut root = Self::default();
+        Grammar { attribute, options }.read(&input.attrs, &mut root, errors);
+        placement::only_on_the_type(input, attribute, errors);
+        root
     }
 
     pub(crate) fn read(&mut self, argument: &Argument) -> Result<()> {

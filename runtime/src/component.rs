@@ -54,7 +54,12 @@ pub trait Component: Send + Sync + Sized + 'static {
     label = "not a resource",
     note = "put `#[derive(Resource)]` on `{Self}`, in place of any `#[derive(Component)]`"
 )]
-pub trait Resource: Tracked {}
+pub trait Resource: Tracked {
+    /// Called before a value of the type is stored as a resource.
+    #[doc(hidden)]
+    #[inline]
+    fn on_insert(_: &mut crate::World) {}
+}
 
 /// A component whose changes are tracked: any without `change = "none"`.
 #[diagnostic::on_unimplemented(

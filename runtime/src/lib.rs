@@ -1,25 +1,36 @@
 //! An entity component system in which a program pays only for what changed.
 
+mod backlog;
 mod bundle;
 mod change;
+mod commands;
 mod component;
 mod entity;
 mod history;
 mod memory;
+mod messages;
+mod panics;
 mod query;
 mod reclaim;
 mod rewind;
+mod schedule;
 mod storage;
+mod system;
 mod tick;
 mod tuples;
 mod type_map;
+mod unshared;
 mod world;
 
 pub use bundle::Bundle;
 pub use change::{Mut, Ref};
+pub use commands::{Command, Commands, EntityCommands};
 pub use component::{Bypass, Component, History, Resource, Tracked};
 pub use entity::{Entity, NoSuchEntity};
-pub use pagemark_macros::{Bundle, Component, Resource};
+pub use messages::{
+    Message, MessageId, MessageIds, MessageIter, MessageReader, MessageWriter, Messages,
+};
+pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{
@@ -28,6 +39,14 @@ pub use query::{
     ReadOnlyQueryData, With, Without,
 };
 pub use rewind::{Change, Checkpoint, HistoryError, Past};
+pub use schedule::{
+    Condition, IntoScheduleConfigs, IntoSystemSet, Schedule, ScheduleBuildError, ScheduleConfigs,
+    ScheduleSet, ScheduleSystem, SystemCondition, SystemSet, Threading, common_conditions,
+};
+pub use system::{
+    In, IntoSystem, Local, ParamSet, ReadOnlySystemParam, RemovedComponents, RemovedIter, Res,
+    ResMut, Result, RunSystemError, Single, SystemId, SystemInput, SystemParam,
+};
 pub use world::{EntityRef, EntityWorldMut, FromWorld, SpawnedBatch, World};
 
 /// The names that most programs need: `use pagemark::prelude::*;`.
@@ -40,6 +59,13 @@ pub mod prelude {
     };
     #[doc(no_inline)]
     pub use crate::{Checkpoint, History, HistoryError, Past};
+    #[doc(no_inline)]
+    pub use crate::{
+        Command, Commands, EntityCommands, In, IntoScheduleConfigs, IntoSystem, IntoSystemSet,
+        Local, Message, MessageReader, MessageWriter, Messages, ParamSet, RemovedComponents, Res,
+        ResMut, Result, Schedule, Single, SystemCondition, SystemId, SystemParam, SystemSet,
+        common_conditions::*,
+    };
 }
 
 /// What the derives and pagemark's own tests need. It may change in any release.
@@ -50,6 +76,7 @@ pub mod __private {
         change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
         component::FieldHistory,
         reclaim::Reclaim,
+        system::{ParamState, compose},
     };
 
     /// Moves the clock on as if `ticks` systems had run.

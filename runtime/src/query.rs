@@ -5,6 +5,7 @@ mod condition;
 mod data;
 mod errors;
 mod filter;
+mod footprint;
 mod handle;
 mod iter;
 mod many;
@@ -19,11 +20,13 @@ pub use combine::{AnyOf, Has};
 pub use data::{QueryData, ReadOnlyQueryData};
 pub use errors::{QueryEntityError, QuerySingleError};
 pub use filter::{Added, Changed, Or, QueryFilter, With, Without};
+pub(crate) use footprint::{Footprint, Overlap};
 pub use handle::Query;
 pub use iter::QueryIter;
 pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
 #[cfg(feature = "rayon")]
 pub use parallel::QueryParIter;
+pub(crate) use plan::Aliased;
 pub use state::QueryState;
 
 use crate::{storage::Storage, tick::Window};
@@ -39,4 +42,4 @@ pub struct Context<'w> {
 }
 
 /// A subtype has another `TypeId`, and so other columns: a query must not turn into its query.
-type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;
+pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

@@ -154,6 +154,7 @@ impl World {
         self.cleared = self.clock.tick();
         self.since = self.cleared;
         self.advance(1);
+        self.end_frame_of_logs();
     }
 
     /// Makes an entity with the components of `bundle`.

@@ -8,9 +8,6 @@ use super::model::Bundle;
 use crate::emit;
 use crate::root::Root;
 
-/// The longest tuple for which the runtime implements `Bundle`.
-const LONGEST_TUPLE: usize = 15;
-
 pub(super) fn expand(bundle: &Bundle) -> TokenStream {
     let root = &bundle.root;
     let fields = bundle.fields.into_iter().flatten();
@@ -53,20 +50,11 @@ fn conversions(fields: &Fields) -> TokenStream {
         .collect();
     let members = fields.members();
     let whole = quote!(Self { #(#members: #bindings),* });
-    let parts = nest(&bindings);
+    let parts = emit::nest(&bindings);
     quote!(|#whole: Self| #parts, |#parts| #whole)
 }
 
 /// Stands in for a type that was refused, so that its uses raise no errors of their own.
 fn stub_conversions() -> TokenStream {
     quote!(|_: Self| (), |()| ::core::unreachable!())
-}
-
-/// Groups `items`, in order, into a tree of tuples: a list would reach the recursion limit.
-fn nest(items: &[TokenStream]) -> TokenStream {
-    if items.len() <= LONGEST_TUPLE {
-        return quote!((#(#items,)*));
-    }
-    let groups: Vec<_> = items.chunks(LONGEST_TUPLE).map(nest).collect();
-    nest(&groups)
 }

@@ -1,6 +1,11 @@
 //! What a query knows of a world's tables. It has no type parameters, so it is compiled once.
 
-use super::condition::{Condition, RowTest};
+use std::fmt;
+
+use super::{
+    Footprint,
+    condition::{Condition, RowTest},
+};
 use crate::{
     component::TypeKey,
     storage::{ABSENT, Tables},
@@ -19,6 +24,23 @@ pub enum Usage {
     Presence,
     Read,
     Write,
+}
+
+/// A query that borrows a component mutably and a second time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aliased {
+    query: &'static str,
+    component: &'static str,
+}
+
+impl fmt::Display for Aliased {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { query, component } = self;
+        write!(
+            f,
+            "`{query}` borrows `{component}` mutably and a second time; keep only the `&mut`, which can read too"
+        )
+    }
 }
 
 /// A table that has, or may come to have, rows for the query.
@@ -43,24 +65,30 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// # Panics
+    /// # Errors
     /// If the terms alias.
-    #[track_caller]
-    pub fn new(name: &'static str, world: &World, terms: Vec<Term>, condition: Condition) -> Self {
+    pub fn new(
+        name: &'static str,
+        world: &World,
+        terms: Vec<Term>,
+        condition: Condition,
+    ) -> Result<Self, Aliased> {
         for (place, term) in terms.iter().enumerate() {
             let aliases = |other: &Term| {
                 other.key.id == term.key.id
                     && other.usage.max(term.usage) == Usage::Write
                     && other.usage.min(term.usage) != Usage::Presence
             };
-            assert!(
-                !terms[..place].iter().any(aliases),
-                "`{name}` borrows `{}` mutably and a second time; keep only the `&mut`, which can read too",
-                term.key.name
-            );
+            if terms[..place].iter().any(aliases) {
+                let component = term.key.name;
+                return Err(Aliased {
+                    query: name,
+                    component,
+                });
+            }
         }
         let (matches, columns, places) = Default::default();
-        Self {
+        Ok(Self {
             name,
             world: world.id(),
             terms: terms.into(),
@@ -69,7 +97,11 @@ impl Plan {
             columns,
             places,
             version: 0,
-        }
+        })
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::new(&self.terms, &self.condition)
     }
 
     #[inline]

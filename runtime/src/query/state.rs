@@ -9,9 +9,9 @@ use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
 #[cfg(feature = "rayon")]
 use super::QueryParIter;
 use super::{
-    Context, Invariant, Query, QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter,
-    QuerySingleError, condition::Condition, data::Fetch, handle::ReadItem, plan::Plan,
-    scope::Scope,
+    Aliased, Context, Footprint, Invariant, Query, QueryData, QueryEntityError, QueryFilter,
+    QueryIter, QueryManyIter, QuerySingleError, condition::Condition, data::Fetch,
+    handle::ReadItem, plan::Plan, scope::Scope,
 };
 use crate::{entity::Entity, world::World};
 
@@ -57,17 +57,43 @@ impl World {
     #[must_use]
     #[track_caller]
     pub fn query_filtered<D: QueryData, F: QueryFilter>(&self) -> QueryState<D, F> {
-        let mut terms = Vec::new();
-        D::Fetch::list_terms(&mut terms);
-        let condition = Condition::All(vec![D::Fetch::condition(), F::condition()]);
-        QueryState {
-            plan: Plan::new(type_name::<Query<D, F>>(), self, terms, condition),
-            types: PhantomData,
+        match QueryState::try_new(self) {
+            Ok(state) => state,
+            Err(aliased) => panic!("{aliased}"),
         }
     }
 }
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
+    pub(crate) fn try_new(world: &World) -> Result<Self, Aliased> {
+        let mut terms = Vec::new();
+        D::Fetch::list_terms(&mut terms);
+        let condition = Condition::All(vec![D::Fetch::condition(), F::condition()]);
+        Ok(Self {
+            plan: Plan::new(type_name::<Query<D, F>>(), world, terms, condition)?,
+            types: PhantomData,
+        })
+    }
+
+    pub(crate) fn footprint(&self) -> Footprint {
+        self.plan.footprint()
+    }
+
+    /// Catches up with the tables of `world`, which must be the query's.
+    #[inline]
+    pub(crate) fn update(&mut self, world: &World) {
+        self.plan.update(world);
+    }
+
+    /// # Safety
+    /// The state is up to date for `context`, whose `alone` is true to its word, and the access of
+    /// the footprint is ours for `'w`.
+    #[inline]
+    pub(crate) unsafe fn query_in<'w>(&self, context: Context<'w>) -> Query<'w, '_, D, F> {
+        // SAFETY: the invariant, and the caller's word.
+        unsafe { Query::new(Scope::new(context, &self.plan)) }
+    }
+
     /// # Safety
     /// Nobody else writes the world during `'w`.
     #[inline]

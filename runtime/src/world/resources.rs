@@ -43,6 +43,7 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
+        R::on_insert(self);
         self.storage.insert_resource(value, self.clock.now());
     }
 

@@ -1,0 +1,212 @@
+//! A log with a cursor for each reader. Messages and removals both use it.
+
+use std::{
+    collections::{VecDeque, vec_deque},
+    iter::FusedIterator,
+    sync::{
+        Arc, Mutex, PoisonError, Weak,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+/// Entries are numbered from 0, and a number is not reused.
+pub(crate) struct Backlog<T> {
+    id: u64,
+    entries: VecDeque<T>,
+    /// The number of the first of `entries`.
+    first: u64,
+    /// The number of each reader's next entry. A reader that is dropped holds nothing back.
+    readers: Mutex<Vec<Weak<AtomicU64>>>,
+}
+
+/// One reader's place in one log.
+pub(crate) struct Cursor {
+    log: u64,
+    next: Arc<AtomicU64>,
+}
+
+impl<T> Default for Backlog<T> {
+    fn default() -> Self {
+        static LOGS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: LOGS.fetch_add(1, Relaxed),
+            entries: VecDeque::new(),
+            first: 0,
+            readers: Mutex::default(),
+        }
+    }
+}
+
+impl<T> Backlog<T> {
+    /// The number of the next entry.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        self.first + self.entries.len() as u64
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: T) {
+        self.entries.push_back(entry);
+    }
+
+    /// Whether the next `push` would allocate.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.entries.len() == self.entries.capacity()
+    }
+
+    /// Leaves room for as many entries again, so that trimming when full is constant per entry.
+    pub fn make_room(&mut self) {
+        self.entries.reserve(self.entries.len());
+    }
+
+    /// Adds a reader whose first entry is number `next`, which is at most `end`.
+    pub fn subscribe(&self, next: u64) -> Cursor {
+        let next = Arc::new(AtomicU64::new(next));
+        let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        if readers.len() == readers.capacity() {
+            readers.retain(|reader| reader.strong_count() != 0);
+        }
+        readers.push(Arc::downgrade(&next));
+        Cursor { log: self.id, next }
+    }
+
+    #[inline]
+    pub fn is_read_by(&self, cursor: &Cursor) -> bool {
+        self.id == cursor.log
+    }
+
+    /// Frees the entries before `limit` that every reader has passed. Returns whether there are
+    /// any readers.
+    pub fn trim(&mut self, mut limit: u64) -> bool {
+        /// A buffer of this many entries is not worth shrinking.
+        const SMALL: usize = 1024;
+        let readers = self.readers.get_mut();
+        let readers = readers.unwrap_or_else(PoisonError::into_inner);
+        readers.retain(|reader| {
+            let next = reader.upgrade().map(|next| next.load(Relaxed));
+            next.inspect(|&next| limit = limit.min(next)).is_some()
+        });
+        let any_readers = !readers.is_empty();
+        // By what was held before, so that a steady flow keeps its buffer.
+        let needed = self.entries.len().max(SMALL);
+        self.free_before(limit);
+        if self.entries.capacity() / 4 > needed {
+            self.entries.shrink_to(needed * 2);
+        }
+        any_readers
+    }
+
+    /// Frees the entries before `limit`, read or not.
+    pub fn free_before(&mut self, limit: u64) {
+        let count = limit.saturating_sub(self.first);
+        // First, as dropping an entry may panic.
+        self.first += count;
+        self.entries.drain(..count as usize);
+    }
+}
+
+/// A log together with the cursor of one of its readers.
+pub(crate) struct Reader<'a, T> {
+    /// `None` while the log is out of the world.
+    log: Option<&'a Backlog<T>>,
+    next: &'a AtomicU64,
+}
+
+impl<'a, T> Reader<'a, T> {
+    #[inline]
+    pub fn new(log: Option<&'a Backlog<T>>, cursor: &'a mut Cursor) -> Self {
+        Self {
+            log: log.filter(|log| log.is_read_by(cursor)),
+            next: &cursor.next,
+        }
+    }
+
+    #[inline]
+    pub fn read(&mut self) -> Unread<'_, T> {
+        self.unread()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.unread().len()
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        if let Some(log) = self.log {
+            self.next.store(log.end(), Relaxed);
+        }
+    }
+
+    #[inline]
+    fn unread(&self) -> Unread<'_, T> {
+        let (entries, end) = self.log.map_or_else(Default::default, |log| {
+            let read = self.next.load(Relaxed).saturating_sub(log.first);
+            (log.entries.range(read as usize..), log.end())
+        });
+        Unread {
+            entries,
+            end,
+            next: self.next,
+        }
+    }
+}
+
+/// Moves the cursor past each entry as it is yielded, so what is not reached stays unread.
+pub(crate) struct Unread<'a, T> {
+    entries: vec_deque::Iter<'a, T>,
+    end: u64,
+    next: &'a AtomicU64,
+}
+
+impl<'a, T> Iterator for Unread<'a, T> {
+    type Item = &'a T;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a T> {
+        let entry = self.entries.next()?;
+        self.next
+            .store(self.end - self.entries.len() as u64, Relaxed);
+        Some(entry)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.entries.size_hint()
+    }
+}
+
+impl<T> ExactSizeIterator for Unread<'_, T> {}
+impl<T> FusedIterator for Unread<'_, T> {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_slowest_live_reader_decides_what_is_kept() {
+        let mut log = Backlog::default();
+        let (mut quick, mut slow) = (log.subscribe(0), log.subscribe(0));
+        (0..10).for_each(|entry| log.push(entry));
+        Reader::new(Some(&log), &mut quick).clear();
+        Reader::new(Some(&log), &mut slow).read().nth(3);
+
+        assert!(log.trim(log.end()));
+        assert_eq!(log.entries, [4, 5, 6, 7, 8, 9]);
+        drop(slow);
+        assert!(log.trim(8));
+        assert_eq!(log.entries, [8, 9]);
+        drop(quick);
+        assert!(!log.trim(log.end()));
+    }
+
+    #[test]
+    fn the_buffer_of_a_burst_is_given_back() {
+        let mut log = Backlog::default();
+        (0..1_000_000).for_each(|entry| log.push(entry));
+        log.trim(log.end());
+        log.trim(log.end());
+        assert!(log.entries.capacity() < 10_000);
+    }
+}

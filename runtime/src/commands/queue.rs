@@ -1,0 +1,97 @@
+//! Closures of many types, packed into one buffer.
+#![expect(unsafe_code, reason = "stores values as bytes")]
+
+use std::mem::MaybeUninit;
+
+use crate::world::World;
+
+/// The world to apply a command to and the name of the system that queued it, or `None` to drop it.
+type Target<'w> = Option<(&'w mut World, &'static str)>;
+
+/// Moves the closure out of the bytes, adds its size to the offset, and only then runs or drops it.
+type Consume = unsafe fn(*const MaybeUninit<u8>, &mut usize, Target<'_>);
+
+/// Invariant: `bytes[next..]` is a series of a `Consume` and the closure that it is for, which the
+/// queue owns and which is `Send`. Nothing is aligned, so values are only ever copied in and out.
+#[derive(Default)]
+pub(crate) struct Queue {
+    bytes: Vec<MaybeUninit<u8>>,
+    next: usize,
+}
+
+impl Queue {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.next == self.bytes.len()
+    }
+
+    #[inline]
+    pub fn push<C: FnOnce(&mut World, &'static str) + Send + 'static>(&mut self, command: C) {
+        let size = size_of::<Consume>() + size_of::<C>();
+        self.bytes.reserve(size);
+        let len = self.bytes.len();
+        // SAFETY: there is room for both, and they keep the invariant.
+        unsafe {
+            let head = self.bytes.as_mut_ptr().add(len).cast::<Consume>();
+            head.write_unaligned(consume::<C>);
+            head.add(1).cast::<C>().write_unaligned(command);
+            self.bytes.set_len(len + size);
+        }
+    }
+
+    /// Runs the commands in order. If one panics, those after it stay queued.
+    pub fn apply(&mut self, world: &mut World, system: &'static str) {
+        while !self.is_empty() {
+            self.consume_next(Some((world, system)));
+        }
+        self.reset();
+    }
+
+    /// Drops the commands in order. If a drop panics, those after it stay queued.
+    pub fn discard(&mut self) {
+        while !self.is_empty() {
+            self.consume_next(None);
+        }
+        self.reset();
+    }
+
+    #[inline]
+    fn consume_next(&mut self, target: Target<'_>) {
+        let head = self.bytes[self.next..].as_ptr().cast::<Consume>();
+        self.next += size_of::<Consume>();
+        // SAFETY: the invariant, as both callers checked that an entry is left. `consume` restores
+        // the invariant before user code can panic.
+        unsafe { head.read_unaligned()(head.add(1).cast(), &mut self.next, target) }
+    }
+
+    fn reset(&mut self) {
+        /// A buffer of this many bytes is not worth shrinking.
+        const SMALL: usize = 1 << 16;
+        let used = std::mem::take(&mut self.next).max(SMALL);
+        self.bytes.clear();
+        if self.bytes.capacity() / 8 > used {
+            self.bytes.shrink_to(self.bytes.capacity() / 2);
+        }
+    }
+}
+
+/// # Safety
+/// `bytes` holds a `C`, which nobody uses again.
+unsafe fn consume<C: FnOnce(&mut World, &'static str)>(
+    bytes: *const MaybeUninit<u8>,
+    next: &mut usize,
+    target: Target<'_>,
+) {
+    // SAFETY: by the caller's word.
+    let command = unsafe { bytes.cast::<C>().read_unaligned() };
+    *next += size_of::<C>();
+    if let Some((world, system)) = target {
+        command(world, system);
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.discard();
+    }
+}

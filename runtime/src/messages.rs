@@ -1,0 +1,167 @@
+//! Values that systems send to each other.
+
+mod id;
+mod params;
+
+use std::{any::TypeId, fmt};
+
+pub use id::{MessageId, MessageIds};
+pub use params::{MessageIter, MessageReader, MessageWriter};
+
+use crate::{
+    backlog::{Backlog, Cursor},
+    change::RowTracked,
+    component::{Component, Resource},
+    world::World,
+};
+
+/// A value that any number of systems can write, and that each reader gets once. Derive it.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Message)]
+/// struct Hit(u32);
+///
+/// fn total(mut hits: MessageReader<Hit>) -> u32 {
+///     hits.read().map(|hit| hit.0).sum()
+/// }
+///
+/// let mut world = World::new();
+/// world.write_message(Hit(3));
+/// world.write_message(Hit(4));
+/// assert_eq!(world.run_system_cached(total).unwrap(), 7);
+/// assert_eq!(world.run_system_cached(total).unwrap(), 0);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a message",
+    label = "not a message",
+    note = "put `#[derive(Message)]` on `{Self}`"
+)]
+pub trait Message: Send + Sync + Sized + 'static {}
+
+/// The resource that holds the messages of one type. The first reader or writer adds it.
+///
+/// A new reader starts with the messages of the last two frames, where
+/// [`World::clear_trackers`] ends a frame. That call also frees the older ones that every reader
+/// has passed, so a program that sends messages should make it once a frame.
+pub struct Messages<M: Message> {
+    log: Backlog<M>,
+    /// The numbers of the first messages of the last frame and of this one.
+    frames: [u64; 2],
+}
+
+impl<M: Message> Default for Messages<M> {
+    fn default() -> Self {
+        Self {
+            log: Backlog::default(),
+            frames: [0; 2],
+        }
+    }
+}
+
+impl<M: Message> Component for Messages<M> {
+    type Tracking = RowTracked;
+}
+
+impl<M: Message> Resource for Messages<M> {
+    fn on_insert(world: &mut World) {
+        world.init_resource::<MessageTypes>();
+        let MessageTypes(types) = world.resource_mut::<MessageTypes>().into_inner();
+        if types.iter().all(|&(id, _)| id != TypeId::of::<M>()) {
+            types.push((TypeId::of::<M>(), Self::end_frame));
+        }
+    }
+}
+
+impl<M: Message> Messages<M> {
+    /// Sends a message.
+    #[inline]
+    pub fn write(&mut self, message: M) -> MessageId<M> {
+        let id = MessageId::new(self.log.end());
+        self.log.push(message);
+        id
+    }
+
+    /// Sends each message, whether or not the ids are read.
+    pub fn write_batch(&mut self, messages: impl IntoIterator<Item = M>) -> MessageIds<M> {
+        let first = self.log.end();
+        messages
+            .into_iter()
+            .for_each(|message| self.log.push(message));
+        MessageIds::new(first..self.log.end())
+    }
+
+    /// Does nothing. It is here for programs that also run on `bevy_ecs`, which needs the call.
+    pub fn update(&mut self) {}
+
+    /// The number of messages that a new reader would start with.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        (self.log.end() - self.frames[0]) as usize
+    }
+
+    /// Whether a new reader would start with no message.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Drops every message, read or not.
+    pub fn clear(&mut self) {
+        self.frames = [self.log.end(); 2];
+        self.log.free_before(self.log.end());
+    }
+
+    fn subscribe(&self) -> Cursor {
+        self.log.subscribe(self.frames[0])
+    }
+
+    fn end_frame(world: &mut World) {
+        if let Some(mut messages) = world.get_resource_mut::<Self>() {
+            let Self { log, frames } = messages.bypass_change_detection();
+            *frames = [frames[1], log.end()];
+            log.trim(frames[0]);
+        }
+    }
+}
+
+impl<M: Message> fmt::Debug for Messages<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Messages")
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}
+
+type EndFrame = fn(&mut World);
+
+/// Each type of message that the world has held, in the order of first use.
+#[derive(Default)]
+struct MessageTypes(Vec<(TypeId, EndFrame)>);
+
+impl Component for MessageTypes {
+    type Tracking = RowTracked;
+}
+
+impl Resource for MessageTypes {}
+
+impl World {
+    /// Sends a message. The result is always `Some`; the `Option` is for programs that also run on
+    /// `bevy_ecs`.
+    pub fn write_message<M: Message>(&mut self, message: M) -> Option<MessageId<M>> {
+        self.init_resource::<Messages<M>>();
+        Some(self.resource_mut::<Messages<M>>().write(message))
+    }
+
+    /// Frees the messages and removals that nobody can read any more.
+    pub(crate) fn end_frame_of_logs(&mut self) {
+        self.storage.observers.trim();
+        let mut place = 0;
+        while let Some(MessageTypes(types)) = self.get_resource()
+            && let Some(&(_, end_frame)) = types.get(place)
+        {
+            end_frame(self);
+            place += 1;
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Which rows a query can touch, and whether two queries can meet.
+
+use std::any::TypeId;
+
+use super::{
+    condition::Condition,
+    plan::{Term, Usage},
+};
+use crate::component::TypeKey;
+
+/// The components that a query reads or writes, and the entities on which it may.
+#[derive(Clone)]
+pub(crate) struct Footprint {
+    uses: Vec<Term>,
+    condition: Condition,
+}
+
+/// How close two queries come to each other on the types that one of them writes.
+pub(crate) enum Overlap {
+    /// They share no memory.
+    None,
+    /// Their rows differ, but may be in one column or share its bookkeeping.
+    Columns,
+    /// Both may use one entity's value of this type.
+    Rows(TypeKey),
+}
+
+impl Footprint {
+    pub(super) fn new(terms: &[Term], condition: &Condition) -> Self {
+        let mut uses = terms.to_vec();
+        uses.retain(|term| term.usage != Usage::Presence);
+        condition.for_each_leaf(&mut |leaf| {
+            if let Condition::Newer(key, _) = *leaf {
+                let usage = Usage::Read;
+                uses.push(Term { key, usage });
+            }
+        });
+        let condition = condition.clone();
+        Self { uses, condition }
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = TypeKey> {
+        let written = self.uses.iter().filter(|term| term.usage == Usage::Write);
+        written.map(|term| term.key)
+    }
+
+    pub fn overlap(&self, other: &Self) -> Overlap {
+        let contested = || {
+            let ours = self.writes().filter(|key| other.uses(key.id));
+            ours.chain(other.writes().filter(|key| self.uses(key.id)))
+        };
+        let Some(first) = contested().next() else {
+            return Overlap::None;
+        };
+        let both = [&self.condition, &other.condition];
+        if !contested().any(|key| key.is_pooled()) && !can_hold(both, |key| !key.sparse) {
+            Overlap::None
+        } else if can_hold(both, |_| true) {
+            Overlap::Rows(first)
+        } else {
+            Overlap::Columns
+        }
+    }
+
+    fn uses(&self, id: TypeId) -> bool {
+        self.uses.iter().any(|term| term.key.id == id)
+    }
+}
+
+/// That an entity has, or lacks, a component.
+type Fact = (TypeId, bool);
+
+impl Condition {
+    fn for_each_leaf(&self, visit: &mut impl FnMut(&Self)) {
+        match self {
+            Self::All(members) | Self::Any(members) => members
+                .iter()
+                .for_each(|member| member.for_each_leaf(visit)),
+            leaf => visit(leaf),
+        }
+    }
+
+    /// What a leaf needs of an entity.
+    fn demand(&self) -> Option<(TypeKey, bool)> {
+        match *self {
+            Self::Has(key) | Self::Newer(key, _) => Some((key, true)),
+            Self::Lacks(key) => Some((key, false)),
+            Self::All(_) | Self::Any(_) => None,
+        }
+    }
+}
+
+/// Whether one entity can meet both conditions, judging only by the types that `counts`.
+fn can_hold(both: [&Condition; 2], counts: fn(TypeKey) -> bool) -> bool {
+    let mut facts = Vec::new();
+    for condition in both {
+        condition.for_each_leaf(&mut |leaf| {
+            let demand = leaf.demand().filter(|&(key, _)| counts(key));
+            facts.extend(demand.map(|(key, has)| (key.id, has)));
+        });
+    }
+    // Only a type that is both demanded and refused can contradict. Taking the rest as met keeps
+    // wide `Or`s from multiplying the search.
+    let disputed = |id| facts.contains(&(id, true)) && facts.contains(&(id, false));
+    Search { disputed }.holds(both.to_vec(), Vec::new())
+}
+
+struct Search<D> {
+    disputed: D,
+}
+
+impl<D: Fn(TypeId) -> bool> Search<D> {
+    /// Whether all of `open` can hold beside `facts`. Choices come last, when most is known.
+    fn holds(&self, mut open: Vec<&Condition>, mut facts: Vec<Fact>) -> bool {
+        let mut choices = Vec::new();
+        while let Some(condition) = open.pop() {
+            match (condition, condition.demand()) {
+                (Condition::All(members), _) => open.extend(members),
+                (_, Some((key, has))) if (self.disputed)(key.id) => {
+                    if facts.contains(&(key.id, !has)) {
+                        return false;
+                    }
+                    facts.push((key.id, has));
+                }
+                (_, Some(_)) => {}
+                (_, None) => choices.push(condition),
+            }
+        }
+        choices.retain(|choice| !self.is_met(choice, &facts));
+        let Some(Condition::Any(members)) = choices.pop() else {
+            return true;
+        };
+        members
+            .iter()
+            .any(|member| self.holds([&choices[..], &[member]].concat(), facts.clone()))
+    }
+
+    fn is_met(&self, condition: &Condition, facts: &[Fact]) -> bool {
+        match condition {
+            Condition::All(members) => members.iter().all(|member| self.is_met(member, facts)),
+            Condition::Any(members) => members.iter().any(|member| self.is_met(member, facts)),
+            leaf => leaf.demand().is_some_and(|(key, has)| {
+                !(self.disputed)(key.id) || facts.contains(&(key.id, has))
+            }),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Running many systems in a fixed order, on as many threads as pays.
+
+pub mod common_conditions;
+mod condition;
+mod config;
+mod errors;
+mod graph;
+#[cfg(feature = "rayon")]
+mod links;
+mod order;
+#[cfg(feature = "rayon")]
+mod pace;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod set;
+mod stage;
+mod step;
+
+use std::fmt;
+
+pub use condition::{Condition, SystemCondition};
+pub use config::{IntoScheduleConfigs, ScheduleConfigs, ScheduleSet, ScheduleSystem};
+pub use errors::ScheduleBuildError;
+pub use set::{IntoSystemSet, SystemSet};
+
+use self::{errors::Problem, graph::Graph, stage::Stage, step::Step};
+use crate::{
+    panics::FirstPanic,
+    world::{World, WorldId},
+};
+
+/// Systems, and the order that they run in.
+///
+/// The result is always that of running them one at a time: in an order that obeys `before`,
+/// `after` and `chain`, and otherwise as they were added. Those that do not conflict run at once
+/// on the current rayon pool when their measured cost makes that worthwhile.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Health(u32);
+/// fn poison(mut all: Query<&mut Health>) {
+///     all.iter_mut().for_each(|mut health| health.0 -= 1);
+/// }
+///
+/// fn bury(mut commands: Commands, hurt: Query<(Entity, &Health), Changed<Health>>) {
+///     for (entity, _) in hurt.iter().filter(|(_, health)| health.0 == 0) {
+///         commands.entity(entity).despawn();
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let rat = world.spawn(Health(1)).id();
+/// let mut schedule = Schedule::default();
+/// schedule.add_systems((poison, bury).chain());
+/// schedule.run(&mut world);
+/// assert!(world.get_entity(rat).is_err());
+/// ```
+#[derive(Default)]
+pub struct Schedule {
+    graph: Graph,
+    /// The systems and conditions. While there are `stages`, they are in their serial order.
+    steps: Vec<Step>,
+    /// `None` if something was added since the last build.
+    stages: Option<Vec<Stage>>,
+    world: Option<WorldId>,
+    threading: Threading,
+}
+
+static_assertions::assert_impl_all!(Schedule: Send, Sync);
+
+/// When a [`Schedule`] uses threads. The results are the same either way, and without the `rayon`
+/// feature it never does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threading {
+    /// When earlier runs show that it saves time. So the first run is on the calling thread.
+    #[default]
+    Measured,
+    /// Every system runs on the calling thread.
+    Never,
+    /// Whenever two systems can run at once, however cheap they are.
+    Always,
+}
+
+impl Schedule {
+    /// Adds a system, or a tuple of up to 20 systems and tuples.
+    pub fn add_systems<M>(
+        &mut self,
+        systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
+    ) -> &mut Self {
+        self.stages = None;
+        self.graph.add(systems.into_configs().0, &mut self.steps);
+        self
+    }
+
+    /// Gives sets an order, conditions or parent sets, which hold for all of their systems.
+    pub fn configure_sets<M>(
+        &mut self,
+        sets: impl IntoScheduleConfigs<ScheduleSet, M>,
+    ) -> &mut Self {
+        self.stages = None;
+        self.graph.add(sets.into_configs().0, &mut self.steps);
+        self
+    }
+
+    /// Says when to use threads.
+    pub fn set_threading(&mut self, threading: Threading) -> &mut Self {
+        self.threading = threading;
+        self
+    }
+
+    /// Ties the schedule to `world`, initialises its new systems and works out their order. From
+    /// here on their readers miss nothing. [`run`](Self::run) does this when it is needed.
+    ///
+    /// # Errors
+    /// If a system's parameters conflict, the order has a cycle, or the schedule is tied to
+    /// another world.
+    pub fn initialize(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
+        if *self.world.get_or_insert(world.id()) != world.id() {
+            return Err(Problem::OtherWorld.into());
+        }
+        if self.stages.is_none() {
+            self.steps.sort_by_key(|step| step.id);
+            for step in &mut self.steps {
+                step.initialize(world).map_err(Problem::Conflict)?;
+            }
+            let placed = order::arrange(&self.graph, &mut self.steps)?;
+            self.stages = Some(stage::divide(&self.steps[..placed]));
+        }
+        Ok(())
+    }
+
+    /// Runs each system whose conditions hold, and applies all commands.
+    ///
+    /// # Panics
+    /// If [`initialize`](Self::initialize) fails, a system lacks a resource or returns an `Err`,
+    /// or a system or command panics. The commands of the systems that returned are applied
+    /// first, and the schedule can run again.
+    #[track_caller]
+    pub fn run(&mut self, world: &mut World) {
+        if let Err(error) = self.initialize(world) {
+            panic!("{error}");
+        }
+        let mut first_panic = FirstPanic::default();
+        first_panic.catch(|| {
+            for stage in self.stages.iter_mut().flatten() {
+                stage.run(&mut self.steps, world, self.threading);
+            }
+        });
+        if first_panic.happened() {
+            for system in self.steps.iter_mut().filter_map(Step::system) {
+                first_panic.catch(|| system.abandon_unfinished(world));
+                first_panic.catch(|| system.deferred().apply(world));
+            }
+        }
+        first_panic.resume();
+    }
+}
+
+impl fmt::Debug for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let systems: Vec<_> = self.steps.iter().filter_map(Step::system_name).collect();
+        f.debug_struct("Schedule")
+            .field("systems", &systems)
+            .field("threading", &self.threading)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,110 @@
+//! Works out the serial order.
+//!
+//! Each node is two points in time, its start and its end, so an order between two sets is one
+//! edge however many systems they have, and holds through a set that is empty.
+
+use std::{cmp::Reverse, collections::BinaryHeap, mem};
+
+use fixedbitset::FixedBitSet;
+
+use super::{errors::Problem, graph::Graph, step::Step};
+
+const fn start(node: usize) -> usize {
+    node * 2
+}
+
+const fn end(node: usize) -> usize {
+    node * 2 + 1
+}
+
+const fn node_of(point: usize) -> usize {
+    point / 2
+}
+
+/// Sorts `steps`, which are in the order of their ids, and sets their `guards` and `follows`.
+/// Returns how many have a place; the rest are conditions of sets that have no system.
+pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Problem> {
+    let edges = edges(graph);
+    let mut waiting = vec![0_usize; edges.len()];
+    edges.iter().flatten().for_each(|&to| waiting[to] += 1);
+    let system_at = |point| {
+        let system = graph.nodes[node_of(point)].system;
+        system.filter(|_| point == end(node_of(point)))
+    };
+    // Other points sort before systems, so the choice is always among all systems that could run.
+    let entry = |point| Reverse((system_at(point), point));
+    let free = (0..edges.len()).filter(|&point| waiting[point] == 0);
+    let mut ready: BinaryHeap<_> = free.map(entry).collect();
+    // For each point, the places of the nearest systems before it.
+    let mut behind = vec![FixedBitSet::new(); edges.len()];
+    let mut places = vec![None; steps.len()];
+    let mut placed = 0;
+
+    while let Some(Reverse((system, point))) = ready.pop() {
+        let mut nearest = mem::take(&mut behind[point]);
+        if let Some(system) = system {
+            let conditions = graph.conditions_over(node_of(point));
+            for &id in conditions.iter().chain([&system]) {
+                if places[id].is_none() {
+                    places[id] = Some(placed);
+                    steps[id].follows = nearest.clone();
+                    placed += 1;
+                }
+            }
+            steps[system].guards = conditions.iter().filter_map(|&id| places[id]).collect();
+            nearest.clear();
+            nearest.grow_and_insert(placed - 1);
+        }
+        for &next in &edges[point] {
+            behind[next].union_with(&nearest);
+            waiting[next] -= 1;
+            if waiting[next] == 0 {
+                ready.push(entry(next));
+            }
+        }
+    }
+    if let Some(stuck) = waiting.iter().position(|&count| count != 0) {
+        return Err(cycle(graph, &edges, &waiting, stuck));
+    }
+    steps.sort_by_key(|step| places[step.id].unwrap_or(usize::MAX));
+    Ok(placed)
+}
+
+/// For each point, those that come after it.
+fn edges(graph: &Graph) -> Vec<Vec<usize>> {
+    let mut edges = vec![Vec::new(); graph.nodes.len() * 2];
+    for (id, node) in graph.nodes.iter().enumerate() {
+        edges[start(id)].push(end(id));
+        edges[end(id)].extend(node.followers.iter().copied().map(start));
+        for &parent in &node.parents {
+            edges[start(parent)].push(start(id));
+            edges[end(id)].push(end(parent));
+        }
+    }
+    edges
+}
+
+/// Each point that is still waiting waits for another, so walking back from one must come round.
+fn cycle(graph: &Graph, edges: &[Vec<usize>], waiting: &[usize], stuck: usize) -> Problem {
+    let mut blocker = vec![0; edges.len()];
+    for from in (0..edges.len()).filter(|&point| waiting[point] != 0) {
+        edges[from].iter().for_each(|&to| blocker[to] = from);
+    }
+    let inside = (0..edges.len()).fold(stuck, |point, _| blocker[point]);
+    let back = |&point: &usize| Some(blocker[point]).filter(|&point| point != inside);
+    let mut nodes: Vec<_> = std::iter::successors(Some(inside), back)
+        .map(node_of)
+        .collect();
+    nodes.retain(|&node| graph.nodes[node].name.is_some());
+    nodes.reverse();
+    nodes.dedup();
+    if nodes.len() > 1 && nodes.first() == nodes.last() {
+        nodes.pop();
+    }
+    let earliest = (0..nodes.len()).min_by_key(|&place| nodes[place]);
+    nodes.rotate_left(earliest.unwrap_or(0));
+    let names = nodes
+        .iter()
+        .filter_map(|&node| graph.nodes[node].name.clone());
+    Problem::Cycle(names.collect())
+}

@@ -1,0 +1,116 @@
+//! A system or a condition, at its place in a schedule.
+
+use fixedbitset::FixedBitSet;
+
+use super::Condition;
+use crate::{
+    system::{Access, Conflict, RunSystemError, System},
+    world::World,
+};
+
+pub(super) struct Step {
+    /// Its place in the order of adding.
+    pub id: usize,
+    pub work: Work,
+    /// The places of the conditions that must hold for it to run.
+    pub guards: Box<[usize]>,
+    /// The places of the systems that it is directly ordered after.
+    pub follows: FixedBitSet,
+    /// A condition's latest answer.
+    pub holds: bool,
+}
+
+pub(super) enum Work {
+    System(System<(), ()>),
+    /// With the access of all its systems.
+    Condition(Condition, Access),
+}
+
+impl Step {
+    pub fn of_system(id: usize, system: System<(), ()>) -> Self {
+        Self::new(id, Work::System(system))
+    }
+
+    pub fn of_condition(id: usize, condition: Condition) -> Self {
+        Self::new(id, Work::Condition(condition, Access::default()))
+    }
+
+    fn new(id: usize, work: Work) -> Self {
+        Self {
+            id,
+            work,
+            guards: Box::default(),
+            follows: FixedBitSet::new(),
+            holds: false,
+        }
+    }
+
+    pub fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
+        match &mut self.work {
+            Work::System(system) => system.initialize(world),
+            Work::Condition(condition, access) => {
+                *access = Access::default();
+                for system in condition.systems() {
+                    system.initialize(world)?;
+                    access.merge(system.access());
+                }
+                Ok(())
+            }
+        }
+    }
+
+    pub fn access(&self) -> &Access {
+        match &self.work {
+            Work::System(system) => system.access(),
+            Work::Condition(_, access) => access,
+        }
+    }
+
+    pub fn has_commands(&self) -> bool {
+        self.access().queues != 0
+    }
+
+    #[inline]
+    pub fn system(&mut self) -> Option<&mut System<(), ()>> {
+        match &mut self.work {
+            Work::System(system) => Some(system),
+            Work::Condition(..) => None,
+        }
+    }
+
+    pub fn system_name(&self) -> Option<&'static str> {
+        match &self.work {
+            Work::System(system) => Some(system.name()),
+            Work::Condition(..) => None,
+        }
+    }
+}
+
+/// Runs the step at `place`, if its conditions held.
+#[inline]
+pub(super) fn run_at(steps: &mut [Step], place: usize, world: &mut World) {
+    if steps[place].guards.iter().all(|&guard| steps[guard].holds) {
+        let step = &mut steps[place];
+        match &mut step.work {
+            Work::System(system) => output(system.run((), world)),
+            Work::Condition(condition, _) => {
+                step.holds = condition.holds(&mut |system| output(system.run((), world)));
+            }
+        }
+    }
+}
+
+/// A skipped system is nothing, and a skipped condition is false. Any other failure is a panic.
+#[inline]
+pub(super) fn output<O: Default>(outcome: Result<O, RunSystemError>) -> O {
+    #[cold]
+    fn fail(error: &RunSystemError) -> ! {
+        panic!("{error}")
+    }
+
+    match outcome {
+        Ok(output) => output,
+        Err(RunSystemError::Skipped { .. }) => O::default(),
+        Err(error) => fail(&error),
+    }
+}

@@ -1,0 +1,267 @@
+//! What a system uses, so that no two borrows of it alias: within it, or with another system.
+
+use std::{any::TypeId, fmt};
+
+use crate::{
+    component::{Resource, TypeKey},
+    query::{Aliased, Footprint, Overlap},
+};
+
+/// What one parameter uses.
+#[derive(Clone)]
+pub(crate) enum Claim {
+    Rows(Footprint),
+    Resource {
+        key: TypeKey,
+        write: bool,
+    },
+    /// Only what no system but a `&mut World` one changes, such as which entities exist.
+    Structure,
+    ReadWorld,
+    WriteWorld,
+}
+
+impl Claim {
+    pub fn resource<R: Resource>(write: bool) -> Self {
+        let key = TypeKey::of::<R>();
+        Self::Resource { key, write }
+    }
+
+    fn first_write(&self) -> Option<TypeKey> {
+        match self {
+            Self::Rows(footprint) => footprint.writes().next(),
+            Self::Resource { key, write } => write.then_some(*key),
+            Self::Structure | Self::ReadWorld | Self::WriteWorld => None,
+        }
+    }
+
+    fn resource_id(&self) -> Option<TypeId> {
+        match self {
+            Self::Resource { key, .. } => Some(key.id),
+            _ => None,
+        }
+    }
+
+    fn contact(&self, other: &Self) -> Contact {
+        let written = || self.first_write().or(other.first_write());
+        let cause = match (self, other) {
+            (Self::WriteWorld, _) | (_, Self::WriteWorld) => Some(Cause::WriteWorld),
+            (Self::ReadWorld, _) | (_, Self::ReadWorld) => written().map(Cause::ReadWorld),
+            (Self::Rows(ours), Self::Rows(theirs)) => match ours.overlap(theirs) {
+                Overlap::None => None,
+                Overlap::Columns => return Contact::Columns,
+                Overlap::Rows(key) => Some(Cause::Rows(key)),
+            },
+            (Self::Resource { key, .. }, _) if other.resource_id() == Some(key.id) => {
+                written().map(Cause::Resource)
+            }
+            _ => None,
+        };
+        cause.map_or(Contact::None, Contact::Aliased)
+    }
+}
+
+enum Contact {
+    None,
+    /// Allowed within a system, if both queries know of it.
+    Columns,
+    Aliased(Cause),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Cause {
+    Rows(TypeKey),
+    Resource(TypeKey),
+    ReadWorld(TypeKey),
+    WriteWorld,
+}
+
+/// Why the parameters of a system cannot be given out together.
+#[derive(Clone, Debug)]
+pub(crate) struct Conflict {
+    system: &'static str,
+    kind: ConflictKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum ConflictKind {
+    Within(Aliased),
+    Between([&'static str; 2], Cause),
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let system = self.system;
+        let ([first, second], cause) = match self.kind {
+            ConflictKind::Within(aliased) => return write!(f, "in system `{system}`, {aliased}"),
+            ConflictKind::Between(params, cause) => (params, cause),
+        };
+        write!(
+            f,
+            "system `{system}` has conflicting parameters `{first}` and `{second}`: "
+        )?;
+        match cause {
+            Cause::Rows(TypeKey { name, .. }) => write!(
+                f,
+                "one writes `{name}`, and the other may use it on the same entity; keep them apart with `With` and `Without`, or put both in a `ParamSet`"
+            ),
+            Cause::Resource(TypeKey { name, .. }) => write!(
+                f,
+                "one writes the resource `{name}`, which the other uses; keep only one, or put both in a `ParamSet`"
+            ),
+            Cause::ReadWorld(TypeKey { name, .. }) => write!(
+                f,
+                "one writes `{name}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`"
+            ),
+            Cause::WriteWorld => f.write_str(
+                "`&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world",
+            ),
+        }
+    }
+}
+
+/// Collects the claims of a system's parameters.
+#[derive(Default)]
+pub struct Claims<'a> {
+    entries: Vec<Entry<'a>>,
+    /// The `ParamSet`s that the next claim is inside, each with the member that it is in.
+    within: Vec<(usize, usize)>,
+    sets: usize,
+    queues: usize,
+    aliased: Option<Aliased>,
+}
+
+struct Entry<'a> {
+    param: &'static str,
+    claim: Claim,
+    within: Vec<(usize, usize)>,
+    /// A query's `Context::alone`.
+    alone: Option<&'a mut bool>,
+}
+
+impl Entry<'_> {
+    /// Whether the two are in different members of a `ParamSet`, and so are never in use together.
+    fn alternates_with(&self, other: &Self) -> bool {
+        let mut levels = self.within.iter().zip(&other.within);
+        levels.any(|(ours, theirs)| ours.0 == theirs.0 && ours.1 != theirs.1)
+    }
+}
+
+impl<'a> Claims<'a> {
+    pub(crate) fn add(&mut self, param: &'static str, claim: Claim) {
+        self.push(param, claim, None);
+    }
+
+    /// Clears `alone` if another query of the system shares columns with this one.
+    pub(crate) fn add_query(&mut self, param: &'static str, rows: Footprint, alone: &'a mut bool) {
+        self.push(param, Claim::Rows(rows), Some(alone));
+    }
+
+    pub(crate) fn refuse(&mut self, query: Aliased) {
+        self.aliased.get_or_insert(query);
+    }
+
+    /// Returns the place of a new queue of commands.
+    pub(crate) fn add_queue(&mut self, param: &'static str) -> usize {
+        self.add(param, Claim::Structure);
+        self.queues += 1;
+        self.queues - 1
+    }
+
+    /// Declares parameters of which only one is in use at a time.
+    pub(crate) fn add_alternatives<M>(
+        &mut self,
+        members: impl Iterator<Item = M>,
+        declare: impl Fn(M, &mut Self),
+    ) {
+        self.sets += 1;
+        let set = self.sets;
+        for (place, member) in members.enumerate() {
+            self.within.push((set, place));
+            declare(member, self);
+            self.within.pop();
+        }
+    }
+
+    fn push(&mut self, param: &'static str, claim: Claim, alone: Option<&'a mut bool>) {
+        let within = self.within.clone();
+        self.entries.push(Entry {
+            param,
+            claim,
+            within,
+            alone,
+        });
+    }
+
+    /// Checks the claims against each other.
+    pub(super) fn finish(mut self, system: &'static str) -> Result<Access, Conflict> {
+        if let Some(kind) = self.aliased.map(ConflictKind::Within) {
+            return Err(Conflict { system, kind });
+        }
+        let mut access = Access {
+            queues: self.queues,
+            ..Access::default()
+        };
+        let conflict = |params, cause| Conflict {
+            system,
+            kind: ConflictKind::Between(params, cause),
+        };
+        let mut rest = &mut self.entries[..];
+        while let Some((entry, later)) = rest.split_first_mut() {
+            access.exclusive |= matches!(entry.claim, Claim::WriteWorld);
+            access.whole_world |= matches!(entry.claim, Claim::ReadWorld | Claim::WriteWorld);
+            if matches!(entry.claim, Claim::WriteWorld) && !entry.within.is_empty() {
+                return Err(conflict(["ParamSet", entry.param], Cause::WriteWorld));
+            }
+            for other in later.iter_mut() {
+                if entry.alternates_with(other) {
+                    continue;
+                }
+                match entry.claim.contact(&other.claim) {
+                    Contact::None => {}
+                    Contact::Columns => {
+                        let flags = entry.alone.iter_mut().chain(&mut other.alone);
+                        flags.for_each(|alone| **alone = false);
+                    }
+                    Contact::Aliased(cause) => {
+                        return Err(conflict([entry.param, other.param], cause));
+                    }
+                }
+            }
+            rest = later;
+        }
+        access.claims = self.entries.into_iter().map(|entry| entry.claim).collect();
+        Ok(access)
+    }
+}
+
+/// All that a system uses.
+#[derive(Clone, Default)]
+pub(crate) struct Access {
+    claims: Vec<Claim>,
+    /// How many `Commands` it has.
+    pub queues: usize,
+    /// Whether it has `&World` or `&mut World`, and so runs on its own.
+    pub whole_world: bool,
+    /// Whether it has `&mut World`.
+    pub exclusive: bool,
+}
+
+impl Access {
+    /// Whether the two systems must not run at once.
+    #[cfg(feature = "rayon")]
+    pub fn excludes(&self, other: &Self) -> bool {
+        self.claims.iter().any(|ours| {
+            let mut contacts = other.claims.iter().map(|theirs| ours.contact(theirs));
+            contacts.any(|contact| !matches!(contact, Contact::None))
+        })
+    }
+
+    /// Adds the access of a system that runs before or after this one.
+    pub fn merge(&mut self, other: &Self) {
+        self.claims.extend_from_slice(&other.claims);
+        self.queues += other.queues;
+        self.whole_world |= other.whole_world;
+        self.exclusive |= other.exclusive;
+    }
+}

@@ -1,0 +1,79 @@
+//! How a system fails.
+
+use std::{error::Error, fmt};
+
+use crate::query::QuerySingleError;
+
+pub(crate) type BoxedError = Box<dyn Error + Send + Sync>;
+
+/// What a system or a command that can fail returns. `?` converts any error into it.
+///
+/// A [`Schedule`](crate::Schedule) panics on an `Err`, naming the system.
+pub type Result<T = (), E = Box<dyn Error + Send + Sync>> = std::result::Result<T, E>;
+
+pub trait Returns {
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+
+/// `!`, which a closure that only panics returns, and stable Rust cannot name directly.
+pub(crate) type Never = <fn() -> ! as Returns>::Output;
+
+/// Why a system gave no output.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum RunSystemError {
+    /// The id was unregistered, or is of another world.
+    NotRegistered,
+    /// The system was asked to run from inside its own body.
+    AlreadyRunning {
+        /// The system's name.
+        system: &'static str,
+    },
+    /// A [`Single`](crate::Single) did not match exactly one entity, so the body did not run.
+    Skipped {
+        /// The system's name.
+        system: &'static str,
+        /// What the `Single` found.
+        cause: QuerySingleError,
+    },
+    /// The world lacks a resource that the system needs, so the body did not run.
+    MissingResource {
+        /// The system's name.
+        system: &'static str,
+        /// The name of the resource's type.
+        resource: &'static str,
+    },
+    /// The body returned an error.
+    Failed {
+        /// The system's name.
+        system: &'static str,
+        /// What it returned.
+        error: Box<dyn Error + Send + Sync>,
+    },
+}
+
+impl fmt::Display for RunSystemError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotRegistered => f.write_str(
+                "this world has no system with that id: it was unregistered, or registered in another world",
+            ),
+            Self::AlreadyRunning { system } => write!(
+                f,
+                "system `{system}` cannot run inside itself; run it again after it returns"
+            ),
+            Self::Skipped { system, cause } => write!(f, "system `{system}` was skipped: {cause}"),
+            Self::MissingResource { system, resource } => write!(
+                f,
+                "system `{system}` needs the resource `{resource}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option`"
+            ),
+            Self::Failed { system, error } => write!(f, "system `{system}` failed: {error}"),
+        }
+    }
+}
+
+impl Error for RunSystemError {}

@@ -1,0 +1,237 @@
+//! Makes systems of functions and closures.
+#![expect(unsafe_code, reason = "fetches parameters")]
+
+use std::{
+    any::type_name,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
+
+use super::{
+    BoxedError, Claims, Conflict, Never, ParamState, Run, RunSystemError, System, SystemParam,
+    instance::{Binding, Body, Source},
+    param::ParamItem,
+};
+use crate::world::World;
+
+/// The first parameter of a system that takes a value from [`World::run_system_with`].
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// fn double(In(number): In<u32>) -> u32 {
+///     number * 2
+/// }
+///
+/// let mut world = World::new();
+/// let id = world.register_system(double);
+/// assert_eq!(world.run_system_with(id, 21).unwrap(), 42);
+/// ```
+#[derive(Debug)]
+pub struct In<T>(pub T);
+
+impl<T> Deref for In<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for In<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// What a system takes from its caller: `()` or an [`In`].
+pub trait SystemInput: sealed::Sealed + 'static {
+    /// The value that the caller passes.
+    type Inner;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for () {}
+    impl<T> Sealed for super::In<T> {}
+}
+
+impl SystemInput for () {
+    type Inner = ();
+}
+
+impl<T: 'static> SystemInput for In<T> {
+    type Inner = T;
+}
+
+/// A function or closure of up to 16 [`SystemParam`]s, after an optional [`In`].
+///
+/// It returns `O`, or a [`Result`](crate::Result) of `O`. `Marker` is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    label = "not a system",
+    note = "each parameter must be a system parameter, such as `Query<&T>`, `Res<T>`, `Local<T>` or `Commands`, after an optional `In<T>`; a closure must give the type of each"
+)]
+pub trait IntoSystem<I: SystemInput, O, Marker>: Sized + 'static {
+    #[doc(hidden)]
+    fn into_system(self) -> System<I, O>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<F, O: 'static, Marker: 'static> IntoSystem<F::In, O, Marker> for F
+where
+    F: SystemFunction<Marker, Out: Outcome<O>>,
+{
+    fn into_system(self) -> System<F::In, O> {
+        let source = Unbound {
+            function: Some(self),
+            marker: PhantomData,
+        };
+        System::new(type_name::<F>(), Box::new(source))
+    }
+}
+
+/// What a function may return to be a system with the output `O`.
+pub trait Outcome<O> {
+    fn into_result(self) -> Result<O, BoxedError>;
+}
+
+impl<O> Outcome<O> for O {
+    #[inline]
+    fn into_result(self) -> Result<O, BoxedError> {
+        Ok(self)
+    }
+}
+
+impl<O> Outcome<O> for Result<O, BoxedError> {
+    #[inline]
+    fn into_result(self) -> Self {
+        self
+    }
+}
+
+impl Outcome<()> for Never {
+    fn into_result(self) -> Result<(), BoxedError> {
+        self
+    }
+}
+
+impl Outcome<bool> for Never {
+    fn into_result(self) -> Result<bool, BoxedError> {
+        self
+    }
+}
+
+/// A function whose signature is `Marker`.
+pub trait SystemFunction<Marker>: Send + 'static {
+    type In: SystemInput;
+    type Out;
+    type Params: SystemParam;
+
+    fn call(
+        &mut self,
+        input: <Self::In as SystemInput>::Inner,
+        params: ParamItem<'_, Self::Params>,
+    ) -> Self::Out;
+}
+
+pub struct WithInput;
+
+// The first `FnMut` bound lets the compiler infer the parameters, and the second allows the call.
+macro_rules! system_function {
+    ($($P:ident $_U:ident $place:tt),*) => {
+        #[allow(unused_variables, reason = "for the empty tuple")]
+        impl<F, Out, $($P: SystemParam),*> SystemFunction<fn($($P),*) -> Out> for F
+        where
+            F: FnMut($($P),*) -> Out + FnMut($(ParamItem<'_, $P>),*) -> Out + Send + 'static,
+        {
+            type In = ();
+            type Out = Out;
+            type Params = ($($P,)*);
+
+            #[inline]
+            fn call(&mut self, (): (), params: ParamItem<'_, Self::Params>) -> Out {
+                fn call<Out, $($P),*>(mut function: impl FnMut($($P),*) -> Out, params: ($($P,)*)) -> Out {
+                    function($(params.$place),*)
+                }
+                call::<Out, $(ParamItem<'_, $P>),*>(self, params)
+            }
+        }
+
+        #[allow(unused_variables, reason = "for the empty tuple")]
+        impl<F, T: 'static, Out, $($P: SystemParam),*>
+            SystemFunction<(WithInput, fn(T, $($P),*) -> Out)> for F
+        where
+            F: FnMut(In<T>, $($P),*) -> Out + FnMut(In<T>, $(ParamItem<'_, $P>),*) -> Out + Send + 'static,
+        {
+            type In = In<T>;
+            type Out = Out;
+            type Params = ($($P,)*);
+
+            #[inline]
+            fn call(&mut self, input: T, params: ParamItem<'_, Self::Params>) -> Out {
+                fn call<T, Out, $($P),*>(
+                    mut function: impl FnMut(T, $($P),*) -> Out,
+                    input: T,
+                    params: ($($P,)*),
+                ) -> Out {
+                    function(input, $(params.$place),*)
+                }
+                call::<In<T>, Out, $(ParamItem<'_, $P>),*>(self, In(input), params)
+            }
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(system_function, up to 16);
+
+struct Unbound<F, Marker> {
+    /// It stays here until binding has succeeded, so that a failure repeats on the next try.
+    function: Option<F>,
+    marker: PhantomData<fn() -> Marker>,
+}
+
+impl<F, O, Marker: 'static> Source<F::In, O> for Unbound<F, Marker>
+where
+    F: SystemFunction<Marker, Out: Outcome<O>>,
+{
+    fn bind(&mut self, world: &mut World) -> Result<Binding<F::In, O>, Conflict> {
+        let mut state = F::Params::init(world);
+        let mut claims = Claims::default();
+        state.declare(&mut claims);
+        let access = claims.finish(type_name::<F>())?;
+        let body = Bound {
+            function: self.function.take().expect("a system is bound once"),
+            state,
+            marker: self.marker,
+        };
+        Ok((Box::new(body), access))
+    }
+}
+
+struct Bound<F, State, Marker> {
+    function: F,
+    state: State,
+    marker: PhantomData<fn() -> Marker>,
+}
+
+impl<F, State, O, Marker> Body<F::In, O> for Bound<F, State, Marker>
+where
+    F: SystemFunction<Marker, Out: Outcome<O>>,
+    State: ParamState<<F::Params as SystemParam>::Static>,
+{
+    unsafe fn call(
+        &mut self,
+        input: <F::In as SystemInput>::Inner,
+        run: &Run<'_>,
+    ) -> Result<O, RunSystemError> {
+        let system = run.system;
+        // SAFETY: the claims are ours, by the caller's word, and the items end with this call.
+        let params = unsafe {
+            self.state.prepare(run);
+            self.state.get(run)
+        };
+        let params = params.map_err(|why| why.in_system(system))?;
+        let outcome = self.function.call(input, params).into_result();
+        outcome.map_err(|error| RunSystemError::Failed { system, error })
+    }
+}

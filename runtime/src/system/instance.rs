@@ -1,0 +1,201 @@
+//! One system: its function, its access, its last run, and its unapplied commands.
+#![expect(
+    unsafe_code,
+    reason = "turns a borrow of the world into a system's access"
+)]
+
+use std::ptr::NonNull;
+
+use super::{Access, Conflict, Run, RunSystemError, SystemInput};
+use crate::{
+    commands::{Deferred, Turnstile},
+    tick::{Tick, Window},
+    unshared::Unshared,
+    world::{World, WorldId},
+};
+
+/// A function that has not yet met its world.
+pub(super) trait Source<I: SystemInput, O>: Send {
+    fn bind(&mut self, world: &mut World) -> Result<Binding<I, O>, Conflict>;
+}
+
+pub(super) type Binding<I, O> = (Box<dyn Body<I, O>>, Access);
+
+/// A function with the state of its parameters.
+pub(super) trait Body<I: SystemInput, O>: Send {
+    /// # Safety
+    /// `run` is of the system that this was bound for, whose access is ours during the call.
+    unsafe fn call(&mut self, input: I::Inner, run: &Run<'_>) -> Result<O, RunSystemError>;
+}
+
+enum Function<I, O> {
+    Unbound(Box<dyn Source<I, O>>),
+    Bound(WorldId, Box<dyn Body<I, O>>),
+}
+
+/// A system with the input `I` and the output `O`.
+///
+/// Invariant: once the function is bound, `access` is its, and `deferred` has its queues.
+pub struct System<I, O> {
+    name: &'static str,
+    function: Unshared<Function<I, O>>,
+    access: Access,
+    /// The tick of the last run whose body returned, or 0.
+    last_run: Tick,
+    deferred: Unshared<Deferred>,
+    /// Whether the last run has yet to return, as after a panic.
+    unfinished: bool,
+}
+
+impl<I: SystemInput, O> System<I, O> {
+    pub(super) fn new(name: &'static str, source: Box<dyn Source<I, O>>) -> Self {
+        Self {
+            name,
+            function: Unshared::new(Function::Unbound(source)),
+            access: Access::default(),
+            last_run: 0,
+            deferred: Unshared::default(),
+            unfinished: false,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Empty until `initialize`.
+    #[inline]
+    pub(crate) fn access(&self) -> &Access {
+        &self.access
+    }
+
+    #[inline]
+    pub(crate) fn deferred(&mut self) -> &mut Deferred {
+        self.deferred.get()
+    }
+
+    /// Makes the state of the parameters, unless that is done.
+    pub(crate) fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
+        if let Function::Unbound(source) = self.function.get() {
+            let id = world.id();
+            let (body, access) = source.bind(world)?;
+            self.deferred = Unshared::new(Deferred::new(self.name, id, access.queues));
+            self.access = access;
+            *self.function.get() = Function::Bound(id, body);
+        }
+        Ok(())
+    }
+
+    /// Runs the system at a tick of its own. Its commands stay queued.
+    ///
+    /// # Panics
+    /// If it was not initialised for `world`.
+    #[inline]
+    pub(crate) fn run(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
+        /// Ends the run, however the body does.
+        struct Ending<'w>(&'w mut World);
+
+        impl Drop for Ending<'_> {
+            #[inline]
+            fn drop(&mut self) {
+                self.0.storage.directory.settle();
+                self.0.advance(1);
+            }
+        }
+
+        let ending = Ending(world);
+        if self.access.whole_world {
+            return self.run_on_whole(input, ending.0);
+        }
+        // SAFETY: the borrow keeps everyone else away, and the tick is the world's present.
+        unsafe { self.run_shared(input, ending.0, ending.0.tick(), None) }
+    }
+
+    fn run_on_whole(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
+        let id = world.id();
+        world.with_since(self.last_run, |world| {
+            let window = world.window();
+            // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
+            let outcome = unsafe { self.call(input, id, NonNull::from(&mut *world), window, None) };
+            // The body may have moved the clock on, or put another world in this one's place.
+            if world.id() == id {
+                self.note_run(&outcome, world.tick());
+            }
+            outcome
+        })
+    }
+
+    /// Runs the system at `tick`. Before the world is edited, its promised ids must be settled.
+    ///
+    /// # Safety
+    /// The system lacks `&World` and `&mut World`, and nothing that conflicts with its access runs
+    /// meanwhile. `tick` has a stamp of its own, and nothing that the system uses has a later one.
+    #[inline]
+    pub(crate) unsafe fn run_shared(
+        &mut self,
+        input: I::Inner,
+        world: &World,
+        tick: Tick,
+        turnstile: Option<&dyn Turnstile>,
+    ) -> Result<O, RunSystemError> {
+        let window = Window {
+            since: world.stamp_of(self.last_run),
+            now: world.stamp_of(tick),
+        };
+        // SAFETY: by the caller's word.
+        let outcome = unsafe { self.call(input, world.id(), world.into(), window, turnstile) };
+        self.note_run(&outcome, tick);
+        outcome
+    }
+
+    /// # Safety
+    /// `world` has the id `id`, and the system's access to it is ours during the call.
+    #[inline]
+    unsafe fn call(
+        &mut self,
+        input: I::Inner,
+        id: WorldId,
+        world: NonNull<World>,
+        window: Window,
+        turnstile: Option<&dyn Turnstile>,
+    ) -> Result<O, RunSystemError> {
+        let body = match self.function.get() {
+            Function::Bound(home, body) if *home == id => body,
+            _ => wrong_world(self.name),
+        };
+        let run = Run {
+            system: self.name,
+            world,
+            window,
+            deferred: self.deferred.get(),
+            turnstile,
+        };
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("system", name = self.name).entered();
+        self.unfinished = true;
+        // SAFETY: the invariant, and the caller's word.
+        let outcome = unsafe { body.call(input, &run) };
+        self.unfinished = false;
+        outcome
+    }
+
+    /// A run whose body did not start has seen nothing, so the next sees its changes too.
+    #[inline]
+    fn note_run(&mut self, outcome: &Result<O, RunSystemError>, tick: Tick) {
+        if matches!(outcome, Ok(_) | Err(RunSystemError::Failed { .. })) {
+            self.last_run = tick;
+        }
+    }
+
+    /// Drops the commands of a run that panicked: they may be half of something.
+    pub(crate) fn abandon_unfinished(&mut self, world: &mut World) {
+        if std::mem::take(&mut self.unfinished) {
+            self.deferred().discard(world);
+        }
+    }
+}
+
+#[cold]
+fn wrong_world(system: &str) -> ! {
+    panic!("system `{system}` was initialised for another world; make a system for each world")
+}

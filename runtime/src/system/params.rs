@@ -1,0 +1,14 @@
+//! The parameters that give a system its view of the world.
+
+mod local;
+mod query;
+mod removals;
+mod resource;
+mod set;
+mod world;
+
+pub use local::Local;
+pub use query::Single;
+pub use removals::{RemovedComponents, RemovedIter};
+pub use resource::{Res, ResMut};
+pub use set::ParamSet;

@@ -1,0 +1,209 @@
+//! Resources as parameters.
+#![expect(
+    unsafe_code,
+    reason = "turns a system's claim into a borrow of a resource"
+)]
+
+use std::{
+    any::type_name,
+    fmt,
+    ops::{Deref, DerefMut},
+};
+
+use crate::{
+    change::{Mut, Ref},
+    component::{Bypass, Resource},
+    storage::View,
+    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    world::World,
+};
+
+/// Shared access to a resource. If it may be missing, take `Option<Res<R>>`.
+pub struct Res<'w, R: Resource>(Ref<'w, R>);
+
+/// Exclusive access to a resource, which marks it changed when it is written.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Resource)] struct Bonus(u32);
+/// # #[derive(Resource)] struct Score(u32);
+/// fn reward(bonus: Res<Bonus>, mut score: ResMut<Score>) {
+///     if bonus.is_changed() {
+///         score.0 += bonus.0;
+///     }
+/// }
+/// ```
+pub struct ResMut<'w, R: Resource>(Mut<'w, R>);
+
+impl<'w, R: Resource> Res<'w, R> {
+    /// A plain reference for the whole run.
+    #[inline]
+    #[must_use]
+    pub fn into_inner(self) -> &'w R {
+        self.0.into_inner()
+    }
+}
+
+impl<'w, R: Resource> ResMut<'w, R> {
+    /// Marks the resource changed without writing it.
+    #[inline]
+    pub fn set_changed(&mut self) {
+        self.0.set_changed();
+    }
+
+    /// Writes `value` only if it differs from the current one, and returns whether it did.
+    #[inline]
+    pub fn set_if_neq(&mut self, value: R) -> bool
+    where
+        R: PartialEq,
+    {
+        self.0.set_if_neq(value)
+    }
+
+    /// Gives access that marks nothing, so no reader learns of the write.
+    #[inline]
+    pub fn bypass_change_detection(&mut self) -> &mut R
+    where
+        R: Bypass,
+    {
+        self.0.bypass_change_detection()
+    }
+
+    /// Marks the resource changed, and gives a plain reference for the whole run.
+    #[inline]
+    #[must_use = "use `set_changed` to mark the resource without using it"]
+    pub fn into_inner(self) -> &'w mut R {
+        self.0.into_inner()
+    }
+
+    /// A shorter borrow of the resource, to pass on without giving this one up.
+    #[inline]
+    pub fn reborrow(&mut self) -> Mut<'_, R> {
+        self.0.reborrow()
+    }
+}
+
+impl<R: Resource> DerefMut for ResMut<'_, R> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut R {
+        &mut self.0
+    }
+}
+
+impl<R: Resource> AsMut<R> for ResMut<'_, R> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut R {
+        self
+    }
+}
+
+impl<R: Resource> ReadOnlySystemParam for Res<'_, R> {}
+
+impl<'a> Run<'a> {
+    /// # Safety
+    /// The caller has claimed `R`.
+    #[inline]
+    unsafe fn resource_view<R: Resource>(&self) -> Result<View<'a, R>, Unavailable> {
+        // SAFETY: by the caller's word, and `find` gives a column of `R`.
+        unsafe {
+            let column = self.world().storage.resources.find::<R>();
+            let column = column.ok_or(Unavailable::Resource(type_name::<R>()))?;
+            Ok(View::new(column, self.window))
+        }
+    }
+
+    /// # Safety
+    /// The caller has claimed `R`, and nobody writes it during `'a`.
+    #[inline]
+    pub(crate) unsafe fn resource<R: Resource>(&self) -> Result<Ref<'a, R>, Unavailable> {
+        // SAFETY: by the caller's word, and the column has its row.
+        unsafe { Ok(self.resource_view()?.get_ref(0)) }
+    }
+
+    /// # Safety
+    /// The caller has claimed `R`, and nobody else uses it during `'a`.
+    #[inline]
+    pub(crate) unsafe fn resource_mut<R: Resource>(&self) -> Result<Mut<'a, R>, Unavailable> {
+        // SAFETY: by the caller's word, and the column has its row.
+        unsafe { Ok(self.resource_view()?.get_only(0)) }
+    }
+}
+
+struct Stateless;
+
+macro_rules! resource_param {
+    ($param:ident, $inner:ident, $fetch:ident, write: $write:literal) => {
+        impl<R: Resource> $param<'_, R> {
+            /// Whether the resource was added since the system last ran.
+            #[inline]
+            #[must_use]
+            pub fn is_added(&self) -> bool {
+                self.0.is_added()
+            }
+
+            /// Whether the resource was added or written since the system last ran.
+            #[inline]
+            #[must_use]
+            pub fn is_changed(&self) -> bool {
+                self.0.is_changed()
+            }
+        }
+
+        impl<'w, R: Resource> SystemParam for $param<'w, R> {
+            type Static = $param<'static, R>;
+            type Item<'a> = $param<'a, R>;
+
+            fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, R> {
+                Stateless
+            }
+        }
+
+        // SAFETY: it uses only `R`, in the way that it claims.
+        unsafe impl<R: Resource> ParamState<$param<'static, R>> for Stateless {
+            fn declare(&mut self, claims: &mut Claims<'_>) {
+                claims.add(type_name::<$param<R>>(), Claim::resource::<R>($write));
+            }
+
+            #[inline]
+            unsafe fn get<'a>(
+                &'a mut self,
+                run: &'a Run<'a>,
+            ) -> Result<$param<'a, R>, Unavailable> {
+                // SAFETY: the claim is ours.
+                unsafe { run.$fetch().map($param) }
+            }
+        }
+
+        impl<R: Resource> Deref for $param<'_, R> {
+            type Target = R;
+
+            #[inline]
+            fn deref(&self) -> &R {
+                &self.0
+            }
+        }
+
+        impl<R: Resource> AsRef<R> for $param<'_, R> {
+            #[inline]
+            fn as_ref(&self) -> &R {
+                self
+            }
+        }
+
+        impl<'w, R: Resource> From<$param<'w, R>> for $inner<'w, R> {
+            #[inline]
+            fn from(resource: $param<'w, R>) -> Self {
+                resource.0
+            }
+        }
+
+        impl<R: Resource + fmt::Debug> fmt::Debug for $param<'_, R> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+resource_param!(Res, Ref, resource, write: false);
+resource_param!(ResMut, Mut, resource_mut, write: true);

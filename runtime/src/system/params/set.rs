@@ -1,0 +1,162 @@
+//! Parameters that conflict, given out one at a time.
+#![expect(
+    unsafe_code,
+    reason = "turns a borrow of the set into one member's access"
+)]
+
+use std::{any::Any, fmt, marker::PhantomData};
+
+use crate::{
+    system::{
+        Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable, param::ParamItem,
+    },
+    unshared::Unshared,
+    world::World,
+};
+
+/// A tuple of up to 8 parameters that may conflict. `p0()`, `p1()` and so on give one at a time.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Leader;
+/// # #[derive(Component)] struct Position(f32);
+/// fn regroup(mut set: ParamSet<(Query<&Position, With<Leader>>, Query<&mut Position>)>) {
+///     let Ok(target) = set.p0().single().map(|leader| leader.0) else { return };
+///     for mut position in &mut set.p1() {
+///         position.0 = target;
+///     }
+/// }
+/// # World::new().run_system_cached(regroup).unwrap();
+/// ```
+// The bound is implied where a function names the type, so `Query<&A>` needs no `'static` there.
+pub struct ParamSet<'w, 's, T: SystemParam>
+where
+    T::Static: 'static,
+{
+    /// Invariant: they are prepared for `run`, and their claims are ours for `'w` and `'s`. They
+    /// are erased so that `T` is covariant, which a derived parameter that holds a set needs.
+    members: Unshared<&'s mut [Box<dyn Member>]>,
+    run: Unshared<&'w Run<'w>>,
+    types: PhantomData<fn() -> T>,
+}
+
+impl<T: SystemParam<Static: 'static>> ParamSet<'_, '_, T> {
+    #[inline]
+    #[track_caller]
+    fn member<P: SystemParam<Static: 'static>>(&mut self, place: usize) -> ParamItem<'_, P> {
+        let run = *self.run.get();
+        let member: &mut dyn Any = &mut *self.members.get()[place];
+        let Typed::<P::Static>(state) = member
+            .downcast_mut()
+            .expect("a `ParamSet` keeps the types that it was made with");
+        // SAFETY: the invariant, and `&mut self` rules out an item of any other member.
+        match unsafe { state.get(run) } {
+            Ok(item) => item,
+            Err(why) => panic!("{}", why.in_system(run.system)),
+        }
+    }
+}
+
+impl<T: SystemParam<Static: 'static>> fmt::Debug for ParamSet<'_, '_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ParamSet").finish_non_exhaustive()
+    }
+}
+
+/// A [`ParamState`] without its parameter's type. The methods have the same contracts.
+trait Member: Any + Send {
+    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>);
+    unsafe fn prepare(&mut self, run: &Run<'_>);
+    unsafe fn try_get(&mut self, run: &Run<'_>) -> Result<(), Unavailable>;
+}
+
+struct Typed<P>(Box<dyn ParamState<P>>);
+
+impl<P: SystemParam + 'static> Member for Typed<P> {
+    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
+        self.0.declare(claims);
+    }
+
+    unsafe fn prepare(&mut self, run: &Run<'_>) {
+        // SAFETY: the same contract.
+        unsafe { self.0.prepare(run) }
+    }
+
+    unsafe fn try_get(&mut self, run: &Run<'_>) -> Result<(), Unavailable> {
+        // SAFETY: the same contract.
+        unsafe { self.0.get(run) }.map(drop)
+    }
+}
+
+struct Members(Vec<Box<dyn Member>>);
+
+// SAFETY: it uses the world only through its members, one at a time, and declares them so.
+unsafe impl<T: SystemParam<Static: 'static>> ParamState<ParamSet<'static, 'static, T>> for Members
+where
+    ParamSet<'static, 'static, T>: for<'a> SystemParam<Item<'a> = ParamSet<'a, 'a, T>>,
+{
+    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
+        claims.add_alternatives(self.0.iter_mut(), |member, claims| member.declare(claims));
+    }
+
+    unsafe fn prepare(&mut self, run: &Run<'_>) {
+        for member in &mut self.0 {
+            // SAFETY: the same contract.
+            unsafe { member.prepare(run) };
+        }
+    }
+
+    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<ParamSet<'a, 'a, T>, Unavailable> {
+        // A missing member stops the system before its body, as it would outside a set.
+        for member in &mut self.0 {
+            // SAFETY: the same contract, and each item is dropped before the next.
+            unsafe { member.try_get(run) }?;
+        }
+        Ok(ParamSet {
+            members: Unshared::new(&mut self.0),
+            run: Unshared::new(run),
+            types: PhantomData,
+        })
+    }
+}
+
+macro_rules! param_set {
+    () => {};
+    ($($P:ident $method:ident $place:tt),+) => {
+        impl<$($P: ReadOnlySystemParam),*> ReadOnlySystemParam for ParamSet<'_, '_, ($($P,)*)>
+        where
+            $($P::Static: 'static,)*
+        {
+        }
+
+        impl<'w, 's, $($P: SystemParam<Static: 'static>),*> SystemParam for ParamSet<'w, 's, ($($P,)*)> {
+            type Static = ParamSet<'static, 'static, ($($P::Static,)*)>;
+            type Item<'a> = ParamSet<'a, 'a, ($($P,)*)>;
+
+            fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, $($P),*>
+            where
+                Self: 'static,
+            {
+                Members(vec![$(Box::new(Typed::<$P::Static>(Box::new($P::init(world))))),*])
+            }
+        }
+
+        impl<$($P: SystemParam<Static: 'static>),*> ParamSet<'_, '_, ($($P,)*)> {
+            $(
+                #[doc = concat!("Member ", $place, " of the set.")]
+                ///
+                /// # Panics
+                /// If it is a `Single` that this run's writes have made fail.
+                #[inline]
+                #[track_caller]
+                pub fn $method(&mut self) -> ParamItem<'_, $P> {
+                    self.member::<$P>($place)
+                }
+            )*
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(param_set []
+    P0 p0 0 P1 p1 1 P2 p2 2 P3 p3 3 P4 p4 4 P5 p5 5 P6 p6 6 P7 p7 7
+);

@@ -1,0 +1,212 @@
+//! Systems that a world keeps, to be run on demand.
+
+use std::{
+    any::{Any, TypeId},
+    collections::HashMap,
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
+
+use super::{IntoSystem, RunSystemError, System, SystemInput};
+use crate::{
+    change::RowTracked,
+    component::{Component, Resource},
+    panics::FirstPanic,
+    query::Invariant,
+    type_map::TypeMap,
+    world::{World, WorldId},
+};
+
+/// Names a system that [`World::register_system`] has stored.
+pub struct SystemId<I: SystemInput = (), O = ()> {
+    world: WorldId,
+    serial: u64,
+    signature: Invariant<(I, O)>,
+}
+
+impl<I: SystemInput, O> Clone for SystemId<I, O> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I: SystemInput, O> Copy for SystemId<I, O> {}
+
+impl<I: SystemInput, O> PartialEq for SystemId<I, O> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.world, self.serial) == (other.world, other.serial)
+    }
+}
+
+impl<I: SystemInput, O> Eq for SystemId<I, O> {}
+
+impl<I: SystemInput, O> Hash for SystemId<I, O> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
+}
+
+impl<I: SystemInput, O> fmt::Debug for SystemId<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SystemId").field(&self.serial).finish()
+    }
+}
+
+#[derive(Default)]
+struct Registry {
+    slots: HashMap<u64, Slot>,
+    issued: u64,
+    /// Serials by the type of the function and of its output.
+    cached: TypeMap<u64>,
+}
+
+struct Slot {
+    name: &'static str,
+    /// `None` while it runs.
+    system: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Component for Registry {
+    type Tracking = RowTracked;
+}
+
+impl Resource for Registry {}
+
+impl World {
+    fn registry(&mut self) -> &mut Registry {
+        self.init_resource::<Registry>();
+        self.resource_mut::<Registry>().into_inner()
+    }
+
+    fn system_id<I: SystemInput, O>(&self, serial: u64) -> SystemId<I, O> {
+        SystemId {
+            world: self.id(),
+            serial,
+            signature: PhantomData,
+        }
+    }
+
+    fn slot<I: SystemInput, O>(&mut self, id: SystemId<I, O>) -> Option<&mut Slot> {
+        if id.world != self.id() {
+            return None;
+        }
+        self.registry().slots.get_mut(&id.serial)
+    }
+
+    /// Stores a system for [`run_system`](Self::run_system). Each registration has its own
+    /// [`Local`](crate::Local)s and its own last run, and is initialised when it first runs.
+    pub fn register_system<I: SystemInput, O: 'static, M>(
+        &mut self,
+        system: impl IntoSystem<I, O, M>,
+    ) -> SystemId<I, O> {
+        let system = system.into_system();
+        let slot = Slot {
+            name: system.name(),
+            system: Some(Box::new(system)),
+        };
+        let registry = self.registry();
+        let serial = registry.issued;
+        registry.issued += 1;
+        registry.slots.insert(serial, slot);
+        self.system_id(serial)
+    }
+
+    /// Drops a stored system, so that its readers hold back no more messages or removals.
+    ///
+    /// # Errors
+    /// If this world has no such system.
+    pub fn unregister_system<I: SystemInput, O>(
+        &mut self,
+        id: SystemId<I, O>,
+    ) -> Result<(), RunSystemError> {
+        self.slot(id).ok_or(RunSystemError::NotRegistered)?;
+        self.registry().slots.remove(&id.serial);
+        Ok(())
+    }
+
+    /// Runs a stored system, and applies its commands.
+    ///
+    /// # Errors
+    /// If this world has no such system, it is running already, one of its parameters is missing,
+    /// or it fails.
+    ///
+    /// # Panics
+    /// If its parameters conflict.
+    pub fn run_system<O: 'static>(&mut self, id: SystemId<(), O>) -> Result<O, RunSystemError> {
+        self.run_system_with(id, ())
+    }
+
+    /// Like [`run_system`](Self::run_system), with a value for the system's [`In`](crate::In).
+    ///
+    /// # Errors
+    /// As for `run_system`.
+    pub fn run_system_with<I: SystemInput, O: 'static>(
+        &mut self,
+        id: SystemId<I, O>,
+        input: I::Inner,
+    ) -> Result<O, RunSystemError> {
+        let slot = self.slot(id).ok_or(RunSystemError::NotRegistered)?;
+        let running = RunSystemError::AlreadyRunning { system: slot.name };
+        let mut stored = slot.system.take().ok_or(running)?;
+        let system: &mut System<I, O> = stored.downcast_mut().expect("an id has its system's type");
+        let mut first_panic = FirstPanic::default();
+        let outcome = first_panic.catch(|| match system.initialize(self) {
+            Ok(()) => system.run(input, self),
+            Err(conflict) => panic!("{conflict}"),
+        });
+        first_panic.catch(|| system.abandon_unfinished(self));
+        // The system goes back first, so that its commands can run it again.
+        let commands = system.deferred().detach();
+        if let Some(slot) = self.slot(id) {
+            slot.system = Some(stored);
+        }
+        first_panic.resume();
+        if let Some(mut commands) = commands {
+            commands.apply(self);
+        }
+        outcome.expect("a panic was resumed above")
+    }
+
+    /// Runs a function as a system that the world keeps under the function's type, so that each
+    /// call goes on from the last.
+    ///
+    /// A closure that captures values does not compile here, as only the first call's would be
+    /// kept. Use [`register_system`](Self::register_system), or pass them through an `In`.
+    ///
+    /// # Errors
+    /// As for [`run_system`](Self::run_system).
+    pub fn run_system_cached<O: 'static, M, S: IntoSystem<(), O, M>>(
+        &mut self,
+        system: S,
+    ) -> Result<O, RunSystemError> {
+        self.run_system_cached_with(system, ())
+    }
+
+    /// Like [`run_system_cached`](Self::run_system_cached), with a value for the system's
+    /// [`In`](crate::In).
+    ///
+    /// # Errors
+    /// As for [`run_system`](Self::run_system).
+    pub fn run_system_cached_with<I: SystemInput, O: 'static, M, S: IntoSystem<I, O, M>>(
+        &mut self,
+        system: S,
+        input: I::Inner,
+    ) -> Result<O, RunSystemError> {
+        const {
+            assert!(
+                size_of::<S>() == 0,
+                "a closure that captures values, or a function pointer, cannot be cached by its type; use `register_system`"
+            );
+        }
+        let key = TypeId::of::<(S, I, O)>();
+        let id = if let Some(&serial) = self.registry().cached.get(&key) {
+            self.system_id(serial)
+        } else {
+            let id = self.register_system(system);
+            self.registry().cached.insert(key, id.serial);
+            id
+        };
+        self.run_system_with(id, input)
+    }
+}
