@@ -60,6 +60,14 @@ impl Buffer {
         if layout.size() <= self.bytes {
             return;
         }
+        if wants_huge_pages(layout.size()) && self.bytes != 0 {
+            let mut larger = Self::new(self.item);
+            larger.grow(capacity);
+            // SAFETY: both allocations have this many bytes, and they are distinct.
+            unsafe { ptr::copy_nonoverlapping(self.start::<u8>(), larger.start(), self.bytes) };
+            *self = larger;
+            return;
+        }
         // SAFETY: the new size is valid and not 0, and `realloc` gets the layout of the invariant.
         let start = unsafe {
             match self.bytes {
@@ -86,22 +94,35 @@ impl Drop for Buffer {
     }
 }
 
-pub(crate) fn prefer_huge_pages_for<T>(items: &Vec<T>) {
-    prefer_huge_pages(items.as_ptr().cast(), items.capacity() * size_of::<T>());
+/// Makes room in `items` for `capacity` in all, as a [`Buffer`] would.
+pub(crate) fn grow_vec<T: Copy>(items: &mut Vec<T>, capacity: usize) {
+    if wants_huge_pages(capacity.saturating_mul(size_of::<T>())) {
+        let mut larger: Vec<T> = Vec::with_capacity(capacity);
+        prefer_huge_pages(larger.as_ptr().cast(), capacity * size_of::<T>());
+        larger.extend_from_slice(items);
+        *items = larger;
+    } else {
+        items.reserve_exact(capacity - items.len());
+    }
 }
 
-/// Scattered access to millions of rows mostly waits for the TLB, which huge pages relieve.
-#[cfg(all(feature = "huge-pages", target_os = "linux"))]
-fn prefer_huge_pages(start: *const u8, bytes: usize) {
+/// Scattered access to millions of rows mostly waits for the TLB, which huge pages relieve. Such
+/// an array grows by copying, because `realloc` would remap it and break its huge pages up.
+fn wants_huge_pages(bytes: usize) -> bool {
     /// Below this, an unaligned range may hold no whole huge page.
     const LEAST_BYTES: usize = 3 << 20;
-    if bytes < LEAST_BYTES {
+    cfg!(all(feature = "huge-pages", target_os = "linux")) && bytes >= LEAST_BYTES
+}
+
+#[cfg(all(feature = "huge-pages", target_os = "linux"))]
+fn prefer_huge_pages(start: *const u8, bytes: usize) {
+    if !wants_huge_pages(bytes) {
         return;
     }
     // SAFETY: neither call touches memory. The advice changes only how the kernel backs the
     // pages of our allocation, and a refusal leaves them as they were.
     unsafe {
-        // Rounding outwards keeps the allocator's mapping in one piece, which `mremap` needs.
+        // Rounding outwards keeps the allocator's mapping in one piece.
         let lead = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
         libc::madvise(
             start.wrapping_sub(lead).cast_mut().cast(),

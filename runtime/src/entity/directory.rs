@@ -95,8 +95,8 @@ impl Directory {
             fresh <= MAX_INDEXES - self.slots.len(),
             "cannot spawn {fresh} more entities: a world holds at most {MAX_INDEXES}"
         );
-        self.slots.reserve(fresh);
-        memory::prefer_huge_pages_for(&self.slots);
+        let capacity = (self.slots.len() + fresh).max(self.slots.capacity() * 2);
+        memory::grow_vec(&mut self.slots, capacity);
     }
 
     /// Makes a live entity at `location`.

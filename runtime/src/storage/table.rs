@@ -110,8 +110,7 @@ impl Table {
             .saturating_add(count)
             .max(self.capacity * 2)
             .max(4);
-        self.entities.reserve_exact(capacity - self.len());
-        memory::prefer_huge_pages_for(&self.entities);
+        memory::grow_vec(&mut self.entities, capacity);
         self.columns
             .iter_mut()
             .for_each(|column| column.grow(capacity));
