@@ -1,4 +1,25 @@
 //! An entity component system in which a program pays only for what changed.
+//!
+//! Its goals, in order: never give a wrong answer; make work grow with what changed, and not with
+//! what exists; cost nothing for a feature that is not used.
+//!
+//! ```
+//! use pagemark::prelude::*;
+//!
+//! #[derive(Component)]
+//! #[component(change = "indexed")]
+//! struct Position(f32);
+//!
+//! let mut world = World::new();
+//! let [still, moving] = [0.0, 0.0].map(|x| world.spawn(Position(x)).id());
+//! world.clear_trackers();
+//! world.get_mut::<Position>(moving).unwrap().0 += 1.0;
+//!
+//! let mut moved = world.query_filtered::<Entity, Changed<Position>>();
+//! assert_eq!(moved.single(&world), Ok(moving));
+//! ```
+//!
+//! Start at [`World`], [`Component`](trait@Component) and [`QueryState`].
 
 mod backlog;
 mod bundle;
