@@ -15,3 +15,15 @@ struct HistoryPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/reclaim.md")]
 struct ReclaimPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/world.md")]
+struct WorldPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/change-detection.md")]
+struct ChangeDetectionPage;
