@@ -27,6 +27,8 @@ mod change;
 mod commands;
 mod component;
 mod entity;
+#[expect(dead_code, reason = "its first reader is the value index")]
+mod feed;
 mod history;
 mod memory;
 mod messages;

@@ -4,6 +4,7 @@ mod column;
 mod column_type;
 mod edits;
 mod exits;
+mod inboxes;
 mod observers;
 mod parts;
 mod resources;
@@ -15,10 +16,14 @@ mod undo;
 mod view;
 mod writer;
 
-use std::any::TypeId;
+use std::{
+    any::TypeId,
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
+};
 
 pub(crate) use column::Column;
 pub use column_type::ColumnType;
+pub(crate) use inboxes::{Edit, InboxId};
 pub(crate) use observers::Observers;
 pub use parts::{One, Parts};
 pub(crate) use resources::{Loan, Resources};
@@ -54,30 +59,35 @@ pub struct Storage {
 }
 
 /// The reasons for an edit to take its slow path, as bits so that one test rules out all.
-#[derive(Clone, Copy, Default)]
-struct Duties(u8);
+///
+/// They are atomic so that a reader can add one. Edits have `&mut`, and use plain loads.
+#[derive(Default)]
+struct Duties(AtomicU8);
 
 impl Duties {
-    /// The observers must hear of it.
+    /// The observers must hear of removals.
     const OBSERVED: u8 = 1;
     /// There is a checkpoint.
     const RECORDING: u8 = 2;
     /// The world has had a value with `reclaim`.
     const RECLAIMING: u8 = 4;
+    /// The observers must hear of inserts too.
+    const OBSERVED_GAINS: u8 = 8;
 
     #[inline]
-    fn any(self) -> bool {
-        self.0 != 0
+    fn any(&mut self) -> bool {
+        *self.0.get_mut() != 0
     }
 
     #[inline]
-    fn has(self, duty: u8) -> bool {
-        self.0 & duty != 0
+    fn has(&mut self, duty: u8) -> bool {
+        *self.0.get_mut() & duty != 0
     }
 
     #[inline]
     fn set(&mut self, duty: u8, on: bool) {
-        self.0 = if on { self.0 | duty } else { self.0 & !duty };
+        let bits = self.0.get_mut();
+        *bits = if on { *bits | duty } else { *bits & !duty };
     }
 }
 
@@ -86,6 +96,17 @@ impl Storage {
     pub(crate) fn observers_mut(&mut self) -> &mut Observers {
         self.duties.set(Duties::OBSERVED, true);
         &mut self.observers
+    }
+
+    /// Opens an inbox that hears of `edits` from now on. A spawn counts as no gain.
+    pub(crate) fn open_inbox(&self, edits: impl Iterator<Item = (Edit, TypeId)>) -> InboxId {
+        self.observers.inboxes.open(edits.inspect(|(edit, _)| {
+            let duties = match edit {
+                Edit::Loss => Duties::OBSERVED,
+                Edit::Gain => Duties::OBSERVED_GAINS,
+            };
+            self.duties.0.fetch_or(duties, Relaxed);
+        }))
     }
 
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the

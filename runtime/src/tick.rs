@@ -1,5 +1,7 @@
 //! Time: a 64-bit clock for readers, and its 32-bit image for rows.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 /// A moment in a world's life. It never wraps. 0 is before everything.
 pub(crate) type Tick = u64;
 
@@ -24,7 +26,8 @@ pub struct Window {
 /// When stamps run out, those still in use are renumbered 1, 2, 3, ... and their ticks are kept
 /// in `old`. However long a reader slept, a search there tells which stamps it has not seen.
 pub(crate) struct Clock {
-    now: Stamp,
+    /// Atomic only for `close`.
+    now: AtomicU32,
     /// Stamp `s` up to `old.len()` stands for tick `old[s - 1]`.
     old: Vec<Tick>,
     /// A later stamp `s` stands for tick `s + offset`.
@@ -34,7 +37,7 @@ pub(crate) struct Clock {
 impl Default for Clock {
     fn default() -> Self {
         Self {
-            now: NEVER + 1,
+            now: AtomicU32::new(NEVER + 1),
             old: Vec::new(),
             offset: 0,
         }
@@ -51,12 +54,12 @@ pub(crate) trait Stamped {
 impl Clock {
     #[inline]
     pub fn now(&self) -> Stamp {
-        self.now
+        self.now.load(Relaxed)
     }
 
     #[inline]
     pub fn tick(&self) -> Tick {
-        Tick::from(self.now) + self.offset
+        Tick::from(self.now()) + self.offset
     }
 
     /// The stamp that exactly the rows written after `tick` are newer than.
@@ -69,11 +72,28 @@ impl Clock {
         }
     }
 
+    /// Makes sure that the clock is past `stamp`, so that later writes are newer, and returns its
+    /// tick. `None` for the last stamp, which only a rebase can get past.
+    ///
+    /// A step renumbers nothing, so the stamps that readers hold stay valid. A writer must take its
+    /// `now` after the shared borrow that this was called through has ended.
+    #[inline]
+    pub fn close(&self, stamp: Stamp) -> Option<Tick> {
+        if stamp >= LAST_STAMP {
+            return None;
+        }
+        if stamp == self.now() {
+            self.now.fetch_max(stamp + 1, Relaxed);
+        }
+        Some(self.tick_of(stamp))
+    }
+
     /// Moves on by `ticks`. Stamps held outside `rows` may become invalid.
     #[inline]
     pub fn advance(&mut self, ticks: Tick, rows: &mut dyn Stamped) {
-        if ticks <= Tick::from(LAST_STAMP - self.now) {
-            self.now += ticks as Stamp;
+        let now = self.now.get_mut();
+        if ticks <= Tick::from(LAST_STAMP - *now) {
+            *now += ticks as Stamp;
         } else {
             self.rebase(ticks, rows);
         }
@@ -98,12 +118,15 @@ impl Clock {
             .iter()
             .map(|&stamp| self.tick_of(stamp))
             .collect();
-        self.now = kept as Stamp + 1;
-        self.offset = tick - Tick::from(self.now);
+        *self.now.get_mut() = kept as Stamp + 1;
+        self.offset = tick - Tick::from(self.now());
     }
 
     fn tick_of(&self, stamp: Stamp) -> Tick {
-        let old = self.old.get(stamp as usize - 1);
+        let Some(place) = stamp.checked_sub(1) else {
+            return 0;
+        };
+        let old = self.old.get(place as usize);
         old.copied().unwrap_or(Tick::from(stamp) + self.offset)
     }
 }

@@ -84,6 +84,11 @@ impl World {
     }
 
     #[inline]
+    pub(crate) fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    #[inline]
     pub(crate) fn window(&self) -> Window {
         Window {
             since: self.since_stamp,

@@ -151,7 +151,7 @@ impl Storage {
         now: Stamp,
     ) {
         let route = self.route::<P>(location.table, Direction::Insert);
-        if self.duties.has(Duties::RECORDING) {
+        if self.duties.has(Duties::RECORDING | Duties::OBSERVED_GAINS) {
             self.note_insert(route, entity, *location);
         }
         let (edge, tables) = self.tables.edge(route);
@@ -179,9 +179,15 @@ impl Storage {
 
     #[cold]
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
-        let (edge, _) = self.tables.edge(route);
+        let (edge, tables) = self.tables.edge(route);
         if edge.target != location.table {
             self.undo.note(Step::Moved(entity, location));
+            if self.duties.has(Duties::OBSERVED_GAINS) {
+                let source = &tables[location.table as usize];
+                let ids = tables[edge.target as usize].columns.iter().map(Column::id);
+                ids.filter(|&id| source.column_of(id).is_none())
+                    .for_each(|id| self.observers.gained(id, entity));
+            }
         }
         for &set in edge
             .sparse
@@ -189,6 +195,8 @@ impl Storage {
             .filter(|&&set| self.sparse[set].row_of(entity).is_none())
         {
             self.undo.note(Step::SparseAdded(entity, set));
+            self.observers
+                .gained(self.sparse[set].column().id(), entity);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use super::inboxes::{Edit, Inboxes};
 use crate::{
     backlog::{Backlog, Cursor},
     entity::Entity,
@@ -12,12 +13,14 @@ use crate::{
 pub(crate) struct Observers {
     /// Only for the types whose removals somebody reads.
     removals: TypeMap<Backlog<Entity>>,
+    pub inboxes: Inboxes,
 }
 
 impl Observers {
     /// `entity` has lost its component of type `id`. This must not panic.
     #[inline]
     pub fn removed(&mut self, id: TypeId, entity: Entity) {
+        self.inboxes.deliver(Edit::Loss, id, entity);
         let Some(log) = self.removals.get_mut(&id) else {
             return;
         };
@@ -29,6 +32,12 @@ impl Observers {
             log.make_room();
         }
         log.push(entity);
+    }
+
+    /// `entity` gains a component of type `id`, by an insert or a rewind. This must not panic.
+    #[inline]
+    pub fn gained(&mut self, id: TypeId, entity: Entity) {
+        self.inboxes.deliver(Edit::Gain, id, entity);
     }
 
     /// Adds a reader of the removals of type `id` from now on.

@@ -129,6 +129,9 @@ impl Storage {
             }
         }
         self.directory.start_trail();
+        for (id, entity) in rewind.revived.into_iter().flatten() {
+            self.observers.gained(id, entity);
+        }
         for reclaimed in rewind
             .undone
             .extract_if(.., |batch| batch.ty().is_reclaimed())

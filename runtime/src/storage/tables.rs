@@ -46,6 +46,8 @@ impl Edge {
 pub(crate) struct Tables {
     tables: Vec<Table>,
     by_types: HashMap<Box<[TypeId]>, u32>,
+    /// For each type, its tables in order, each with the place of its column there.
+    homes: TypeMap<Vec<(u32, u32)>>,
     edges: Vec<Edge>,
     /// For each table and direction, the places in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
@@ -60,6 +62,7 @@ impl Default for Tables {
         let mut tables = Self {
             tables: Vec::new(),
             by_types: HashMap::new(),
+            homes: TypeMap::default(),
             edges: Vec::new(),
             routes: Vec::new(),
             version: 0,
@@ -90,6 +93,15 @@ impl Tables {
         &mut self.tables
     }
 
+    /// The tables that have a column of type `id`, each with that column.
+    #[inline]
+    pub fn with_column(&self, id: TypeId) -> impl Iterator<Item = (&Table, &Column)> {
+        let homes = self.homes.get(&id).map_or(&[][..], Vec::as_slice);
+        homes
+            .iter()
+            .map(|&(table, column)| (&self[table], &self[table].columns[column as usize]))
+    }
+
     #[inline]
     pub fn version(&self) -> u64 {
         self.version
@@ -105,6 +117,9 @@ impl Tables {
         if count < self.tables.len() {
             self.tables.truncate(count);
             self.by_types.retain(|_, table| (*table as usize) < count);
+            for homes in self.homes.values_mut() {
+                homes.truncate(homes.partition_point(|&(table, _)| (table as usize) < count));
+            }
             self.edges.clear();
             self.routes = vec![Default::default(); count];
             self.version += 1;
@@ -204,6 +219,10 @@ impl Tables {
         let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
+            for (ty, column) in types.iter().zip(0..) {
+                let homes = self.homes.entry(ty.key().id).or_default();
+                homes.push((self.tables.len() as u32, column));
+            }
             self.tables.push(Table::new(&types, ledgers));
             self.version += 1;
             self.routes.push(Default::default());

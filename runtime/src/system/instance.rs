@@ -114,9 +114,8 @@ impl<I: SystemInput, O> System<I, O> {
     fn run_on_whole(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
         let id = world.id();
         world.with_since(self.last_run, |world| {
-            let window = world.window();
             // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
-            let outcome = unsafe { self.call(input, id, NonNull::from(&mut *world), window, None) };
+            let outcome = unsafe { self.call(input, id, NonNull::from(&mut *world), None, None) };
             // The body may have moved the clock on, or put another world in this one's place.
             if world.id() == id {
                 self.note_run(&outcome, world.tick());
@@ -143,7 +142,8 @@ impl<I: SystemInput, O> System<I, O> {
             now: world.stamp_of(tick),
         };
         // SAFETY: by the caller's word.
-        let outcome = unsafe { self.call(input, world.id(), world.into(), window, turnstile) };
+        let outcome =
+            unsafe { self.call(input, world.id(), world.into(), Some(window), turnstile) };
         self.note_run(&outcome, tick);
         outcome
     }
@@ -156,7 +156,7 @@ impl<I: SystemInput, O> System<I, O> {
         input: I::Inner,
         id: WorldId,
         world: NonNull<World>,
-        window: Window,
+        window: Option<Window>,
         turnstile: Option<&dyn Turnstile>,
     ) -> Result<O, RunSystemError> {
         let body = match self.function.get() {

@@ -106,7 +106,8 @@ pub struct Run<'a> {
     pub(crate) system: &'static str,
     /// Invariant: valid for `'a`, and for writes too if the system has claimed `&mut World`.
     pub(super) world: NonNull<World>,
-    pub(crate) window: Window,
+    /// `None` if the system has the whole world, through which the clock can move.
+    pub(super) window: Option<Window>,
     pub(crate) deferred: &'a Deferred,
     /// `None` if no other system is running.
     pub(crate) turnstile: Option<&'a dyn Turnstile>,
@@ -119,6 +120,17 @@ impl<'a> Run<'a> {
     pub(crate) unsafe fn world(&self) -> &'a World {
         // SAFETY: the invariant, and any claim rules out a `&mut World` beside it.
         unsafe { self.world.as_ref() }
+    }
+
+    /// The system's view of time, for a parameter that is being fetched.
+    ///
+    /// # Safety
+    /// As for `world`.
+    #[inline]
+    pub(crate) unsafe fn window(&self) -> Window {
+        // SAFETY: the same contract.
+        self.window
+            .unwrap_or_else(|| unsafe { self.world() }.window())
     }
 }
 

@@ -124,7 +124,7 @@ macro_rules! query_param {
                 $from_query(unsafe {
                     self.state().query_in(Context {
                         storage: &run.world().storage,
-                        window: run.window,
+                        window: run.window(),
                         alone,
                     })
                 })

@@ -1,0 +1,255 @@
+//! The change feed: the rows of one type that were written, gained or lost since it was last read.
+//!
+//! It needs only `&World`, adds nothing to a write, and takes time that grows with the changes and
+//! with the number of the type's tables. Writes and gains are found by their stamps. Losses leave no
+//! stamp, so edits report them to an inbox.
+#![expect(unsafe_code, reason = "reads the stamps and values of columns")]
+
+use std::{
+    any::TypeId,
+    marker::PhantomData,
+    sync::atomic::{
+        AtomicBool, AtomicU64,
+        Ordering::{Acquire, Relaxed, Release},
+    },
+};
+
+use crate::{
+    change::{Bits, Signal, Summary, WORD},
+    component::Tracked,
+    entity::Entity,
+    storage::{Column, Edit, InboxId, View},
+    tick::{NEVER, Stamp},
+    world::World,
+};
+
+/// An inbox holds this many edits, or one for each row if that is more. Beyond that, starting
+/// again costs no more than the edits did.
+const LEAST_ROOM: usize = 1024;
+
+/// No count of deliveries is this, so a feed that has it has news.
+const UNREAD: u64 = u64::MAX;
+
+/// What a reader is told. An entity may come more than once, always with its present value.
+pub(crate) enum News<'w, T> {
+    /// The reader must forget what it knows. Every row follows.
+    Reset,
+    /// This entity may have changed. It has no value if it has lost its `T`, or is dead.
+    Row(Entity, Option<&'w T>),
+}
+
+/// One reader's place in the changes to `T`, in the world that it was made for.
+pub(crate) struct Feed<T> {
+    inbox: InboxId,
+    /// The tick up to which all writes are read.
+    seen: AtomicU64,
+    /// The count of deliveries at the last read.
+    heard: AtomicU64,
+    /// Whether a read has begun and not ended, as after a panic.
+    interrupted: AtomicBool,
+    rows: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Tracked> Feed<T> {
+    /// The feed also reports each entity that gains or loses one of `markers`. Its inbox lasts as
+    /// long as the world.
+    pub fn new(world: &World, markers: &[TypeId]) -> Self {
+        let of_markers = markers
+            .iter()
+            .flat_map(|&id| [(Edit::Loss, id), (Edit::Gain, id)]);
+        let edits = of_markers.chain([(Edit::Loss, TypeId::of::<T>())]);
+        Self {
+            inbox: world.storage.open_inbox(edits),
+            seen: AtomicU64::new(0),
+            heard: AtomicU64::new(UNREAD),
+            interrupted: AtomicBool::new(false),
+            rows: PhantomData,
+        }
+    }
+
+    /// Shows each column of `T`, with the entities of its rows.
+    #[inline]
+    fn for_each_column<'w>(world: &'w World, mut visit: impl FnMut(&'w Column, &'w [Entity])) {
+        let (storage, id) = (&world.storage, TypeId::of::<T>());
+        if !T::SPARSE {
+            for (table, column) in storage.tables.with_column(id) {
+                visit(column, table.entities());
+            }
+        } else if let Some(set) = storage.sparse.find(id) {
+            visit(set.column(), set.entities());
+        }
+    }
+
+    /// Shows the summary of the writes to each column of `T`.
+    #[inline]
+    pub fn for_each_summary(world: &World, mut visit: impl FnMut(&Summary)) {
+        Self::for_each_column(world, |column, _| visit(column.summary(Signal::Changed)));
+    }
+
+    /// No `T` is newer than this.
+    #[inline]
+    pub fn latest(world: &World) -> Stamp {
+        let mut latest = NEVER;
+        Self::for_each_summary(world, |summary| latest = latest.max(summary.latest()));
+        latest
+    }
+
+    /// Whether `read` may have anything to tell. If not, all that the last `read` did has happened
+    /// before this returns, on whichever thread.
+    #[inline]
+    pub fn has_news(&self, world: &World) -> bool {
+        self.heard.load(Acquire) != world.storage.observers.inboxes.deliveries()
+            || Self::latest(world) > world.stamp_of(self.seen.load(Acquire))
+    }
+
+    /// Shows the rows written since the last `read`, unsorted, and leaves them unread.
+    #[inline]
+    pub fn peek<'w>(&self, world: &'w World, visit: impl FnMut(Entity, &'w T)) {
+        Self::for_each_newer(world, world.stamp_of(self.seen.load(Relaxed)), visit);
+    }
+
+    /// Tells all that has changed since the last call, unsorted. The first call starts with
+    /// [`News::Reset`], as does one after a panic or after more edits than there are rows. Calls
+    /// must not overlap.
+    ///
+    /// Returns whether that ends the news. It does unless the clock is at its last stamp, whose
+    /// rows come again until it advances. Within a system that writes `T`, call this only before
+    /// the first write.
+    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'w, T>)) -> bool {
+        let inboxes = &world.storage.observers.inboxes;
+        let mut rows = 0;
+        Self::for_each_column(world, |column, _| rows += column.len());
+        let edited = inboxes.take(self.inbox, rows.max(LEAST_ROOM));
+        let interrupted = self.interrupted.load(Relaxed);
+        self.interrupted.store(true, Relaxed);
+
+        let since = if let Some(edited) = edited.filter(|_| !interrupted) {
+            for entity in edited {
+                tell(News::Row(entity, world.get(entity)));
+            }
+            world.stamp_of(self.seen.load(Relaxed))
+        } else {
+            tell(News::Reset);
+            NEVER
+        };
+        Self::for_each_newer(world, since, |entity, value| {
+            tell(News::Row(entity, Some(value)));
+        });
+
+        let closed = world.clock().close(Self::latest(world));
+        self.interrupted.store(false, Relaxed);
+        self.seen
+            .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
+        self.heard.store(inboxes.deliveries(), Release);
+        closed.is_some()
+    }
+
+    #[inline]
+    fn for_each_newer<'w>(world: &'w World, since: Stamp, mut visit: impl FnMut(Entity, &'w T)) {
+        Self::for_each_column(world, |column, entities| {
+            let summary = column.summary(Signal::Changed);
+            if summary.latest() <= since {
+                return;
+            }
+            // SAFETY: the column is of `T`, `&World` keeps its writers away, and a row that has an
+            // entity has a value.
+            unsafe {
+                let view = View::<T>::new(column, world.window());
+                summary.for_each_newer(column.stamps(Signal::Changed), since, |word, mask| {
+                    for row in Bits(mask).map(|bit| word * WORD + bit) {
+                        visit(entities[row], view.get(row));
+                    }
+                });
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        change::{PageTracked, Untracked},
+        component::Component,
+    };
+
+    struct Value(u32);
+
+    impl Component for Value {
+        type Tracking = PageTracked<256>;
+    }
+
+    struct Marker;
+
+    impl Component for Marker {
+        type Tracking = Untracked;
+    }
+
+    /// The rows of one read, with `None` for a reset.
+    fn read(feed: &Feed<Value>, world: &World) -> Vec<Option<(Entity, Option<u32>)>> {
+        let mut told = Vec::new();
+        feed.read(world, |news| {
+            told.push(match news {
+                News::Reset => None,
+                News::Row(entity, value) => Some((entity, value.map(|value| value.0))),
+            });
+        });
+        told
+    }
+
+    fn crowd() -> (World, Vec<Entity>, Feed<Value>) {
+        let mut world = World::new();
+        let entities = world.spawn_batch((0..5_000).map(Value)).collect();
+        let feed = Feed::new(&world, &[TypeId::of::<Marker>()]);
+        assert_eq!(read(&feed, &world).len(), 1 + 5_000);
+        (world, entities, feed)
+    }
+
+    #[test]
+    fn each_change_is_told_once_though_no_tick_passes() {
+        let (mut world, entities, feed) = crowd();
+        let entity = entities[77];
+        type Step = (fn(&mut World, Entity), Option<u32>);
+        let steps: [Step; 5] = [
+            (|world, e| world.get_mut::<Value>(e).unwrap().0 = 1, Some(1)),
+            (|world, e| _ = world.entity_mut(e).insert(Marker), Some(1)),
+            (
+                |world, e| _ = world.entity_mut(e).remove::<Marker>(),
+                Some(1),
+            ),
+            (|world, e| _ = world.entity_mut(e).take::<Value>(), None),
+            (|world, e| _ = world.entity_mut(e).insert(Value(2)), Some(2)),
+        ];
+        for (step, value) in steps {
+            assert!(!feed.has_news(&world));
+            step(&mut world, entity);
+            assert!(feed.has_news(&world));
+            assert_eq!(read(&feed, &world), [Some((entity, value))]);
+        }
+    }
+
+    #[test]
+    fn a_feed_that_is_left_unread_starts_again() {
+        let (mut world, entities, feed) = crowd();
+        for _ in 0..3_000 {
+            let mut entity = world.entity_mut(entities[0]);
+            entity.insert(Marker).remove::<Marker>();
+        }
+        let told = read(&feed, &world);
+        assert_eq!((told[0], told.len()), (None, 1 + 5_000));
+    }
+
+    #[test]
+    fn the_rows_of_the_last_stamp_come_until_the_clock_advances() {
+        let (mut world, entities, feed) = crowd();
+        world.advance(i32::MAX as u64 - world.tick());
+        for value in [1, 2] {
+            world.get_mut::<Value>(entities[9]).unwrap().0 = value;
+            assert!(read(&feed, &world).contains(&Some((entities[9], Some(value)))));
+            assert!(feed.has_news(&world));
+        }
+        world.clear_trackers();
+        assert_eq!(read(&feed, &world), [Some((entities[9], Some(2)))]);
+        assert!(!feed.has_news(&world));
+    }
+}
