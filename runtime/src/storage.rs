@@ -158,13 +158,14 @@ impl Drop for Storage {
     /// Hands over all `reclaim` values. The outbox then waits for them.
     fn drop(&mut self) {
         if self.duties.has(Duties::RECLAIMING) {
-            self.forget_all();
             let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
             for column in columns.filter(|column| column.ty().value().is_reclaimed()) {
                 self.outbox
                     .staged(column.ty().value())
                     .append(&mut column.take_values());
             }
+            // Last, so that the removed values and the present ones go in one batch.
+            self.forget_all();
         }
     }
 }

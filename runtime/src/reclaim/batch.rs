@@ -6,7 +6,7 @@ use std::{
     any::{Any, TypeId, type_name},
     mem,
     ops::Range,
-    panic::{AssertUnwindSafe, catch_unwind},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     ptr,
 };
 
@@ -101,6 +101,14 @@ impl ValueType {
         self.reclaimed
     }
 
+    /// Whether values of both can share a batch. A kept field can have a component's type, but
+    /// goes by its owner's options.
+    #[inline]
+    fn ends_like(&self, other: &Self) -> bool {
+        let key = |ty: &Self| (ty.id, ty.reclaimed, ty.hand_over.is_some());
+        key(self) == key(other)
+    }
+
     /// Whether anything happens when a value ends.
     #[inline]
     pub fn needs_disposal(&self) -> bool {
@@ -143,10 +151,7 @@ impl Batch {
     /// The batch for `ty` among `batches`, which gets one if it has none.
     #[inline]
     pub fn of_type_in<'a>(batches: &'a mut Vec<Self>, ty: &ValueType) -> &'a mut Self {
-        match batches
-            .iter()
-            .position(|batch| batch.ty.id == ty.id && batch.ty.reclaimed == ty.reclaimed)
-        {
+        match batches.iter().position(|batch| batch.ty.ends_like(ty)) {
             Some(place) => &mut batches[place],
             None => batches.push_mut(Self::new(*ty)),
         }
@@ -204,20 +209,35 @@ impl Batch {
     }
 
     /// Ends every value, whichever of them panic, and describes each panic to `report`.
-    pub fn dispose(mut self, mut report: impl FnMut(String)) {
+    pub fn dispose(self, mut report: impl FnMut(String)) {
+        let name = self.ty.name;
+        self.end_values(|payload| {
+            report(format!(
+                "releasing a `{name}` panicked: {}",
+                message(payload)
+            ));
+        });
+    }
+
+    /// Ends every value of `batches`. If any panic, the first panic goes on once all have ended.
+    pub fn dispose_here(batches: Vec<Self>) {
+        let mut first = None;
+        for batch in batches {
+            batch.end_values(|payload| _ = first.get_or_insert(payload));
+        }
+        if let Some(payload) = first {
+            resume_unwind(payload);
+        }
+    }
+
+    fn end_values(mut self, mut caught: impl FnMut(Box<dyn Any + Send>)) {
         let live = mem::take(&mut self.live);
         let mut consume = |consume: Consume, first: usize, count: usize| {
             // SAFETY: the batch has given these values up, and each is consumed once.
             let outcome = catch_unwind(AssertUnwindSafe(|| unsafe {
                 consume(self.values.item(first), count)
             }));
-            if let Err(payload) = outcome {
-                report(format!(
-                    "releasing a `{}` panicked: {}",
-                    self.ty.name,
-                    message(payload)
-                ));
-            }
+            outcome.unwrap_or_else(&mut caught);
         };
         match (self.ty.hand_over, self.ty.drop) {
             (Some(hand_over), _) if !live.is_empty() => consume(hand_over, live.start, live.len()),

@@ -16,7 +16,7 @@ use crate::{
 
 impl Storage {
     #[inline(always)]
-    fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
+    pub(super) fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
         if P::ANY_RECLAIMED {
             self.duties.set(Duties::RECLAIMING, true);
         }
@@ -239,6 +239,9 @@ impl Storage {
     #[inline]
     #[track_caller]
     pub(crate) fn take<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> Option<P> {
+        if self.duties.has(Duties::RECORDING) {
+            return self.take_clones(entity, location);
+        }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
         let (edge, tables) = self.tables.edge(route);
@@ -251,9 +254,6 @@ impl Storage {
             return None;
         }
         if self.duties.any() {
-            if self.duties.has(Duties::RECORDING) {
-                return Some(self.take_clones(route, entity, location));
-            }
             let sets = edge
                 .sparse
                 .iter()

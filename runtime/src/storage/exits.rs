@@ -2,8 +2,8 @@
 #![expect(unsafe_code, reason = "moves values out of columns")]
 
 use super::{
-    Column, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog, edits::move_row,
-    writer::Cloner,
+    Column, ColumnType, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog,
+    edits::move_row, tables::Direction, writer::Cloner,
 };
 use crate::{
     entity::{Entity, Location},
@@ -164,33 +164,45 @@ impl Storage {
         unsafe { exit.finish(sparse, edge.left_behind(&mut tables[from.table as usize])) };
     }
 
-    /// Removes `P`, which the entity has, and returns a clone: a checkpoint needs the original.
+    /// `take` while a checkpoint needs the originals.
     #[cold]
     #[track_caller]
     pub(super) fn take_clones<P: Parts>(
         &mut self,
-        route: u32,
         entity: Entity,
         location: &mut Location,
-    ) -> P {
+    ) -> Option<P> {
         debug_assert!(self.duties.has(Duties::RECORDING));
+        let clones = self.clone_parts(entity, *location);
+        // A new route can make a table, which affects the order of iteration. So it comes after
+        // all that can panic, and even if nothing is taken, as it does without a checkpoint.
+        let route = self.route::<P>(location.table, Direction::Remove);
+        if clones.is_some() {
+            self.remove_with_duties(route, entity, location);
+        }
+        clones
+    }
+
+    /// Clones `P` if the entity has all of it.
+    #[track_caller]
+    fn clone_parts<P: Parts>(&mut self, entity: Entity, location: Location) -> Option<P> {
         let mut types = Vec::new();
         P::list_types(&mut types);
+        for key in types.iter().map(ColumnType::key) {
+            self.find(key.id, key.sparse, entity, location)?;
+        }
         if let Some(ty) = types.iter().find(|ty| ty.keeps() == Keeps::Nothing) {
             panic!(
                 "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or give the type `history`",
                 ty.key().name
             );
         }
-        // SAFETY: a cloner checks each type itself.
-        let clones = unsafe {
-            P::take(&mut Cloner {
-                storage: self,
-                entity,
-                location: *location,
-            })
+        let mut cloner = Cloner {
+            storage: self,
+            entity,
+            location,
         };
-        self.remove_with_duties(route, entity, location);
-        clones
+        // SAFETY: a cloner checks each type itself.
+        Some(unsafe { P::take(&mut cloner) })
     }
 }

@@ -138,6 +138,7 @@ impl Storage {
         {
             self.outbox.forget(reclaimed);
         }
+        Batch::dispose_here(rewind.undone);
     }
 
     fn reverse(&mut self, step: Step, interval: &mut Interval, rewind: &mut Rewind) {
