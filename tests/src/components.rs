@@ -25,9 +25,12 @@ pub trait Kind: Component + Sample + PartialEq {
 }
 
 /// What a component is made of.
-trait Payload {
+pub trait Payload {
+    /// Holds `value`, unless it is zero-sized.
     fn new(value: u32) -> Self;
+    /// The number that it holds.
     fn get(&self) -> u32;
+    /// Replaces the number.
     fn set(&mut self, value: u32);
 }
 
@@ -51,9 +54,10 @@ impl Payload for u32 {
     }
 }
 
-#[derive(Debug)]
+/// An over-aligned number.
+#[derive(Clone, Copy, Debug)]
 #[repr(align(128))]
-struct CacheLines(u32);
+pub struct CacheLines(u32);
 
 impl Payload for CacheLines {
     fn new(value: u32) -> Self {

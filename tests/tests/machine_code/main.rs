@@ -85,6 +85,19 @@ fn mut_is_no_larger_than_its_mode_needs() {
 }
 
 #[test]
+fn mut_with_history_is_at_most_128_bytes() {
+    #[derive(Component, Clone, Copy)]
+    #[component(history)]
+    struct Least;
+    #[derive(Component, Clone)]
+    #[component(history = "fields", change = "indexed", storage = "SparseSet")]
+    struct Most([String; 9]);
+
+    let sizes = [size_of::<Mut<Least>>(), size_of::<Mut<Most>>()];
+    assert!(sizes.iter().all(|&size| size <= 128), "{sizes:?}");
+}
+
+#[test]
 fn an_optional_entity_is_eight_bytes() {
     assert_eq!(size_of::<Option<Entity>>(), 8);
 }

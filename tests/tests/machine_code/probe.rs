@@ -12,6 +12,21 @@ const MODES: &[(&str, &str)] = &[
     ("indexed", r#"change = "indexed""#),
     ("smallest_page", r#"change = "indexed", page = 16"#),
     ("largest_page", r#"change = "indexed", page = 4096"#),
+    ("history", "history"),
+    ("indexed_history", r#"change = "indexed", history"#),
+    ("fields", r#"history = "fields""#),
+    (
+        "indexed_fields",
+        r#"change = "indexed", history = "fields""#,
+    ),
+];
+
+/// Each shape's name, its declaration, and how to name it. History copies the whole value, and
+/// its derive cannot ask whether a generic type is `Copy`.
+const SHAPES: &[(&str, &str, &str)] = &[
+    ("", "Position(pub [f32; 3])", "Position"),
+    ("_36_bytes", "Basis(pub [f32; 8], pub u32)", "Basis"),
+    ("_generic", "Pair<T>(pub T, pub T)", "Pair<u64>"),
 ];
 
 const STORAGES: &[(&str, &str)] = &[("table", ""), ("sparse", r#", storage = "SparseSet""#)];
@@ -52,25 +67,29 @@ fn variants() -> impl Iterator<Item = (String, String)> {
 
 /// The symbols of the functions that do nothing but call `deref_mut`.
 pub fn deref_mut_functions() -> impl Iterator<Item = String> {
-    variants().map(|(name, _)| name)
+    variants().flat_map(|(name, _)| {
+        SHAPES
+            .iter()
+            .map(move |(shape, ..)| format!("{name}{shape}"))
+    })
 }
 
 fn source() -> String {
     let modules = variants().map(|(name, options)| {
-        format!(
-            "pub mod {name} {{
-                use super::*;
-
-                #[derive(Component, Clone, Copy)]
+        let items = SHAPES.iter().map(|(shape, declaration, ty)| {
+            format!(
+                "#[derive(Component, Clone, Copy)]
                 #[component({options})]
-                pub struct Position(pub [f32; 3]);
+                pub struct {declaration};
 
                 #[unsafe(no_mangle)]
-                pub fn {name}<'a>(value: &'a mut Mut<Position>) -> &'a mut Position {{
+                pub fn {name}{shape}<'a>(value: &'a mut Mut<{ty}>) -> &'a mut {ty} {{
                     std::ops::DerefMut::deref_mut(value)
-                }}
-            }}\n"
-        )
+                }}\n"
+            )
+        });
+        let items: String = items.collect();
+        format!("pub mod {name} {{ use super::*; {items} }}\n")
     });
     format!(
         "use pagemark::prelude::*;\n{}{PLANTED}",

@@ -1,0 +1,14 @@
+//! History, rewinds, past reads and the reclaimer, a module per behaviour.
+
+#[path = "../world/allocator.rs"]
+mod allocator;
+mod errors;
+mod keeping;
+mod random;
+mod reclaim;
+mod rewinding;
+mod subjects;
+#[path = "../world/support.rs"]
+#[expect(dead_code, reason = "some of it serves only the world's tests")]
+mod support;
+mod unwinding;
