@@ -23,8 +23,13 @@ macro_rules! test_root {
             #[derive(Resource, PartialEq, Debug)]
             #[resource(crate = $($root)*)]
             struct Round(u8);
+            #[derive(Component, Clone)]
+            #[component(history = "fields", reclaim, crate = $($root)*)]
+            struct Mana(u8);
 
             let mut world = World::new();
+            let mut mage = world.spawn(Mana(3));
+            assert_eq!(mage.get_mut::<Mana>().unwrap().fields()._0(), &3);
             world.insert_resource(Round(1));
             assert_eq!(world.spawn(Living(Hp(2))).get::<Hp>(), Some(&Hp(2)));
             assert_eq!(world.resource::<Round>(), &Round(1));

@@ -8,7 +8,7 @@
 
 use pagemark::prelude::*;
 
-#[derive(Component, PartialEq, Eq, Debug)]
+#[derive(Component, Clone, PartialEq, Eq, Debug)]
 #[component(change = "indexed", page = 64, storage = "SparseSet")]
 struct Secret(u8);
 
@@ -40,6 +40,42 @@ pub struct Legacy;
 #[expect(deprecated, reason = "the derive must add no warning of its own")]
 #[derive(Bundle)]
 pub struct Veteran(Legacy);
+
+/// A public component with an accessor of a private type, and one that nobody calls.
+#[derive(Component, Clone)]
+#[component(history = "fields", reclaim)]
+pub struct Diary<'a, T> {
+    secret: Secret,
+    /// A public field.
+    pub cover: &'a T,
+}
+
+/// A resource whose names are already excused.
+#[expect(
+    non_snake_case,
+    non_camel_case_types,
+    reason = "the derive must add no warning of its own"
+)]
+#[derive(Resource, Clone, Copy)]
+#[resource(history = "fields")]
+pub struct foreign_stats {
+    /// As another language spells it.
+    pub maxHP: u8,
+    /// A field whose accessor must not count as a use.
+    #[deprecated]
+    pub old: u8,
+}
+
+#[test]
+fn accessors_can_have_private_types() {
+    let mut world = World::new();
+    let mut entity = world.spawn(Diary {
+        secret: Secret(1),
+        cover: &2_u8,
+    });
+    let mut diary = entity.get_mut::<Diary<'_, u8>>().unwrap();
+    assert_eq!(diary.fields().secret(), &Secret(1));
+}
 
 #[test]
 fn public_types_can_have_private_field_types() {

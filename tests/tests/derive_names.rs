@@ -23,6 +23,31 @@ mod crowded {
     const reshape: () = ();
     const first: () = ();
     const shape: () = ();
+    const whole: () = ();
+    const write_field: () = ();
+    struct Clone;
+    struct Copy;
+    struct Mut;
+    struct Kept;
+    struct Reclaim;
+    struct With;
+    struct NotCopy;
+    struct CopyProbe;
+    struct FieldHistory;
+
+    #[derive(::pagemark::Component, ::core::clone::Clone)]
+    #[component(history = "fields", reclaim)]
+    pub struct Fields<T> {
+        pub whole: T,
+    }
+
+    #[derive(::pagemark::Resource, ::core::clone::Clone)]
+    #[resource(history = "fields")]
+    pub struct Keeper(pub u8);
+
+    #[derive(::pagemark::Component)]
+    #[component(reclaim = ::core::mem::drop)]
+    pub struct Released;
 
     #[derive(::pagemark::Component)]
     #[component(change = "indexed", storage = "SparseSet")]
@@ -56,4 +81,16 @@ fn derives_work_without_a_prelude_and_among_shadowed_names() {
     });
     ::std::assert_eq!(entity.get::<Tracking<u8>>().unwrap().0, 2);
     ::std::assert_eq!(entity.get::<Untracked>().unwrap().0, 3);
+}
+
+#[test]
+fn so_do_history_and_reclaim() {
+    use crowded::{Fields, Keeper, Released};
+
+    let mut world = ::pagemark::World::new();
+    world.insert_resource(Keeper(1));
+    ::std::assert_eq!(world.resource_mut::<Keeper>().fields()._0(), &1);
+
+    let mut entity = world.spawn((Fields { whole: 2_u8 }, Released));
+    ::std::assert_eq!(entity.get_mut::<Fields<u8>>().unwrap().fields().whole(), &2);
 }

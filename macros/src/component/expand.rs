@@ -26,7 +26,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             #reclaim
         },
     );
-    if options.history() == Some(History::Fields) {
+    if options.history() == Some(History::Fields) && !component.is_packed() {
         impls.extend(fields::expand(component));
     }
     impls

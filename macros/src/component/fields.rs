@@ -27,6 +27,7 @@ pub(super) fn expand(component: &Component) -> TokenStream {
         GenericParam::Lifetime(LifetimeParam::new(borrow.clone())),
     );
     let (params, wrapper_arguments, where_clause) = generics.split_for_impl();
+    let params = emit::replace_self(quote!(#params), &whole);
     let declared = where_clause
         .into_iter()
         .flat_map(|clause| &clause.predicates);
@@ -44,8 +45,8 @@ pub(super) fn expand(component: &Component) -> TokenStream {
             type Fields<#borrow> = #wrapper #wrapper_arguments;
 
             #[inline]
-            fn fields(whole: #root::Mut<'_, Self>) -> Self::Fields<'_> {
-                #wrapper(whole)
+            fn fields(__whole: #root::Mut<'_, Self>) -> Self::Fields<'_> {
+                #wrapper(__whole)
             }
         },
     );
@@ -54,7 +55,8 @@ pub(super) fn expand(component: &Component) -> TokenStream {
         #[allow(missing_debug_implementations, unnameable_types, unreachable_pub)]
         #vis struct #wrapper #params (#root::Mut<#borrow, #whole>) #where_clause;
 
-        #[allow(dead_code, private_interfaces, unreachable_pub, clippy::all, clippy::pedantic)]
+        #[allow(dead_code, non_snake_case, private_interfaces, unreachable_pub)]
+        #[allow(clippy::all, clippy::pedantic)]
         impl #params #wrapper #wrapper_arguments #where_clause {
             #(#accessors)*
         }
@@ -90,7 +92,7 @@ fn accessor(
         #[doc = #doc]
         #[inline]
         #vis fn #method(&mut self) -> &mut #ty #bound {
-            #root::__private::#write(&mut self.0, #index, |whole| &mut whole.#member)
+            #root::__private::#write(&mut self.0, #index, |__whole| &mut __whole.#member)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the user declared about a component.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenTree};
 use syn::{DeriveInput, ExprPath};
 
 use crate::root::Root;
@@ -8,6 +8,17 @@ use crate::root::Root;
 pub(crate) struct Component<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) options: Options,
+}
+
+impl Component<'_> {
+    /// Whether it has `#[repr(packed)]`, so that its fields cannot be borrowed.
+    pub(crate) fn is_packed(&self) -> bool {
+        (self.input.attrs.iter())
+            .filter(|attr| attr.path().is_ident("repr"))
+            .filter_map(|attr| attr.meta.require_list().ok())
+            .flat_map(|list| list.tokens.clone())
+            .any(|token| matches!(token, TokenTree::Ident(word) if word == "packed"))
+    }
 }
 
 #[derive(Default)]

@@ -51,13 +51,16 @@ fn history_excludes_a_reclaim_function(options: &Options, errors: &mut Errors) {
 
 pub(crate) fn fields_need_a_struct(component: &Component, errors: &mut Errors) {
     let has_fields = matches!(&component.input.data, Data::Struct(data) if !data.fields.is_empty());
+    let message = if !has_fields {
+        r#"only a struct with fields can have `history = "fields"`: write plain `history`"#
+    } else if component.is_packed() {
+        "the fields of a packed struct cannot be borrowed: write plain `history`, or remove `packed`"
+    } else {
+        return;
+    };
     if let Some(history) = &component.options.history
         && history.value == Some(History::Fields)
-        && !has_fields
     {
-        errors.at(
-            &history.name,
-            r#"only a struct with fields can have `history = "fields"`: write plain `history`"#,
-        );
+        errors.at(&history.name, message);
     }
 }

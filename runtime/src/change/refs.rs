@@ -135,10 +135,11 @@ impl<T: Component> Mut<'_, T> {
     /// world.rewind(docked).unwrap();
     /// assert_eq!(world.get::<Ship>(ship).unwrap().hull, 100);
     /// ```
+    // Returning `T::Fields` would make rustc report a missing method, and not the trait's message.
     #[inline]
-    pub fn fields(&mut self) -> T::Fields<'_>
+    pub fn fields<'a, Fields>(&'a mut self) -> Fields
     where
-        T: FieldHistory,
+        T: FieldHistory<Fields<'a> = Fields>,
     {
         T::fields(self.reborrow())
     }
