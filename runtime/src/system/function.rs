@@ -137,12 +137,14 @@ pub trait SystemFunction<Marker>: Send + 'static {
 pub struct WithInput;
 
 // The first `FnMut` bound lets the compiler infer the parameters, and the second allows the call.
+// On `F` itself, they would not be met by an `impl FnMut(Res<R>)`.
 macro_rules! system_function {
     ($($P:ident $_U:ident $place:tt),*) => {
         #[allow(unused_variables, reason = "for the empty tuple")]
         impl<F, Out, $($P: SystemParam),*> SystemFunction<fn($($P),*) -> Out> for F
         where
-            F: FnMut($($P),*) -> Out + FnMut($(ParamItem<'_, $P>),*) -> Out + Send + 'static,
+            F: Send + 'static,
+            for<'f> &'f mut F: FnMut($($P),*) -> Out + FnMut($(ParamItem<'_, $P>),*) -> Out,
         {
             type In = ();
             type Out = Out;
@@ -161,7 +163,9 @@ macro_rules! system_function {
         impl<F, T: 'static, Out, $($P: SystemParam),*>
             SystemFunction<(WithInput, fn(T, $($P),*) -> Out)> for F
         where
-            F: FnMut(In<T>, $($P),*) -> Out + FnMut(In<T>, $(ParamItem<'_, $P>),*) -> Out + Send + 'static,
+            F: Send + 'static,
+            for<'f> &'f mut F:
+                FnMut(In<T>, $($P),*) -> Out + FnMut(In<T>, $(ParamItem<'_, $P>),*) -> Out,
         {
             type In = In<T>;
             type Out = Out;
