@@ -26,6 +26,15 @@ macro_rules! test_root {
             #[derive(Component, Clone)]
             #[component(history = "fields", reclaim, crate = $($root)*)]
             struct Mana(u8);
+            #[derive(Message)]
+            #[message(crate = $($root)*)]
+            struct Bell;
+            #[derive(SystemParam)]
+            #[system_param(crate = $($root)*)]
+            struct Referee<'w>(MessageWriter<'w, Bell>);
+            #[derive(SystemSet, Debug, PartialEq, Eq, Hash)]
+            #[system_set(crate = $($root)*)]
+            struct Ring;
 
             let mut world = World::new();
             let mut mage = world.spawn(Mana(3));
@@ -33,6 +42,9 @@ macro_rules! test_root {
             world.insert_resource(Round(1));
             assert_eq!(world.spawn(Living(Hp(2))).get::<Hp>(), Some(&Hp(2)));
             assert_eq!(world.resource::<Round>(), &Round(1));
+            let ring = |mut referee: Referee| _ = referee.0.write(Bell);
+            Schedule::default().add_systems(ring.in_set(Ring)).run(&mut world);
+            assert_eq!(world.resource::<Messages<Bell>>().len(), 1);
         }
     };
 }

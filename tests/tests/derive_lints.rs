@@ -77,6 +77,29 @@ fn accessors_can_have_private_types() {
     assert_eq!(diary.fields().secret(), &Secret(1));
 }
 
+/// A public parameter with a private field type.
+#[derive(SystemParam)]
+pub struct Peek<'w, 's, T: Component>(Query<'w, 's, (&'static Secret, &'static T)>);
+
+/// A public message with a private field type.
+#[derive(Message)]
+pub struct Whisper(Secret);
+
+/// A public set.
+#[derive(SystemSet, Debug, PartialEq, Eq, Hash)]
+pub struct Covert;
+
+#[test]
+fn public_parameters_and_messages_can_have_private_field_types() {
+    let mut world = World::new();
+    world.spawn((Secret(1), Vault(Secret(0))));
+    world.write_message(Whisper(Secret(2)));
+    let sum = |peek: Peek<'_, '_, Vault>, mut heard: MessageReader<'_, '_, Whisper>| {
+        peek.0.single().unwrap().0.0 + heard.read().next().unwrap().0.0
+    };
+    assert_eq!(world.run_system_cached(sum).unwrap(), 3);
+}
+
 #[test]
 fn public_types_can_have_private_field_types() {
     let mut world = World::new();

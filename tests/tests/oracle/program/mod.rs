@@ -5,6 +5,7 @@
 mod entities;
 mod queries;
 mod resources;
+pub mod schedules;
 mod state;
 mod writes;
 

@@ -1,0 +1,11 @@
+//! Systems, commands, messages and schedules.
+
+mod change_detection;
+mod commands;
+mod conflicts;
+mod logs;
+mod order;
+mod params;
+mod support;
+mod threads;
+mod unwinding;
