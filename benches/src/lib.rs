@@ -7,4 +7,5 @@ pub mod cases;
 pub mod engines;
 pub mod footprint;
 pub mod harness;
+pub mod schedules;
 pub mod work;

@@ -35,3 +35,10 @@ fn every_engine_does_the_same_work() {
         assert_eq!(workload.checksum() == 0, idle, "{work:?}");
     }
 }
+
+#[test]
+fn every_schedule_does_the_same_work() {
+    pagemark_benches::schedules::targets(1_000)
+        .iter()
+        .for_each(check_agreement);
+}
