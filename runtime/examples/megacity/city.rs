@@ -1,5 +1,6 @@
 //! Builds the city, drives its traffic and extracts what changed.
 
+use std::mem;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -31,32 +32,43 @@ type NeedsRedraw = Or<(
     Changed<Damage>,
 )>;
 
+/// The vehicles that move in this frame.
+#[derive(Resource, Default)]
+struct Moving(Vec<Entity>);
+
+/// What the renderer has found in this frame.
+#[derive(Resource, Default)]
+struct Extracted(Vec<Instance>);
+
 /// Runs the city, and fails unless extraction found exactly what moved.
 pub fn simulate(options: &Options) -> Result<Timings, String> {
     let (mut world, mut vehicles) = build(options);
-    let mut changed = world.query_filtered::<Drawn, NeedsRedraw>();
-    // Everything is new to the first frame.
-    let mut scene = Scene::new(changed.iter(&world).map(instance).collect());
+    world.init_resource::<Moving>();
+    world.init_resource::<Extracted>();
+    // Two schedules, so that each can be timed from outside.
+    let (mut traffic, mut renderer) = (Schedule::default(), Schedule::default());
+    traffic.add_systems(drive);
+    renderer.add_systems(extract);
+    // Everything is new to a system's first run.
+    renderer.run(&mut world);
+    let mut scene = Scene::new(mem::take(&mut world.resource_mut::<Extracted>().0));
 
     let mut rng = Rng::with_seed(1);
-    let mut buffer = Vec::with_capacity(options.changes);
     let mut timings = Timings::new(MODE);
     let mut progress = Progress::start(format!("{MODE}: running"), options.frames);
     for frame in 0..options.frames {
-        world.clear_trackers();
-        buffer.clear();
         let moving = pick(&mut vehicles, options.changes, &mut rng);
+        world.insert_resource(Moving(moving.to_vec()));
 
         let start = Instant::now();
-        drive(&mut world, moving);
+        traffic.run(&mut world);
         timings.moving.push(start.elapsed());
 
         let start = Instant::now();
-        changed
-            .iter(&world)
-            .for_each(|row| buffer.push(instance(row)));
+        renderer.run(&mut world);
         timings.extracting.push(start.elapsed());
 
+        let Extracted(buffer) = world.resource();
         if buffer.len() != moving.len() {
             return Err(format!(
                 "{MODE}: {} vehicles moved in frame {frame}, but {} entities were extracted",
@@ -64,7 +76,7 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
                 buffer.len(),
             ));
         }
-        scene.update(&buffer)?;
+        scene.update(buffer)?;
         progress.advance(1);
     }
 
@@ -94,14 +106,19 @@ fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a [Ent
     &vehicles[..count]
 }
 
-fn drive(world: &mut World, vehicles: &[Entity]) {
-    for &vehicle in vehicles {
-        let mut transform = world
-            .get_mut::<Transform>(vehicle)
-            .expect("every vehicle has a transform");
+fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
+    for &vehicle in &moving.0 {
+        let mut transform = transforms.get_mut(vehicle)?;
         transform.position[0] += 1.0;
         transform.heading += 0.01;
     }
+    Ok(())
+}
+
+fn extract(changed: Query<Drawn, NeedsRedraw>, mut extracted: ResMut<Extracted>) {
+    let buffer = &mut extracted.0;
+    buffer.clear();
+    changed.iter().for_each(|row| buffer.push(instance(row)));
 }
 
 /// Returns the city, in four archetypes, and its vehicles.
