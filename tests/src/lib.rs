@@ -27,3 +27,15 @@ struct WorldPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/change-detection.md")]
 struct ChangeDetectionPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/first-program.md")]
+struct FirstProgramPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/systems.md")]
+struct SystemsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/coming-from-bevy.md")]
+struct ComingFromBevyPage;
