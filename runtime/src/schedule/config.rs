@@ -139,6 +139,7 @@ pub struct Tuple<Markers>(Markers);
 macro_rules! tuple_configs {
     () => {};
     ($($C:ident $M:ident $place:tt),+) => {
+        #[diagnostic::do_not_recommend]
         impl<Kind, $($M, $C: IntoScheduleConfigs<Kind, $M>),*>
             IntoScheduleConfigs<Kind, Tuple<($($M,)*)>> for ($($C,)*)
         {
