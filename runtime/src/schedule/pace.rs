@@ -25,7 +25,7 @@ const WORTH_TIMING: Duration = Duration::from_micros(5);
 /// Other stages are timed once in this many runs.
 const SAMPLE_EVERY: u32 = 32;
 
-/// After this many runs in a row in which threads saved nothing, they are left alone for a while.
+/// After this many runs in a row in which threads cost time, they are left alone for a while.
 const PATIENCE: u32 = 3;
 
 #[derive(Default)]
@@ -83,7 +83,8 @@ impl Pace {
 
     /// `threaded` is the time that the whole stage took, if it was on threads.
     fn learn(&mut self, mut measured: Vec<Duration>, threaded: Option<Duration>) {
-        let wasted = threaded.is_some_and(|took| took >= measured.iter().sum());
+        let work: Duration = measured.iter().sum();
+        let wasted = threaded.is_some_and(|took| took > work + work / 20);
         self.wasted = if wasted { self.wasted + 1 } else { 0 };
         // Costs fall faster than they rise, as a first run or an interrupted one is an outlier.
         for (new, &old) in measured.iter_mut().zip(&self.costs) {
@@ -148,10 +149,10 @@ mod tests {
     }
 
     #[test]
-    fn threads_that_save_nothing_are_given_up_and_tried_again() {
+    fn threads_that_cost_time_are_given_up_and_tried_again() {
         let mut pace = Pace::default();
         for _ in 0..PATIENCE {
-            after_a_run(&mut pace, &[1_000, 1_000], false, Some(2_100));
+            after_a_run(&mut pace, &[1_000, 1_000], false, Some(2_300));
         }
         assert!(!pace.threaded && !pace.takes_over(Threading::Measured));
         assert!((0..SAMPLE_EVERY).any(|_| pace.takes_over(Threading::Measured)));
