@@ -9,7 +9,9 @@ use std::{
     },
 };
 
-/// Entries are numbered from 0, and a number is not reused.
+use crate::history::{Moment, Saved};
+
+/// Entries are numbered from 0, and only a rewind reuses a number.
 pub(crate) struct Backlog<T> {
     id: u64,
     entries: VecDeque<T>,
@@ -17,6 +19,29 @@ pub(crate) struct Backlog<T> {
     first: u64,
     /// The number of each reader's next entry. A reader that is dropped holds nothing back.
     readers: Mutex<Vec<Weak<AtomicU64>>>,
+    /// No reader gets the entries before this, though a checkpoint may keep them.
+    hidden: u64,
+    /// Empty unless the log follows rewinds.
+    saved: Saved<Extent>,
+}
+
+/// The place of a reader that a rewind has sent back to before it was made. It has nothing to read.
+pub(crate) const UNBORN: u64 = u64::MAX;
+
+/// A log at a checkpoint.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Extent {
+    /// The first entry that any reader could still get.
+    needed: u64,
+    hidden: u64,
+    end: u64,
+}
+
+impl Cursor {
+    /// The number of the reader's next entry.
+    pub fn place(&self) -> &Arc<AtomicU64> {
+        &self.next
+    }
 }
 
 /// One reader's place in one log.
@@ -33,6 +58,8 @@ impl<T> Default for Backlog<T> {
             entries: VecDeque::new(),
             first: 0,
             readers: Mutex::default(),
+            hidden: 0,
+            saved: Saved::default(),
         }
     }
 }
@@ -62,13 +89,23 @@ impl<T> Backlog<T> {
 
     /// Adds a reader whose first entry is number `next`, which is at most `end`.
     pub fn subscribe(&self, next: u64) -> Cursor {
-        let next = Arc::new(AtomicU64::new(next));
+        let mut cursor = Cursor {
+            log: self.id,
+            next: Arc::default(),
+        };
+        self.adopt(&mut cursor, next);
+        cursor
+    }
+
+    /// Like `subscribe`, for a reader whose log has gone.
+    pub fn adopt(&self, cursor: &mut Cursor, next: u64) {
+        cursor.log = self.id;
+        cursor.next.store(next, Relaxed);
         let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         if readers.len() == readers.capacity() {
             readers.retain(|reader| reader.strong_count() != 0);
         }
-        readers.push(Arc::downgrade(&next));
-        Cursor { log: self.id, next }
+        readers.push(Arc::downgrade(&cursor.next));
     }
 
     #[inline]
@@ -78,16 +115,11 @@ impl<T> Backlog<T> {
 
     /// Frees the entries before `limit` that every reader has passed. Returns whether there are
     /// any readers.
-    pub fn trim(&mut self, mut limit: u64) -> bool {
+    pub fn trim(&mut self, limit: u64) -> bool {
         /// A buffer of this many entries is not worth shrinking.
         const SMALL: usize = 1024;
-        let readers = self.readers.get_mut();
-        let readers = readers.unwrap_or_else(PoisonError::into_inner);
-        readers.retain(|reader| {
-            let next = reader.upgrade().map(|next| next.load(Relaxed));
-            next.inspect(|&next| limit = limit.min(next)).is_some()
-        });
-        let any_readers = !readers.is_empty();
+        let slowest = self.slowest_reader();
+        let (any_readers, limit) = (slowest.is_some(), limit.min(slowest.unwrap_or(limit)));
         // By what was held before, so that a steady flow keeps its buffer.
         let needed = self.entries.len().max(SMALL);
         self.free_before(limit);
@@ -97,8 +129,58 @@ impl<T> Backlog<T> {
         any_readers
     }
 
-    /// Frees the entries before `limit`, read or not.
-    pub fn free_before(&mut self, limit: u64) {
+    fn slowest_reader(&mut self) -> Option<u64> {
+        let readers = self
+            .readers
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
+        readers.retain(|reader| reader.strong_count() != 0);
+        let places = readers
+            .iter()
+            .filter_map(Weak::upgrade)
+            .map(|next| next.load(Relaxed));
+        places.min().map(|next| next.max(self.hidden))
+    }
+
+    /// Takes every entry away from the readers.
+    pub fn clear(&mut self) {
+        self.hidden = self.end();
+        self.free_before(self.hidden);
+    }
+
+    /// Keeps up with `moment`: a rewind withdraws the entries that were pushed after its
+    /// checkpoint. A new reader would start at `start`.
+    pub fn follow(&mut self, moment: Moment, start: u64) {
+        let present = Extent {
+            needed: start.min(self.slowest_reader().unwrap_or(start)),
+            hidden: self.hidden,
+            end: self.end(),
+        };
+        self.saved.follow(moment, || present);
+        if let Moment::Rewound(_) = moment {
+            let Extent { hidden, end, .. } = self.saved.newest().copied().unwrap_or_default();
+            (self.hidden, self.first) = (hidden, self.first.min(end));
+            let readers = self
+                .readers
+                .get_mut()
+                .unwrap_or_else(PoisonError::into_inner);
+            for next in readers
+                .iter()
+                .filter_map(Weak::upgrade)
+                .filter(|next| next.load(Relaxed) != UNBORN)
+            {
+                next.fetch_min(end, Relaxed);
+            }
+            self.entries.truncate((end - self.first) as usize);
+        }
+    }
+
+    /// Frees the entries before `limit`, but for those that a checkpoint needs.
+    fn free_before(&mut self, limit: u64) {
+        let limit = self
+            .saved
+            .oldest()
+            .map_or(limit, |oldest| limit.min(oldest.needed));
         let count = limit.saturating_sub(self.first);
         // First, as dropping an entry may panic.
         self.first += count;
@@ -142,7 +224,11 @@ impl<'a, T> Reader<'a, T> {
     #[inline]
     fn unread(&self) -> Unread<'_, T> {
         let (entries, end) = self.log.map_or_else(Default::default, |log| {
-            let read = self.next.load(Relaxed).saturating_sub(log.first);
+            let read = self
+                .next
+                .load(Relaxed)
+                .clamp(log.hidden, log.end())
+                .saturating_sub(log.first);
             (log.entries.range(read as usize..), log.end())
         });
         Unread {

@@ -55,6 +55,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     note = "put `#[derive(Resource)]` on `{Self}`, in place of any `#[derive(Component)]`"
 )]
 pub trait Resource: Tracked {
+    /// Whether it follows rewinds by other means than `history`.
+    #[doc(hidden)]
+    const REWINDS_ITSELF: bool = false;
+
     /// Called before a value of the type is stored as a resource.
     #[doc(hidden)]
     #[inline]
@@ -132,3 +136,16 @@ impl TypeKey {
         self.sparse || self.keeps != Keeps::Nothing
     }
 }
+
+/// Makes one of the crate's own types a resource. The derive cannot name this crate from inside.
+macro_rules! private_resource {
+    ($type:ty) => {
+        impl $crate::component::Component for $type {
+            type Tracking = $crate::change::RowTracked;
+        }
+
+        impl $crate::component::Resource for $type {}
+    };
+}
+
+pub(crate) use private_resource;

@@ -154,7 +154,7 @@ impl<T: Tracked> Feed<T> {
             // SAFETY: the column is of `T`, `&World` keeps its writers away, and a row that has an
             // entity has a value.
             unsafe {
-                let view = View::<T>::new(column, world.window());
+                let view = View::<T>::new(column, entities, world.window());
                 summary.for_each_newer(column.stamps(Signal::Changed), since, |word, mask| {
                     for row in Bits(mask).map(|bit| word * WORD + bit) {
                         visit(entities[row], view.get(row));

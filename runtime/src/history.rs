@@ -7,10 +7,15 @@
 mod lane;
 mod ledger;
 mod recorder;
+mod revivals;
+mod saved;
 
 pub(crate) use lane::{Lane, Node};
 pub(crate) use ledger::{Ledger, Ledgers};
 pub(crate) use recorder::{Period, Projection, Recorder};
+
+pub(crate) use revivals::Revivals;
+pub(crate) use saved::{Moment, Saved};
 
 use crate::tick::Stamp;
 

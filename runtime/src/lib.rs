@@ -37,6 +37,7 @@ mod query;
 mod reclaim;
 mod rewind;
 mod schedule;
+mod simulation;
 mod storage;
 mod system;
 mod tick;

@@ -11,7 +11,8 @@ pub use params::{MessageIter, MessageReader, MessageWriter};
 use crate::{
     backlog::{Backlog, Cursor},
     change::RowTracked,
-    component::{Component, Resource},
+    component::{Component, Resource, private_resource},
+    history::{Moment, Saved},
     world::World,
 };
 
@@ -48,6 +49,7 @@ pub struct Messages<M: Message> {
     log: Backlog<M>,
     /// The numbers of the first messages of the last frame and of this one.
     frames: [u64; 2],
+    saved_frames: Saved<[u64; 2]>,
 }
 
 impl<M: Message> Default for Messages<M> {
@@ -55,6 +57,7 @@ impl<M: Message> Default for Messages<M> {
         Self {
             log: Backlog::default(),
             frames: [0; 2],
+            saved_frames: Saved::default(),
         }
     }
 }
@@ -64,11 +67,14 @@ impl<M: Message> Component for Messages<M> {
 }
 
 impl<M: Message> Resource for Messages<M> {
+    const REWINDS_ITSELF: bool = true;
+
     fn on_insert(world: &mut World) {
         world.init_resource::<MessageTypes>();
         let MessageTypes(types) = world.resource_mut::<MessageTypes>().into_inner();
         if types.iter().all(|&(id, _)| id != TypeId::of::<M>()) {
             types.push((TypeId::of::<M>(), Self::end_frame));
+            world.follow_history(Self::follow);
         }
     }
 }
@@ -109,16 +115,31 @@ impl<M: Message> Messages<M> {
     /// Drops every message, read or not.
     pub fn clear(&mut self) {
         self.frames = [self.log.end(); 2];
-        self.log.free_before(self.log.end());
+        self.log.clear();
     }
 
     fn subscribe(&self) -> Cursor {
         self.log.subscribe(self.frames[0])
     }
 
+    fn follow(world: &mut World, moment: Moment) {
+        if let Some(mut messages) = world.get_resource_mut::<Self>() {
+            let Self {
+                log,
+                frames,
+                saved_frames,
+            } = messages.bypass_change_detection();
+            saved_frames.follow(moment, || *frames);
+            if let Moment::Rewound(_) = moment {
+                *frames = saved_frames.newest().copied().unwrap_or_default();
+            }
+            log.follow(moment, frames[0]);
+        }
+    }
+
     fn end_frame(world: &mut World) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self { log, frames } = messages.bypass_change_detection();
+            let Self { log, frames, .. } = messages.bypass_change_detection();
             *frames = [frames[1], log.end()];
             log.trim(frames[0]);
         }
@@ -139,11 +160,7 @@ type EndFrame = fn(&mut World);
 #[derive(Default)]
 struct MessageTypes(Vec<(TypeId, EndFrame)>);
 
-impl Component for MessageTypes {
-    type Tracking = RowTracked;
-}
-
-impl Resource for MessageTypes {}
+private_resource!(MessageTypes);
 
 impl World {
     /// Sends a message. The result is always `Some`; the `Option` is for programs that also run on

@@ -10,7 +10,7 @@ use cache::PastCache;
 pub use past::{Change, Past};
 
 use crate::{
-    history::Serial,
+    history::{Moment, Serial},
     world::{World, WorldId},
 };
 
@@ -31,8 +31,8 @@ pub enum HistoryError {
     Undone,
     /// Another world made it.
     OtherWorld,
-    /// Part of the world's state is in use, as inside the `resource_scope` of a resource with
-    /// history.
+    /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
+    /// `resource_scope` of a resource with history.
     Busy,
 }
 
@@ -42,7 +42,7 @@ impl fmt::Display for HistoryError {
             Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside the `resource_scope` of a resource with `history`; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`; do it before or after",
         })
     }
 }
@@ -84,6 +84,7 @@ impl World {
         }
         let serial = self.storage.begin_interval(self.tick(), self.window().now);
         self.advance(1);
+        self.announce(Moment::Checkpoint(serial));
         Checkpoint {
             world: self.id(),
             serial,
@@ -122,8 +123,13 @@ impl World {
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let place = self.place_of(checkpoint)?;
+        // A stamp of its own lets simulated time tell the rewind from writes.
+        self.advance(1);
         let stamp = self.stamp_of(self.storage.undo.intervals[place].tick);
-        self.storage.rewind(place, stamp, self.window().now);
+        let undone = self.storage.rewind(place, stamp, self.window().now);
+        self.advance(1);
+        self.announce(Moment::Rewound(checkpoint.serial));
+        crate::reclaim::Batch::dispose_here(undone);
         Ok(())
     }
 
@@ -147,6 +153,7 @@ impl World {
             self.storage.forget_before(place);
             self.resource::<PastCache>()
                 .note_forgotten(place, self.storage.undo.intervals.len());
+            self.announce(Moment::Forgot(Some(checkpoint.serial)));
         }
         Ok(())
     }
@@ -155,6 +162,7 @@ impl World {
     pub fn forget_all(&mut self) {
         self.storage.forget_all();
         self.remove_resource::<PastCache>();
+        self.announce(Moment::Forgot(None));
     }
 
     /// The memory that history holds, without what the kept values own on the heap.

@@ -16,7 +16,7 @@ mod set;
 mod stage;
 mod step;
 
-use std::fmt;
+use std::{any::TypeId, fmt};
 
 pub use condition::{Condition, SystemCondition};
 pub use config::{IntoScheduleConfigs, ScheduleConfigs, ScheduleSet, ScheduleSystem};
@@ -25,7 +25,9 @@ pub use set::{IntoSystemSet, SystemSet};
 
 use self::{errors::Problem, graph::Graph, stage::Stage, step::Step};
 use crate::{
+    component::Component,
     panics::FirstPanic,
+    simulation::Simulator,
     world::{World, WorldId},
 };
 
@@ -64,6 +66,10 @@ pub struct Schedule {
     stages: Option<Vec<Stage>>,
     world: Option<WorldId>,
     threading: Threading,
+    /// If the schedule is rewindable.
+    simulator: Option<Simulator>,
+    /// The types without history that it may write all the same.
+    allowed: Vec<TypeId>,
 }
 
 static_assertions::assert_impl_all!(Schedule: Send, Sync);
@@ -83,6 +89,52 @@ pub enum Threading {
 }
 
 impl Schedule {
+    /// A schedule that lives in simulated time: [`World::rewind`] rewinds its systems too, so that
+    /// the same inputs replay exactly.
+    ///
+    /// What was unread at the checkpoint is unread again, and nothing of the undone branch shows.
+    /// `Local`s are not rewound. It refuses a system that can write a type without `history`.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Message)]
+    /// struct Coin(u32);
+    ///
+    /// #[derive(Resource, Clone, Default)]
+    /// #[resource(history)]
+    /// struct Purse(u32);
+    ///
+    /// let mut simulation = Schedule::rewindable();
+    /// simulation.add_systems(|mut coins: MessageReader<Coin>, mut purse: ResMut<Purse>| {
+    ///     purse.0 += coins.read().map(|coin| coin.0).sum::<u32>();
+    /// });
+    ///
+    /// let mut world = World::new();
+    /// world.init_resource::<Purse>();
+    /// world.write_message(Coin(5));
+    /// let before = world.checkpoint();
+    /// simulation.run(&mut world);
+    ///
+    /// world.rewind(before)?;
+    /// simulation.run(&mut world); // It reads the coin again.
+    /// assert_eq!(world.resource::<Purse>().0, 5);
+    /// # Ok::<(), HistoryError>(())
+    /// ```
+    #[must_use]
+    pub fn rewindable() -> Self {
+        Self {
+            simulator: Some(Simulator::default()),
+            ..Self::default()
+        }
+    }
+
+    /// Lets the systems of a rewindable schedule write `T`, a component or resource without
+    /// `history`. A rewind leaves its values as they are, so the simulation must not depend on them.
+    pub fn allow_without_history<T: Component>(&mut self) -> &mut Self {
+        self.allowed.push(TypeId::of::<T>());
+        self
+    }
+
     /// Adds a system, or a tuple of up to 20 systems and tuples.
     pub fn add_systems<M>(
         &mut self,
@@ -113,9 +165,25 @@ impl Schedule {
     /// here on their readers miss nothing. [`run`](Self::run) does this when it is needed.
     ///
     /// # Errors
-    /// If a system's parameters conflict, the order has a cycle, or the schedule is tied to
-    /// another world.
+    /// If a system's parameters conflict, the order has a cycle, the schedule is tied to another
+    /// world, or it is rewindable and a system can write a type without `history`.
     pub fn initialize(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
+        self.in_its_time(world, Self::build)
+    }
+
+    #[inline]
+    fn in_its_time<T>(
+        &mut self,
+        world: &mut World,
+        work: impl FnOnce(&mut Self, &mut World) -> T,
+    ) -> T {
+        match self.simulator {
+            Some(simulator) => world.simulate(simulator, |world| work(self, world)),
+            None => work(self, world),
+        }
+    }
+
+    fn build(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
         if *self.world.get_or_insert(world.id()) != world.id() {
             return Err(Problem::OtherWorld.into());
         }
@@ -123,6 +191,20 @@ impl Schedule {
             self.steps.sort_by_key(|step| step.id);
             for step in &mut self.steps {
                 step.initialize(world).map_err(Problem::Conflict)?;
+                if self.simulator.is_some()
+                    && let Some(system) = step.system_name()
+                    && let Some(key) = step
+                        .access()
+                        .writes_without_history()
+                        .iter()
+                        .find(|key| !self.allowed.contains(&key.id))
+                {
+                    return Err(Problem::NotRewound {
+                        system,
+                        written: key.name,
+                    }
+                    .into());
+                }
             }
             let placed = order::arrange(&self.graph, &mut self.steps)?;
             self.stages = Some(stage::divide(&self.steps[..placed]));
@@ -138,9 +220,15 @@ impl Schedule {
     /// first, and the schedule can run again.
     #[track_caller]
     pub fn run(&mut self, world: &mut World) {
-        if let Err(error) = self.initialize(world) {
+        let outcome = self.in_its_time(world, |schedule, world| {
+            schedule.build(world).map(|()| schedule.run_stages(world))
+        });
+        if let Err(error) = outcome {
             panic!("{error}");
         }
+    }
+
+    fn run_stages(&mut self, world: &mut World) {
         let mut first_panic = FirstPanic::default();
         first_panic.catch(|| {
             for stage in self.stages.iter_mut().flatten() {

@@ -119,13 +119,27 @@ impl Storage {
         entity: Entity,
         location: Location,
     ) -> Option<(&Column, usize)> {
+        self.find_with_owners(id, sparse, entity, location)
+            .map(|(column, _, row)| (column, row))
+    }
+
+    /// Like `find`, with the entity of each row of the column.
+    #[inline(always)]
+    pub(crate) fn find_with_owners(
+        &self,
+        id: TypeId,
+        sparse: bool,
+        entity: Entity,
+        location: Location,
+    ) -> Option<(&Column, &[Entity], usize)> {
         if sparse {
             let set = self.sparse.find(id)?;
-            Some((set.column(), set.row_of(entity)?))
+            Some((set.column(), set.entities(), set.row_of(entity)?))
         } else {
             let table = &self.tables[location.table];
             Some((
                 &table.columns()[table.column_of(id)?],
+                table.entities(),
                 location.row as usize,
             ))
         }

@@ -19,6 +19,8 @@ const LAST_STAMP: Stamp = i32::MAX as Stamp;
 pub struct Window {
     pub(crate) since: Stamp,
     pub(crate) now: Stamp,
+    /// Whether the reader lives in simulated time, where a rewind leaves no trace.
+    pub(crate) simulated: bool,
 }
 
 /// Maps ticks to stamps exactly, without knowing who the readers are.

@@ -5,6 +5,7 @@
 )]
 
 mod entity_ref;
+mod followers;
 mod resources;
 
 use std::{
@@ -52,6 +53,8 @@ pub struct World {
     /// What "changed" is measured from: `cleared`, or the last run of the system that has the world.
     since: Tick,
     since_stamp: Stamp,
+    /// Whether what is running lives in simulated time.
+    simulating: bool,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
@@ -67,6 +70,7 @@ impl Default for World {
             cleared: 0,
             since: 0,
             since_stamp: NEVER,
+            simulating: false,
         }
     }
 }
@@ -93,7 +97,18 @@ impl World {
         Window {
             since: self.since_stamp,
             now: self.clock.now(),
+            simulated: self.simulating,
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_simulating(&self) -> bool {
+        self.simulating
+    }
+
+    #[inline]
+    pub(crate) fn set_simulating(&mut self, simulating: bool) {
+        self.simulating = simulating;
     }
 
     #[inline]
@@ -273,11 +288,11 @@ impl World {
         entity: Entity,
         location: Location,
     ) -> Option<(View<'_, T>, usize)> {
-        let (column, row) = self
-            .storage
-            .find(TypeId::of::<T>(), T::SPARSE, entity, location)?;
+        let (column, owners, row) =
+            self.storage
+                .find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, location)?;
         // SAFETY: `find` gives a column of `T`.
-        Some((unsafe { View::new(column, self.window()) }, row))
+        Some((unsafe { View::new(column, owners, self.window()) }, row))
     }
 
     #[inline]

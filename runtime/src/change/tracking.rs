@@ -4,10 +4,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Keeper;
-use crate::{
-    history::Keeps,
-    tick::{Stamp, Window},
-};
+use crate::{history::Keeps, tick::Stamp};
 
 /// What a column keeps beside its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +20,13 @@ pub enum Mode {
 /// Where the tracking data of one row is. A mode uses only the pointers that it has data for.
 #[derive(Clone, Copy)]
 pub struct Site {
-    pub(crate) added: *const Stamp,
+    /// Whether the row was added, and whether it was written, since the reader last looked.
+    pub(crate) was: [bool; 2],
     pub(crate) changed: *mut Stamp,
     /// The row's page stamp, or its journal entry.
     pub(crate) bound: *const AtomicU32,
     pub(crate) keeper: Keeper,
-    pub(crate) window: Window,
+    pub(crate) now: Stamp,
 }
 
 pub(super) mod sealed {
@@ -162,9 +160,7 @@ impl<T> Tracking<T> for RowTracked {
 
     #[inline(always)]
     unsafe fn mark(site: Site) -> RowMark {
-        let Window { since, now } = site.window;
-        // SAFETY: both stamps are valid, by the caller's word.
-        let (was_added, was_changed) = unsafe { (*site.added > since, *site.changed > since) };
+        let ([was_added, was_changed], now) = (site.was, site.now);
         RowMark {
             changed: site.changed,
             now,

@@ -11,7 +11,7 @@ use std::{
     thread::{self, ThreadId},
 };
 
-use super::{Lane, Period, Recorder, Serial};
+use super::{Lane, Period, Recorder, Revivals, Serial};
 use crate::{
     reclaim::{Batch, Outbox, ValueType},
     tick::{Rebase, Stamp, Stamped},
@@ -98,6 +98,8 @@ pub(crate) struct Ledgers {
     /// In the order of their first use, each with the kind of its columns.
     all: Vec<(TypeId, Arc<Ledger>)>,
     by_kind: TypeMap<usize>,
+    /// For every tracked kind, with history or not.
+    revivals: TypeMap<Arc<Revivals>>,
     period: Period,
 }
 
@@ -106,6 +108,7 @@ impl Default for Ledgers {
         Self {
             all: Vec::new(),
             by_kind: TypeMap::default(),
+            revivals: TypeMap::default(),
             period: Period::IDLE,
         }
     }
@@ -119,6 +122,10 @@ impl Ledgers {
             self.all.len() - 1
         });
         Arc::clone(&self.all[place].1)
+    }
+
+    pub fn revivals(&mut self, kind: TypeId) -> Arc<Revivals> {
+        Arc::clone(self.revivals.entry(kind).or_default())
     }
 
     #[inline]
@@ -190,11 +197,18 @@ impl Stamped for Ledgers {
     fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
         // SAFETY: only the clock calls this, while it has exclusive access to the storage.
         unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
+        self.revivals
+            .values()
+            .for_each(|revivals| revivals.stamps_in_use(found));
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
         let mut period = self.period;
         rebase.apply(&mut period.checkpoint);
         self.edit(period, |lane| lane.renumber(rebase));
+        // SAFETY: `&mut self`.
+        self.revivals
+            .values()
+            .for_each(|revivals| unsafe { revivals.renumber(rebase) });
     }
 }

@@ -56,7 +56,13 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, M> {
         world.init_resource::<Messages<M>>();
-        Reading(world.resource::<Messages<M>>().subscribe())
+        let cursor = world.resource::<Messages<M>>().subscribe();
+        world.rewind_if_simulating(cursor.place(), |world| {
+            world
+                .get_resource::<Messages<M>>()
+                .map_or(0, |messages| messages.frames[0])
+        });
+        Reading(cursor)
     }
 }
 
@@ -79,7 +85,7 @@ unsafe impl<M: Message> ParamState<MessageReader<'static, 'static, M>> for Readi
         let messages = messages.ok().map(Ref::into_inner);
         // The resource was replaced.
         if let Some(new) = messages.filter(|messages| !messages.log.is_read_by(&self.0)) {
-            self.0 = new.subscribe();
+            new.log.adopt(&mut self.0, new.frames[0]);
         }
         Ok(MessageReader {
             reader: Reader::new(messages.map(|messages| &messages.log), &mut self.0),

@@ -280,14 +280,18 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
 
     #[inline(always)]
     unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
-        let (column, sparse) = if T::SPARSE {
+        let (column, owners, sparse) = if T::SPARSE {
             let set = context.storage.sparse.find(TypeId::of::<T>())?;
-            (set.column(), Some((set, table.entities())))
+            (set.column(), set.entities(), Some((set, table.entities())))
         } else {
-            (table.columns().get(columns[0] as usize)?, None)
+            (
+                table.columns().get(columns[0] as usize)?,
+                table.entities(),
+                None,
+            )
         };
         // SAFETY: the column is of `T`, by the caller's word or by the look-up.
-        let mut view = unsafe { View::new(column, context.window) };
+        let mut view = unsafe { View::new(column, owners, context.window) };
         if U::USAGE == Usage::Write {
             view = view.for_writing(context.alone);
         }

@@ -9,7 +9,7 @@ use std::{any::TypeId, cell::RefCell, mem};
 use super::{Context, condition::RowTest, plan::Plan};
 use crate::{
     change::{Bits, RowSet, RowSorter, Signal, WORD, low_bits, newer_in_word},
-    entity::Location,
+    entity::{Entity, Location},
     storage::{Column, SparseSet, Table},
     tick::{NEVER, Stamp},
 };
@@ -148,7 +148,7 @@ pub(crate) unsafe fn any_passes(plan: &Plan, context: Context<'_>) -> bool {
     let mut gathered = Gathered::new();
     plan.matches().iter().any(|found| {
         let (rows, test) = (Rows::new(context, found.table), &found.test);
-        let words = if context.alone {
+        let words = if rows.scans_exactly() {
             rows.words().min(WORDS_TO_TRY)
         } else {
             0
@@ -218,6 +218,23 @@ impl<'w> Rows<'w> {
         self
     }
 
+    /// No row's stamp is older in ordinary time, so this finds at least the same rows.
+    fn in_ordinary_time(mut self) -> Self {
+        self.context.window.simulated = false;
+        self
+    }
+
+    #[inline]
+    fn hides_rewinds(&self) -> bool {
+        self.context.window.simulated && self.context.storage.undo.has_rewound
+    }
+
+    /// Whether stamps can be read in bulk, and are then the answer.
+    #[inline]
+    fn scans_exactly(&self) -> bool {
+        self.context.alone && !self.hides_rewinds()
+    }
+
     fn words(&self) -> usize {
         self.table.len().div_ceil(WORD)
     }
@@ -276,7 +293,7 @@ impl<'w> Rows<'w> {
     ) {
         let len = self.table.len();
         selection.prepare();
-        if len <= WORD && self.context.alone {
+        if len <= WORD && self.scans_exactly() {
             selection.push_word(place, len, 0, self.keep(test, 0, self.whole(0)));
         } else {
             self.select_large(test, place, gathered, selection);
@@ -295,14 +312,19 @@ impl<'w> Rows<'w> {
             return selection.0.push(Span::run(place, 0, len));
         }
         with_sorter(|set| {
-            if self.context.alone {
+            if self.scans_exactly() {
                 self.collect(test, gathered, set);
                 return set.drain(len, |word, mask| {
                     selection.push_word(place, len, word, mask)
                 });
             }
-            // Other rows are being written, so find ours first, and read their stamps one by one.
-            self.ignoring_stamps().collect(test, gathered, set);
+            // Scan for what we may, and then read the stamps of those rows one by one.
+            let scanner = if self.context.alone {
+                self.in_ordinary_time()
+            } else {
+                self.ignoring_stamps()
+            };
+            scanner.collect(test, gathered, set);
             set.drain(len, |word, mask| {
                 let mask = Bits(mask).fold(0, |kept, bit| kept | self.keep(test, word, 1 << bit));
                 selection.push_word(place, len, word, mask);
@@ -321,7 +343,7 @@ impl<'w> Rows<'w> {
             mask
         } else if mask.is_power_of_two() {
             let row = word * WORD + mask.trailing_zeros() as usize;
-            if self.is_newer(column, signal, row) {
+            if self.is_newer(column, signal, row, self.table.entities()[row]) {
                 mask
             } else {
                 0
@@ -362,11 +384,18 @@ impl<'w> Rows<'w> {
     }
 
     #[inline]
-    fn is_newer(&self, column: &Column, signal: Signal, row: usize) -> bool {
+    fn is_newer(&self, column: &Column, signal: Signal, row: usize, owner: Entity) -> bool {
         debug_assert!(row < column.len());
         // SAFETY: the row exists, `Added` and `Changed` take only tracked types, and nobody is
         // writing the stamps of a row that we test.
-        unsafe { *column.first_stamp(signal).add(row) > self.since() }
+        let stamp = unsafe {
+            if self.hides_rewinds() {
+                column.simulated_stamps(row, owner)[signal as usize]
+            } else {
+                *column.first_stamp(signal).add(row)
+            }
+        };
+        stamp > self.since()
     }
 
     /// Those rows of `members`, which are all in `set`, whose value there is newer.
@@ -379,7 +408,7 @@ impl<'w> Rows<'w> {
         Bits(members).fold(0, |kept, bit| {
             let newer = set
                 .row_of(entities[bit])
-                .is_some_and(|row| self.is_newer(set.column(), signal, row));
+                .is_some_and(|row| self.is_newer(set.column(), signal, row, entities[bit]));
             kept | u64::from(newer) << bit
         })
     }

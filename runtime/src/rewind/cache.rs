@@ -9,8 +9,7 @@ use std::{
 
 use super::chain::{Burial, ChainIndex};
 use crate::{
-    change::RowTracked,
-    component::{Component, Resource},
+    component::private_resource,
     entity::Entity,
     history::{Keeps, Serial},
     storage::{Step, Storage},
@@ -23,11 +22,7 @@ type LifeKey = (TypeId, u32, Option<Burial>);
 #[derive(Default)]
 pub(super) struct PastCache(Mutex<Indexes>);
 
-impl Component for PastCache {
-    type Tracking = RowTracked;
-}
-
-impl Resource for PastCache {}
+private_resource!(PastCache);
 
 #[derive(Default)]
 struct Indexes {

@@ -15,6 +15,11 @@ pub(super) enum Problem {
     /// before the first.
     Cycle(Vec<String>),
     OtherWorld,
+    /// A system of a rewindable schedule can write a type that a rewind does not restore.
+    NotRewound {
+        system: &'static str,
+        written: &'static str,
+    },
 }
 
 impl From<Problem> for ScheduleBuildError {
@@ -36,6 +41,10 @@ impl fmt::Display for ScheduleBuildError {
                     around.join(" -> ")
                 )
             }
+            Problem::NotRewound { system, written } => write!(
+                f,
+                "system `{system}` of a rewindable schedule can write `{written}`, which a rewind does not restore; give the type `history`, or call `allow_without_history` with it on the schedule"
+            ),
             Problem::OtherWorld => f.write_str(
                 "the schedule was initialised for another world; make a schedule for each world",
             ),

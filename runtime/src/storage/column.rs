@@ -9,7 +9,8 @@ use super::ColumnType;
 use crate::{
     change::{Mode, Signal, Summary, Tracking},
     component::Component,
-    history::{FieldsHeader, Header, Keeps, Ledger, Ledgers},
+    entity::Entity,
+    history::{FieldsHeader, Header, Keeps, Ledger, Ledgers, Revivals},
     memory::{Buffer, copy_item},
     reclaim::Batch,
     tick::{Rebase, Stamp, Stamped},
@@ -44,11 +45,13 @@ pub(crate) struct Column {
     headers: Buffer,
     /// For a type with history, unless this is a grave.
     ledger: Option<Arc<Ledger>>,
+    /// Unless this is a grave.
+    revivals: Option<Arc<Revivals>>,
     ty: ColumnType,
 }
 
 impl Column {
-    pub fn new(ty: ColumnType, ledgers: Option<&mut Ledgers>) -> Self {
+    pub fn new(ty: ColumnType, mut ledgers: Option<&mut Ledgers>) -> Self {
         let (header, keeps) = match ty.keeps() {
             Keeps::Nothing => (Layout::new::<()>(), false),
             Keeps::Values => (Layout::new::<Header>(), true),
@@ -68,6 +71,7 @@ impl Column {
             stamps: [(); 2].map(|()| Buffer::new(Layout::new::<Stamp>())),
             summaries: [(); 2].map(|()| shift.map_or_else(Summary::default, Summary::paged)),
             headers: Buffer::new(header),
+            revivals: ledgers.as_mut().map(|ledgers| ledgers.revivals(ty.kind())),
             ledger: ledgers
                 .filter(|_| keeps)
                 .map(|ledgers| ledgers.get_or_add(ty.kind(), *ty.value())),
@@ -138,6 +142,72 @@ impl Column {
     pub unsafe fn stamps(&self, signal: Signal) -> &[Stamp] {
         // SAFETY: (3), and the caller's word.
         unsafe { slice::from_raw_parts(self.first_stamp(signal), self.stamped_rows()) }
+    }
+
+    /// The stamps of one row as readers in simulated time see them: as if there had been no rewind.
+    ///
+    /// It only loads, so that the compiler removes it where nobody uses the answer.
+    ///
+    /// # Safety
+    /// The type is tracked, the column has `row`, and nobody writes that meanwhile.
+    #[inline(always)]
+    pub unsafe fn simulated_stamps(&self, row: usize, owner: Entity) -> RowStamps {
+        // SAFETY: (3), (4), and the caller's word.
+        unsafe {
+            let added = *self.first_stamp(Signal::Added).add(row);
+            let changed = *self.first_stamp(Signal::Changed).add(row);
+            let own = match &self.revivals {
+                Some(revivals) => revivals.own_stamps(owner, added),
+                None => None,
+            };
+            let [own_added, own_changed] = own.unwrap_or([added, changed]);
+            if self.ty.keeps() != Keeps::Nothing {
+                [own_added, (*self.header_at(row)).stamp]
+            } else {
+                [
+                    own_added,
+                    if changed == added {
+                        own_changed
+                    } else {
+                        changed
+                    },
+                ]
+            }
+        }
+    }
+
+    /// The stamps that `row` must have in a grave, which knows nothing of revivals.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn own_stamps(&mut self, row: usize, owner: Entity) -> RowStamps {
+        assert!(row < self.len);
+        if self.extras == Extras::None {
+            return RowStamps::default();
+        }
+        // SAFETY: checked just now, and `&mut self`.
+        unsafe { self.simulated_stamps(row, owner) }
+    }
+
+    /// Stamps the last row, which has just come back from its grave, as added by the rewind `now`.
+    ///
+    /// # Safety
+    /// Nobody else is using the storage.
+    pub unsafe fn note_revived(&mut self, owner: Entity, now: Stamp) {
+        let row = self.len - 1;
+        if self.extras != Extras::None
+            && let Some(revivals) = &self.revivals
+        {
+            // SAFETY: (3), and the caller's word.
+            unsafe {
+                revivals.note(
+                    owner,
+                    now,
+                    [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[row]),
+                )
+            };
+        }
+        self.restamp(row, [now; 2]);
     }
 
     #[inline]

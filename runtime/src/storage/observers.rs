@@ -6,13 +6,16 @@ use super::inboxes::{Edit, Inboxes};
 use crate::{
     backlog::{Backlog, Cursor},
     entity::Entity,
+    history::Moment,
     type_map::TypeMap,
 };
 
 #[derive(Default)]
 pub(crate) struct Observers {
     /// Only for the types whose removals somebody reads.
-    removals: TypeMap<Backlog<Entity>>,
+    removals: Logs,
+    /// The same for readers in simulated time, from whom a rewind withdraws entries.
+    simulated_removals: Logs,
     pub inboxes: Inboxes,
 }
 
@@ -21,17 +24,8 @@ impl Observers {
     #[inline]
     pub fn removed(&mut self, id: TypeId, entity: Entity) {
         self.inboxes.deliver(Edit::Loss, id, entity);
-        let Some(log) = self.removals.get_mut(&id) else {
-            return;
-        };
-        if log.is_full() {
-            if !log.trim(log.end()) {
-                self.removals.remove(&id);
-                return;
-            }
-            log.make_room();
-        }
-        log.push(entity);
+        self.removals.push(id, entity);
+        self.simulated_removals.push(id, entity);
     }
 
     /// `entity` gains a component of type `id`, by an insert or a rewind. This must not panic.
@@ -41,22 +35,74 @@ impl Observers {
     }
 
     /// Adds a reader of the removals of type `id` from now on.
-    pub fn watch_removals(&mut self, id: TypeId) -> Cursor {
-        let log = self.removals.entry(id).or_default();
-        log.subscribe(log.end())
+    pub fn watch_removals(&mut self, id: TypeId, simulated: bool) -> Cursor {
+        if simulated {
+            &mut self.simulated_removals
+        } else {
+            &mut self.removals
+        }
+        .subscribe(id)
     }
 
     #[inline]
-    pub fn removals(&self, id: TypeId) -> Option<&Backlog<Entity>> {
-        self.removals.get(&id)
+    pub fn removals(&self, id: TypeId, simulated: bool) -> Option<&Backlog<Entity>> {
+        if simulated {
+            &self.simulated_removals
+        } else {
+            &self.removals
+        }
+        .0
+        .get(&id)
     }
 
     /// Frees what every reader has passed.
     #[inline]
     pub fn trim(&mut self) {
-        if !self.removals.is_empty() {
-            self.removals.retain(|_, log| log.trim(log.end()));
+        self.removals.trim();
+        self.simulated_removals.trim();
+    }
+
+    pub fn follow(&mut self, moment: Moment) {
+        self.simulated_removals.follow(moment);
+    }
+}
+
+/// A log of entities for each type that has a reader.
+#[derive(Default)]
+struct Logs(TypeMap<Backlog<Entity>>);
+
+impl Logs {
+    #[inline]
+    fn push(&mut self, id: TypeId, entity: Entity) {
+        let Some(log) = self.0.get_mut(&id) else {
+            return;
+        };
+        if log.is_full() {
+            if !log.trim(log.end()) {
+                self.0.remove(&id);
+                return;
+            }
+            log.make_room();
         }
+        log.push(entity);
+    }
+
+    fn subscribe(&mut self, id: TypeId) -> Cursor {
+        let log = self.0.entry(id).or_default();
+        log.subscribe(log.end())
+    }
+
+    #[inline]
+    fn trim(&mut self) {
+        if !self.0.is_empty() {
+            self.0.retain(|_, log| log.trim(log.end()));
+        }
+    }
+
+    fn follow(&mut self, moment: Moment) {
+        self.0
+            .values_mut()
+            .for_each(|log| log.follow(moment, log.end()));
     }
 }
 
@@ -68,14 +114,14 @@ mod tests {
     fn a_type_is_logged_only_while_it_has_a_reader() {
         let (mut observers, id) = (Observers::default(), TypeId::of::<u8>());
         observers.removed(id, Entity::PLACEHOLDER);
-        assert!(observers.removals(id).is_none());
+        assert!(observers.removals(id, false).is_none());
 
-        let reader = observers.watch_removals(id);
+        let reader = observers.watch_removals(id, false);
         observers.removed(id, Entity::PLACEHOLDER);
-        assert_eq!(observers.removals(id).map(Backlog::end), Some(1));
+        assert_eq!(observers.removals(id, false).map(Backlog::end), Some(1));
 
         drop(reader);
         (0..100).for_each(|_| observers.removed(id, Entity::PLACEHOLDER));
-        assert!(observers.removals(id).is_none());
+        assert!(observers.removals(id, false).is_none());
     }
 }

@@ -31,7 +31,6 @@ struct Lent {
 /// A resource that is out of the world for a while.
 pub(crate) struct Loan<R> {
     pub value: R,
-    pub stamps: RowStamps,
     /// A clone for history, in case the value is written.
     before: Option<R>,
 }
@@ -137,11 +136,7 @@ impl Storage {
             stamps,
             header,
         });
-        take_value(self.resources.column_at(place)).map(|value| Loan {
-            value,
-            stamps,
-            before,
-        })
+        take_value(self.resources.column_at(place)).map(|value| Loan { value, before })
     }
 
     /// Ends the innermost loan, which must be this one.

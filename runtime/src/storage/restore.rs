@@ -54,7 +54,8 @@ impl Rewind {
             .pop()
             .expect("each logged removal has its value");
         grave.column.move_to(grave.owners.len(), column);
-        column.restamp(column.len() - 1, [self.now; 2]);
+        // SAFETY: a rewind has the storage to itself.
+        unsafe { column.note_revived(owner, self.now) };
         if let Some(revived) = &mut self.revived {
             revived.insert((column.id(), owner));
         }
@@ -91,7 +92,9 @@ impl Storage {
     }
 
     /// Goes back to the checkpoint of the interval at `place`, whose stamp is `checkpoint`.
-    pub(crate) fn rewind(&mut self, place: usize, checkpoint: Stamp, now: Stamp) {
+    /// Nothing else may have the stamp `now`. Returns the undone values, for the caller to drop.
+    #[must_use]
+    pub(crate) fn rewind(&mut self, place: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let revived = self.duties.has(Duties::OBSERVED).then(HashSet::new);
         let mut rewind = Rewind {
             now,
@@ -99,6 +102,7 @@ impl Storage {
             revived,
         };
         self.undo.edition += 1;
+        self.undo.has_rewound = true;
         let trail = self.directory.end_trail();
         self.undo
             .current()
@@ -138,7 +142,7 @@ impl Storage {
         {
             self.outbox.forget(reclaimed);
         }
-        Batch::dispose_here(rewind.undone);
+        rewind.undone
     }
 
     fn reverse(&mut self, step: Step, interval: &mut Interval, rewind: &mut Rewind) {

@@ -67,7 +67,9 @@ impl Interval {
     /// Moves `row` of `column`, which was `owner`'s, to its grave.
     pub(super) fn bury(&mut self, column: &mut Column, row: usize, owner: Entity) {
         let grave = self.grave_mut(column.ty());
+        let stamps = column.own_stamps(row, owner);
         column.move_to(row, &mut grave.column);
+        grave.column.restamp(grave.owners.len(), stamps);
         grave.owners.push(owner);
     }
 
@@ -89,6 +91,8 @@ pub(crate) struct UndoLog {
     pub checkpoints: Serial,
     /// Rises whenever links, stamps or places in graves that were read earlier become invalid.
     pub edition: u64,
+    /// Until a rewind, simulated time and ordinary time have the same stamps.
+    pub has_rewound: bool,
     /// How many callers forbid checkpoints and rewinds at present.
     pub holds: usize,
 }

@@ -7,6 +7,7 @@ use super::Column;
 use crate::{
     change::{Keeper, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
     component::{Component, Tracked},
+    entity::Entity,
     history::{FieldsHeader, Header, Keeps, Recorder},
     tick::{Stamp, Window},
 };
@@ -16,6 +17,8 @@ pub struct View<'w, T> {
     column: &'w Column,
     values: *mut T,
     added: *const Stamp,
+    /// The entity of each row.
+    owners: *const Entity,
     changed: *mut Stamp,
     pages: *const AtomicU32,
     headers: *mut Header,
@@ -34,13 +37,14 @@ impl<T> Copy for View<'_, T> {}
 
 impl<'w, T: Component> View<'w, T> {
     /// # Safety
-    /// `column` is of `T`, and `window` is of its world's present.
+    /// `column` is of `T`, `owners` has the entity of each of its rows, and `window` is of its world's present.
     #[inline(always)]
-    pub(crate) unsafe fn new(column: &'w Column, window: Window) -> Self {
+    pub(crate) unsafe fn new(column: &'w Column, owners: &'w [Entity], window: Window) -> Self {
         debug_assert_eq!(column.id(), std::any::TypeId::of::<T>());
         Self {
             column,
             values: column.first_value(),
+            owners: owners.as_ptr(),
             added: column.first_stamp(Signal::Added),
             changed: column.first_stamp(Signal::Changed),
             pages: column.summary(Signal::Changed).first_page(),
@@ -48,6 +52,16 @@ impl<'w, T: Component> View<'w, T> {
             recorder: ptr::null_mut(),
             window,
         }
+    }
+
+    /// The view of a resource, whose only row is 0.
+    ///
+    /// # Safety
+    /// As for `new`.
+    #[inline(always)]
+    pub(crate) unsafe fn of_resource(column: &'w Column, window: Window) -> Self {
+        // SAFETY: the same contract.
+        unsafe { Self::new(column, &[Entity::PLACEHOLDER], window) }
     }
 
     /// Readies the view for writing on this thread. `alone` says that nobody else writes the type.
@@ -104,15 +118,33 @@ impl<'w, T: Component> View<'w, T> {
     where
         T: Tracked,
     {
-        let since = self.window.since;
-        // SAFETY: by the caller's word, and the rows of a tracked type have stamps.
-        unsafe {
-            Ref {
-                value: self.get(row),
-                added: *self.added.add(row) > since,
-                changed: *self.changed.add(row) > since,
-            }
+        // SAFETY: the same contract.
+        let ([added, changed], value) = unsafe { (self.unseen(row), self.get(row)) };
+        Ref {
+            value,
+            added,
+            changed,
         }
+    }
+
+    /// Whether `row` was added, and whether it was written, since the reader last looked.
+    ///
+    /// # Safety
+    /// The column has `row`, and nobody else writes it meanwhile.
+    #[inline(always)]
+    unsafe fn unseen(&self, row: usize) -> [bool; 2] {
+        if T::Tracking::MODE == Mode::Untracked {
+            return [false; 2];
+        }
+        // SAFETY: by the caller's word, and the rows of a tracked type have stamps.
+        let [added, changed] = unsafe {
+            if self.window.simulated {
+                self.column.simulated_stamps(row, *self.owners.add(row))
+            } else {
+                [*self.added.add(row), *self.changed.add(row)]
+            }
+        };
+        [added > self.window.since, changed > self.window.since]
     }
 
     /// Readies `rows`, at least one, for `get_opened`.
@@ -200,7 +232,7 @@ impl<'w, T: Component> View<'w, T> {
     unsafe fn get_with(&self, row: usize, bound: *const AtomicU32) -> Mut<'w, T> {
         debug_assert!(row < self.column.len());
         // Without tracking the stamps dangle, and are not used.
-        let (added, changed) = (self.added.wrapping_add(row), self.changed.wrapping_add(row));
+        let changed = self.changed.wrapping_add(row);
         let header = match T::Tracking::KEEPS {
             Keeps::Fields => self.headers.cast::<FieldsHeader>().wrapping_add(row).cast(),
             Keeps::Nothing | Keeps::Values => self.headers.wrapping_add(row),
@@ -214,11 +246,11 @@ impl<'w, T: Component> View<'w, T> {
             Mut::new(
                 &mut *self.values.add(row),
                 Site {
-                    added,
+                    was: self.unseen(row),
                     changed,
                     bound,
                     keeper,
-                    window: self.window,
+                    now: self.window.now,
                 },
             )
         }

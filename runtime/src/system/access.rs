@@ -4,6 +4,7 @@ use std::{any::TypeId, fmt};
 
 use crate::{
     component::{Resource, TypeKey},
+    history::Keeps,
     query::{Aliased, Footprint, Overlap},
 };
 
@@ -14,6 +15,8 @@ pub(crate) enum Claim {
     Resource {
         key: TypeKey,
         write: bool,
+        /// Whether a rewind restores it.
+        rewound: bool,
     },
     /// Only what no system but a `&mut World` one changes, such as which entities exist.
     Structure,
@@ -24,13 +27,17 @@ pub(crate) enum Claim {
 impl Claim {
     pub fn resource<R: Resource>(write: bool) -> Self {
         let key = TypeKey::of::<R>();
-        Self::Resource { key, write }
+        Self::Resource {
+            key,
+            write,
+            rewound: R::REWINDS_ITSELF || key.keeps != Keeps::Nothing,
+        }
     }
 
     fn first_write(&self) -> Option<TypeKey> {
         match self {
             Self::Rows(footprint) => footprint.writes().next(),
-            Self::Resource { key, write } => write.then_some(*key),
+            Self::Resource { key, write, .. } => write.then_some(*key),
             Self::Structure | Self::ReadWorld | Self::WriteWorld => None,
         }
     }
@@ -255,6 +262,25 @@ impl Access {
             let mut contacts = other.claims.iter().map(|theirs| ours.contact(theirs));
             contacts.any(|contact| !matches!(contact, Contact::None))
         })
+    }
+
+    /// The types that its parameters can write, and that a rewind does not restore.
+    pub fn writes_without_history(&self) -> Vec<TypeKey> {
+        let mut types = Vec::new();
+        for claim in &self.claims {
+            match claim {
+                Claim::Rows(rows) => {
+                    types.extend(rows.writes().filter(|key| key.keeps == Keeps::Nothing))
+                }
+                Claim::Resource {
+                    key,
+                    write: true,
+                    rewound: false,
+                } => types.push(*key),
+                _ => {}
+            }
+        }
+        types
     }
 
     /// Adds the access of a system that runs before or after this one.

@@ -4,7 +4,13 @@
     reason = "turns a borrow of the world into a system's access"
 )]
 
-use std::ptr::NonNull;
+use std::{
+    ptr::NonNull,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
 use super::{Access, Conflict, Run, RunSystemError, SystemInput};
 use crate::{
@@ -41,7 +47,9 @@ pub struct System<I, O> {
     function: Unshared<Function<I, O>>,
     access: Access,
     /// The tick of the last run whose body returned, or 0.
-    last_run: Tick,
+    last_run: Arc<AtomicU64>,
+    /// Whether it was initialised in simulated time, and so is rewound.
+    simulated: bool,
     deferred: Unshared<Deferred>,
     /// Whether the last run has yet to return, as after a panic.
     unfinished: bool,
@@ -53,7 +61,8 @@ impl<I: SystemInput, O> System<I, O> {
             name,
             function: Unshared::new(Function::Unbound(source)),
             access: Access::default(),
-            last_run: 0,
+            last_run: Arc::default(),
+            simulated: false,
             deferred: Unshared::default(),
             unfinished: false,
         }
@@ -74,6 +83,14 @@ impl<I: SystemInput, O> System<I, O> {
         self.deferred.get()
     }
 
+    #[inline]
+    fn last_run(&self) -> Tick {
+        // A stored system can run before whoever first ran it has started its readers again.
+        Some(self.last_run.load(Relaxed))
+            .filter(|&tick| tick != crate::backlog::UNBORN)
+            .unwrap_or(0)
+    }
+
     /// Makes the state of the parameters, unless that is done.
     pub(crate) fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
         if let Function::Unbound(source) = self.function.get() {
@@ -81,6 +98,8 @@ impl<I: SystemInput, O> System<I, O> {
             let (body, access) = source.bind(world)?;
             self.deferred = Unshared::new(Deferred::new(self.name, id, access.queues));
             self.access = access;
+            self.simulated = world.is_simulating();
+            world.rewind_if_simulating(&self.last_run, |_| 0);
             *self.function.get() = Function::Bound(id, body);
         }
         Ok(())
@@ -113,7 +132,7 @@ impl<I: SystemInput, O> System<I, O> {
 
     fn run_on_whole(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
         let id = world.id();
-        world.with_since(self.last_run, |world| {
+        world.with_since(self.last_run(), |world| {
             // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
             let outcome = unsafe { self.call(input, id, NonNull::from(&mut *world), None, None) };
             // The body may have moved the clock on, or put another world in this one's place.
@@ -138,7 +157,8 @@ impl<I: SystemInput, O> System<I, O> {
         turnstile: Option<&dyn Turnstile>,
     ) -> Result<O, RunSystemError> {
         let window = Window {
-            since: world.stamp_of(self.last_run),
+            since: world.stamp_of(self.last_run()),
+            simulated: self.simulated,
             now: world.stamp_of(tick),
         };
         // SAFETY: by the caller's word.
@@ -183,7 +203,7 @@ impl<I: SystemInput, O> System<I, O> {
     #[inline]
     fn note_run(&mut self, outcome: &Result<O, RunSystemError>, tick: Tick) {
         if matches!(outcome, Ok(_) | Err(RunSystemError::Failed { .. })) {
-            self.last_run = tick;
+            self.last_run.store(tick, Relaxed);
         }
     }
 

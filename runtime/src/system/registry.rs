@@ -199,7 +199,12 @@ impl World {
                 "a closure that captures values, or a function pointer, cannot be cached by its type; use `register_system`"
             );
         }
-        let key = TypeId::of::<(S, I, O)>();
+        // Simulated time has an instance of its own, which is rewound.
+        let key = if self.is_simulating() {
+            TypeId::of::<(S, I, O, ())>()
+        } else {
+            TypeId::of::<(S, I, O)>()
+        };
         let id = if let Some(&serial) = self.registry().cached.get(&key) {
             self.system_id(serial)
         } else {

@@ -9,7 +9,7 @@ use crate::{
     history::{FieldsHeader, Keeps, Period, Recorder},
     reclaim::ValueType,
     storage::{Loan, View},
-    tick::{NEVER, Stamp, Window},
+    tick::{NEVER, Stamp},
 };
 
 /// A value that can be made from a world. Every [`Default`] type is one.
@@ -73,7 +73,7 @@ impl World {
         self.storage
             .resources
             .find::<R>()
-            .map(|column| unsafe { View::new(column, self.window()) })
+            .map(|column| unsafe { View::of_resource(column, self.window()) })
     }
 
     /// The `R`, if there is one.
@@ -155,19 +155,17 @@ impl World {
         &mut self,
         scope: impl FnOnce(&mut World, Mut<'_, R>) -> U,
     ) -> U {
-        let Window { since, now } = self.window();
-        let loan = expect_resource::<R, _>(self.storage.lend::<R>(now));
+        let seen = expect_resource::<R, _>(self.get_resource_ref::<R>());
+        let was = [seen.is_added(), seen.is_changed()];
+        let loan = self.storage.lend::<R>(self.clock.now());
         // The world's clock can move meanwhile, so the loan has a little one of its own, and a
         // recorder that keeps nothing.
-        let [added, changed] = loan
-            .stamps
-            .map(|stamp| if stamp > since { CHANGED_BEFORE } else { NEVER });
         let mut borrower = Borrower {
             world: self,
-            loan: Some(loan),
-            changed,
+            loan,
+            changed: UNWRITTEN,
         };
-        let (bound, mut header) = (AtomicU32::new(NEVER), FieldsHeader::new(0, CHANGED_BEFORE));
+        let (bound, mut header) = (AtomicU32::new(NEVER), FieldsHeader::new(0, UNWRITTEN));
         let mut recorder = Recorder::new(ValueType::of::<R>(false), Period::IDLE);
         if R::Tracking::KEEPS != Keeps::Nothing {
             recorder.reserve(1, WRITTEN);
@@ -176,24 +174,20 @@ impl World {
             header: (&raw mut header).cast(),
             recorder: &mut recorder,
         };
-        let window = Window {
-            since: NEVER,
-            now: WRITTEN,
-        };
         let site = Site {
-            added: &added,
+            was,
             changed: &mut borrower.changed,
             bound: &bound,
             keeper,
-            window,
+            now: WRITTEN,
         };
-        let loan = borrower.loan.as_mut().expect("stored just above");
+        let loan = borrower.loan.as_mut().expect("it was found just above");
         // SAFETY: all of `site` is in this frame, and the `Mut` cannot outlive the call.
         scope(borrower.world, unsafe { Mut::new(&mut loan.value, site) })
     }
 }
 
-const CHANGED_BEFORE: Stamp = 1;
+const UNWRITTEN: Stamp = 1;
 const WRITTEN: Stamp = 2;
 
 /// Gives a resource back, however its scope ends.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use crate::{
-    backlog::{Cursor, Reader, Unread},
+    backlog::{Backlog, Cursor, Reader, Unread},
     component::Component,
     entity::Entity,
     system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
@@ -82,12 +82,26 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
     type Item<'a> = RemovedComponents<'a, 'a, T>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, T> {
-        let observers = world.storage.observers_mut();
-        Watching(observers.watch_removals(TypeId::of::<T>()))
+        let simulated = world.is_simulating();
+        let cursor = world
+            .storage
+            .observers_mut()
+            .watch_removals(TypeId::of::<T>(), simulated);
+        world.rewind_if_simulating(cursor.place(), |world| {
+            world
+                .storage
+                .observers
+                .removals(TypeId::of::<T>(), true)
+                .map_or(0, Backlog::end)
+        });
+        Watching { cursor, simulated }
     }
 }
 
-struct Watching(Cursor);
+struct Watching {
+    cursor: Cursor,
+    simulated: bool,
+}
 
 // SAFETY: it reads only the log of removals, which takes a `&mut World` to change.
 unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for Watching {
@@ -103,7 +117,10 @@ unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for
         // SAFETY: the claim covers the observers.
         let observers = &unsafe { run.world() }.storage.observers;
         Ok(RemovedComponents {
-            reader: Reader::new(observers.removals(TypeId::of::<T>()), &mut self.0),
+            reader: Reader::new(
+                observers.removals(TypeId::of::<T>(), self.simulated),
+                &mut self.cursor,
+            ),
             types: PhantomData,
         })
     }

@@ -108,7 +108,7 @@ impl<'a> Run<'a> {
         unsafe {
             let column = self.world().storage.resources.find::<R>();
             let column = column.ok_or(Unavailable::Resource(type_name::<R>()))?;
-            Ok(View::new(column, self.window()))
+            Ok(View::of_resource(column, self.window()))
         }
     }
 

@@ -1,0 +1,152 @@
+//! Simulated time: what runs in it is rewound with the world.
+//!
+//! A reader's place is one number, such as a system's last run or a cursor in a log. Those that
+//! are made in simulated time are saved at each checkpoint, and put back by a rewind.
+
+use std::{
+    mem,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use crate::{
+    backlog::UNBORN,
+    component::private_resource,
+    history::{Moment, Saved},
+    world::{World, WorldId},
+};
+
+/// Names one schedule, or the actors of a world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Simulator(u64);
+
+impl Default for Simulator {
+    fn default() -> Self {
+        static SIMULATORS: AtomicU64 = AtomicU64::new(0);
+        Self(SIMULATORS.fetch_add(1, Relaxed))
+    }
+}
+
+struct Place {
+    number: Weak<AtomicU64>,
+    saved: Saved<u64>,
+    /// Who made the reader. If it is unborn, it starts again when they next run, as it first did.
+    maker: Simulator,
+    start: fn(&World) -> u64,
+}
+
+#[derive(Default)]
+struct Simulation {
+    places: Vec<Place>,
+    any_unborn: bool,
+    running: Option<Simulator>,
+}
+
+private_resource!(Simulation);
+
+impl Simulation {
+    fn follow(world: &mut World, moment: Moment) {
+        let Self {
+            places, any_unborn, ..
+        } = world.resource_mut::<Self>().into_inner();
+        places.retain_mut(|place| {
+            let Some(number) = place.number.upgrade() else {
+                return false;
+            };
+            place.saved.follow(moment, || number.load(Relaxed));
+            if let Moment::Rewound(_) = moment {
+                let restored = place.saved.newest().copied().unwrap_or(UNBORN);
+                number.store(restored, Relaxed);
+                *any_unborn |= restored == UNBORN;
+            }
+            true
+        });
+    }
+
+    #[cold]
+    fn start_unborn(world: &mut World, maker: Simulator) {
+        let mut others = false;
+        for place in &world.resource::<Self>().places {
+            if let Some(number) = place
+                .number
+                .upgrade()
+                .filter(|number| number.load(Relaxed) == UNBORN)
+            {
+                if place.maker == maker {
+                    number.store((place.start)(world), Relaxed);
+                } else {
+                    others = true;
+                }
+            }
+        }
+        world.resource_mut::<Self>().any_unborn = others;
+    }
+}
+
+impl World {
+    /// Runs `work` in simulated time. Meanwhile there can be no checkpoint and no rewind.
+    pub(crate) fn simulate<T>(
+        &mut self,
+        simulator: Simulator,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        struct Leaving<'w> {
+            world: &'w mut World,
+            id: WorldId,
+            outer: Option<Simulator>,
+        }
+
+        impl Drop for Leaving<'_> {
+            fn drop(&mut self) {
+                if self.world.id() == self.id {
+                    self.world.resource_mut::<Simulation>().running = self.outer;
+                    self.world.set_simulating(self.outer.is_some());
+                    self.world.storage.undo.holds -= 1;
+                }
+            }
+        }
+
+        if !self.contains_resource::<Simulation>() {
+            self.init_resource::<Simulation>();
+            self.follow_history(Simulation::follow);
+        }
+        let simulation = self.resource_mut::<Simulation>().into_inner();
+        let outer = mem::replace(&mut simulation.running, Some(simulator));
+        if simulation.any_unborn {
+            Simulation::start_unborn(self, simulator);
+        }
+        self.set_simulating(true);
+        self.storage.undo.holds += 1;
+        let leaving = Leaving {
+            id: self.id(),
+            world: self,
+            outer,
+        };
+        work(leaving.world)
+    }
+
+    /// Has a new reader's place rewound from now on, if this is simulated time. `start` gives the
+    /// place that such a reader would start at.
+    pub(crate) fn rewind_if_simulating(
+        &mut self,
+        number: &Arc<AtomicU64>,
+        start: fn(&World) -> u64,
+    ) {
+        if let Some(mut simulation) = self.get_resource_mut::<Simulation>()
+            && let Some(maker) = simulation.running
+        {
+            let places = &mut simulation.places;
+            if places.len() == places.capacity() {
+                places.retain(|place| place.number.strong_count() != 0);
+            }
+            places.push(Place {
+                number: Arc::downgrade(number),
+                saved: Saved::default(),
+                maker,
+                start,
+            });
+        }
+    }
+}

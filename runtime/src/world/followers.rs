@@ -1,0 +1,33 @@
+//! State outside the storage that must keep up with checkpoints and rewinds.
+
+use super::World;
+use crate::{component::private_resource, history::Moment};
+
+type Follower = fn(&mut World, Moment);
+
+#[derive(Default)]
+struct Followers(Vec<Follower>);
+
+private_resource!(Followers);
+
+impl World {
+    /// Has `follower` told of every later moment.
+    pub(crate) fn follow_history(&mut self, follower: Follower) {
+        self.init_resource::<Followers>();
+        self.resource_mut::<Followers>().0.push(follower);
+    }
+
+    /// Tells every follower, even if dropping a user's value panics in one.
+    pub(crate) fn announce(&mut self, moment: Moment) {
+        self.storage.observers.follow(moment);
+        let mut first_panic = crate::panics::FirstPanic::default();
+        for place in 0..self
+            .get_resource::<Followers>()
+            .map_or(0, |followers| followers.0.len())
+        {
+            let follower = self.resource::<Followers>().0[place];
+            first_panic.catch(|| follower(self, moment));
+        }
+        first_panic.resume();
+    }
+}
