@@ -18,7 +18,7 @@ use crate::{
     change::{Bits, Signal, Summary, WORD},
     component::Tracked,
     entity::Entity,
-    storage::{Column, Edit, InboxId, View},
+    storage::{Column, Edit, InboxId},
     tick::{NEVER, Stamp},
     world::World,
 };
@@ -146,19 +146,30 @@ impl<T: Tracked> Feed<T> {
 
     #[inline]
     fn for_each_newer<'w>(world: &'w World, since: Stamp, mut visit: impl FnMut(Entity, &'w T)) {
+        Self::for_each_newer_row(world, since, |column, row, entity| {
+            // SAFETY: the column is of `T` and has the row, and `&World` keeps its writers away.
+            visit(entity, unsafe { &*column.first_value::<T>().add(row) });
+        });
+    }
+
+    /// Shows each row of `T` that is stamped after `since`, unsorted and perhaps twice.
+    #[inline]
+    pub fn for_each_newer_row<'w>(
+        world: &'w World,
+        since: Stamp,
+        mut visit: impl FnMut(&'w Column, usize, Entity),
+    ) {
         Self::for_each_column(world, |column, entities| {
             let summary = column.summary(Signal::Changed);
             if summary.latest() <= since {
                 return;
             }
-            // SAFETY: the column is of `T`, `&World` keeps its writers away, and a row that has an
-            // entity has a value.
+            // SAFETY: `&World` keeps the column's writers away.
             unsafe {
-                let view = View::<T>::new(column, entities, world.window());
                 summary.for_each_newer(column.stamps(Signal::Changed), since, |word, mask| {
-                    for row in Bits(mask).map(|bit| word * WORD + bit) {
-                        visit(entities[row], view.get(row));
-                    }
+                    Bits(mask)
+                        .map(|bit| word * WORD + bit)
+                        .for_each(|row| visit(column, row, entities[row]));
                 });
             }
         });

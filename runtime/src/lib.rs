@@ -42,6 +42,7 @@ mod storage;
 mod system;
 mod tick;
 mod tuples;
+mod turns;
 mod type_map;
 mod unshared;
 mod world;
@@ -71,6 +72,7 @@ pub use system::{
     In, IntoSystem, Local, ParamSet, ReadOnlySystemParam, RemovedComponents, RemovedIter, Res,
     ResMut, Result, RunSystemError, Single, SystemId, SystemInput, SystemParam,
 };
+pub use turns::{Turn, Wait, Wake};
 pub use world::{EntityRef, EntityWorldMut, FromWorld, SpawnedBatch, World};
 
 /// The names that most programs need: `use pagemark::prelude::*;`.
@@ -82,7 +84,7 @@ pub mod prelude {
         QueryState, Ref, Resource, Tracked, With, Without, World,
     };
     #[doc(no_inline)]
-    pub use crate::{Checkpoint, History, HistoryError, Past};
+    pub use crate::{Change, Checkpoint, History, HistoryError, Past, Turn, Wait, Wake};
     #[doc(no_inline)]
     pub use crate::{
         Command, Commands, EntityCommands, In, IntoScheduleConfigs, IntoSystem, IntoSystemSet,

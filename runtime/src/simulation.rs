@@ -3,12 +3,9 @@
 //! A reader's place is one number, such as a system's last run or a cursor in a log. Those that
 //! are made in simulated time are saved at each checkpoint, and put back by a rewind.
 
-use std::{
-    mem,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+use std::sync::{
+    Arc, Weak,
+    atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use crate::{
@@ -113,7 +110,7 @@ impl World {
             self.follow_history(Simulation::follow);
         }
         let simulation = self.resource_mut::<Simulation>().into_inner();
-        let outer = mem::replace(&mut simulation.running, Some(simulator));
+        let outer = simulation.running.replace(simulator);
         if simulation.any_unborn {
             Simulation::start_unborn(self, simulator);
         }

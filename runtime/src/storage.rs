@@ -24,7 +24,7 @@ use std::{
 pub(crate) use column::Column;
 pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
-pub(crate) use observers::Observers;
+pub(crate) use observers::{Happening, Observers};
 pub use parts::{One, Parts};
 pub(crate) use resources::{Loan, Resources};
 pub(crate) use sparse::{SparseSet, SparseSets};
@@ -73,6 +73,8 @@ impl Duties {
     const RECLAIMING: u8 = 4;
     /// The observers must hear of inserts too.
     const OBSERVED_GAINS: u8 = 8;
+    /// The observers must hear of every value that is stored, also by a spawn.
+    const OBSERVED_INSERTS: u8 = 16;
 
     #[inline]
     fn any(&mut self) -> bool {
@@ -92,6 +94,17 @@ impl Duties {
 }
 
 impl Storage {
+    /// Adds a reader of `happening` from now on.
+    pub(crate) fn subscribe_in_simulated_time(
+        &mut self,
+        happening: Happening,
+    ) -> crate::backlog::Cursor {
+        if let Happening::Inserted(_) = happening {
+            self.duties.set(Duties::OBSERVED_INSERTS, true);
+        }
+        self.observers_mut().subscribe(happening)
+    }
+
     /// The observers, who from now on hear of every removal.
     pub(crate) fn observers_mut(&mut self) -> &mut Observers {
         self.duties.set(Duties::OBSERVED, true);

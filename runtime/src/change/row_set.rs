@@ -76,6 +76,24 @@ impl RowSet {
         true
     }
 
+    /// The first row from `row` on.
+    #[inline]
+    pub fn first_from(&self, row: usize) -> Option<usize> {
+        let here = self.word(row / WORD) >> (row % WORD);
+        if here != 0 {
+            return Some(row + here.trailing_zeros() as usize);
+        }
+        let next = row / WORD + 1;
+        let mut group = next / WORD;
+        let mut occupied = *self.occupied.get(group)? & !low_bits(next % WORD);
+        while occupied == 0 {
+            group += 1;
+            occupied = *self.occupied.get(group)?;
+        }
+        let word = group * WORD + occupied.trailing_zeros() as usize;
+        Some(word * WORD + self.words[word].trailing_zeros() as usize)
+    }
+
     /// Shows each word that has rows, ascending.
     #[inline]
     pub fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {

@@ -89,7 +89,7 @@ impl Deferred {
     }
 
     #[inline]
-    fn is_empty(&mut self) -> bool {
+    pub fn is_empty(&mut self) -> bool {
         self.queues
             .iter_mut()
             .all(|queue| queue.get_mut().is_empty())

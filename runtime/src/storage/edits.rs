@@ -48,8 +48,12 @@ impl Storage {
         };
         // SAFETY: the edge is for `P`, and `add_row` made room.
         unsafe { parts.put(&mut writer) };
-        if self.duties.has(Duties::RECORDING) {
+        if self
+            .duties
+            .has(Duties::RECORDING | Duties::OBSERVED_INSERTS)
+        {
             self.undo.note_spawns(&[entity]);
+            self.observers.inserted(&edge.parts, &[entity]);
         }
         (entity, location)
     }
@@ -65,6 +69,8 @@ impl Storage {
         struct Unfinished<'a> {
             table: &'a mut Table,
             undo: &'a mut super::UndoLog,
+            observers: &'a mut super::Observers,
+            parts: &'a [std::any::TypeId],
             first: usize,
             now: Stamp,
         }
@@ -76,6 +82,8 @@ impl Storage {
                     .iter_mut()
                     .for_each(|column| column.stamp_from(self.first, self.now));
                 self.undo.note_spawns(&self.table.entities[self.first..]);
+                self.observers
+                    .inserted(self.parts, &self.table.entities[self.first..]);
             }
         }
 
@@ -89,6 +97,8 @@ impl Storage {
         let rows = Unfinished {
             table,
             undo: &mut self.undo,
+            observers: &mut self.observers,
+            parts: &edge.parts,
             first,
             now,
         };
@@ -151,7 +161,10 @@ impl Storage {
         now: Stamp,
     ) {
         let route = self.route::<P>(location.table, Direction::Insert);
-        if self.duties.has(Duties::RECORDING | Duties::OBSERVED_GAINS) {
+        if self
+            .duties
+            .has(Duties::RECORDING | Duties::OBSERVED_GAINS | Duties::OBSERVED_INSERTS)
+        {
             self.note_insert(route, entity, *location);
         }
         let (edge, tables) = self.tables.edge(route);
@@ -180,6 +193,7 @@ impl Storage {
     #[cold]
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
         let (edge, tables) = self.tables.edge(route);
+        self.observers.inserted(&edge.parts, &[entity]);
         if edge.target != location.table {
             self.undo.note(Step::Moved(entity, location));
             if self.duties.has(Duties::OBSERVED_GAINS) {

@@ -104,6 +104,7 @@ impl Storage {
         }
         self.directory.release(entity);
         exit.undo.note(Step::Despawned(entity, location));
+        exit.observers.despawned(entity);
         table
             .columns
             .iter_mut()

@@ -16,10 +16,57 @@ pub(crate) struct Observers {
     removals: Logs,
     /// The same for readers in simulated time, from whom a rewind withdraws entries.
     simulated_removals: Logs,
+    /// Every insert, also one over a value, for readers in simulated time.
+    simulated_inserts: Logs,
     pub inboxes: Inboxes,
 }
 
+/// An edit that readers in simulated time can follow.
+#[derive(Clone, Copy)]
+pub(crate) enum Happening {
+    /// A spawn or an insert gave the entity a value of this type, new or in place of another.
+    Inserted(TypeId),
+    Removed(TypeId),
+    Despawned,
+}
+
+/// No component has this type, so despawns can be filed as its removals.
+const EXISTENCE: TypeId = TypeId::of::<Entity>();
+
 impl Observers {
+    /// `entities` have been given values of the types `ids`. This must not panic.
+    pub fn inserted(&mut self, ids: &[TypeId], entities: &[Entity]) {
+        for &id in ids {
+            if self.simulated_inserts.0.contains_key(&id) {
+                entities
+                    .iter()
+                    .for_each(|&entity| self.simulated_inserts.push(id, entity));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn despawned(&mut self, entity: Entity) {
+        self.simulated_removals.push(EXISTENCE, entity);
+    }
+
+    pub(super) fn subscribe(&mut self, happening: Happening) -> Cursor {
+        match happening {
+            Happening::Inserted(id) => self.simulated_inserts.subscribe(id),
+            Happening::Removed(id) => self.simulated_removals.subscribe(id),
+            Happening::Despawned => self.simulated_removals.subscribe(EXISTENCE),
+        }
+    }
+
+    #[inline]
+    pub fn simulated(&self, happening: Happening) -> Option<&Backlog<Entity>> {
+        match happening {
+            Happening::Inserted(id) => self.simulated_inserts.0.get(&id),
+            Happening::Removed(id) => self.simulated_removals.0.get(&id),
+            Happening::Despawned => self.simulated_removals.0.get(&EXISTENCE),
+        }
+    }
+
     /// `entity` has lost its component of type `id`. This must not panic.
     #[inline]
     pub fn removed(&mut self, id: TypeId, entity: Entity) {
@@ -60,10 +107,12 @@ impl Observers {
     pub fn trim(&mut self) {
         self.removals.trim();
         self.simulated_removals.trim();
+        self.simulated_inserts.trim();
     }
 
     pub fn follow(&mut self, moment: Moment) {
         self.simulated_removals.follow(moment);
+        self.simulated_inserts.follow(moment);
     }
 }
 

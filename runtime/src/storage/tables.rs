@@ -27,6 +27,8 @@ pub(super) struct Edge {
     pub slots: Box<[u32]>,
     /// The sparse sets among `slots`.
     pub sparse: Box<[u32]>,
+    /// The types of the parts.
+    pub parts: Box<[TypeId]>,
 }
 
 impl Edge {
@@ -195,6 +197,7 @@ impl Tables {
         };
         let edge = Edge {
             target,
+            parts: types.iter().map(|ty| ty.key().id).collect(),
 
             moves: self[source]
                 .columns()

@@ -1,0 +1,164 @@
+//! The systems of actors, and which entities each of them runs.
+
+use std::sync::Arc;
+
+use super::{
+    param::{Current, Enrolment, Role},
+    roster::{Roster, Slot, State},
+    source::Edits,
+    wait::Wait,
+};
+use crate::{entity::Entity, panics::FirstPanic, storage::Happening, system::System, world::World};
+
+pub(super) struct Actor {
+    pub system: System<(), Wait>,
+    /// Whether its turns can spawn, insert or remove.
+    pub edits: bool,
+    role: Role,
+    inserts: Edits,
+    removals: Edits,
+}
+
+impl Actor {
+    /// `others` are the world's actors so far.
+    pub fn new(
+        mut system: System<(), Wait>,
+        others: &[Self],
+        current: &Arc<Current>,
+        world: &mut World,
+    ) -> Result<Self, String> {
+        world.insert_resource(Enrolment {
+            current: Arc::clone(current),
+            roles: Vec::new(),
+        });
+        let mut first_panic = FirstPanic::default();
+        let bound = first_panic.catch(|| system.initialize(world));
+        let roles = world
+            .remove_resource::<Enrolment>()
+            .map_or(Vec::new(), |signed| signed.roles);
+        first_panic.resume();
+        bound.transpose().map_err(|conflict| conflict.to_string())?;
+
+        let name = system.name();
+        let &[role] = &roles[..] else {
+            return Err(format!(
+                "actor system `{name}` has {} `Turn` parameters; give it one, such as `turn: Turn<Guard>`",
+                roles.len()
+            ));
+        };
+        if let Some(other) = others.iter().find(|other| other.role.key.id == role.key.id) {
+            let (component, other) = (role.key.name, other.system.name());
+            return Err(format!(
+                "cannot add `{name}` as the actor system of `{component}`, which has `{other}` already; join them in one system"
+            ));
+        }
+        if others.len() > usize::from(u16::MAX) {
+            return Err("a world has at most 65,536 actor systems".to_owned());
+        }
+        let edits = system.access().exclusive || system.access().queues != 0;
+        let inserts = Edits::new(world, Happening::Inserted(role.key.id));
+        let removals = Edits::new(world, Happening::Removed(role.key.id));
+        Ok(Self {
+            system,
+            edits,
+            role,
+            inserts,
+            removals,
+        })
+    }
+
+    fn runs(&self, entity: Entity, world: &World) -> bool {
+        let (storage, key) = (&world.storage, self.role.key);
+        storage
+            .directory
+            .locate(entity)
+            .is_some_and(|location| storage.find(key.id, key.sparse, entity, location).is_some())
+    }
+}
+
+/// Brings the roster up to date with the entities that gained and lost actor components. The
+/// systems from `known` on are new to it. `start` is the state of a new actor.
+///
+/// # Errors
+/// If an entity has gained a second actor component. It keeps its first, and all else is done.
+pub(super) fn enlist(
+    actors: &mut [Actor],
+    known: usize,
+    roster: &mut Roster,
+    start: State,
+    world: &World,
+) -> Result<(), String> {
+    let mut gained: Vec<(Entity, usize)> = Vec::new();
+    for (place, actor) in actors[..known].iter_mut().enumerate() {
+        for &entity in actor.removals.reader(world).read() {
+            if roster
+                .slot_of(entity)
+                .is_some_and(|slot| usize::from(slot.actor) == place)
+            {
+                roster.set(entity.index(), Slot::vacant());
+                // It may have been refused as a second kind of actor.
+                gained.extend(
+                    (0..known)
+                        .filter(|&other| other != place)
+                        .map(|other| (entity, other)),
+                );
+            }
+        }
+    }
+    for (place, actor) in actors.iter_mut().enumerate() {
+        if place < known {
+            gained.extend(
+                actor
+                    .inserts
+                    .reader(world)
+                    .read()
+                    .map(|&entity| (entity, place)),
+            );
+            continue;
+        }
+        actor.inserts.reader(world).clear();
+        actor.removals.reader(world).clear();
+        let holders = (actor.role.holders)(world);
+        roster.reserve(
+            holders
+                .iter()
+                .map(|entity| entity.index() + 1)
+                .max()
+                .unwrap_or(0),
+        );
+        gained.extend(holders.into_iter().map(|entity| (entity, place)));
+    }
+
+    let mut outcome = Ok(());
+    for (entity, place) in gained
+        .into_iter()
+        .filter(|&(entity, place)| actors[place].runs(entity, world))
+    {
+        match roster.slot_of(entity) {
+            None => {
+                let (generation, actor) = (entity.generation(), place as u16);
+                roster.set(
+                    entity.index(),
+                    Slot {
+                        generation,
+                        actor,
+                        state: start,
+                        wait: Wait::forever(),
+                    },
+                );
+            }
+            Some(slot) if usize::from(slot.actor) != place => {
+                let [first, second] =
+                    [usize::from(slot.actor), place].map(|place| actors[place].role.key.name);
+                outcome = outcome.and(Err(format!(
+                    "entity {entity} has two actor components, `{first}` and `{second}`; remove one"
+                )));
+            }
+            Some(slot) if slot.state == State::Asleep => {
+                roster.put(entity.index(), State::Started, Wait::forever())
+            }
+            Some(_) => {}
+        }
+    }
+    outcome
+}

@@ -1,0 +1,262 @@
+//! Each actor's state, and the sets that find the actors in each state.
+
+use std::{any::TypeId, collections::BTreeSet, mem};
+
+use super::{
+    source::{Poll, Source},
+    undo::Undo,
+    wait::{Event, NEVER, Wait},
+};
+use crate::{change::RowSet, entity::Entity, history::Moment, world::World};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    /// Not an actor.
+    Vacant,
+    /// It was made during this round, and starts in the next.
+    Newborn,
+    /// Awake, because its component was inserted.
+    Started,
+    /// Awake, because its rounds have passed.
+    Due,
+    /// Awake, because of the one watch in its `wait`.
+    Woken,
+    /// Waiting for its `wait`, whose `rounds` is the number of the round that it ends in.
+    Asleep,
+}
+
+pub(super) struct Slot {
+    pub generation: u32,
+    /// The place of its system.
+    pub actor: u16,
+    pub state: State,
+    pub wait: Wait,
+}
+
+#[cfg(target_pointer_width = "64")]
+static_assertions::const_assert_eq!(size_of::<Slot>(), 40);
+
+impl Slot {
+    pub fn vacant() -> Self {
+        Self {
+            generation: 0,
+            actor: 0,
+            state: State::Vacant,
+            wait: Wait::forever(),
+        }
+    }
+}
+
+/// One source of events, and who is waiting on it.
+struct Watched {
+    kind: TypeId,
+    source: Box<dyn Source>,
+    /// The bucket of each target, and the index of its watcher.
+    watchers: BTreeSet<(u32, u32)>,
+}
+
+/// Invariant: the sets list exactly what `slots` says. Only `replace` changes either.
+#[derive(Default)]
+pub(super) struct Roster {
+    /// By the index of the entity.
+    slots: Vec<Slot>,
+    awake: RowSet,
+    awake_count: usize,
+    newborn: BTreeSet<u32>,
+    /// The round that each wait ends in, and whose it is.
+    timers: BTreeSet<(u64, u32)>,
+    watched: Vec<Watched>,
+    /// The sleepers that a poll has found, each with the place of the watch that fired.
+    hits: Vec<(u32, usize)>,
+    undo: Undo<(u32, Slot)>,
+}
+
+impl Roster {
+    #[inline]
+    pub fn slot(&self, index: usize) -> &Slot {
+        &self.slots[index]
+    }
+
+    /// The slot of an entity that is an actor.
+    #[inline]
+    pub fn slot_of(&self, entity: Entity) -> Option<&Slot> {
+        self.slots
+            .get(entity.index())
+            .filter(|slot| slot.generation == entity.generation())
+    }
+
+    /// The index of the first awake actor from `index` on.
+    #[inline]
+    pub fn next_awake(&self, index: usize) -> Option<usize> {
+        if self.awake_count == 0 {
+            None
+        } else {
+            self.awake.first_from(index)
+        }
+    }
+
+    /// How many sources are polled.
+    #[inline]
+    pub fn sources(&self) -> usize {
+        self.watched.len()
+    }
+
+    /// Makes room for the actors with an index below `indexes`, and no more.
+    pub fn reserve(&mut self, indexes: usize) {
+        self.slots
+            .reserve_exact(indexes.saturating_sub(self.slots.len()));
+    }
+
+    /// The sources of an asleep slot's watches must be open.
+    pub fn set(&mut self, index: usize, slot: Slot) {
+        let old = self.replace(index, slot);
+        self.undo.push((index as u32, old));
+    }
+
+    /// Changes the state of an actor.
+    pub fn put(&mut self, index: usize, state: State, wait: Wait) {
+        let Slot {
+            generation, actor, ..
+        } = self.slots[index];
+        self.set(
+            index,
+            Slot {
+                generation,
+                actor,
+                state,
+                wait,
+            },
+        );
+    }
+
+    fn replace(&mut self, index: usize, slot: Slot) -> Slot {
+        if index >= self.slots.len() {
+            self.slots.resize_with(index + 1, Slot::vacant);
+        }
+        self.list(index, false);
+        let old = mem::replace(&mut self.slots[index], slot);
+        self.list(index, true);
+        old
+    }
+
+    /// Adds a slot to the sets that its state belongs in, or takes it out.
+    #[inline]
+    fn list(&mut self, index: usize, add: bool) {
+        fn edit<T: Ord>(set: &mut BTreeSet<T>, item: T, add: bool) {
+            _ = if add {
+                set.insert(item)
+            } else {
+                set.remove(&item)
+            };
+        }
+
+        let Slot { state, wait, .. } = &self.slots[index];
+        match state {
+            State::Vacant => {}
+            State::Newborn => edit(&mut self.newborn, index as u32, add),
+            State::Started | State::Due | State::Woken if add => {
+                self.awake.insert(index);
+                self.awake_count += 1;
+            }
+            State::Started | State::Due | State::Woken => {
+                self.awake_count -= usize::from(self.awake.remove(index))
+            }
+            State::Asleep => {
+                if wait.rounds != NEVER {
+                    edit(&mut self.timers, (wait.rounds, index as u32), add);
+                }
+                for watch in wait.watches() {
+                    let watched = self
+                        .watched
+                        .iter_mut()
+                        .find(|watched| watched.kind == watch.kind.id);
+                    let watchers = &mut watched.expect("its source is open").watchers;
+                    edit(watchers, (watch.target.event().bucket(), index as u32), add);
+                }
+            }
+        }
+    }
+
+    /// Opens the sources that `wait` needs, and returns whether any is new.
+    #[inline]
+    pub fn open_sources(&mut self, wait: &Wait, world: &mut World) -> bool {
+        let before = self.watched.len();
+        for kind in wait.watches().iter().map(|watch| watch.kind) {
+            if self.watched.iter().all(|watched| watched.kind != kind.id) {
+                self.watched.push(Watched {
+                    kind: kind.id,
+                    source: (kind.open)(world),
+                    watchers: BTreeSet::new(),
+                });
+            }
+        }
+        self.watched.len() != before
+    }
+
+    /// Wakes the actors whose watches have fired.
+    pub fn poll(&mut self, poll: Poll<'_>) {
+        for Watched {
+            kind,
+            source,
+            watchers,
+        } in &mut self.watched
+        {
+            let mut report = |event: Event<'_>| {
+                let bucket = event.bucket();
+                for &(_, index) in watchers
+                    .range((bucket, 0)..)
+                    .take_while(|(found, _)| *found == bucket)
+                {
+                    let mut watches = self.slots[index as usize].wait.watches().iter();
+                    let fired =
+                        watches.position(|watch| watch.kind.id == *kind && watch.target.is(event));
+                    self.hits.extend(fired.map(|place| (index, place)));
+                }
+            };
+            source.poll(
+                Poll {
+                    watched: !watchers.is_empty(),
+                    ..poll
+                },
+                &mut report,
+            );
+        }
+        // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
+        self.hits.sort_unstable_by(|a, b| b.cmp(a));
+        while let Some((index, place)) = self.hits.pop() {
+            let Slot { state, wait, .. } = &self.slots[index as usize];
+            if *state == State::Asleep
+                && let Some(watch) = wait.watches().get(place)
+            {
+                self.put(index as usize, State::Woken, Wait::watching(watch.clone()));
+            }
+        }
+    }
+
+    /// Wakes those whose wait ends in `round`.
+    pub fn begin_round(&mut self, round: u64) {
+        while let Some(&(_, index)) = self.timers.first().filter(|(due, _)| *due <= round) {
+            self.put(index as usize, State::Due, Wait::forever());
+        }
+    }
+
+    pub fn end_round(&mut self) {
+        while let Some(&index) = self.newborn.first() {
+            self.put(index as usize, State::Started, Wait::forever());
+        }
+    }
+
+    /// After a rewind, only the first `sources` stay open.
+    pub fn follow(&mut self, moment: Moment, sources: usize) {
+        for (index, old) in self.undo.follow(moment) {
+            self.replace(index as usize, old);
+        }
+        if let Moment::Rewound(_) = moment {
+            self.hits.clear();
+            self.watched.truncate(sources);
+        }
+        self.watched
+            .iter_mut()
+            .for_each(|watched| watched.source.follow(moment));
+    }
+}

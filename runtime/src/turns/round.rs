@@ -1,0 +1,213 @@
+//! Runs the turns of a round, one at a time.
+
+use std::sync::Arc;
+
+use super::{
+    actor::{self, Actor},
+    param::Current,
+    roster::{Roster, State},
+    source::Poll,
+    wait::{NEVER, Wait},
+};
+use crate::{
+    entity::Entity,
+    history::{Moment, Saved},
+    panics::FirstPanic,
+    simulation::Simulator,
+    system::{RunSystemError, System},
+    tick::Tick,
+    world::World,
+};
+
+/// All that a rewind restores beside the roster.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Progress {
+    completed: u64,
+    /// The lowest index that can still have a turn in this round, once that has begun.
+    next: Option<usize>,
+    /// The writes up to this tick have woken their watchers.
+    polled: Tick,
+    /// How many of the actor systems have their entities in the roster.
+    enlisted: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Rounds {
+    actors: Vec<Actor>,
+    roster: Roster,
+    progress: Progress,
+    /// With the number of the roster's sources.
+    saved: Saved<(Progress, usize)>,
+    current: Arc<Current>,
+    simulator: Simulator,
+}
+
+impl Rounds {
+    pub fn simulator(&self) -> Simulator {
+        self.simulator
+    }
+
+    pub fn completed(&self) -> u64 {
+        self.progress.completed
+    }
+
+    pub fn enrol(&mut self, system: System<(), Wait>, world: &mut World) -> Result<(), String> {
+        Actor::new(system, &self.actors, &self.current, world).map(|actor| self.actors.push(actor))
+    }
+
+    pub fn waiting_for(&self, entity: Entity) -> Option<Wait> {
+        let slot = self.roster.slot_of(entity)?;
+        if slot.state != State::Asleep {
+            return Some(Wait::next_round());
+        }
+        let mut wait = slot.wait.clone();
+        if wait.rounds != NEVER {
+            wait.rounds = wait.rounds - self.progress.completed + 1;
+        }
+        Some(wait)
+    }
+
+    /// Catches up with what was done outside turns, and begins a round if none is under way.
+    pub fn resume(&mut self, world: &mut World) {
+        self.catch_up(true, world);
+        if self.progress.next.is_none() {
+            self.roster.begin_round(self.progress.completed);
+            self.progress.next = Some(0);
+        }
+    }
+
+    /// Wakes watchers and, if the structure may have been `edited`, finds the new actors.
+    fn catch_up(&mut self, edited: bool, world: &mut World) {
+        if self.roster.sources() != 0 {
+            let since = world.stamp_of(self.progress.polled);
+            self.roster.poll(Poll {
+                world,
+                since,
+                edited,
+                watched: true,
+            });
+            self.close_tick(world);
+        }
+        if edited {
+            let start = if self.progress.next.is_some() {
+                State::Newborn
+            } else {
+                State::Started
+            };
+            let known = std::mem::replace(&mut self.progress.enlisted, self.actors.len());
+            if let Err(problem) =
+                actor::enlist(&mut self.actors, known, &mut self.roster, start, world)
+            {
+                panic!("{problem}");
+            }
+        }
+    }
+
+    /// Makes every later write newer than those that have been looked at.
+    fn close_tick(&mut self, world: &mut World) {
+        self.progress.polled = world.tick();
+        world.advance(1);
+    }
+
+    /// Runs the next turn of a round that has begun, or ends the round.
+    #[inline]
+    pub fn take_turn(&mut self, world: &mut World) -> Option<Entity> {
+        let Some(index) = self.roster.next_awake(self.progress.next?) else {
+            self.roster.end_round();
+            self.progress.completed += 1;
+            self.progress.next = None;
+
+            return None;
+        };
+        self.progress.next = Some(index + 1);
+        let slot = self.roster.slot(index);
+        let entity = Entity::new(index as u32, slot.generation);
+        self.current.set(entity, self.progress.completed, slot);
+        let (was_due, actor) = (
+            slot.state == State::Due,
+            &mut self.actors[usize::from(slot.actor)],
+        );
+
+        let mut first_panic = FirstPanic::default();
+        let wait = match first_panic.catch(|| actor.system.run((), world)) {
+            Some(Ok(wait)) => wait,
+            outcome => failed_turn(
+                outcome.and_then(Result::err),
+                &mut actor.system,
+                &mut first_panic,
+                world,
+            ),
+        };
+        // An actor that is busy, in a world without watchers, is done here.
+        let edits = actor.edits;
+        if edits || self.roster.sources() != 0 || wait.rounds != 1 || !was_due {
+            self.end_turn(entity, wait, edits, &mut first_panic, world);
+        }
+        first_panic.resume();
+        Some(entity)
+    }
+
+    /// Applies the turn's commands and wakes others, and only then starts the actor's own wait.
+    fn end_turn(
+        &mut self,
+        entity: Entity,
+        mut wait: Wait,
+        edits: bool,
+        first_panic: &mut FirstPanic,
+        world: &mut World,
+    ) {
+        let index = entity.index();
+        let system = &mut self.actors[usize::from(self.roster.slot(index).actor)].system;
+        let edited = edits && (system.access().exclusive || !system.deferred().is_empty());
+        first_panic.catch(|| system.deferred().apply(world));
+        first_panic.catch(|| self.catch_up(edited, world));
+        let Some(state) = self
+            .roster
+            .slot_of(entity)
+            .map(|slot| slot.state)
+            .filter(|&state| state != State::Newborn)
+        else {
+            return;
+        };
+        let mut targets = wait.watches().iter().filter_map(|watch| watch.entity());
+        if wait.rounds == 1 || targets.any(|target| world.get_entity(target).is_err()) {
+            if state != State::Due {
+                self.roster.put(index, State::Due, Wait::forever());
+            }
+            return;
+        }
+        if self.roster.open_sources(&wait, world) {
+            self.close_tick(world);
+        }
+        wait.rounds = wait.rounds.saturating_add(self.progress.completed);
+        self.roster.put(index, State::Asleep, wait);
+    }
+
+    pub fn follow(&mut self, moment: Moment) {
+        let mut sources = self.roster.sources();
+        self.saved.follow(moment, || (self.progress, sources));
+        if let Moment::Rewound(_) = moment {
+            if self.saved.newest().is_none() {
+                self.roster = Roster::default();
+            }
+            (self.progress, sources) = self.saved.newest().copied().unwrap_or_default();
+        }
+        self.roster.follow(moment, sources);
+    }
+}
+
+/// The wait of an actor whose system gave an `error`, or else panicked.
+#[cold]
+fn failed_turn(
+    error: Option<RunSystemError>,
+    system: &mut System<(), Wait>,
+    first_panic: &mut FirstPanic,
+    world: &mut World,
+) -> Wait {
+    first_panic.catch(|| match error {
+        Some(RunSystemError::Skipped { .. }) => {}
+        Some(error) => panic!("{error}"),
+        None => system.abandon_unfinished(world),
+    });
+    Wait::next_round()
+}

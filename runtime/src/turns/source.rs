@@ -1,0 +1,204 @@
+//! Finds out what has happened to a watched type. Writers do nothing for this: it is asked after
+//! each turn, and reads stamps and logs in simulated time, so that a rewind wakes nobody.
+#![expect(unsafe_code, reason = "reads the stamps of columns")]
+
+use std::{any::TypeId, hash::Hash, marker::PhantomData};
+
+use super::{
+    undo::Undo,
+    wait::{Event, bucket_of},
+};
+use crate::{
+    backlog::{Cursor, Reader},
+    change::Signal,
+    component::{Resource, Tracked},
+    entity::Entity,
+    feed::Feed,
+    history::Moment,
+    storage::Happening,
+    tick::{NEVER, Stamp},
+    world::World,
+};
+
+/// What to look at.
+#[derive(Clone, Copy)]
+pub(super) struct Poll<'w> {
+    pub world: &'w World,
+    /// Earlier writes have been reported.
+    pub since: Stamp,
+    /// Whether anything may have been spawned, inserted or removed.
+    pub edited: bool,
+    /// Whether anyone is waiting. If not, there is no need to report.
+    pub watched: bool,
+}
+
+pub(super) trait Source: Send + Sync + 'static {
+    /// Starts from the present, which is in simulated time.
+    fn open(world: &mut World) -> Self
+    where
+        Self: Sized;
+
+    /// Reports all that has happened since the last call, in any order and perhaps twice.
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>));
+
+    fn follow(&mut self, _moment: Moment) {}
+}
+
+/// A reader of one kind of edit, which is rewound with the world.
+pub(super) struct Edits {
+    happening: Happening,
+    cursor: Cursor,
+}
+
+impl Edits {
+    pub fn new(world: &mut World, happening: Happening) -> Self {
+        let cursor = world.storage.subscribe_in_simulated_time(happening);
+        // Whoever is sent back to before this starts afresh, and skips what is there.
+        world.rewind_if_simulating(cursor.place(), |_| 0);
+        Self { happening, cursor }
+    }
+
+    #[inline]
+    pub fn reader<'a>(&'a mut self, world: &'a World) -> Reader<'a, Entity> {
+        Reader::new(
+            world.storage.observers.simulated(self.happening),
+            &mut self.cursor,
+        )
+    }
+}
+
+/// Shows each entity whose `T` was written or added after `since`.
+#[inline]
+fn for_each_written<T: Tracked>(world: &World, since: Stamp, mut visit: impl FnMut(Entity)) {
+    Feed::<T>::for_each_newer_row(world, since, |column, row, entity| {
+        // SAFETY: the type is tracked, the column has the row, and `&World` keeps writers away.
+        let own_stamp =
+            || unsafe { column.simulated_stamps(row, entity)[Signal::Changed as usize] };
+        if !world.storage.undo.has_rewound || own_stamp() > since {
+            visit(entity);
+        }
+    });
+}
+
+/// For `Wait::changed`.
+pub(super) struct RowWrites<T> {
+    edits: [Edits; 2],
+    of: PhantomData<T>,
+}
+
+impl<T: Tracked> Source for RowWrites<T> {
+    fn open(world: &mut World) -> Self {
+        let edits = [Happening::Removed(TypeId::of::<T>()), Happening::Despawned];
+        Self {
+            edits: edits.map(|happening| Edits::new(world, happening)),
+            of: PhantomData,
+        }
+    }
+
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+        if poll.edited {
+            for edits in &mut self.edits {
+                edits
+                    .reader(poll.world)
+                    .read()
+                    .for_each(|&entity| report(Event::Entity(entity)));
+            }
+        }
+        if poll.watched {
+            for_each_written::<T>(poll.world, poll.since, |entity| {
+                report(Event::Entity(entity))
+            });
+        }
+    }
+}
+
+/// For `Wait::resource`.
+pub(super) struct ResourceWrites<R>(PhantomData<R>);
+
+impl<R: Resource> Source for ResourceWrites<R> {
+    fn open(_: &mut World) -> Self {
+        Self(PhantomData)
+    }
+
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+        let column = poll.world.storage.resources.find::<R>();
+        // SAFETY: resources are tracked, the column has its row, and `&World` keeps writers away.
+        let stamps =
+            column.map(|column| unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER) });
+        if stamps.is_some_and(|[_, changed]| changed > poll.since) {
+            report(Event::Entity(Entity::PLACEHOLDER));
+        }
+    }
+}
+
+/// For `Wait::key`. It has its own copy of the keys, because an index lives in ordinary time and
+/// catches up whenever somebody asks it.
+pub(super) struct KeyMoves<T> {
+    /// As of the last poll, by the index of the entity.
+    keys: Vec<Member<T>>,
+    undo: Undo<(usize, Member<T>)>,
+    removals: Edits,
+}
+
+type Member<T> = Option<(Entity, T)>;
+
+impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
+    /// Brings the slot of `index` up to date with whoever has that index now.
+    fn update(&mut self, world: &World, index: usize, report: &mut dyn FnMut(Event<'_>)) {
+        let occupant = world.storage.directory.occupant(index as u32);
+        let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
+        if index >= self.keys.len() {
+            self.keys.resize_with(index + 1, || None);
+        }
+        let old = self.keys[index]
+            .as_ref()
+            .map(|(entity, key)| (*entity, key));
+        if old != new {
+            for (_, key) in [old, new].into_iter().flatten() {
+                report(Event::Key(key, bucket_of(key)));
+            }
+            let new = new.map(|(entity, key)| (entity, key.clone()));
+            self.undo
+                .push((index, std::mem::replace(&mut self.keys[index], new)));
+        }
+    }
+}
+
+impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
+    fn open(world: &mut World) -> Self {
+        let removals = Edits::new(world, Happening::Removed(TypeId::of::<T>()));
+        let mut moves = Self {
+            keys: Vec::new(),
+            undo: Undo::default(),
+            removals,
+        };
+        for_each_written::<T>(world, NEVER, |entity| {
+            moves.update(world, entity.index(), &mut |_| {})
+        });
+        moves
+    }
+
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+        if poll.edited {
+            // One at a time, so that a panic in the key's code leaves the rest unread.
+            while let Some(index) = self
+                .removals
+                .reader(poll.world)
+                .read()
+                .next()
+                .map(|entity| entity.index())
+            {
+                self.update(poll.world, index, report);
+            }
+        }
+        for_each_written::<T>(poll.world, poll.since, |entity| {
+            self.update(poll.world, entity.index(), report)
+        });
+    }
+
+    fn follow(&mut self, moment: Moment) {
+        self.undo
+            .follow(moment)
+            .for_each(|(index, old)| self.keys[index] = old);
+    }
+}
