@@ -1,6 +1,5 @@
 //! History keeps no more than a rewind needs.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use pagemark::prelude::*;
@@ -96,18 +95,6 @@ fn a_field_is_kept_once_and_alone() {
     assert_eq!(clones_in(|value| _ = value.fields().a()), 0);
     assert_eq!(clones_in(|value| value.set_changed()), 2);
     assert_eq!(clones_in(|value| _ = value.fields().c()), 0);
-}
-
-#[test]
-fn the_past_is_borrowed_unless_it_is_put_together() {
-    let mut world = World::new();
-    let entity = world.spawn((Owner::new(0), Split::new(0))).id();
-    let checkpoint = world.checkpoint();
-    set::<Owner>(&mut world, entity, 1);
-    *world.get_mut::<Split>(entity).unwrap().fields().b() = 1;
-    let past = world.past(checkpoint).unwrap();
-    assert!(matches!(past.get::<Owner>(entity), Some(Cow::Borrowed(_))));
-    assert!(matches!(past.get::<Split>(entity), Some(Cow::Owned(_))));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod allocator;
 mod errors;
 mod keeping;
 mod random;
+mod reading;
 mod reclaim;
 mod rewinding;
 mod subjects;

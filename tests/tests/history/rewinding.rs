@@ -187,3 +187,15 @@ fn a_forgotten_mut_costs_no_old_value() {
             .eq(0..3_000)
     );
 }
+
+#[test]
+fn a_field_and_then_the_whole_value_are_undone_though_different_threads_kept_them() {
+    let mut world = World::new();
+    let all = populate::<Split>(&mut world, 2);
+    let checkpoint = world.checkpoint();
+    *world.get_mut::<Split>(all[1]).unwrap().fields().a() = 7;
+    let mut query = world.query::<&mut Split>();
+    (query.par_iter_mut(&mut world).batch_size(1)).for_each(|mut split| split.b = 8);
+    world.rewind(checkpoint).unwrap();
+    assert_eq!(read::<Split>(&world, all[1]), Some(vec![1; 3]));
+}
