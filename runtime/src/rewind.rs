@@ -82,8 +82,10 @@ impl World {
         if !self.storage.undo.is_recording() {
             self.insert_resource(PastCache::default());
         }
-        let serial = self.storage.begin_interval(self.tick(), self.window().now);
+        // The clock moves first, as that can panic. Later writes must be newer than the checkpoint.
+        let tick = self.tick();
         self.advance(1);
+        let serial = self.storage.begin_interval(tick, self.stamp_of(tick));
         self.announce(Moment::Checkpoint(serial));
         Checkpoint {
             world: self.id(),

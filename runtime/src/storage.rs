@@ -9,6 +9,7 @@ mod observers;
 mod parts;
 mod resources;
 mod restore;
+mod restore_values;
 mod sparse;
 mod table;
 mod tables;

@@ -106,6 +106,7 @@ impl Clock {
         let tick = self
             .tick()
             .checked_add(ticks)
+            .filter(|&tick| tick <= Tick::MAX - Tick::from(LAST_STAMP))
             .expect("the world's 64-bit clock has run out");
         let rebase = Rebase::of(rows);
         let kept = rebase.in_use.len();

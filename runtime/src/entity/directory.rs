@@ -7,9 +7,9 @@ use crate::memory;
 
 /// A row of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Location {
-    pub table: u32,
-    pub row: u32,
+pub struct Location {
+    pub(crate) table: u32,
+    pub(crate) row: u32,
 }
 
 impl Location {
@@ -137,6 +137,11 @@ impl Directory {
     #[inline]
     pub fn indexes(&self) -> usize {
         self.slots.len()
+    }
+
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        memory::prefetch(self.slots.as_ptr().wrapping_add(index as usize));
     }
 
     /// Where the live entity with `index` is, and its id.

@@ -26,6 +26,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
     const JOURNALS: bool = F::JOURNALS;
+    const KEEPS: bool = F::KEEPS;
 
     fn list_terms(terms: &mut Vec<Term>) {
         F::list_terms(terms);
@@ -96,6 +97,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
     const JOURNALS: bool = false;
+    const KEEPS: bool = false;
 
     fn list_terms(terms: &mut Vec<Term>) {
         F::list_terms(terms);
@@ -145,6 +147,7 @@ macro_rules! tuple_data {
             const TERMS: usize = 0 $(+ $F::TERMS)*;
             const BY_TABLE: bool = true $(&& $F::BY_TABLE)*;
             const JOURNALS: bool = false $(|| $F::JOURNALS)*;
+            const KEEPS: bool = false $(|| $F::KEEPS)*;
 
             fn list_terms(terms: &mut Vec<Term>) {
                 $($F::list_terms(terms);)*
@@ -208,6 +211,7 @@ macro_rules! tuple_data {
             const TERMS: usize = <($($F,)*)>::TERMS;
             const BY_TABLE: bool = <($($F,)*)>::BY_TABLE;
             const JOURNALS: bool = <($($F,)*)>::JOURNALS;
+            const KEEPS: bool = <($($F,)*)>::KEEPS;
 
             fn list_terms(terms: &mut Vec<Term>) {
                 <($($F,)*)>::list_terms(terms);

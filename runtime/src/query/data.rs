@@ -12,6 +12,7 @@ use crate::{
     change::{Mode, Mut, Ref, Tracking},
     component::{Component, Tracked, TypeKey},
     entity::Entity,
+    history::Keeps,
     storage::{SparseSet, Table, View},
 };
 
@@ -70,6 +71,9 @@ pub unsafe trait Fetch<'w>: Copy {
 
     /// Whether it writes a component that has a journal.
     const JOURNALS: bool;
+
+    /// Whether it writes a component that has history.
+    const KEEPS: bool;
 
     /// Appends each mention of a component.
     fn list_terms(terms: &mut Vec<Term>);
@@ -138,6 +142,7 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     const TERMS: usize = 0;
     const BY_TABLE: bool = true;
     const JOURNALS: bool = false;
+    const KEEPS: bool = false;
 
     fn list_terms(_: &mut Vec<Term>) {}
 
@@ -266,6 +271,10 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
         (U::USAGE, T::Tracking::MODE),
         (Usage::Write, Mode::Pages { .. })
     );
+    const KEEPS: bool = matches!(
+        (U::USAGE, T::Tracking::KEEPS),
+        (Usage::Write, Keeps::Values | Keeps::Fields)
+    );
 
     fn list_terms(terms: &mut Vec<Term>) {
         terms.push(Term {
@@ -348,7 +357,8 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 }
 
-impl<T> sealed::Sealed for &T {}
+// Other crates can implement traits for references to their own types, so these seals need bounds.
+impl<T: Component> sealed::Sealed for &T {}
 impl<T: Component> ReadOnlyQueryData for &T {}
 
 impl<T: Component> QueryData for &T {
@@ -366,7 +376,7 @@ impl<T: Tracked> QueryData for Ref<'_, T> {
     type Fetch<'w> = Values<'w, T, ReadingStamps>;
 }
 
-impl<T> sealed::Sealed for &mut T {}
+impl<T: Component> sealed::Sealed for &mut T {}
 
 impl<'a, T: Component> QueryData for &'a mut T {
     type Item<'w> = Mut<'w, T>;

@@ -45,14 +45,16 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     /// The access of `D` is ours for `'w`.
     #[inline]
     pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
-        let mut selection = Selection::default();
-        if !Self::BY_TABLE {
-            // SAFETY: the access is ours, and no item has been made yet.
-            unsafe {
-                selection = scope.select();
-                scope.expect_scattered(selection.spans());
-            }
-        }
+        // SAFETY: the access is ours, and no item has been made yet.
+        let selection = unsafe {
+            let selection = if Self::BY_TABLE {
+                Selection::default()
+            } else {
+                scope.select()
+            };
+            scope.ready_for(selection.spans());
+            selection
+        };
         Self {
             scope,
             selection,

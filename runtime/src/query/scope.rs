@@ -96,20 +96,28 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         unsafe { select::select(self.plan, self.context) }
     }
 
-    /// Makes room in the journals for the scattered rows of `spans`.
+    /// Makes room in the journals for the scattered rows of `spans`, and gives back the history
+    /// slots that earlier items had reserved.
     ///
     /// # Safety
     /// The caller owns the access of `D`, and no item of the query is in use.
     #[inline]
-    pub unsafe fn expect_scattered(&self, spans: &[Span]) {
-        if D::Fetch::JOURNALS && self.context.alone {
-            for of_table in spans.chunk_by(|a, b| a.place == b.place) {
-                // SAFETY: by the caller's word.
-                unsafe {
-                    self.bind(of_table[0].place)
-                        .expect_scattered(of_table.len())
-                };
-            }
+    pub unsafe fn ready_for(&self, spans: &[Span]) {
+        if !self.context.alone {
+            return;
+        }
+        // SAFETY: by the caller's word.
+        let ready =
+            |place: u32, fetches: usize| unsafe { self.bind(place).expect_scattered(fetches) };
+        if Self::BY_TABLE && D::Fetch::KEEPS {
+            (0..)
+                .map_while(|place| self.whole(place))
+                .filter(|span| span.end != 0)
+                .for_each(|span| ready(span.place, 0));
+        } else if D::Fetch::JOURNALS || D::Fetch::KEEPS {
+            spans
+                .chunk_by(|a, b| a.place == b.place)
+                .for_each(|of_table| ready(of_table[0].place, of_table.len()));
         }
     }
 

@@ -49,6 +49,9 @@ struct Spare {
     sorters: Vec<RowSorter>,
 }
 
+/// A thread may be where iterators end, and never where they start.
+const MOST_SPARE_LISTS: usize = 4;
+
 thread_local! {
     static SPARE: RefCell<Spare> = const { RefCell::new(Spare { spans: Vec::new(), sorters: Vec::new() }) };
 }
@@ -112,7 +115,11 @@ impl Drop for Selection {
     fn drop(&mut self) {
         fn recycle(mut spans: Vec<Span>) {
             spans.clear();
-            with_spare(|spare| spare.spans.push(spans));
+            with_spare(|spare| {
+                if spare.spans.len() < MOST_SPARE_LISTS {
+                    spare.spans.push(spans);
+                }
+            });
         }
 
         if self.0.capacity() != 0 {

@@ -11,7 +11,7 @@ use crate::{
     component::Component,
     entity::Entity,
     history::{FieldsHeader, Header, Keeps, Ledger, Ledgers, Revivals},
-    memory::{Buffer, copy_item},
+    memory::{Buffer, copy_item, prefetch},
     reclaim::Batch,
     tick::{Rebase, Stamp, Stamped},
 };
@@ -378,6 +378,13 @@ impl Column {
             }
             old
         }
+    }
+
+    #[inline]
+    pub fn prefetch_for_restoring(&self, row: usize) {
+        prefetch(self.value_at(row));
+        prefetch(self.header_at(row));
+        prefetch(self.first_stamp(Signal::Changed).wrapping_add(row));
     }
 
     /// Notes that a rewind has given `row` its old value, which came with `header`.

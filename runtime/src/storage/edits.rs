@@ -6,7 +6,7 @@
 
 use super::{
     Column, Duties, Parts, Step, Storage, Table,
-    tables::{ABSENT, BARE, Direction, Edge},
+    tables::{BARE, Direction, Edge},
     writer::{BATCH_ROW, Evicted, NEW_ROW, OLD_ROW, Writer},
 };
 use crate::{
@@ -253,20 +253,16 @@ impl Storage {
     #[inline]
     #[track_caller]
     pub(crate) fn take<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> Option<P> {
+        // First, because a new route can make a table, which affects the order of iteration.
+        if !P::are_all_on(self, entity, *location) {
+            return None;
+        }
         if self.duties.has(Duties::RECORDING) {
-            return self.take_clones(entity, location);
+            return Some(self.take_clones(entity, location));
         }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
         let (edge, tables) = self.tables.edge(route);
-        if edge.slots.contains(&ABSENT)
-            || edge
-                .sparse
-                .iter()
-                .any(|&set| self.sparse[set].row_of(entity).is_none())
-        {
-            return None;
-        }
         if self.duties.any() {
             let sets = edge
                 .sparse

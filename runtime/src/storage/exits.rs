@@ -2,8 +2,8 @@
 #![expect(unsafe_code, reason = "moves values out of columns")]
 
 use super::{
-    Column, ColumnType, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog,
-    edits::move_row, tables::Direction, writer::Cloner,
+    Column, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog, edits::move_row,
+    tables::Direction, writer::Cloner,
 };
 use crate::{
     entity::{Entity, Location},
@@ -165,45 +165,28 @@ impl Storage {
         unsafe { exit.finish(sparse, edge.left_behind(&mut tables[from.table as usize])) };
     }
 
-    /// `take` while a checkpoint needs the originals.
+    /// `take`, of parts that the entity has, while a checkpoint needs the originals.
     #[cold]
     #[track_caller]
-    pub(super) fn take_clones<P: Parts>(
-        &mut self,
-        entity: Entity,
-        location: &mut Location,
-    ) -> Option<P> {
+    pub(super) fn take_clones<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> P {
         debug_assert!(self.duties.has(Duties::RECORDING));
-        let clones = self.clone_parts(entity, *location);
-        // A new route can make a table, which affects the order of iteration. So it comes after
-        // all that can panic, and even if nothing is taken, as it does without a checkpoint.
-        let route = self.route::<P>(location.table, Direction::Remove);
-        if clones.is_some() {
-            self.remove_with_duties(route, entity, location);
-        }
-        clones
-    }
-
-    /// Clones `P` if the entity has all of it.
-    #[track_caller]
-    fn clone_parts<P: Parts>(&mut self, entity: Entity, location: Location) -> Option<P> {
         let mut types = Vec::new();
         P::list_types(&mut types);
-        for key in types.iter().map(ColumnType::key) {
-            self.find(key.id, key.sparse, entity, location)?;
-        }
         if let Some(ty) = types.iter().find(|ty| ty.keeps() == Keeps::Nothing) {
             panic!(
-                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or give the type `history`",
+                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out",
                 ty.key().name
             );
         }
         let mut cloner = Cloner {
             storage: self,
             entity,
-            location,
+            location: *location,
         };
         // SAFETY: a cloner checks each type itself.
-        Some(unsafe { P::take(&mut cloner) })
+        let clones = unsafe { P::take(&mut cloner) };
+        let route = self.route::<P>(location.table, Direction::Remove);
+        self.remove_with_duties(route, entity, location);
+        clones
     }
 }

@@ -1,8 +1,13 @@
 //! Bundles as storage sees them: nested tuples of components, with no user code inside.
 #![expect(unsafe_code, reason = "moves values in and out of columns")]
 
-use super::ColumnType;
-use crate::component::Component;
+use std::any::TypeId;
+
+use super::{ColumnType, Storage};
+use crate::{
+    component::Component,
+    entity::{Entity, Location},
+};
 
 /// Takes the parts of a bundle, in order.
 pub trait Sink {
@@ -40,6 +45,9 @@ pub unsafe trait Parts: Sized + 'static {
     /// Appends the types of the parts.
     fn list_types(types: &mut Vec<ColumnType>);
 
+    /// Whether the entity, which is at `location`, has every part.
+    fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool;
+
     /// Hands each part over.
     ///
     /// # Safety
@@ -67,6 +75,13 @@ unsafe impl<T: Component> Parts for One<T> {
         types.push(ColumnType::of::<T>());
     }
 
+    #[inline]
+    fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool {
+        storage
+            .find(TypeId::of::<T>(), T::SPARSE, entity, location)
+            .is_some()
+    }
+
     #[inline(always)]
     unsafe fn put(self, sink: &mut impl Sink) -> Option<T> {
         // SAFETY: the same contract.
@@ -92,6 +107,11 @@ macro_rules! tuple_parts {
 
             fn list_types(types: &mut Vec<ColumnType>) {
                 $($P::list_types(types);)*
+            }
+
+            #[inline]
+            fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool {
+                true $(&& $P::are_all_on(storage, entity, location))*
             }
 
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! Starts, undoes and forgets the intervals between checkpoints.
 #![expect(unsafe_code, reason = "moves old values back into columns")]
 
-use std::{any::TypeId, collections::HashSet, ptr};
+use std::{any::TypeId, collections::HashSet};
 
 use super::{
     ABSENT, Column, Duties, Interval, Observers, Step, Storage,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     entity::{Entity, Location, Trail},
-    history::{Lane, Period, Projection, Serial},
+    history::{Period, Serial},
     reclaim::Batch,
     tick::{Stamp, Tick},
 };
@@ -68,9 +68,8 @@ impl Storage {
         Period::after(checkpoint, self.directory.indexes().max(1))
     }
 
-    /// Makes a checkpoint of the state at `tick`, which is stamped `now`. The clock must then
-    /// advance.
-    pub(crate) fn begin_interval(&mut self, tick: Tick, now: Stamp) -> Serial {
+    /// Makes a checkpoint of the state at `tick`, which has `stamp`. The clock is past it.
+    pub(crate) fn begin_interval(&mut self, tick: Tick, stamp: Stamp) -> Serial {
         let trail = self.directory.start_trail();
         if let Some(previous) = self.undo.current() {
             previous.trail = trail;
@@ -86,7 +85,7 @@ impl Storage {
             steps,
             graves,
         });
-        self.ledgers.mark(checkpoint, self.period_after(now));
+        self.ledgers.mark(checkpoint, self.period_after(stamp));
         self.duties.set(Duties::RECORDING, true);
         checkpoint
     }
@@ -242,53 +241,6 @@ impl Storage {
         }
     }
 
-    /// Exchanges each value that was kept since `checkpoint` with its row's.
-    fn restore_values(&mut self, checkpoint: Serial, now: Stamp) {
-        let Self {
-            directory,
-            tables,
-            sparse,
-            resources,
-            ledgers,
-            ..
-        } = self;
-        for (kind, ledger) in ledgers.all() {
-            // SAFETY: `&mut self` keeps writers away.
-            let lanes = || unsafe { ledger.recorders() }.flat_map(|recorder| recorder.lanes());
-            // A row's whole value is kept after its fields, perhaps by another thread.
-            let in_order = lanes()
-                .filter(|(_, field)| field.is_none())
-                .chain(lanes().filter(|(_, field)| field.is_some()));
-            for (lane, field) in in_order {
-                let slots = lane.since(checkpoint);
-                if slots.is_empty() {
-                    continue;
-                }
-                if let Some(column) = resources.column_of_kind(kind) {
-                    slots.for_each(|slot| restore_node(lane, field, slot, column, 0, now));
-                    continue;
-                }
-                let set = sparse.place_of(kind);
-                for slot in slots {
-                    let owner = directory.occupant(lane.node(slot).header.owner);
-                    let found = owner.and_then(|(entity, at)| match set {
-                        Some(set) => sparse[set]
-                            .row_of(entity)
-                            .map(|row| (sparse[set].column_mut(), row)),
-                        None => {
-                            let table = &mut tables.all_mut()[at.table as usize];
-                            table
-                                .column_of(kind)
-                                .map(|column| (&mut table.columns[column], at.row as usize))
-                        }
-                    });
-                    let (column, row) = found.expect("a node is of a row that its checkpoint had");
-                    restore_node(lane, field, slot, column, row, now);
-                }
-            }
-        }
-    }
-
     /// Ends the checkpoints before the interval at `place`.
     pub(crate) fn forget_before(&mut self, place: usize) {
         self.forget_intervals(place);
@@ -320,30 +272,5 @@ impl Storage {
             }
         }
         self.outbox.flush();
-    }
-}
-
-/// The lane is of the ledger of `column`, and `field` is the lane's.
-#[inline]
-fn restore_node(
-    lane: &Lane,
-    field: Option<Projection>,
-    slot: usize,
-    column: &mut Column,
-    row: usize,
-    now: Stamp,
-) {
-    let node = lane.node(slot);
-    column.note_restored(row, node.header, now);
-    // SAFETY: `note_restored` checked the row, the types agree, and the rewind has both to itself.
-    unsafe {
-        match field {
-            Some(field) => field.swap(column.value_at(row), node.value),
-            None => ptr::swap_nonoverlapping(
-                column.value_at(row),
-                node.value,
-                lane.ty().layout().size(),
-            ),
-        }
     }
 }
