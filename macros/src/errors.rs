@@ -20,6 +20,10 @@ impl Errors {
         self.push(Error::new_spanned(guilty, message));
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn into_compile_errors(self) -> TokenStream {
         self.0.into_iter().map(Error::into_compile_error).collect()
     }

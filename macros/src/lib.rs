@@ -39,7 +39,16 @@ use crate::errors::Errors;
 /// | `reclaim` | A value that has left the world is dropped on the reclaimer's thread. |
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
 /// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
-#[proc_macro_derive(Component, attributes(component))]
+///
+/// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
+/// It implies `change = "indexed"`.
+///
+/// | attribute | finds | key |
+/// |---|---|---|
+/// | `#[index]` | equal keys | `Clone + Eq + Hash` |
+/// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
+/// | `#[index(spatial, cell = 16.0)]` | points near a point | `[f32; 2]`, `[f32; 3]` or a glam vector |
+#[proc_macro_derive(Component, attributes(component, index))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     run(input, component::derive)
 }

@@ -29,6 +29,9 @@ use crate::{
 /// | `reclaim` | values that have left the world are dropped on the reclaimer's thread |
 /// | `reclaim = path` | they go there in batches to a `fn(Vec<T>)`; not with `history` |
 /// | `crate = path` | where pagemark is, if it is renamed or re-exported |
+///
+/// `#[index]`, `#[index(ordered)]` or `#[index(spatial, cell = 16.0)]`, on a field or on the type,
+/// declares an [`Index`](crate::Index). It implies `change = "indexed"`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",

@@ -112,10 +112,9 @@ impl<T: Tracked> Feed<T> {
     /// [`News::Reset`], as does one after a panic or after more edits than there are rows. Calls
     /// must not overlap.
     ///
-    /// Returns whether that ends the news. It does unless the clock is at its last stamp, whose
-    /// rows come again until it advances. Within a system that writes `T`, call this only before
-    /// the first write.
-    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'w, T>)) -> bool {
+    /// That ends the news, unless the clock is at its last stamp, whose rows come again until it
+    /// advances. A system that writes `T` may call this only before any row has its tick.
+    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'w, T>)) {
         let inboxes = &world.storage.observers.inboxes;
         let mut rows = 0;
         Self::for_each_column(world, |column, _| rows += column.len());
@@ -141,7 +140,6 @@ impl<T: Tracked> Feed<T> {
         self.seen
             .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
         self.heard.store(inboxes.deliveries(), Release);
-        closed.is_some()
     }
 
     #[inline]

@@ -27,11 +27,12 @@ mod change;
 mod commands;
 mod component;
 mod entity;
-#[expect(dead_code, reason = "its first reader is the value index")]
 mod feed;
 mod history;
+mod index;
 mod memory;
 mod messages;
+mod once_map;
 mod panics;
 mod query;
 mod reclaim;
@@ -52,6 +53,11 @@ pub use change::{Mut, Ref};
 pub use commands::{Command, Commands, EntityCommands};
 pub use component::{Bypass, Component, History, Resource, Tracked};
 pub use entity::{Entity, NoSuchEntity};
+pub use index::{
+    ByValue, Declared, Hashed, HashedIndex, HashedKey, Index, IndexEntities, IndexError,
+    IndexFilter, IndexKind, Indexed, Indexer, Ordered, OrderedIndex, OrderedKey, Spatial,
+    SpatialIndex, SpatialKey,
+};
 pub use messages::{
     Message, MessageId, MessageIds, MessageIter, MessageReader, MessageWriter, Messages,
 };
@@ -84,6 +90,10 @@ pub mod prelude {
         QueryState, Ref, Resource, Tracked, With, Without, World,
     };
     #[doc(no_inline)]
+    pub use crate::{
+        ByValue, Declared, Hashed, Index, IndexError, Indexed, Indexer, Ordered, Spatial,
+    };
+    #[doc(no_inline)]
     pub use crate::{Change, Checkpoint, History, HistoryError, Past, Turn, Wait, Wake};
     #[doc(no_inline)]
     pub use crate::{
@@ -101,6 +111,7 @@ pub mod __private {
         bundle::{Shape, reshape},
         change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
         component::FieldHistory,
+        index::{KeyMap, is_valid_cell, require_total_order},
         reclaim::Reclaim,
         system::{ParamState, compose},
     };
@@ -108,5 +119,10 @@ pub mod __private {
     /// Moves the clock on as if `ticks` systems had run.
     pub fn skip_ticks(world: &mut crate::World, ticks: u64) {
         world.advance(ticks);
+    }
+
+    /// How many ticks can pass before stamps are renumbered.
+    pub fn stamps_left(world: &crate::World) -> u64 {
+        (crate::tick::LAST_STAMP - world.window().now).into()
     }
 }

@@ -12,7 +12,7 @@ pub(crate) type Stamp = u32;
 pub(crate) const NEVER: Stamp = 0;
 
 /// AVX2 compares signed numbers only.
-const LAST_STAMP: Stamp = i32::MAX as Stamp;
+pub(crate) const LAST_STAMP: Stamp = i32::MAX as Stamp;
 
 /// A reader's view of time: rows stamped after `since` are changed, and writes are stamped `now`.
 #[derive(Clone, Copy, Debug)]

@@ -24,6 +24,7 @@ use crate::{
     change::Mut,
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
+    once_map::OnceMap,
     storage::{Storage, Table, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };
@@ -55,6 +56,10 @@ pub struct World {
     since_stamp: Stamp,
     /// Whether what is running lives in simulated time.
     simulating: bool,
+    /// State that readers make through `&World`, such as indexes.
+    pub(crate) made_on_use: OnceMap,
+    /// The first tick of the system that is running on its own and has indexes, or 0.
+    pub(crate) index_holder: Tick,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
@@ -71,6 +76,8 @@ impl Default for World {
             since: 0,
             since_stamp: NEVER,
             simulating: false,
+            made_on_use: OnceMap::default(),
+            index_holder: 0,
         }
     }
 }

@@ -2,17 +2,16 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::DeriveInput;
 use syn::spanned::Spanned;
 
-use super::fields;
 use super::model::{Change, Component, History, Options, Reclaim, Storage};
+use super::{fields, index};
 use crate::emit;
 
 pub(crate) fn expand(component: &Component) -> TokenStream {
-    let Component { input, options } = component;
+    let Component { input, options, .. } = component;
     let root = &options.root;
-    let tracking = tracking(input, options);
+    let tracking = tracking(component);
     let sparse = (options.storage == Storage::SparseSet)
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
@@ -29,11 +28,14 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     if options.history() == Some(History::Fields) && !component.is_packed() {
         impls.extend(fields::expand(component));
     }
+    if !component.indexes.is_empty() {
+        impls.extend(index::expand(component));
+    }
     impls
 }
 
 /// The bounds under which a generic type is a component.
-pub(crate) fn bounds(Component { input, options }: &Component) -> Vec<TokenStream> {
+pub(crate) fn bounds(Component { input, options, .. }: &Component) -> Vec<TokenStream> {
     let Some(storable) = emit::storable(input) else {
         return Vec::new();
     };
@@ -44,15 +46,22 @@ pub(crate) fn bounds(Component { input, options }: &Component) -> Vec<TokenStrea
     [storable].into_iter().chain(cloned).collect()
 }
 
-fn tracking(input: &DeriveInput, options: &Options) -> TokenStream {
+fn tracking(component: &Component) -> TokenStream {
+    let Component {
+        input,
+        options,
+        indexes,
+    } = component;
     let root = &options.root;
-    let stamps = match options.change() {
+    let stamps = match component.change() {
         Some(Change::None) if options.history.is_none() => quote!(#root::__private::Untracked),
         // Any use of a tracked type compiles, so a refused mode causes no further errors.
         Some(Change::None | Change::Default) | None => quote!(#root::__private::RowTracked),
         Some(Change::Indexed) => {
             let rows = options.rows_per_page();
-            quote!(#root::__private::PageTracked<#rows>)
+            // `history` forbids a bypass by itself.
+            let keyed = !indexes.is_empty() && options.history.is_none();
+            quote!(#root::__private::PageTracked<#rows, #keyed>)
         }
     };
     let Some(history) = options.history() else {

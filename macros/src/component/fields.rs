@@ -11,7 +11,7 @@ use super::model::Component;
 use crate::emit;
 
 pub(super) fn expand(component: &Component) -> TokenStream {
-    let Component { input, options } = component;
+    let Component { input, options, .. } = component;
     let Data::Struct(data) = &input.data else {
         return TokenStream::new();
     };

@@ -2,6 +2,7 @@
 
 mod expand;
 mod fields;
+mod index;
 mod model;
 mod parse;
 mod validate;

@@ -3,11 +3,24 @@
 use proc_macro2::{Ident, TokenTree};
 use syn::{DeriveInput, ExprPath};
 
+use super::index::Index;
 use crate::root::Root;
 
 pub(crate) struct Component<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) options: Options,
+    pub(crate) indexes: Vec<Index<'a>>,
+}
+
+impl Component<'_> {
+    /// The tracking mode, or `None` if it is unknown because its option was refused.
+    pub(crate) fn change(&self) -> Option<Change> {
+        if self.indexes.is_empty() {
+            self.options.change()
+        } else {
+            Some(Change::Indexed)
+        }
+    }
 }
 
 impl Component<'_> {
@@ -74,7 +87,7 @@ impl Options {
             .map(|given| given.value.unwrap_or(History::Fields))
     }
 
-    /// The tracking mode, or `None` if it is unknown because its option was refused.
+    /// The mode that `change` asks for, or `None` if it was refused.
     pub(crate) fn change(&self) -> Option<Change> {
         match &self.change {
             Some(given) => given.value,

@@ -3,6 +3,7 @@
 use syn::parse::Parse;
 use syn::{DeriveInput, Error, ExprPath, LitInt, Result};
 
+use super::index;
 use super::model::{Change, Component, Given, History, Options, Reclaim, Storage};
 use crate::errors::Errors;
 use crate::options::{Argument, Grammar, Rule};
@@ -58,7 +59,12 @@ const GRAMMAR: Grammar<Options> = Grammar {
 pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {
     let mut options = Options::default();
     GRAMMAR.read(&input.attrs, &mut options, errors);
-    Component { input, options }
+    let indexes = index::parse(input, errors);
+    Component {
+        input,
+        options,
+        indexes,
+    }
 }
 
 /// Notes that the option was given, even if its value is refused.

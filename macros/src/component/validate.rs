@@ -7,16 +7,29 @@ use crate::errors::Errors;
 use crate::placement;
 
 pub(super) fn validate(component: &Component, errors: &mut Errors) {
-    page_needs_indexed(&component.options, errors);
+    page_needs_indexed(component, errors);
+    an_index_needs_indexed(component, errors);
     history_needs_tracking(&component.options, errors);
     history_excludes_a_reclaim_function(&component.options, errors);
     fields_need_a_struct(component, errors);
     placement::only_on_the_type(component.input, "component", errors);
 }
 
-fn page_needs_indexed(options: &Options, errors: &mut Errors) {
-    if let Some(page) = &options.page
-        && let Some(Change::None | Change::Default) = options.change()
+fn an_index_needs_indexed(component: &Component, errors: &mut Errors) {
+    if let Some(index) = component.indexes.first()
+        && let Some(change) = &component.options.change
+        && let Some(Change::None | Change::Default) = change.value
+    {
+        errors.at(
+            index.attribute,
+            r#"`#[index]` implies `change = "indexed"`: remove the `change` option, or remove this"#,
+        );
+    }
+}
+
+fn page_needs_indexed(component: &Component, errors: &mut Errors) {
+    if let Some(page) = &component.options.page
+        && let Some(Change::None | Change::Default) = component.change()
     {
         errors.at(
             &page.name,

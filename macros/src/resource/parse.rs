@@ -15,5 +15,9 @@ const GRAMMAR: Grammar<Options> = Grammar {
 pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {
     let mut options = Options::default();
     GRAMMAR.read(&input.attrs, &mut options, errors);
-    Component { input, options }
+    Component {
+        input,
+        options,
+        indexes: Vec::new(),
+    }
 }

@@ -15,7 +15,7 @@ use super::{
     journal::{Entry, Journal},
     kernel::{self, Kernel, Scan},
 };
-use crate::tick::{NEVER, Rebase, Stamp};
+use crate::tick::{LAST_STAMP, NEVER, Rebase, Stamp};
 
 /// Bounds on one kind of stamp of one column.
 ///
@@ -128,6 +128,14 @@ impl Summary {
     #[inline]
     pub fn latest(&self) -> Stamp {
         self.latest.load(Relaxed)
+    }
+
+    /// Whether the column was opened at the last stamp since the last call. That leaves `latest`
+    /// above every stamp, until the next writer sets it.
+    pub fn take_last_stamp(&self) -> bool {
+        self.latest
+            .compare_exchange(LAST_STAMP, LAST_STAMP + 1, Relaxed, Relaxed)
+            .is_ok()
     }
 
     /// Notes that `row` is stamped `now`. `paged` lets the caller settle that at compile time.

@@ -181,14 +181,14 @@ impl<T> Tracking<T> for RowTracked {
     }
 }
 
-/// `change = "indexed"`, with `ROWS` rows a page.
-pub struct PageTracked<const ROWS: usize>;
+/// `change = "indexed"`, with `ROWS` rows a page. `KEYED` says that the type has `#[index]`.
+pub struct PageTracked<const ROWS: usize, const KEYED: bool = false>;
 
-impl<const ROWS: usize> sealed::Sealed for PageTracked<ROWS> {}
-impl<const ROWS: usize> Stamping for PageTracked<ROWS> {}
+impl<const ROWS: usize, const KEYED: bool> sealed::Sealed for PageTracked<ROWS, KEYED> {}
+impl<const ROWS: usize, const KEYED: bool> Stamping for PageTracked<ROWS, KEYED> {}
 impl<const ROWS: usize> Bypassable for PageTracked<ROWS> {}
 
-impl<T, const ROWS: usize> Tracking<T> for PageTracked<ROWS> {
+impl<T, const ROWS: usize, const KEYED: bool> Tracking<T> for PageTracked<ROWS, KEYED> {
     const MODE: Mode = {
         assert!(ROWS.is_power_of_two() && 16 <= ROWS && ROWS <= 4096);
         Mode::Pages {

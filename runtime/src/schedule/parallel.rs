@@ -54,7 +54,8 @@ pub(super) fn run(
     costs: Option<&[Duration]>,
     world: &mut World,
 ) -> Vec<Duration> {
-    let first_tick = take_ticks(world, places.len());
+    // The present tick is left to earlier writes, which an index must tell from the stage's.
+    let first_tick = take_ticks(world, 1 + places.len()) + 1;
     let crew = Crew {
         world,
         first_tick,

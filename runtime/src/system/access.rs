@@ -18,6 +18,8 @@ pub(crate) enum Claim {
         /// Whether a rewind restores it.
         rewound: bool,
     },
+    /// All values of this type, but only before the system's body.
+    Index(TypeId),
     /// Only what no system but a `&mut World` one changes, such as which entities exist.
     Structure,
     ReadWorld,
@@ -38,7 +40,7 @@ impl Claim {
         match self {
             Self::Rows(footprint) => footprint.writes().next(),
             Self::Resource { key, write, .. } => write.then_some(*key),
-            Self::Structure | Self::ReadWorld | Self::WriteWorld => None,
+            Self::Index(_) | Self::Structure | Self::ReadWorld | Self::WriteWorld => None,
         }
     }
 
@@ -59,6 +61,11 @@ impl Claim {
                 Overlap::Columns => return Contact::Columns,
                 Overlap::Rows(key) => Some(Cause::Rows(key)),
             },
+            (Self::Index(id), Self::Rows(rows)) | (Self::Rows(rows), Self::Index(id))
+                if rows.writes().any(|key| key.id == *id) =>
+            {
+                return Contact::InTurn;
+            }
             (Self::Resource { key, .. }, _) if other.resource_id() == Some(key.id) => {
                 written().map(Cause::Resource)
             }
@@ -70,6 +77,8 @@ impl Claim {
 
 enum Contact {
     None,
+    /// Allowed within a system, where one is done before the other begins.
+    InTurn,
     /// Allowed within a system, if both queries know of it.
     Columns,
     Aliased(Cause),
@@ -215,6 +224,7 @@ impl<'a> Claims<'a> {
         };
         let mut rest = &mut self.entries[..];
         while let Some((entry, later)) = rest.split_first_mut() {
+            access.indexes |= matches!(entry.claim, Claim::Index(_));
             access.exclusive |= matches!(entry.claim, Claim::WriteWorld);
             access.whole_world |= matches!(entry.claim, Claim::ReadWorld | Claim::WriteWorld);
             if matches!(entry.claim, Claim::WriteWorld) && !entry.within.is_empty() {
@@ -225,7 +235,7 @@ impl<'a> Claims<'a> {
                     continue;
                 }
                 match entry.claim.contact(&other.claim) {
-                    Contact::None => {}
+                    Contact::None | Contact::InTurn => {}
                     Contact::Columns => {
                         let flags = entry.alone.iter_mut().chain(&mut other.alone);
                         flags.for_each(|alone| **alone = false);
@@ -252,6 +262,8 @@ pub(crate) struct Access {
     pub whole_world: bool,
     /// Whether it has `&mut World`.
     pub exclusive: bool,
+    /// Whether it has an `Index`.
+    pub indexes: bool,
 }
 
 impl Access {
@@ -289,5 +301,6 @@ impl Access {
         self.queues += other.queues;
         self.whole_world |= other.whole_world;
         self.exclusive |= other.exclusive;
+        self.indexes |= other.indexes;
     }
 }

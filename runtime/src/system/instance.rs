@@ -117,12 +117,18 @@ impl<I: SystemInput, O> System<I, O> {
         impl Drop for Ending<'_> {
             #[inline]
             fn drop(&mut self) {
+                self.0.index_holder = 0;
                 self.0.storage.directory.settle();
                 self.0.advance(1);
             }
         }
 
         let ending = Ending(world);
+        if self.access.indexes {
+            // An index must tell the writes before the run from those in it.
+            ending.0.advance(1);
+            ending.0.index_holder = ending.0.tick();
+        }
         if self.access.whole_world {
             return self.run_on_whole(input, ending.0);
         }
@@ -148,6 +154,7 @@ impl<I: SystemInput, O> System<I, O> {
     /// # Safety
     /// The system lacks `&World` and `&mut World`, and nothing that conflicts with its access runs
     /// meanwhile. `tick` has a stamp of its own, and nothing that the system uses has a later one.
+    /// If the system has an index, no row has that stamp yet.
     #[inline]
     pub(crate) unsafe fn run_shared(
         &mut self,

@@ -1,0 +1,238 @@
+//! The entities that share a key, in ascending order.
+
+use std::{
+    collections::{BTreeSet, btree_set},
+    error::Error,
+    fmt,
+    iter::FusedIterator,
+    mem, slice,
+};
+
+use crate::entity::Entity;
+
+/// Up to here, shifting a sorted array is cheaper than editing a tree.
+const MOST_IN_ARRAY: usize = 256;
+
+/// The entities of one key, at least one.
+///
+/// A unique key is the common case, so this is the entity's own bits. For several, it is their
+/// place in [`Groups`] with generation 0, which no entity has.
+#[derive(Clone, Copy)]
+pub(super) struct Group(u64);
+
+impl Group {
+    #[inline]
+    pub fn of(entity: Entity) -> Self {
+        Self(entity.to_bits())
+    }
+
+    /// The only entity, or else the place of the crowd.
+    #[inline]
+    fn only(self) -> Result<Entity, usize> {
+        Entity::try_from_bits(self.0).ok_or((self.0 >> 32) as usize)
+    }
+}
+
+enum Crowd {
+    Array(Vec<Entity>),
+    Tree(BTreeSet<Entity>),
+}
+
+/// The groups of one index that have two entities or more.
+#[derive(Default)]
+pub(super) struct Groups {
+    crowds: Vec<Crowd>,
+    vacant: Vec<usize>,
+}
+
+impl Groups {
+    /// Adds an entity that the group lacks.
+    pub fn add(&mut self, group: &mut Group, entity: Entity) {
+        let crowd = match group.only() {
+            Ok(first) => {
+                let pair = Crowd::Array(vec![first.min(entity), first.max(entity)]);
+                let place = self.vacant.pop().unwrap_or(self.crowds.len());
+                match self.crowds.get_mut(place) {
+                    Some(vacancy) => *vacancy = pair,
+                    None => self.crowds.push(pair),
+                }
+                *group = Group((place as u64) << 32);
+                return;
+            }
+            Err(place) => &mut self.crowds[place],
+        };
+        match crowd {
+            Crowd::Array(array) => {
+                array.insert(array.partition_point(|&other| other < entity), entity);
+                if array.len() > MOST_IN_ARRAY {
+                    *crowd = Crowd::Tree(mem::take(array).into_iter().collect());
+                }
+            }
+            Crowd::Tree(tree) => drop(tree.insert(entity)),
+        }
+    }
+
+    /// Removes an entity. Returns whether it was the last, in which case the group must go.
+    #[inline]
+    pub fn remove(&mut self, group: &mut Group, entity: Entity) -> bool {
+        match group.only() {
+            Ok(only) => only == entity,
+            Err(place) => {
+                if let Some(last) = self.leave_crowd(place, entity) {
+                    *group = Group::of(last);
+                }
+                false
+            }
+        }
+    }
+
+    /// If one entity is left, ends the crowd and returns that.
+    fn leave_crowd(&mut self, place: usize, entity: Entity) -> Option<Entity> {
+        let crowd = &mut self.crowds[place];
+        match crowd {
+            Crowd::Array(array) => {
+                array.remove(array.binary_search(&entity).ok()?);
+                if let [last] = array[..] {
+                    *array = Vec::new();
+                    self.vacant.push(place);
+                    return Some(last);
+                }
+            }
+            Crowd::Tree(tree) => {
+                tree.remove(&entity);
+                if tree.len() <= MOST_IN_ARRAY / 4 {
+                    *crowd = Crowd::Array(mem::take(tree).into_iter().collect());
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub fn entities(&self, group: Option<&Group>) -> IndexEntities<'_> {
+        IndexEntities(match group.map(|group| group.only()).transpose() {
+            Ok(only) => Walk::One(only),
+            Err(place) => match &self.crowds[place] {
+                Crowd::Array(array) => Walk::Array(array.iter()),
+                Crowd::Tree(tree) => Walk::Tree(tree.iter()),
+            },
+        })
+    }
+
+    #[inline]
+    pub fn single(&self, group: Option<&Group>) -> Result<Entity, IndexError> {
+        let only = group.ok_or(IndexError::NoEntity)?.only();
+        only.map_err(|_| IndexError::MultipleEntities {
+            count: self.entities(group).len(),
+        })
+    }
+}
+
+/// Why a key does not name exactly one entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IndexError {
+    /// No entity has the key.
+    NoEntity,
+    /// Several entities have the key.
+    MultipleEntities {
+        /// How many do.
+        count: usize,
+    },
+}
+
+impl fmt::Display for IndexError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoEntity => f.write_str("no entity has this key"),
+            Self::MultipleEntities { count } => write!(
+                f,
+                "{count} entities have this key, and `single` expects one; `get` gives them all"
+            ),
+        }
+    }
+}
+
+impl Error for IndexError {}
+
+/// The entities that have one key, ascending.
+#[derive(Clone)]
+#[must_use = "an iterator does nothing until it is consumed"]
+pub struct IndexEntities<'a>(Walk<'a>);
+
+#[derive(Clone)]
+enum Walk<'a> {
+    One(Option<Entity>),
+    Array(slice::Iter<'a, Entity>),
+    Tree(btree_set::Iter<'a, Entity>),
+}
+
+impl Iterator for IndexEntities<'_> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        match &mut self.0 {
+            Walk::One(only) => only.take(),
+            Walk::Array(array) => array.next().copied(),
+            Walk::Tree(tree) => tree.next().copied(),
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match &self.0 {
+            Walk::One(only) => only.iter().size_hint(),
+            Walk::Array(array) => array.size_hint(),
+            Walk::Tree(tree) => tree.size_hint(),
+        }
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.len()
+    }
+}
+
+impl DoubleEndedIterator for IndexEntities<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Entity> {
+        match &mut self.0 {
+            Walk::One(only) => only.take(),
+            Walk::Array(array) => array.next_back().copied(),
+            Walk::Tree(tree) => tree.next_back().copied(),
+        }
+    }
+}
+
+impl ExactSizeIterator for IndexEntities<'_> {}
+impl FusedIterator for IndexEntities<'_> {}
+
+impl fmt::Debug for IndexEntities<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crowd_becomes_a_tree_and_gives_its_place_back() {
+        let entity = |index| Entity::new(index, 1);
+        let (mut groups, mut group) = (Groups::default(), Group::of(entity(0)));
+        for _ in 0..2 {
+            (1..1_000)
+                .rev()
+                .for_each(|index| groups.add(&mut group, entity(index)));
+            assert!(matches!(groups.crowds[..], [Crowd::Tree(_)]));
+            for index in (1..1_000).rev() {
+                assert!(groups.entities(Some(&group)).eq((0..=index).map(entity)));
+                assert!(!groups.remove(&mut group, entity(index)));
+            }
+            assert_eq!(groups.single(Some(&group)), Ok(entity(0)));
+        }
+        assert!(groups.remove(&mut group, entity(0)));
+    }
+}

@@ -1,0 +1,119 @@
+//! One total order for `Ord` types and floats.
+//!
+//! Rust cannot implement a trait for both every `Ord` type and `f32`. So keys are compared as
+//! `PartialOrd`, and the type is looked at only when that has no answer.
+#![expect(unsafe_code, reason = "casts references")]
+
+use std::{
+    any::{TypeId, type_name},
+    borrow::Borrow,
+    cmp::Ordering,
+    ptr,
+};
+
+/// A key of an ordered index: a `Clone + Ord` type, `f32` or `f64`.
+///
+/// Floats go in their total order, with the two zeros equal. `#[index(ordered)]` refuses any other
+/// type that is only `PartialOrd`. An [`Indexer`](super::Indexer) or a generic field cannot, and
+/// the index panics if it meets two such keys that have no order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of an ordered index",
+    label = "this must be `Clone + Ord`, `f32` or `f64`",
+    note = "derive `Clone, PartialEq, Eq, PartialOrd, Ord` for it; in a wrapper of a float, index the field"
+)]
+pub trait OrderedKey: Clone + PartialOrd + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Clone + PartialOrd + 'static> OrderedKey for K {}
+
+/// The exact rule of [`OrderedKey`], for where the compiler can infer `Why`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of an ordered index",
+    label = "this must be `Clone + Ord`, `f32` or `f64`",
+    note = "derive `Clone, PartialEq, Eq, PartialOrd, Ord` for it; in a wrapper of a float, index the field"
+)]
+pub trait TotalOrder<Why> {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Ord> TotalOrder<()> for K {}
+#[diagnostic::do_not_recommend]
+impl TotalOrder<f32> for f32 {}
+#[diagnostic::do_not_recommend]
+impl TotalOrder<f64> for f64 {}
+
+/// Compiles only if `K` is `Ord` or a float.
+pub fn require_total_order<K: TotalOrder<Why>, Why>() {}
+
+#[inline]
+pub(super) fn compare<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Ordering {
+    a.partial_cmp(b).unwrap_or_else(|| compare_with_nan(a, b))
+}
+
+#[cold]
+fn compare_with_nan<Q: ?Sized + 'static>(a: &Q, b: &Q) -> Ordering {
+    fn cast<Q: ?Sized + 'static, F: 'static>(key: &Q) -> Option<&F> {
+        // SAFETY: the two types are the same.
+        (TypeId::of::<Q>() == TypeId::of::<F>()).then(|| unsafe { &*ptr::from_ref(key).cast() })
+    }
+
+    match (cast(a).zip(cast(b)), cast(a).zip(cast(b))) {
+        (Some((a, b)), _) => f32::total_cmp(a, b),
+        (_, Some((a, b))) => f64::total_cmp(a, b),
+        (None, None) => panic!(
+            "two `{}` keys of an ordered index have no order; use a key that is `Ord`, `f32` or `f64`",
+            type_name::<Q>()
+        ),
+    }
+}
+
+/// A key in a tree.
+pub(super) struct Stored<K>(pub K);
+
+/// A borrowed key to search a tree for.
+#[repr(transparent)]
+pub(super) struct Sought<Q: ?Sized>(Q);
+
+impl<Q: ?Sized> Sought<Q> {
+    #[inline]
+    pub fn new(key: &Q) -> &Self {
+        // SAFETY: `Self` is a transparent wrapper.
+        unsafe { &*(ptr::from_ref(key) as *const Self) }
+    }
+}
+
+impl<K: Borrow<Q>, Q: ?Sized> Borrow<Sought<Q>> for Stored<K> {
+    #[inline]
+    fn borrow(&self) -> &Sought<Q> {
+        Sought::new(self.0.borrow())
+    }
+}
+
+macro_rules! order_by_compare {
+    ($wrapper:ident $(, $($unsized:tt)+)?) => {
+        impl<K: PartialOrd + 'static $(+ $($unsized)+)?> Ord for $wrapper<K> {
+            #[inline]
+            fn cmp(&self, other: &Self) -> Ordering {
+                compare(&self.0, &other.0)
+            }
+        }
+
+        impl<K: PartialOrd + 'static $(+ $($unsized)+)?> PartialOrd for $wrapper<K> {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl<K: PartialOrd + 'static $(+ $($unsized)+)?> PartialEq for $wrapper<K> {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl<K: PartialOrd + 'static $(+ $($unsized)+)?> Eq for $wrapper<K> {}
+    };
+}
+
+order_by_compare!(Stored);
+order_by_compare!(Sought, ?Sized);

@@ -1,0 +1,134 @@
+//! The index that finds ranges of keys.
+
+use std::{
+    borrow::Borrow,
+    collections::{
+        BTreeMap,
+        btree_map::{Entry, Range},
+    },
+    fmt,
+    ops::{
+        Bound::{Excluded, Included},
+        RangeBounds,
+    },
+};
+
+use super::{
+    IndexEntities, IndexError, KeyMap, OrderedKey,
+    groups::{Group, Groups},
+    members::Members,
+    order::{Sought, Stored, compare},
+};
+use crate::entity::Entity;
+
+/// Finds the entities whose key is in a range, in logarithmic time. An [`Index`](super::Index)
+/// leads here.
+pub struct OrderedIndex<K> {
+    by_key: BTreeMap<Stored<K>, Group>,
+    groups: Groups,
+    keys: Members<K>,
+}
+
+impl<K> OrderedIndex<K> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn empty() -> Self {
+        Self {
+            by_key: BTreeMap::new(),
+            groups: Groups::default(),
+            keys: Members::new(),
+        }
+    }
+
+    /// Each key once, ascending, with its entities.
+    pub fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&K, IndexEntities<'_>)> + DoubleEndedIterator + Clone {
+        self.by_key
+            .iter()
+            .map(|(key, group)| (&key.0, self.groups.entities(Some(group))))
+    }
+}
+
+impl<K: OrderedKey> OrderedIndex<K> {
+    /// The entities that have `key`, ascending.
+    #[inline]
+    pub fn get<Q: PartialOrd + ?Sized + 'static>(&self, key: &Q) -> IndexEntities<'_>
+    where
+        K: Borrow<Q>,
+    {
+        self.groups.entities(self.by_key.get(Sought::new(key)))
+    }
+
+    /// The one entity that has `key`.
+    ///
+    /// # Errors
+    /// If none or several do.
+    #[inline]
+    pub fn single<Q: PartialOrd + ?Sized + 'static>(&self, key: &Q) -> Result<Entity, IndexError>
+    where
+        K: Borrow<Q>,
+    {
+        self.groups.single(self.by_key.get(Sought::new(key)))
+    }
+
+    /// The entities whose key is in `range`, by key and then by entity. A reversed range is empty.
+    pub fn range<'a, Q: PartialOrd + ?Sized + 'static, R: RangeBounds<Q>>(
+        &'a self,
+        range: R,
+    ) -> impl DoubleEndedIterator<Item = Entity> + Clone + use<'a, K, Q, R>
+    where
+        K: Borrow<Q>,
+    {
+        let start = range.start_bound().map(Sought::new);
+        let end = range.end_bound().map(Sought::new);
+        // The tree would panic at these.
+        let groups = match (start, end) {
+            (Excluded(start), Excluded(end)) if start == end => Range::default(),
+            (Included(start) | Excluded(start), Included(end) | Excluded(end)) if start > end => {
+                Range::default()
+            }
+            bounds => self.by_key.range::<Sought<Q>, _>(bounds),
+        };
+        groups.flat_map(|(_, group)| self.groups.entities(Some(group)))
+    }
+}
+
+impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
+    #[inline]
+    fn agrees(&self, entity: Entity, key: Option<&K>) -> bool {
+        match (self.keys.get(entity), key) {
+            (Some(old), Some(new)) => compare(old, new).is_eq(),
+            (old, new) => old.is_none() && new.is_none(),
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, entity: Entity, key: Option<&K>) {
+        if self.agrees(entity, key) {
+            return;
+        }
+        let old = match key {
+            Some(key) => self.keys.insert(entity, key.clone()),
+            None => self.keys.remove(entity).map(|old| (entity, old)),
+        };
+        if let Some((owner, old)) = old
+            && let Entry::Occupied(mut group) = self.by_key.entry(Stored(old))
+            && self.groups.remove(group.get_mut(), owner)
+        {
+            group.remove();
+        }
+        if let Some(key) = key {
+            self.by_key
+                .entry(Stored(key.clone()))
+                .and_modify(|group| self.groups.add(group, entity))
+                .or_insert(Group::of(entity));
+        }
+    }
+}
+
+impl<K: fmt::Debug> fmt::Debug for OrderedIndex<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,29 @@
+//! Hash maps for keys that a stranger may have chosen.
+
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, Hash, RandomState},
+    sync::LazyLock,
+};
+
+use foldhash::{SharedSeed, fast::SeedableRandomState};
+
+/// Its order differs between runs, so nothing that users see may depend on it.
+pub(super) type SeededMap<K, V> = HashMap<K, V, SeedableRandomState>;
+
+/// Left alone, foldhash seeds itself from addresses. The standard library asks the system.
+pub(super) fn new_map<K, V>() -> SeededMap<K, V> {
+    fn random() -> u64 {
+        RandomState::new().hash_one(())
+    }
+    static SHARED: LazyLock<SharedSeed> = LazyLock::new(|| SharedSeed::from_u64(random()));
+    HashMap::with_hasher(SeedableRandomState::with_seed(random(), &SHARED))
+}
+
+/// Gives memory back once a map is mostly empty, in constant time per removal.
+#[inline]
+pub(super) fn shrink_if_sparse<K: Eq + Hash, V>(map: &mut SeededMap<K, V>) {
+    if map.capacity() / 8 > map.len().max(64) {
+        map.shrink_to(map.len() * 2);
+    }
+}

@@ -1,0 +1,45 @@
+//! Values that are made at their first use, one of each type.
+
+use std::{
+    any::{Any, TypeId},
+    hash::{BuildHasher, BuildHasherDefault},
+    sync::OnceLock,
+};
+
+use crate::type_map::TypeHasher;
+
+const CHAINS: usize = 16;
+
+/// It only grows, so a look-up takes no lock and its result lasts as long as the map.
+#[derive(Default)]
+pub(crate) struct OnceMap {
+    chains: [Link; CHAINS],
+}
+
+type Link = OnceLock<Box<Node>>;
+
+struct Node {
+    value: Box<dyn Any + Send + Sync>,
+    next: Link,
+}
+
+impl OnceMap {
+    /// `make` must not use the map.
+    #[inline]
+    pub fn get_or_init<V: Any + Send + Sync>(&self, make: impl Fn() -> V) -> &V {
+        let hash = BuildHasherDefault::<TypeHasher>::default().hash_one(TypeId::of::<V>());
+        let mut link = &self.chains[hash as usize % CHAINS];
+        loop {
+            let node = link.get_or_init(|| {
+                Box::new(Node {
+                    value: Box::new(make()),
+                    next: Link::new(),
+                })
+            });
+            match node.value.downcast_ref() {
+                Some(value) => return value,
+                None => link = &node.next,
+            }
+        }
+    }
+}
