@@ -2,7 +2,7 @@
 
 use std::mem;
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use pagemark::prelude::*;
@@ -38,7 +38,11 @@ struct Moving(Vec<Entity>);
 
 /// What the renderer has found in this frame.
 #[derive(Resource, Default)]
-struct Extracted(Vec<Instance>);
+struct Extracted {
+    buffer: Vec<Instance>,
+    /// How long the last search for them took.
+    finding: Duration,
+}
 
 /// Runs the city, and fails unless extraction found exactly what moved.
 pub fn simulate(options: &Options) -> Result<Timings, String> {
@@ -51,7 +55,7 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
     renderer.add_systems(extract);
     // Everything is new to a system's first run.
     renderer.run(&mut world);
-    let mut scene = Scene::new(mem::take(&mut world.resource_mut::<Extracted>().0));
+    let mut scene = Scene::new(mem::take(&mut world.resource_mut::<Extracted>().buffer));
 
     let mut rng = Rng::with_seed(1);
     let mut timings = Timings::new(MODE);
@@ -68,7 +72,8 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
         renderer.run(&mut world);
         timings.extracting.push(start.elapsed());
 
-        let Extracted(buffer) = world.resource();
+        let Extracted { buffer, finding } = world.resource();
+        timings.finding.push(*finding);
         if buffer.len() != moving.len() {
             return Err(format!(
                 "{MODE}: {} vehicles moved in frame {frame}, but {} entities were extracted",
@@ -116,9 +121,13 @@ fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
 }
 
 fn extract(changed: Query<Drawn, NeedsRedraw>, mut extracted: ResMut<Extracted>) {
-    let buffer = &mut extracted.0;
+    let Extracted { buffer, finding } = &mut *extracted;
     buffer.clear();
-    changed.iter().for_each(|row| buffer.push(instance(row)));
+    // A filtered query finds all its rows when the iterator is made.
+    let start = Instant::now();
+    let rows = changed.iter();
+    *finding = start.elapsed();
+    rows.for_each(|row| buffer.push(instance(row)));
 }
 
 /// Returns the city, in four archetypes, and its vehicles.

@@ -8,6 +8,8 @@ use crate::options::Options;
 pub struct Timings {
     mode: &'static str,
     pub moving: Vec<Duration>,
+    /// A part of `extracting`.
+    pub finding: Vec<Duration>,
     pub extracting: Vec<Duration>,
 }
 
@@ -16,6 +18,7 @@ impl Timings {
         Self {
             mode,
             moving: Vec::new(),
+            finding: Vec::new(),
             extracting: Vec::new(),
         }
     }
@@ -38,8 +41,9 @@ pub fn print_results(indexed: &Timings, default: &Timings) {
         "median per frame", indexed.mode, default.mode, "speed-up"
     );
     print_step("move the vehicles", &indexed.moving, &default.moving);
+    print_step("find what changed", &indexed.finding, &default.finding);
     print_step(
-        "extract what changed",
+        "find and extract it",
         &indexed.extracting,
         &default.extracting,
     );

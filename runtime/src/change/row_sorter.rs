@@ -54,8 +54,12 @@ impl RowSorter {
     #[inline]
     pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
         let len = std::mem::take(&mut self.len);
-        if len <= MOST_TO_COMPARE {
-            self.finds[..len].sort_unstable_by_key(|find| find.word);
+        // One scan of a small column finds its rows in order.
+        let sorted = self.finds[..len].is_sorted_by_key(|find| find.word);
+        if sorted || len <= MOST_TO_COMPARE {
+            if !sorted {
+                self.finds[..len].sort_unstable_by_key(|find| find.word);
+            }
             for same in self.finds[..len].chunk_by(|a, b| a.word == b.word) {
                 visit(
                     same[0].word as usize,

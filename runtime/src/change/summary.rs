@@ -330,15 +330,21 @@ impl<F: FnMut(usize, u64)> Scan for EveryRow<'_, F> {
     fn run(mut self, kernel: impl Kernel) {
         /// One core reads memory half as fast again from several places at once.
         const STREAMS: usize = 4;
+        /// Fewer fit in the cache, and are better found in order.
+        const LEAST_WORDS: usize = 2048;
         let (words, _) = self.stamps.as_chunks::<WORD>();
-        let stride = words.len() / STREAMS;
+        let stride = if words.len() < LEAST_WORDS {
+            0
+        } else {
+            words.len() / STREAMS
+        };
         for step in 0..stride {
             for word in (0..STREAMS).map(|stream| stream * stride + step) {
                 (self.found)(word, kernel.newer_in_full(&words[word], self.since));
             }
         }
-        for word in stride * STREAMS..self.stamps.len().div_ceil(WORD) {
-            (self.found)(word, kernel.newer(&self.stamps[word * WORD..], self.since));
+        for (word, stamps) in self.stamps.chunks(WORD).enumerate().skip(stride * STREAMS) {
+            (self.found)(word, kernel.newer(stamps, self.since));
         }
     }
 }
@@ -396,5 +402,30 @@ impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
             }
         }
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scan_in_streams_finds_every_newer_row() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for rows in [2048 * WORD - 1, 2048 * WORD, 2051 * WORD + 5] {
+            let stamps: Vec<Stamp> = (0..rows).map(|_| random.u32(1..10)).collect();
+            let mut found = Vec::new();
+            let collect = |word, mask| found.extend(Bits(mask).map(|bit| word * WORD + bit));
+            kernel::run(EveryRow {
+                stamps: &stamps,
+                since: 7,
+                found: collect,
+            });
+            found.sort_unstable();
+            assert_eq!(
+                found,
+                Vec::from_iter((0..rows).filter(|&row| stamps[row] > 7))
+            );
+        }
     }
 }

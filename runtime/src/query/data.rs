@@ -24,8 +24,8 @@ use crate::{
 /// | `&T`, [`Ref<T>`] | the same | a `T` |
 /// | `&mut T` | [`Mut<T>`] | a `T` |
 /// | `Option<D>` | `Option` of `D`'s item | anything |
-/// | [`Has<T>`] | `bool` | anything |
-/// | [`AnyOf<(A, B, ..)>`](AnyOf) | a tuple of `Option`s | what any member needs |
+/// | [`Has<T>`](crate::Has) | `bool` | anything |
+/// | [`AnyOf<(A, B, ..)>`](crate::AnyOf) | a tuple of `Option`s | what any member needs |
 /// | a tuple of up to 15 | a tuple | what all members need |
 #[diagnostic::on_unimplemented(
     message = "a query cannot fetch `{Self}`",

@@ -315,8 +315,7 @@ pub(super) fn add_row(
         None => directory.allocate(location),
     };
     // SAFETY: room was reserved above.
-    unsafe { std::hint::assert_unchecked(table.entities.len() < table.entities.capacity()) };
-    table.entities.push(entity);
+    unsafe { table.push_entity(entity) };
     (entity, location)
 }
 
@@ -365,7 +364,8 @@ pub(super) unsafe fn move_row(
         row: new_row as u32,
     };
     let entity = source.entities[row];
-    target.entities.push(entity);
+    // SAFETY: room was reserved above.
+    unsafe { target.push_entity(entity) };
     if let Some(moved) = source.remove_entity(row, |set| target.presence_mut(set).insert(new_row)) {
         directory.relocate(moved, from);
     }

@@ -117,6 +117,18 @@ impl Table {
         self.capacity = capacity;
     }
 
+    /// Starts a row. The caller must fill the columns.
+    ///
+    /// # Safety
+    /// There is room.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "skips a second test of the capacity")]
+    pub(super) unsafe fn push_entity(&mut self, entity: Entity) {
+        // SAFETY: (2), and the caller's word.
+        unsafe { std::hint::assert_unchecked(self.entities.len() < self.entities.capacity()) };
+        self.entities.push(entity);
+    }
+
     /// Exchanges `row` and the last row.
     pub(super) fn swap_with_last(&mut self, row: usize) {
         let last = self.len() - 1;

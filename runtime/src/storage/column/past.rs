@@ -1,0 +1,141 @@
+//! What a column does for history and simulated time. Numbers cite the invariants of [`Column`].
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Column, Extras, RowStamps};
+use crate::{
+    change::{Mode, Signal, Tracking},
+    component::Component,
+    entity::Entity,
+    history::{Header, Keeps},
+    memory::prefetch,
+    tick::Stamp,
+};
+
+impl Column {
+    /// The stamps of one row as readers in simulated time see them: as if there had been no rewind.
+    ///
+    /// It only loads, so that the compiler removes it where nobody uses the answer.
+    ///
+    /// # Safety
+    /// The type is tracked, the column has `row`, and nobody writes that meanwhile.
+    #[inline(always)]
+    pub unsafe fn simulated_stamps(&self, row: usize, owner: Entity) -> RowStamps {
+        // SAFETY: (3), (4), and the caller's word.
+        unsafe {
+            let added = *self.first_stamp(Signal::Added).add(row);
+            let changed = *self.first_stamp(Signal::Changed).add(row);
+            let own = match &self.revivals {
+                Some(revivals) => revivals.own_stamps(owner, added),
+                None => None,
+            };
+            let [own_added, own_changed] = own.unwrap_or([added, changed]);
+            if self.ty.keeps() != Keeps::Nothing {
+                [own_added, (*self.header_at(row)).stamp]
+            } else {
+                [
+                    own_added,
+                    if changed == added {
+                        own_changed
+                    } else {
+                        changed
+                    },
+                ]
+            }
+        }
+    }
+
+    /// The stamps that `row` must have in a grave, which knows nothing of revivals.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn own_stamps(&mut self, row: usize, owner: Entity) -> RowStamps {
+        assert!(row < self.len);
+        if self.extras == Extras::None {
+            return RowStamps::default();
+        }
+        // SAFETY: checked just now, and `&mut self`.
+        unsafe { self.simulated_stamps(row, owner) }
+    }
+
+    /// Stamps the last row, which has just come back from its grave, as added by the rewind `now`.
+    ///
+    /// # Safety
+    /// Nobody else is using the storage.
+    pub unsafe fn note_revived(&mut self, owner: Entity, now: Stamp) {
+        let row = self.len - 1;
+        if self.extras != Extras::None
+            && let Some(revivals) = &self.revivals
+        {
+            // SAFETY: (3), and the caller's word.
+            unsafe {
+                revivals.note(
+                    owner,
+                    now,
+                    [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[row]),
+                )
+            };
+        }
+        self.restamp(row, [now; 2]);
+    }
+
+    /// Notes that `row` has had a new value since `now`. Returns `old`, unless history keeps it.
+    ///
+    /// # Safety
+    /// As for `replace`. `old` is `None` only if history does not want it.
+    #[inline]
+    pub unsafe fn note_replaced<T: Component>(
+        &mut self,
+        row: usize,
+        old: Option<T>,
+        now: Stamp,
+    ) -> Option<T> {
+        // SAFETY: by the caller's word, and (4).
+        unsafe {
+            self.stamp_typed::<T>(Signal::Changed, row, now);
+            if T::Tracking::KEEPS != Keeps::Nothing
+                && let Some(ledger) = self.ledger()
+            {
+                return (*ledger.recorder(true)).replaced(
+                    self.header_at(row),
+                    T::Tracking::KEEPS == Keeps::Fields,
+                    old,
+                    now,
+                );
+            }
+            old
+        }
+    }
+
+    #[inline]
+    pub fn prefetch_for_restoring(&self, row: usize) {
+        prefetch(self.value_at(row));
+        prefetch(self.header_at(row));
+        prefetch(self.first_stamp(Signal::Changed).wrapping_add(row));
+    }
+
+    /// Notes that a rewind has given `row` its old value, which came with `header`.
+    ///
+    /// # Panics
+    /// If there is no such row, or the type has no history.
+    #[inline]
+    pub fn note_restored(&mut self, row: usize, header: Header, now: Stamp) {
+        assert!(row < self.rows_with_headers());
+        let summary = &self.summaries[Signal::Changed as usize];
+        // SAFETY: (3), (4), and `&mut self`.
+        unsafe {
+            let own = &mut *self.header_at(row);
+            // A row can have nodes for several fields, and must end up with the oldest header.
+            if header.stamp < own.stamp {
+                *own = header;
+            }
+            self.first_stamp(Signal::Changed).add(row).write(now);
+            if let Mode::Pages { .. } = self.ty.mode() {
+                summary.make_room(1, self.len);
+                (*summary.open_row(row, now, true)).store(now, Relaxed);
+            } else {
+                summary.open_unpaged(now);
+            }
+        }
+    }
+}
