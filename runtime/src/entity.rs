@@ -1,10 +1,14 @@
 //! Entity ids, and the directory that says where each entity lives.
 
 mod directory;
+#[cfg(feature = "serde")]
+mod load;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
 pub(crate) use directory::{Directory, Location, Trail};
+#[cfg(feature = "serde")]
+pub(crate) use load::BadId;
 
 /// The id of one thing in a [`World`](crate::World).
 ///

@@ -24,6 +24,8 @@
 mod backlog;
 mod bundle;
 mod change;
+#[cfg(feature = "checksum")]
+pub mod checksum;
 mod commands;
 mod component;
 mod entity;
@@ -37,8 +39,12 @@ mod panics;
 mod query;
 mod reclaim;
 mod rewind;
+#[cfg(feature = "ggrs")]
+pub mod rollback;
 mod schedule;
 mod simulation;
+#[cfg(feature = "serde")]
+pub mod snapshot;
 mod storage;
 mod system;
 mod tick;

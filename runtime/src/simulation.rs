@@ -12,6 +12,7 @@ use crate::{
     backlog::UNBORN,
     component::private_resource,
     history::{Moment, Saved},
+    tick::Tick,
     world::{World, WorldId},
 };
 
@@ -39,6 +40,8 @@ struct Simulation {
     places: Vec<Place>,
     any_unborn: bool,
     running: Option<Simulator>,
+    /// What a new system takes for its last run.
+    origin: Tick,
 }
 
 private_resource!(Simulation);
@@ -83,6 +86,30 @@ impl Simulation {
 }
 
 impl World {
+    fn simulation(&mut self) -> &mut Simulation {
+        if !self.contains_resource::<Simulation>() {
+            self.init_resource::<Simulation>();
+            self.follow_history(Simulation::follow);
+        }
+        self.resource_mut::<Simulation>().into_inner()
+    }
+
+    /// Declares that the simulation has already seen all that is in the world, as it has when the
+    /// world was loaded from a game in progress. Call it before adding actors or running a schedule.
+    ///
+    /// Systems of [rewindable schedules](crate::Schedule::rewindable) and of actors that start later
+    /// see only what is added or changed from here on, so nothing is set up twice. Other systems
+    /// still see everything on their first run.
+    pub fn resume_simulation(&mut self) {
+        self.simulation().origin = self.tick();
+        self.advance(1);
+    }
+
+    /// What a system that starts in simulated time takes for its last run.
+    pub(crate) fn simulation_origin(&self) -> Tick {
+        self.get_resource::<Simulation>().map_or(0, |it| it.origin)
+    }
+
     /// Runs `work` in simulated time. Meanwhile there can be no checkpoint and no rewind.
     pub(crate) fn simulate<T>(
         &mut self,
@@ -105,11 +132,7 @@ impl World {
             }
         }
 
-        if !self.contains_resource::<Simulation>() {
-            self.init_resource::<Simulation>();
-            self.follow_history(Simulation::follow);
-        }
-        let simulation = self.resource_mut::<Simulation>().into_inner();
+        let simulation = self.simulation();
         let outer = simulation.running.replace(simulator);
         if simulation.any_unborn {
             Simulation::start_unborn(self, simulator);

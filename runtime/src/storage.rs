@@ -5,6 +5,8 @@ mod column_type;
 mod edits;
 mod exits;
 mod inboxes;
+#[cfg(feature = "serde")]
+mod load;
 mod observers;
 mod parts;
 mod resources;
@@ -25,6 +27,8 @@ use std::{
 pub(crate) use column::Column;
 pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
+#[cfg(feature = "serde")]
+pub(crate) use load::{BadOwner, Loader};
 pub(crate) use observers::{Happening, Observers};
 pub use parts::{One, Parts};
 pub(crate) use resources::{Loan, Resources};

@@ -4,11 +4,15 @@ mod actor;
 mod param;
 mod roster;
 mod round;
+#[cfg(feature = "serde")]
+mod saved;
 mod source;
 mod undo;
 mod wait;
 
 pub use param::{Turn, Wake};
+#[cfg(feature = "serde")]
+pub(crate) use saved::{Part, SavedTurns, Watching};
 pub use wait::Wait;
 
 use self::round::Rounds;

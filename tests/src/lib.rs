@@ -17,6 +17,14 @@ struct HistoryPage;
 struct ReclaimPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/rollback.md")]
+struct RollbackPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+struct SnapshotsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
 

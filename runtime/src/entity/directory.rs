@@ -13,30 +13,30 @@ pub struct Location {
 }
 
 impl Location {
-    const NOWHERE: Self = Self {
+    pub(super) const NOWHERE: Self = Self {
         table: u32::MAX,
         row: 0,
     };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Slot {
+pub(super) struct Slot {
     /// The generation of the live entity, or `VACANT`.
-    generation: u32,
-    location: Location,
+    pub generation: u32,
+    pub location: Location,
 }
 
 /// No id has this generation, so one comparison tells whether an id is alive.
-const VACANT: u32 = 0;
+pub(super) const VACANT: u32 = 0;
 
 /// The last index belongs to `Entity::PLACEHOLDER`.
 const MAX_INDEXES: usize = u32::MAX as usize;
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    slots: Vec<Slot>,
+    pub(super) slots: Vec<Slot>,
     /// The ids to hand out next, last first.
-    free: Vec<Entity>,
+    pub(super) free: Vec<Entity>,
     /// How many ids `reserve_id` has promised since `settle`.
     promised: AtomicUsize,
     trail: Trail,

@@ -16,14 +16,14 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Resources {
     /// Invariant: `by_type` gives the place of the column of each type.
-    columns: Vec<Column>,
+    pub columns: Vec<Column>,
     by_type: TypeMap<u32>,
     /// The resources that are out on loan, innermost last. Here a rebase finds their stamps.
-    lent: Vec<Lent>,
+    pub lent: Vec<Lent>,
 }
 
-struct Lent {
-    place: u32,
+pub(crate) struct Lent {
+    pub place: u32,
     stamps: RowStamps,
     header: FieldsHeader,
 }

@@ -164,7 +164,7 @@ impl SparseSets {
         outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 
-    pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
         self.sets.iter().map(SparseSet::column)
     }
 

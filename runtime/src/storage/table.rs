@@ -33,7 +33,7 @@ pub struct Table {
     pub(super) entities: Vec<Entity>,
     pub(super) columns: Box<[Column]>,
     pub(super) presences: Vec<Presence>,
-    capacity: usize,
+    pub(super) capacity: usize,
     by_type: TypeMap<u32>,
 }
 

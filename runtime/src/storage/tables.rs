@@ -218,7 +218,7 @@ impl Tables {
         id
     }
 
-    fn table_for(&mut self, types: Vec<ColumnType>, ledgers: &mut Ledgers) -> u32 {
+    pub(super) fn table_for(&mut self, types: Vec<ColumnType>, ledgers: &mut Ledgers) -> u32 {
         let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {

@@ -99,7 +99,10 @@ impl<I: SystemInput, O> System<I, O> {
             self.deferred = Unshared::new(Deferred::new(self.name, id, access.queues));
             self.access = access;
             self.simulated = world.is_simulating();
-            world.rewind_if_simulating(&self.last_run, |_| 0);
+            if self.simulated {
+                self.last_run.store(world.simulation_origin(), Relaxed);
+            }
+            world.rewind_if_simulating(&self.last_run, World::simulation_origin);
             *self.function.get() = Function::Bound(id, body);
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     param::{Current, Enrolment, Role},
-    roster::{Roster, Slot, State},
+    roster::{Roster, Slot, State, UNCLAIMED},
     source::Edits,
     wait::Wait,
 };
@@ -15,8 +15,8 @@ pub(super) struct Actor {
     /// Whether its turns can spawn, insert or remove.
     pub edits: bool,
     role: Role,
-    inserts: Edits,
-    removals: Edits,
+    pub inserts: Edits,
+    pub removals: Edits,
 }
 
 impl Actor {
@@ -52,8 +52,8 @@ impl Actor {
                 "cannot add `{name}` as the actor system of `{component}`, which has `{other}` already; join them in one system"
             ));
         }
-        if others.len() > usize::from(u16::MAX) {
-            return Err("a world has at most 65,536 actor systems".to_owned());
+        if others.len() >= usize::from(UNCLAIMED) {
+            return Err("a world has at most 65,535 actor systems".to_owned());
         }
         let edits = system.access().exclusive || system.access().queues != 0;
         let inserts = Edits::new(world, Happening::Inserted(role.key.id));
@@ -106,19 +106,14 @@ pub(super) fn enlist(
         }
     }
     for (place, actor) in actors.iter_mut().enumerate() {
+        let mut inserts = actor.inserts.reader(world);
+        gained.extend(inserts.read().map(|&entity| (entity, place)));
         if place < known {
-            gained.extend(
-                actor
-                    .inserts
-                    .reader(world)
-                    .read()
-                    .map(|&entity| (entity, place)),
-            );
             continue;
         }
-        actor.inserts.reader(world).clear();
         actor.removals.reader(world).clear();
-        let holders = (actor.role.holders)(world);
+        let mut holders = (actor.role.holders)(world);
+        holders.retain(|&entity| !roster.claim(entity, place as u16));
         roster.reserve(
             holders
                 .iter()

@@ -25,6 +25,9 @@ pub(super) enum State {
     Asleep,
 }
 
+/// In place of the system of an actor that was loaded from a snapshot.
+pub(super) const UNCLAIMED: u16 = u16::MAX;
+
 pub(super) struct Slot {
     pub generation: u32,
     /// The place of its system.
@@ -129,6 +132,32 @@ impl Roster {
         );
     }
 
+    /// Gives a loaded actor its system, and returns whether the entity was one.
+    pub fn claim(&mut self, entity: Entity, actor: u16) -> bool {
+        let Some(slot) = self.slot_of(entity).filter(|slot| slot.actor == UNCLAIMED) else {
+            return false;
+        };
+        let wait = slot.wait.clone();
+        self.set(
+            entity.index(),
+            Slot {
+                actor,
+                wait,
+                ..*slot
+            },
+        );
+        true
+    }
+
+    #[cold]
+    pub fn dismiss_unclaimed(&mut self) {
+        for index in 0..self.slots.len() {
+            if self.slots[index].actor == UNCLAIMED {
+                self.set(index, Slot::vacant());
+            }
+        }
+    }
+
     fn replace(&mut self, index: usize, slot: Slot) -> Slot {
         if index >= self.slots.len() {
             self.slots.resize_with(index + 1, Slot::vacant);
@@ -201,18 +230,8 @@ impl Roster {
             watchers,
         } in &mut self.watched
         {
-            let mut report = |event: Event<'_>| {
-                let bucket = event.bucket();
-                for &(_, index) in watchers
-                    .range((bucket, 0)..)
-                    .take_while(|(found, _)| *found == bucket)
-                {
-                    let mut watches = self.slots[index as usize].wait.watches().iter();
-                    let fired =
-                        watches.position(|watch| watch.kind.id == *kind && watch.target.is(event));
-                    self.hits.extend(fired.map(|place| (index, place)));
-                }
-            };
+            let mut report =
+                |event: Event<'_>| find_hits(event, *kind, watchers, &self.slots, &mut self.hits);
             source.poll(
                 Poll {
                     watched: !watchers.is_empty(),
@@ -258,5 +277,54 @@ impl Roster {
         self.watched
             .iter_mut()
             .for_each(|watched| watched.source.follow(moment));
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Roster {
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// The sleepers that `poll` would wake, each with the place of the watch that gets the credit.
+    pub fn peek(
+        &self,
+        world: &World,
+        since: crate::tick::Stamp,
+    ) -> std::collections::HashMap<u32, usize> {
+        let mut hits = self.hits.clone();
+        for watched in self.watched.iter().filter(|it| !it.watchers.is_empty()) {
+            watched.source.peek(world, since, &mut |event| {
+                find_hits(
+                    event,
+                    watched.kind,
+                    &watched.watchers,
+                    &self.slots,
+                    &mut hits,
+                );
+            });
+        }
+        hits.sort_unstable_by(|a, b| b.cmp(a));
+        hits.into_iter().collect()
+    }
+}
+
+/// Appends each of `watchers` that waits for `event`, with the place of its watch.
+#[inline]
+fn find_hits(
+    event: Event<'_>,
+    kind: TypeId,
+    watchers: &BTreeSet<(u32, u32)>,
+    slots: &[Slot],
+    hits: &mut Vec<(u32, usize)>,
+) {
+    let bucket = event.bucket();
+    for &(_, index) in watchers
+        .range((bucket, 0)..)
+        .take_while(|(found, _)| *found == bucket)
+    {
+        let mut watches = slots[index as usize].wait.watches().iter();
+        let fired = watches.position(|watch| watch.kind.id == kind && watch.target.is(event));
+        hits.extend(fired.map(|place| (index, place)));
     }
 }

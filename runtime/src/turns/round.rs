@@ -1,5 +1,8 @@
 //! Runs the turns of a round, one at a time.
 
+#[cfg(feature = "serde")]
+mod snapshot;
+
 use std::sync::Arc;
 
 use super::{
@@ -29,6 +32,8 @@ struct Progress {
     polled: Tick,
     /// How many of the actor systems have their entities in the roster.
     enlisted: usize,
+    /// Whether the roster has loaded actors that their systems have yet to claim.
+    loaded: bool,
 }
 
 #[derive(Default)]
@@ -95,9 +100,11 @@ impl Rounds {
                 State::Started
             };
             let known = std::mem::replace(&mut self.progress.enlisted, self.actors.len());
-            if let Err(problem) =
-                actor::enlist(&mut self.actors, known, &mut self.roster, start, world)
-            {
+            let outcome = actor::enlist(&mut self.actors, known, &mut self.roster, start, world);
+            if std::mem::take(&mut self.progress.loaded) {
+                self.roster.dismiss_unclaimed();
+            }
+            if let Err(problem) = outcome {
                 panic!("{problem}");
             }
         }

@@ -41,6 +41,10 @@ pub(super) trait Source: Send + Sync + 'static {
     /// Reports all that has happened since the last call, in any order and perhaps twice.
     fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>));
 
+    /// Reports what `poll` would, and leaves it unread.
+    #[cfg(feature = "serde")]
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>));
+
     fn follow(&mut self, _moment: Moment) {}
 }
 
@@ -64,6 +68,23 @@ impl Edits {
             world.storage.observers.simulated(self.happening),
             &mut self.cursor,
         )
+    }
+
+    /// Shows what is unread, and leaves it so.
+    #[cfg(feature = "serde")]
+    pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
+        let log = world.storage.observers.simulated(self.happening);
+        if let Some(log) = log.filter(|log| log.is_read_by(&self.cursor)) {
+            let place = self
+                .cursor
+                .place()
+                .load(std::sync::atomic::Ordering::Relaxed);
+            let mut copy = log.subscribe(place);
+            Reader::new(Some(log), &mut copy)
+                .read()
+                .copied()
+                .for_each(visit);
+        }
     }
 }
 
@@ -110,10 +131,32 @@ impl<T: Tracked> Source for RowWrites<T> {
             });
         }
     }
+
+    #[cfg(feature = "serde")]
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+        let mut report = |entity| report(Event::Entity(entity));
+        self.edits
+            .iter()
+            .for_each(|edits| edits.peek(world, &mut report));
+        for_each_written::<T>(world, since, report);
+    }
 }
 
 /// For `Wait::resource`.
 pub(super) struct ResourceWrites<R>(PhantomData<R>);
+
+impl<R: Resource> ResourceWrites<R> {
+    #[inline]
+    fn look(world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+        let column = world.storage.resources.find::<R>();
+        // SAFETY: resources are tracked, the column has its row, and `&World` keeps writers away.
+        let stamps =
+            column.map(|column| unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER) });
+        if stamps.is_some_and(|[_, changed]| changed > since) {
+            report(Event::Entity(Entity::PLACEHOLDER));
+        }
+    }
+}
 
 impl<R: Resource> Source for ResourceWrites<R> {
     fn open(_: &mut World) -> Self {
@@ -121,13 +164,12 @@ impl<R: Resource> Source for ResourceWrites<R> {
     }
 
     fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
-        let column = poll.world.storage.resources.find::<R>();
-        // SAFETY: resources are tracked, the column has its row, and `&World` keeps writers away.
-        let stamps =
-            column.map(|column| unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER) });
-        if stamps.is_some_and(|[_, changed]| changed > poll.since) {
-            report(Event::Entity(Entity::PLACEHOLDER));
-        }
+        Self::look(poll.world, poll.since, report);
+    }
+
+    #[cfg(feature = "serde")]
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+        Self::look(world, since, report);
     }
 }
 
@@ -143,21 +185,31 @@ pub(super) struct KeyMoves<T> {
 type Member<T> = Option<(Entity, T)>;
 
 impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
-    /// Brings the slot of `index` up to date with whoever has that index now.
-    fn update(&mut self, world: &World, index: usize, report: &mut dyn FnMut(Event<'_>)) {
+    /// Reports how the slot of `index` differs from whoever has that index now, and returns what
+    /// it should hold instead.
+    fn compare(
+        &self,
+        world: &World,
+        index: usize,
+        report: &mut dyn FnMut(Event<'_>),
+    ) -> Option<Member<T>> {
         let occupant = world.storage.directory.occupant(index as u32);
         let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
-        if index >= self.keys.len() {
-            self.keys.resize_with(index + 1, || None);
-        }
-        let old = self.keys[index]
-            .as_ref()
-            .map(|(entity, key)| (*entity, key));
-        if old != new {
+        let old = self.keys.get(index).and_then(Option::as_ref);
+        let old = old.map(|(entity, key)| (*entity, key));
+        (old != new).then(|| {
             for (_, key) in [old, new].into_iter().flatten() {
                 report(Event::Key(key, bucket_of(key)));
             }
-            let new = new.map(|(entity, key)| (entity, key.clone()));
+            new.map(|(entity, key)| (entity, key.clone()))
+        })
+    }
+
+    fn update(&mut self, world: &World, index: usize, report: &mut dyn FnMut(Event<'_>)) {
+        if let Some(new) = self.compare(world, index, report) {
+            if index >= self.keys.len() {
+                self.keys.resize_with(index + 1, || None);
+            }
             self.undo
                 .push((index, std::mem::replace(&mut self.keys[index], new)));
         }
@@ -194,6 +246,13 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
         for_each_written::<T>(poll.world, poll.since, |entity| {
             self.update(poll.world, entity.index(), report)
         });
+    }
+
+    #[cfg(feature = "serde")]
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+        let mut compare = |entity: Entity| _ = self.compare(world, entity.index(), report);
+        self.removals.peek(world, &mut compare);
+        for_each_written::<T>(world, since, compare);
     }
 
     fn follow(&mut self, moment: Moment) {

@@ -46,8 +46,8 @@ pub(super) struct Watch {
 /// One way of watching one type.
 pub(super) struct Kind {
     pub id: TypeId,
-    method: &'static str,
-    name: fn() -> &'static str,
+    pub method: &'static str,
+    pub name: fn() -> &'static str,
     pub open: fn(&mut World) -> Box<dyn Source>,
 }
 
@@ -60,7 +60,7 @@ pub(super) enum Target {
 
 pub(super) struct Hashed<K: ?Sized> {
     bucket: u32,
-    key: K,
+    pub key: K,
 }
 
 pub(super) trait Key: Any + Send + Sync {
@@ -229,6 +229,15 @@ impl Wait {
             rounds: NEVER,
             watches: Watches::One(watch),
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn from_parts(rounds: u64, watches: Vec<Watch>) -> Self {
+        let watches = match <[Watch; 1]>::try_from(watches) {
+            Ok([watch]) => Watches::One(watch),
+            Err(watches) => Watches::Other(watches.into()),
+        };
+        Self { rounds, watches }
     }
 
     #[inline]

@@ -1,0 +1,260 @@
+//! A frame of a ggrs session, against one that copies and hashes the whole state at each save.
+
+use std::{array, hint::black_box};
+
+use fastrand::Rng;
+use pagemark::{
+    checksum::Checksums,
+    prelude::*,
+    rollback::{
+        Rollback,
+        ggrs::{self, Frame, GameStateCell, GgrsRequest},
+    },
+};
+use pagemark_benches::harness::{Case, CountingAllocator, Limit, Report, Target, Workload};
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const WINDOW: usize = 8;
+const WRITES: usize = 1_000;
+const COLUMNS: usize = 3;
+
+/// `heap` must be the global allocator.
+pub fn report(report: &mut Report, heap: &CountingAllocator) {
+    let ours = |rows| move || Session::boxed(Rewinding::new(rows), rows);
+    let case = Case::new("frame with an 8-frame rollback and checksums, 100k")
+        .contender("pagemark", ours(100_000))
+        .contender("Vecs", || Session::boxed(Copying::new(100_000), 100_000))
+        .target(Target::speed_at_least(10.0, "pagemark", "Vecs"));
+    report.time(&case);
+
+    let case = Case::new("frame with the same 1,000 writes")
+        .contender("100k", ours(100_000))
+        .contender("1M", ours(1_000_000))
+        .target(Target::time_at_most(2.0, "1M", "100k"));
+    report.time(&case);
+
+    // The slack is for where the window happens to lie in its pages.
+    let name = "memory: after 100,000 frames ÷ after 1,000";
+    report.figure(name, Limit::AtMost(1.05), || {
+        let after = |frames| heap.bytes_held_by(|| play_with_churn(frames)) as f64;
+        after(100_000) / after(1_000)
+    });
+}
+
+struct Config;
+
+impl ggrs::Config for Config {
+    type Input = u8;
+    type InputPredictor = ggrs::PredictRepeatLast;
+    type State = ();
+    type Address = ();
+}
+
+type Request = GgrsRequest<Config>;
+
+/// What ggrs asks at `frame` to go back `depth` frames, catch up, and go one further.
+fn requests(frame: Frame, depth: usize) -> Vec<Request> {
+    let (cell, first) = (GameStateCell::default, frame - depth as Frame);
+    let start_of = |frame| match cell() {
+        cell if frame == first && depth != 0 => Request::LoadGameState { cell, frame },
+        cell => Request::SaveGameState { cell, frame },
+    };
+    (first..=frame)
+        .flat_map(|frame| [start_of(frame), Request::AdvanceFrame { inputs: vec![] }])
+        .collect()
+}
+
+/// A row, and a small whole number to add to it, so that sums are exact.
+type Write = (u32, f32);
+
+trait Game: 'static {
+    /// Each advance takes the next of `frames`.
+    fn serve<'a>(&mut self, requests: Vec<Request>, frames: impl Iterator<Item = &'a [Write]>);
+    fn total(&self) -> f64;
+}
+
+/// Each replay writes other rows and amounts than the frames it replaces, so a wrong load shows.
+struct Session<G> {
+    game: G,
+    rows: u32,
+    frame: Frame,
+    random: Rng,
+    requests: Vec<Request>,
+    writes: Vec<Write>,
+}
+
+impl<G: Game> Session<G> {
+    fn boxed(game: G, rows: usize) -> Box<dyn Workload> {
+        let mut this = Self {
+            game,
+            rows: rows as u32,
+            frame: 0,
+            random: Rng::with_seed(1),
+            requests: Vec::new(),
+            writes: Vec::new(),
+        };
+        for _ in 0..WINDOW {
+            this.plan(0);
+            this.run();
+        }
+        Box::new(this)
+    }
+
+    fn plan(&mut self, depth: usize) {
+        self.requests = requests(self.frame, depth);
+        self.frame += 1;
+        let bits = (0..(depth + 1) * WRITES).map(|_| self.random.u64(..));
+        let write = |bits: u64| ((bits >> 32) as u32 % self.rows, (bits % 16) as f32);
+        self.writes = bits.map(write).collect();
+    }
+}
+
+impl<G: Game> Workload for Session<G> {
+    fn prepare(&mut self) {
+        // A game runs frame after frame, and does not find its caches emptied by a contender.
+        self.plan(WINDOW);
+        self.run();
+        self.plan(WINDOW);
+    }
+
+    fn run(&mut self) {
+        let requests = std::mem::take(&mut self.requests);
+        self.game.serve(requests, self.writes.chunks(WRITES));
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.game.total() as u64
+    }
+}
+
+/// A third of a frame's writes for each column, as three systems would make them.
+fn by_column(writes: &[Write]) -> [&[Write]; COLUMNS] {
+    array::from_fn(|column| &writes[column * writes.len() / 3..(column + 1) * writes.len() / 3])
+}
+
+#[derive(Component, Clone, Default, Serialize)]
+#[component(change = "indexed", history)]
+struct Vector<const N: usize>([f32; 3]);
+
+type Vectors = (Vector<0>, Vector<1>, Vector<2>);
+
+struct Rewinding {
+    world: World,
+    entities: Vec<Entity>,
+    rollback: Rollback,
+}
+
+impl Rewinding {
+    fn new(rows: usize) -> Self {
+        let mut world = World::new();
+        let bundles = (0..rows).map(|_| Vectors::default());
+        let checksums = (Checksums::new().component::<Vector<0>>("a"))
+            .component::<Vector<1>>("b")
+            .component::<Vector<2>>("c");
+        Self {
+            entities: world.spawn_batch(bundles).collect(),
+            world,
+            rollback: Rollback::new(WINDOW, checksums),
+        }
+    }
+}
+
+fn add<const N: usize>(world: &mut World, entities: &[Entity], writes: &[Write]) {
+    for &(row, amount) in writes {
+        let vector = world.get_mut::<Vector<N>>(entities[row as usize]);
+        vector.expect("it was spawned with one").0[0] += amount;
+    }
+}
+
+impl Game for Rewinding {
+    fn serve<'a>(&mut self, requests: Vec<Request>, mut frames: impl Iterator<Item = &'a [Write]>) {
+        let served = self.rollback.handle(&mut self.world, requests, |world, _| {
+            let [a, b, c] = by_column(frames.next().expect("one for each advance"));
+            add::<0>(world, &self.entities, a);
+            add::<1>(world, &self.entities, b);
+            add::<2>(world, &self.entities, c);
+        });
+        served.expect("the requests are as ggrs makes them");
+    }
+
+    fn total(&self) -> f64 {
+        let mut vectors = self.world.query::<(&Vector<0>, &Vector<1>, &Vector<2>)>();
+        (vectors.iter(&self.world))
+            .map(|(a, b, c)| f64::from(a.0[0] + b.0[0] + c.0[0]))
+            .sum()
+    }
+}
+
+/// Spawns and despawns as well, and rolls back by every depth.
+fn play_with_churn(frames: Frame) -> Rewinding {
+    #[derive(Resource, Clone)]
+    #[resource(history)]
+    struct Visitor(Entity);
+
+    let (mut game, mut random) = (Rewinding::new(10_000), Rng::with_seed(1));
+    let visitor = game.world.spawn(Vectors::default()).id();
+    game.world.insert_resource(Visitor(visitor));
+    for frame in 0..frames {
+        let requests = requests(frame, frame as usize % WINDOW);
+        let served = game.rollback.handle(&mut game.world, requests, |world, _| {
+            let writes: [Write; 30] = array::from_fn(|_| (random.u32(..10_000), 1.0));
+            add::<0>(world, &game.entities, &writes);
+            assert!(world.despawn(world.resource::<Visitor>().0));
+            world.resource_mut::<Visitor>().0 = world.spawn(Vectors::default()).id();
+            world.clear_trackers();
+        });
+        served.expect("the requests are as ggrs makes them");
+    }
+    game
+}
+
+type State = [Vec<[f32; 3]>; COLUMNS];
+
+/// Plain `Vec`s, a ring of copies that is allocated once, and the same hash over their raw bytes.
+struct Copying {
+    present: State,
+    ring: [State; WINDOW + 1],
+}
+
+impl Copying {
+    fn new(rows: usize) -> Self {
+        let state = || array::from_fn(|_| vec![[0.0; 3]; rows]);
+        Self {
+            present: state(),
+            ring: array::from_fn(|_| state()),
+        }
+    }
+}
+
+impl Game for Copying {
+    fn serve<'a>(&mut self, requests: Vec<Request>, mut frames: impl Iterator<Item = &'a [Write]>) {
+        let slot = |frame: Frame| frame as usize % (WINDOW + 1);
+        for request in requests {
+            match request {
+                Request::SaveGameState { cell, frame } => {
+                    self.ring[slot(frame)].clone_from(&self.present);
+                    let checksum = self.present.iter().fold(0, |seed, column| {
+                        xxh3_64_with_seed(bytemuck::cast_slice(column), seed)
+                    });
+                    black_box(cell).save(frame, None, Some(checksum.into()));
+                }
+                Request::LoadGameState { frame, .. } => {
+                    self.present.clone_from(&self.ring[slot(frame)]);
+                }
+                Request::AdvanceFrame { .. } => {
+                    let writes = by_column(frames.next().expect("one for each advance"));
+                    for (column, writes) in self.present.iter_mut().zip(writes) {
+                        for &(row, amount) in writes {
+                            column[row as usize][0] += amount;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn total(&self) -> f64 {
+        self.present.iter().flatten().map(|v| f64::from(v[0])).sum()
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the values that have changed, and hashes them.
+
+use std::marker::PhantomData;
+
+use serde::Serialize;
+
+use super::{Edits, Encoder};
+use crate::{
+    change::Signal,
+    component::{Resource, Tracked},
+    entity::Entity,
+    feed::{Feed, News},
+    memory::prefetch,
+    tick::Tick,
+    world::World,
+};
+
+pub(super) trait Source: Send + Sync {
+    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, edits: Edits<'_>);
+}
+
+pub(super) struct OfComponent<T>(Option<Feed<T>>);
+
+impl<T> Default for OfComponent<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+/// Rows wait in a batch of this many, so that the cache misses on their values and slots overlap.
+const BATCH: usize = 64;
+
+impl<T: Tracked + Serialize> Source for OfComponent<T> {
+    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
+        // A panic loses the batch. It then loses the feed too, and a new one starts from scratch.
+        let feed = self.0.take().unwrap_or_else(|| Feed::new(world, &[]));
+        if feed.has_news(world) {
+            let (mut batch, mut count) = ([(Entity::PLACEHOLDER, None); BATCH], 0);
+            feed.read(world, |news| match news {
+                News::Reset => edits.clear(),
+                News::Row(entity, value) => {
+                    value.inspect(|&value| prefetch::<T>(value));
+                    batch[count] = (entity, value);
+                    count += 1;
+                    if count == BATCH {
+                        enter(&batch, encoder, &mut edits);
+                        count = 0;
+                    }
+                }
+            });
+            enter(&batch[..count], encoder, &mut edits);
+        }
+        self.0 = Some(feed);
+    }
+}
+
+#[inline(never)]
+fn enter<T: Serialize>(
+    rows: &[(Entity, Option<&T>)],
+    encoder: &mut Encoder,
+    edits: &mut Edits<'_>,
+) {
+    let mut hashes = [0; BATCH];
+    for (&(entity, value), hash) in rows.iter().zip(&mut hashes) {
+        edits.prefetch(entity.index());
+        *hash = value.map_or(0, |value| encoder.hash(entity, value));
+    }
+    for (&(entity, value), hash) in rows.iter().zip(hashes) {
+        match value {
+            Some(_) => edits.set(entity.index(), entity, hash),
+            None => edits.remove(entity.index(), entity),
+        }
+    }
+}
+
+pub(super) struct OfResource<R> {
+    /// The tick up to which writes are hashed, or 0.
+    seen: Tick,
+    resource: PhantomData<fn() -> R>,
+}
+
+impl<R> Default for OfResource<R> {
+    fn default() -> Self {
+        Self {
+            seen: 0,
+            resource: PhantomData,
+        }
+    }
+}
+
+impl<R: Resource + Serialize> Source for OfResource<R> {
+    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
+        let owner = Entity::PLACEHOLDER;
+        let Some(column) = world.storage.resources.find::<R>() else {
+            self.seen = 0;
+            return edits.remove(0, owner);
+        };
+        let latest = column.summary(Signal::Changed).latest();
+        if latest > world.stamp_of(self.seen) {
+            edits.set(0, owner, encoder.hash(owner, world.resource::<R>()));
+            self.seen = world.clock().close(latest).unwrap_or(0);
+        }
+    }
+}

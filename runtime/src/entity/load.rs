@@ -1,0 +1,96 @@
+//! The id allocator as a snapshot has it, and ids as serde sees them.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::{
+    Directory, Entity, Location,
+    directory::{Slot, VACANT},
+};
+use crate::memory;
+
+/// An id is the number from [`Entity::to_bits`].
+impl Serialize for Entity {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(self.to_bits())
+    }
+}
+
+impl<'de> Deserialize<'de> for Entity {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bits = u64::deserialize(deserializer)?;
+        Self::try_from_bits(bits).ok_or_else(|| {
+            de::Error::invalid_value(de::Unexpected::Unsigned(bits), &"an entity id")
+        })
+    }
+}
+
+/// Why some lists of ids are not those of any world.
+pub(crate) enum BadId {
+    Repeated(Entity),
+    OutOfRange(Entity),
+}
+
+impl Directory {
+    /// The ids to hand out next, last first.
+    pub fn free_ids(&self) -> &[Entity] {
+        &self.free
+    }
+
+    /// The indexes that are neither free nor among the `live` entities: those whose generations are
+    /// used up, and those that commands hold.
+    pub fn retired(&self, live: usize) -> Vec<u32> {
+        if live + self.free.len() == self.slots.len() {
+            return Vec::new();
+        }
+        let mut unused: Vec<bool> = (self.slots.iter())
+            .map(|slot| slot.generation == VACANT)
+            .collect();
+        self.free.iter().for_each(|id| unused[id.index()] = false);
+        (0..).zip(unused).filter(|it| it.1).map(|it| it.0).collect()
+    }
+
+    /// The directory of the entities of `tables`. The lists must name each index up to their total
+    /// length once, so a large id cannot ask for a large directory.
+    pub fn load<'a>(
+        tables: impl Iterator<Item = &'a [Entity]> + Clone,
+        free: Vec<Entity>,
+        retired: &[u32],
+    ) -> Result<Self, BadId> {
+        const UNSEEN: Slot = Slot {
+            generation: VACANT,
+            location: Location { table: 0, row: 0 },
+        };
+        let count = tables.clone().map(<[_]>::len).sum::<usize>() + free.len() + retired.len();
+        let count = count.min(Entity::PLACEHOLDER.index());
+        let mut slots = Vec::new();
+        memory::grow_vec(&mut slots, count);
+        slots.resize(count, UNSEEN);
+
+        let mut fill = |entity: Entity, generation, location| {
+            let slot = (slots.get_mut(entity.index())).ok_or(BadId::OutOfRange(entity))?;
+            if *slot != UNSEEN {
+                return Err(BadId::Repeated(entity));
+            }
+            *slot = Slot {
+                generation,
+                location,
+            };
+            Ok(())
+        };
+        for (entities, table) in tables.zip(0..) {
+            for (&entity, row) in entities.iter().zip(0..) {
+                fill(entity, entity.generation(), Location { table, row })?;
+            }
+        }
+        let retired = retired.iter().map(|&index| Entity::new(index, u32::MAX));
+        for entity in free.iter().copied().chain(retired) {
+            fill(entity, VACANT, Location::NOWHERE)?;
+        }
+
+        let mut directory = Self::default();
+        (directory.slots, directory.free) = (slots, free);
+        Ok(directory)
+    }
+}

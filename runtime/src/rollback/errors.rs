@@ -1,0 +1,62 @@
+//! Why a request cannot be served.
+
+use std::{error::Error, fmt};
+
+use ggrs::Frame;
+
+use crate::{checksum::Difference, rewind::HistoryError};
+
+/// Why [`Rollback::handle`](super::Rollback::handle) gave up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RollbackError {
+    /// The session is at another frame than the world.
+    OutOfStep {
+        /// The frame that the session asked to save.
+        requested: Frame,
+        /// The frame that the world is at.
+        present: Frame,
+    },
+    /// The session asked to load a frame that is not kept.
+    NotKept {
+        /// The frame.
+        frame: Frame,
+    },
+    /// A rewind did not bring back a checked value, so the peers would have parted.
+    NotRestored {
+        /// The frame that was loaded.
+        frame: Frame,
+        /// Between the frame as it was saved, and as it was loaded.
+        difference: Difference,
+    },
+    /// The world refused, as when something else has ended its checkpoints.
+    History(HistoryError),
+}
+
+impl From<HistoryError> for RollbackError {
+    fn from(error: HistoryError) -> Self {
+        Self::History(error)
+    }
+}
+
+impl fmt::Display for RollbackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfStep { requested, present } => write!(
+                f,
+                "the session is at frame {requested}, but the world at {present}; hand every request to `handle`, and make a new `Rollback` for each session"
+            ),
+            Self::NotKept { frame } => write!(
+                f,
+                "the session loads frame {frame}, which is not kept; give `Rollback::new` the session's `max_prediction()`"
+            ),
+            Self::NotRestored { frame, difference } => write!(
+                f,
+                "frame {frame} is not as it was saved: {difference}; give that type `history`"
+            ),
+            Self::History(error) => write!(f, "cannot roll back: {error}"),
+        }
+    }
+}
+
+impl Error for RollbackError {}

@@ -1,0 +1,163 @@
+//! A schema as a table, for looking types up by name and names by type.
+
+use std::{
+    any::{TypeId, type_name},
+    collections::HashMap,
+};
+
+use super::{LoadError, Registry, Schema, format::Section, schema::Sealed};
+use crate::{
+    component::{Component, Resource, Tracked},
+    storage::ColumnType,
+    turns::Watching,
+    type_map::TypeMap,
+    world::World,
+};
+
+pub(super) struct Entry {
+    pub name: &'static str,
+    path: &'static str,
+    column: Option<ColumnType>,
+    pub section: Section,
+}
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    /// In the schema's order.
+    pub entries: Vec<Entry>,
+    by_name: HashMap<(Section, &'static str), usize>,
+    by_kind: TypeMap<usize>,
+    skipped: TypeMap<()>,
+}
+
+/// What saving does with a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    /// It has this place in the schema.
+    Saved(usize),
+    Skipped,
+    Unregistered,
+}
+
+impl Catalog {
+    pub fn of<S: Schema>() -> Self {
+        let mut catalog = Self::default();
+        S::register(&mut catalog);
+        catalog
+    }
+
+    fn add(&mut self, kind: TypeId, entry: Entry) {
+        let (place, Entry { name, path, .. }) = (self.entries.len(), &entry);
+        if let Some(other) = self
+            .by_name
+            .insert((entry.section.namespace(), name), place)
+        {
+            let other = self.entries[other].path;
+            panic!(
+                "the schema calls both `{other}` and `{path}` \"{name}\"; list each once, under its own name"
+            );
+        }
+        assert!(
+            self.by_kind.insert(kind, place).is_none(),
+            "the schema has `{path}` twice; list each once, under its own name"
+        );
+        self.entries.push(entry);
+    }
+
+    fn add_values(&mut self, name: &'static str, ty: ColumnType, section: Section) {
+        let (path, column) = (ty.key().name, Some(ty));
+        self.add(
+            ty.kind(),
+            Entry {
+                name,
+                path,
+                column,
+                section,
+            },
+        );
+    }
+
+    fn add_wait<T>(&mut self, name: &'static str, kind: TypeId) {
+        let (path, column, section) = (type_name::<T>(), None, Section::Waits);
+        self.add(
+            kind,
+            Entry {
+                name,
+                path,
+                column,
+                section,
+            },
+        );
+    }
+
+    pub fn place_of(&self, kind: TypeId) -> Option<usize> {
+        self.by_kind.get(&kind).copied()
+    }
+
+    /// The type of a component that a file lists in a table.
+    pub fn column(&self, name: &str) -> Result<ColumnType, LoadError> {
+        let entry = &self.entries[self.find(name, Section::Columns)?];
+        Ok(entry.column.expect("only a wait has none"))
+    }
+
+    pub fn fate(&self, ty: &ColumnType) -> Fate {
+        match self.by_kind.get(&ty.kind()) {
+            Some(&place) => Fate::Saved(place),
+            None if self.skipped.contains_key(&ty.key().id) || is_ours(ty) => Fate::Skipped,
+            None => Fate::Unregistered,
+        }
+    }
+
+    pub fn name_of(&self, kind: TypeId) -> &'static str {
+        self.entries[self.by_kind[&kind]].name
+    }
+
+    /// The place of the type that a file lists as `name` in `section`.
+    pub fn find(&self, name: &str, section: Section) -> Result<usize, LoadError> {
+        let found = self.by_name.get(&(section.namespace(), name));
+        match found {
+            Some(&place) if self.entries[place].section == section => Ok(place),
+            Some(_) => Err(LoadError::StorageChanged { name: name.into() }),
+            None => Err(LoadError::UnknownType { name: name.into() }),
+        }
+    }
+}
+
+/// Whether this crate defines the type: a cache, a queue of messages, or the state of systems.
+fn is_ours(ty: &ColumnType) -> bool {
+    let root = |path: &'static str| path.split("::").next();
+    root(ty.key().name) == root(type_name::<World>())
+}
+
+impl Sealed for Catalog {}
+
+impl Registry for Catalog {
+    fn component<T: Component>(&mut self, name: &'static str) {
+        let section = if T::SPARSE {
+            Section::Sparse
+        } else {
+            Section::Columns
+        };
+        self.add_values(name, ColumnType::of::<T>(), section);
+    }
+
+    fn resource<R: Resource>(&mut self, name: &'static str) {
+        self.add_values(name, ColumnType::of_resource::<R>(), Section::Resources);
+    }
+
+    fn skip<T: Component>(&mut self) {
+        self.skipped.insert(TypeId::of::<T>(), ());
+    }
+
+    fn wait_changed<T: Tracked>(&mut self, name: &'static str) {
+        self.add_wait::<T>(name, Watching::changed::<T>());
+    }
+
+    fn wait_key<T: Tracked>(&mut self, name: &'static str) {
+        self.add_wait::<T>(name, Watching::key::<T>());
+    }
+
+    fn wait_resource<R: Resource>(&mut self, name: &'static str) {
+        self.add_wait::<R>(name, Watching::resource::<R>());
+    }
+}

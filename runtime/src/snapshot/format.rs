@@ -1,0 +1,69 @@
+//! The shape of a snapshot, which `docs/snapshots.md` describes.
+//!
+//! Whatever must be read in order is a tuple, as some formats reorder the fields of a struct.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::entity::Entity;
+
+pub(super) const MAGIC: &str = "pagemark";
+
+/// It must rise with any change to the shape, and the reader must keep reading the older ones.
+pub(super) const VERSION: u32 = 1;
+
+/// The magic word, the version, the layout, the sections, and the actors.
+pub(super) const PARTS: usize = 4 + Section::ALL.len();
+
+/// Every id, and where it is.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Layout<'w> {
+    /// In the order of iteration.
+    pub tables: Vec<TableLayout<'w>>,
+    /// The ids to hand out next, last first.
+    pub free: Cow<'w, [Entity]>,
+    /// The indexes that are never handed out again.
+    pub retired: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TableLayout<'w> {
+    pub components: Vec<Cow<'w, str>>,
+    pub entities: Cow<'w, [Entity]>,
+}
+
+/// A list of pairs, each of a type's name and its values.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Section {
+    /// A value for each row of each table that has the type.
+    Columns,
+    /// Pairs of an entity and its value.
+    Sparse,
+    /// One value.
+    Resources,
+    /// Triples of an actor, a place in its wait, and what it watches there.
+    Waits,
+}
+
+impl Section {
+    pub const ALL: [Self; 4] = [Self::Columns, Self::Sparse, Self::Resources, Self::Waits];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Columns => "the components",
+            Self::Sparse => "the sparse components",
+            Self::Resources => "the resources",
+            Self::Waits => "the waits",
+        }
+    }
+
+    /// Names need differ only within this.
+    pub fn namespace(self) -> Self {
+        if self == Self::Sparse {
+            Self::Columns
+        } else {
+            self
+        }
+    }
+}

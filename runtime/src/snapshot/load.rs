@@ -1,0 +1,165 @@
+//! Reads a world, and checks it on the way.
+
+use std::{cell::Cell, fmt, marker::PhantomData};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeSeed, SeqAccess, Visitor},
+};
+
+use super::{
+    LoadError, Schema,
+    catalog::Catalog,
+    format::{Layout, MAGIC, PARTS, Section, VERSION},
+    values::{Pairs, Target},
+};
+use crate::{storage::Loader, world::World};
+
+/// A world that was deserialised with the schema `S`.
+///
+/// This reports a [`LoadError`] as the format's own error, and some formats drop the message.
+/// [`Schema::load`] always keeps it.
+pub struct Loaded<S> {
+    world: World,
+    schema: PhantomData<fn() -> S>,
+}
+
+impl<S> Loaded<S> {
+    /// The world.
+    #[must_use]
+    pub fn into_world(self) -> World {
+        self.world
+    }
+}
+
+impl<S> fmt::Debug for Loaded<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Loaded").field(&self.world).finish()
+    }
+}
+
+impl<'de, S: Schema> Deserialize<'de> for Loaded<S> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self {
+            world: load::<S, D>(deserializer).map_err(de::Error::custom)?,
+            schema: PhantomData,
+        })
+    }
+}
+
+pub(super) fn load<'de, S: Schema, D: Deserializer<'de>>(input: D) -> Result<World, LoadError> {
+    let reading = Reading {
+        catalog: Catalog::of::<S>(),
+        part: Cell::new("its header"),
+        name: Cell::new(None),
+        refusal: Cell::new(None),
+    };
+    let world = input.deserialize_tuple(PARTS, Parts::<S>(&reading, PhantomData));
+    world.map_err(|error| reading.explain(&error))
+}
+
+/// The state of one load. It carries errors past the format, whose own type may not hold them.
+pub(super) struct Reading {
+    pub catalog: Catalog,
+    part: Cell<&'static str>,
+    /// The type whose values are being read.
+    pub name: Cell<Option<&'static str>>,
+    refusal: Cell<Option<LoadError>>,
+}
+
+impl Reading {
+    #[cold]
+    pub fn refuse<E: de::Error>(&self, refusal: LoadError) -> E {
+        let error = E::custom(&refusal);
+        self.refusal.set(Some(refusal));
+        error
+    }
+
+    fn explain(&self, error: &dyn fmt::Display) -> LoadError {
+        (self.refusal.take()).unwrap_or_else(|| LoadError::Unreadable {
+            part: match self.name.get() {
+                Some(name) => format!("the values of \"{name}\""),
+                None => self.part.get().into(),
+            },
+            cause: error.to_string(),
+        })
+    }
+
+    fn part<'de, A: SeqAccess<'de>, T: DeserializeSeed<'de>>(
+        &self,
+        parts: &mut A,
+        title: &'static str,
+        seed: T,
+    ) -> Result<T::Value, A::Error> {
+        self.part.set(title);
+        (parts.next_element_seed(seed)?).ok_or_else(|| de::Error::custom("it ends too soon"))
+    }
+
+    fn header<'de, A: SeqAccess<'de>>(&self, parts: &mut A) -> Result<(), A::Error> {
+        if self.part(parts, "its header", PhantomData::<String>)? != MAGIC {
+            return Err(self.refuse(LoadError::NotASnapshot));
+        }
+        match self.part(parts, "its header", PhantomData)? {
+            VERSION => Ok(()),
+            0 => Err(self.refuse(LoadError::NotASnapshot)),
+            version => Err(self.refuse(LoadError::Newer { version })),
+        }
+    }
+
+    fn lay_out(&self, layout: Layout<'_>, loader: &mut Loader) -> Result<(), LoadError> {
+        if !(layout.tables.first()).is_some_and(|table| table.components.is_empty()) {
+            return Err(LoadError::corrupt(
+                "the first table must be the one with no components",
+            ));
+        }
+        for table in layout.tables {
+            let types = (table.components.iter())
+                .map(|name| self.catalog.column(name))
+                .collect::<Result<_, LoadError>>()?;
+            if !loader.add_table(types, table.entities.into_owned()) {
+                return Err(LoadError::corrupt(format_args!(
+                    "the table of {:?} appears twice, or has a type twice",
+                    table.components
+                )));
+            }
+        }
+        Ok(loader.set_ids(layout.free.into_owned(), &layout.retired)?)
+    }
+}
+
+struct Parts<'a, S>(&'a Reading, PhantomData<S>);
+
+impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
+    type Value = World;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a pagemark snapshot")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<World, A::Error> {
+        let reading = self.0;
+        reading.header(&mut parts)?;
+        let mut world = World::new();
+        let mut loader = Loader::new(world.window().now);
+        let layout = reading.part(&mut parts, "the tables", PhantomData)?;
+        (reading.lay_out(layout, &mut loader)).map_err(|error| reading.refuse(error))?;
+
+        let mut read = |section: Section, target: Target<'_>| {
+            let pairs = Pairs::<S>::new(reading, section, target);
+            reading.part(&mut parts, section.title(), pairs)
+        };
+        read(Section::Columns, Target::Rows(&mut loader))?;
+        read(Section::Sparse, Target::Rows(&mut loader))?;
+        world.storage = loader.finish().map_err(|lacking| {
+            let name = reading.catalog.name_of(lacking);
+            let cause = format_args!("the values of \"{name}\" are missing");
+            reading.refuse::<A::Error>(LoadError::corrupt(cause))
+        })?;
+        read(Section::Resources, Target::Resources(&mut world))?;
+        let mut waits = Vec::new();
+        read(Section::Waits, Target::Waits(&mut waits))?;
+        let turns = reading.part(&mut parts, "the actors", PhantomData)?;
+        (world.load_turns(&turns, waits)).map_err(|error| reading.refuse(error))?;
+        Ok(world)
+    }
+}

@@ -1,0 +1,113 @@
+//! Decides what of a world is saved, and in what order, before a byte is written.
+
+use std::{borrow::Cow, collections::HashMap};
+
+use super::{
+    SaveError,
+    catalog::{Catalog, Fate},
+    format::{Layout, TableLayout},
+};
+use crate::{
+    storage::{Column, Table},
+    turns::{Part, SavedTurns, Watching},
+    world::World,
+};
+
+pub(super) struct Plan<'w> {
+    pub layout: Layout<'w>,
+    /// The world's tables, in the order that the layout has their rows.
+    pub tables: Vec<u32>,
+    /// For each type of the schema, whether it is in the file.
+    pub used: Vec<bool>,
+    pub turns: SavedTurns,
+    /// For each type of the schema, the waits of that kind.
+    pub waits: Vec<Vec<Part<Watching<'w>>>>,
+}
+
+impl<'w> Plan<'w> {
+    pub fn new(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
+        let (storage, (turns, parts)) = (&world.storage, world.save_turns()?);
+        let lent = storage.resources.lent.iter();
+        if (lent.map(|lent| storage.resources.columns[lent.place as usize].ty()))
+            .any(|ty| catalog.fate(ty) != Fate::Skipped)
+        {
+            return Err(SaveError::Busy);
+        }
+
+        let mut used = vec![false; catalog.entries.len()];
+        let mut types = Vec::new();
+        let tables = storage.tables.all();
+        let columns = (tables.iter().flat_map(Table::columns))
+            .chain(storage.sparse.columns())
+            .chain(&storage.resources.columns);
+        for column in columns.filter(|column| column.len() != 0) {
+            match catalog.fate(column.ty()) {
+                Fate::Saved(place) => used[place] = true,
+                Fate::Skipped => {}
+                Fate::Unregistered => types.push(column.ty().key().name),
+            }
+        }
+        if !types.is_empty() {
+            types.sort_unstable();
+            types.dedup();
+            return Err(SaveError::Unregistered { types });
+        }
+
+        let mut waits = vec![Vec::new(); catalog.entries.len()];
+        for part @ (_, _, watching) in parts {
+            let place =
+                (catalog.place_of(watching.kind())).ok_or_else(|| watching.unregistered())?;
+            used[place] = true;
+            waits[place].push(part);
+        }
+
+        let (layouts, sources) = lay_out(tables, catalog);
+        let live = tables.iter().map(Table::len).sum();
+        Ok(Self {
+            layout: Layout {
+                tables: layouts,
+                free: Cow::Borrowed(storage.directory.free_ids()),
+                retired: storage.directory.retired(live),
+            },
+            tables: sources,
+            used,
+            turns,
+            waits,
+        })
+    }
+}
+
+/// Empty tables count too, since they decide where later entities come in the order of iteration.
+/// Tables that differ only in skipped types become one.
+fn lay_out<'w>(tables: &'w [Table], catalog: &Catalog) -> (Vec<TableLayout<'w>>, Vec<u32>) {
+    let mut layouts: Vec<TableLayout<'w>> = Vec::new();
+    let mut sources = Vec::new();
+    let mut by_types = HashMap::new();
+    for (table, id) in tables.iter().zip(0..) {
+        let fates = || (table.columns().iter().map(Column::ty)).map(|ty| catalog.fate(ty));
+        if fates().any(|fate| fate == Fate::Unregistered) {
+            continue;
+        }
+        let places = || {
+            fates().filter_map(|fate| match fate {
+                Fate::Saved(place) => Some(place),
+                Fate::Skipped | Fate::Unregistered => None,
+            })
+        };
+        let mut key: Vec<usize> = places().collect();
+        key.sort_unstable();
+        let target = *by_types.entry(key).or_insert(layouts.len());
+        match layouts.get_mut(target) {
+            Some(layout) => layout.entities.to_mut().extend(table.entities()),
+            None => layouts.push(TableLayout {
+                components: places()
+                    .map(|place| catalog.entries[place].name.into())
+                    .collect(),
+                entities: table.entities().into(),
+            }),
+        }
+        sources.push((target, id));
+    }
+    sources.sort_unstable();
+    (layouts, sources.into_iter().map(|(_, id)| id).collect())
+}

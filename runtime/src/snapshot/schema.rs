@@ -1,0 +1,130 @@
+//! How a user lists the types to save.
+//!
+//! The list is a generic function and not a table, so that the code for each pair of a type and a
+//! format is compiled together. Through trait objects, every number would cost a virtual call.
+
+use std::hash::Hash;
+
+use serde::{Deserializer, Serialize, de::DeserializeOwned};
+
+use super::LoadError;
+use crate::{
+    component::{Component, Resource, Tracked},
+    turns::Wait,
+    world::World,
+};
+
+/// The types that a snapshot may hold, under names that outlive their Rust paths.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a snapshot schema",
+    note = "implement `Schema` for a unit struct, and list the saved types in its `register`"
+)]
+pub trait Schema: Sized {
+    /// Lists the types. It is called many times, and must list the same ones each time.
+    fn register(types: &mut impl Registry);
+
+    /// Reads a world that [`World::snapshot`] saved. Where a format has no `Deserializer` to pass,
+    /// or the world is part of something larger, deserialise a [`Loaded`](super::Loaded).
+    ///
+    /// # Errors
+    /// If the input is cut short, malformed, from a later release, or has an unknown type.
+    ///
+    /// # Panics
+    /// If the schema has a name or a type twice.
+    fn load<'de, D: Deserializer<'de>>(deserializer: D) -> Result<World, LoadError> {
+        super::load::load::<Self, D>(deserializer)
+    }
+}
+
+/// What [`Schema::register`] lists its types to.
+pub trait Registry: Sealed {
+    /// Saves the components of type `T` under `name`.
+    fn component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str);
+
+    /// Saves the resource `R` under `name`.
+    fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str);
+
+    /// Leaves out components or a resource of type `T`, which would otherwise be an error.
+    fn skip<T: Component>(&mut self);
+
+    /// Saves the actors' [`Wait::changed::<T>`](Wait::changed) under `name`.
+    fn wait_changed<T: Tracked>(&mut self, name: &'static str);
+
+    /// Saves the actors' [`Wait::key::<T>`](Wait::key) under `name`.
+    fn wait_key<T: Tracked + Clone + Eq + Hash + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    );
+
+    /// Saves the actors' [`Wait::resource::<R>`](Wait::resource) under `name`.
+    fn wait_resource<R: Resource>(&mut self, name: &'static str);
+}
+
+pub trait Sealed {}
+
+pub(super) const UNSTEADY: &str = "`Schema::register` must list the same types each time";
+
+/// Work that needs a registered type.
+pub(super) trait Task {
+    type Output;
+
+    fn component<T: Component + Serialize + DeserializeOwned>(self) -> Self::Output;
+    fn resource<R: Resource + Serialize + DeserializeOwned>(self) -> Self::Output;
+    fn wait<A: Serialize + DeserializeOwned + 'static>(self, make: fn(A) -> Wait) -> Self::Output;
+}
+
+/// Does `task` with the type that `S` lists at `place`, not counting skipped ones.
+pub(super) fn with_type<S: Schema, T: Task>(place: usize, task: T) -> T::Output {
+    let mut pick = Pick {
+        ahead: place,
+        task: Some(task),
+        output: None,
+    };
+    S::register(&mut pick);
+    pick.output.expect(UNSTEADY)
+}
+
+struct Pick<T: Task> {
+    ahead: usize,
+    task: Option<T>,
+    output: Option<T::Output>,
+}
+
+impl<T: Task> Pick<T> {
+    fn offer(&mut self, run: impl FnOnce(T) -> T::Output) {
+        if self.ahead != 0 {
+            self.ahead -= 1;
+        } else if let Some(task) = self.task.take() {
+            self.output = Some(run(task));
+        }
+    }
+}
+
+impl<T: Task> Sealed for Pick<T> {}
+
+impl<T: Task> Registry for Pick<T> {
+    fn component<C: Component + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
+        self.offer(T::component::<C>);
+    }
+
+    fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
+        self.offer(T::resource::<R>);
+    }
+
+    fn skip<C: Component>(&mut self) {}
+
+    fn wait_changed<C: Tracked>(&mut self, _: &'static str) {
+        self.offer(|task| task.wait(Wait::changed::<C>));
+    }
+
+    fn wait_key<C: Tracked + Clone + Eq + Hash + Serialize + DeserializeOwned>(
+        &mut self,
+        _: &'static str,
+    ) {
+        self.offer(|task| task.wait(Wait::key::<C>));
+    }
+
+    fn wait_resource<R: Resource>(&mut self, _: &'static str) {
+        self.offer(|task| task.wait(|()| Wait::resource::<R>()));
+    }
+}

@@ -1,0 +1,57 @@
+//! Saves and loads the roster, and the place in the round.
+
+use std::collections::HashSet;
+
+use super::Rounds;
+use crate::{
+    entity::Entity,
+    turns::{
+        roster::{Slot, State},
+        saved::{Part, SavedTurns, Watching},
+    },
+    world::World,
+};
+
+impl Rounds {
+    pub fn save(&self, world: &World) -> (SavedTurns, Vec<Part<Watching<'_>>>) {
+        let fired = (self.roster).peek(world, world.stamp_of(self.progress.polled));
+        // An entity that is left out becomes a new actor on loading, if it has the component.
+        let (mut removed, mut inserted) = (HashSet::new(), HashSet::new());
+        for (place, actor) in self.actors[..self.progress.enlisted].iter().enumerate() {
+            (actor.removals).peek(world, |entity| _ = removed.insert((entity, place)));
+            (actor.inserts).peek(world, |entity| _ = inserted.insert((entity, place)));
+        }
+
+        let mut saved = SavedTurns {
+            round: self.progress.completed,
+            next: self.progress.next.map(|index| index as u32),
+            actors: Vec::new(),
+        };
+        let mut parts = Vec::new();
+        for (slot, index) in self.roster.slots().iter().zip(0..) {
+            if slot.state == State::Vacant {
+                continue;
+            }
+            let entity = Entity::new(index, slot.generation);
+            let role = (entity, usize::from(slot.actor));
+            if world.get_entity(entity).is_ok() && !removed.contains(&role) {
+                let (fired, restarted) = (fired.get(&index).copied(), inserted.contains(&role));
+                saved.add(entity, slot, fired, restarted, &mut parts);
+            }
+        }
+        (saved, parts)
+    }
+
+    pub fn load(&mut self, saved: &SavedTurns, slots: Vec<(usize, Slot)>, world: &mut World) {
+        (self.roster).reserve(slots.last().map_or(0, |(index, _)| index + 1));
+        for (index, slot) in slots {
+            self.roster.open_sources(&slot.wait, world);
+            self.roster.set(index, slot);
+        }
+        self.progress.completed = saved.round;
+        self.progress.next = saved.next.map(|index| index as usize);
+        self.progress.loaded = true;
+        // Loading is not a write.
+        self.close_tick(world);
+    }
+}

@@ -1,0 +1,9 @@
+//! A game under ggrs comes out as it does without a network.
+
+mod adapter;
+mod game;
+mod late_joiner;
+mod network;
+mod peers;
+mod player;
+mod sync_test;

@@ -1,0 +1,155 @@
+//! Actors go on after a load as they would have.
+
+use fastrand::Rng;
+use pagemark::prelude::*;
+use pagemark::snapshot::{Registry, SaveError, Schema};
+use pagemark_tests::for_each_seed;
+use serde_json::{Value, json};
+
+use crate::scene::*;
+
+/// Its wait and its writes depend on who it is, the round, and what woke it.
+fn wander(
+    turn: Turn<Label>,
+    mut places: Query<(Entity, &mut Place)>,
+    mut labels: Query<&mut Label>,
+) -> Wait {
+    let mut label = labels.get_mut(turn.entity()).unwrap();
+    label.text = format!("{} {:?}", turn.round(), turn.woken_by());
+    let mut random = Rng::with_seed(turn.entity().to_bits() ^ turn.round() << 8);
+    let all: Vec<Entity> = places.iter().map(|row| row.0).collect();
+    if let Some(&moved) = random.choice(&all) {
+        *places.get_mut(moved).unwrap().1 = Place(random.i32(0..4), 0);
+    }
+    (0..random.u8(1..4)).fold(Wait::forever(), |wait, _| {
+        wait.or(match (random.u8(..4), random.choice(&all)) {
+            (0, Some(&watched)) => Wait::changed::<Place>(watched),
+            (1, _) => Wait::key(Place(random.i32(0..4), 0)),
+            (2, _) => Wait::resource::<Score>(),
+            _ => Wait::rounds(random.u64(..6)),
+        })
+    })
+}
+
+fn play(world: &mut World, random: &mut Rng, steps: usize) -> Vec<(u64, Option<Entity>)> {
+    let step = |_| {
+        let turn = (world.round(), world.step_turn());
+        let edits = random.usize(..3);
+        edit(world, random, edits);
+        turn
+    };
+    (0..steps).map(step).collect()
+}
+
+/// The save falls anywhere in a round, and after edits that no turn has looked at yet.
+#[test]
+fn turns_go_on_identically_and_saving_changes_none() {
+    for_each_seed(60, |mut random| {
+        let steps = random.usize(..60);
+        let [mut saved, mut unsaved] = [(); 2].map(|()| {
+            let (mut world, mut random) = (World::new(), random.clone());
+            edit(&mut world, &mut random, 120);
+            world.add_actor(wander);
+            play(&mut world, &mut random, steps);
+            edit(&mut world, &mut random, 6);
+            world
+        });
+        let format = Format::ALL[random.usize(..3)];
+        let file = format.save::<Game>(&saved);
+        let mut loaded = format.load::<Game>(&file).unwrap();
+        assert_eq!(format.save::<Game>(&loaded), file);
+
+        loaded.add_actor(wander);
+        if random.bool() {
+            let start = loaded.checkpoint();
+            (0..10).for_each(|_| _ = loaded.step_turn());
+            loaded.rewind(start).unwrap();
+        }
+        let expected = play(&mut unsaved, &mut random.clone(), 60);
+        for world in [&mut saved, &mut loaded] {
+            assert_eq!(play(world, &mut random.clone(), 60), expected);
+            assert_eq!(format.save::<Game>(world), format.save::<Game>(&unsaved));
+        }
+    });
+}
+
+/// Three actors that have had a turn, and sleep until `Score` is written.
+fn sleepers() -> (World, [Entity; 3]) {
+    let mut world = World::new();
+    let actors = [(); 3].map(|()| world.spawn(Flag).id());
+    world.add_actor(sleep);
+    world.run_round();
+    (world, actors)
+}
+
+fn sleep(_: Turn<Flag>) -> Wait {
+    Wait::resource::<Score>()
+}
+
+#[test]
+fn edits_between_a_load_and_the_first_round_count() {
+    let (world, [despawned, restarted, _]) = sleepers();
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    loaded.add_actor(sleep);
+    loaded.despawn(despawned);
+    loaded.entity_mut(restarted).insert(Flag);
+    assert_eq!(
+        [loaded.step_turn(), loaded.step_turn()],
+        [Some(restarted), None]
+    );
+
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    loaded.despawn(despawned);
+    loaded.insert_resource(Score(1));
+    loaded.add_actor(sleep);
+    assert_eq!([loaded.run_round(), loaded.run_round()], [2, 0]);
+}
+
+#[test]
+fn actors_without_a_system_at_the_first_round_start_afresh_later() {
+    let mut loaded = Format::Json.copy::<Game>(&sleepers().0);
+    loaded.insert_resource(Score(1));
+    assert_eq!((loaded.run_round(), loaded.round()), (0, 2));
+    loaded.add_actor(sleep);
+    assert_eq!(loaded.run_round(), 3);
+}
+
+#[test]
+fn a_wait_without_a_name_and_a_save_inside_a_turn_are_refused() {
+    struct Flags;
+    impl Schema for Flags {
+        fn register(types: &mut impl Registry) {
+            types.component::<Flag>("flag");
+        }
+    }
+
+    let (mut world, _) = sleepers();
+    let message = world.snapshot::<Flags>().unwrap_err().to_string();
+    assert!(message.contains("Score>`") && message.contains("`wait_resource`"));
+
+    world.spawn(Place(0, 0));
+    world.add_actor(|_: Turn<Place>, world: &World| {
+        assert_eq!(world.snapshot::<Game>().unwrap_err(), SaveError::Busy);
+        Wait::forever()
+    });
+    assert_eq!(world.run_round(), 1);
+}
+
+#[test]
+fn impossible_actors_are_refused() {
+    let valid: Value = serde_json::from_slice(&Format::Json.save::<Game>(&sleepers().0)).unwrap();
+    for (path, value, cause) in [
+        ("/7/round", json!(u64::MAX), "its round"),
+        ("/7/actors/0/0", json!(2), "0v2 is dead"),
+        ("/7/actors/1/0", json!(1), "0v1 is repeated"),
+        ("/7/actors/0/1", json!("Due"), "does not fit"),
+        ("/7/actors/0/1", json!({ "Asleep": 0 }), "does not fit"),
+        ("/7/actors", json!([]), "is no actor"),
+        ("/6/0/0", json!("rang"), "unknown type \"rang\""),
+    ] {
+        let mut file = valid.clone();
+        *file.pointer_mut(path).unwrap() = value;
+        let message = Game::load(&file).unwrap_err().to_string();
+        assert!(message.contains(cause), "{path}: {message}");
+    }
+}

@@ -1,0 +1,9 @@
+//! Saving and loading worlds.
+
+mod actors;
+mod bad_input;
+mod heap;
+mod round_trip;
+mod saved_files;
+mod saving;
+mod scene;

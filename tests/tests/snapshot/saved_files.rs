@@ -1,0 +1,55 @@
+//! Files that every later release must open. Add new ones beside them, and never rewrite one.
+
+use pagemark::prelude::*;
+
+use crate::scene::*;
+
+const VERSION_1: [(Format, &[u8]); 2] = [
+    (Format::Json, include_bytes!("saved/version-1.json")),
+    (Format::Bincode, include_bytes!("saved/version-1.bincode")),
+];
+
+/// The world in the files.
+fn original() -> World {
+    let mut world = World::new();
+    let gone = world.spawn((Place(0, 0), Flag)).id();
+    let text = "Ada".to_owned();
+    let hero = world.spawn((Place(3, -4), Label { text })).id();
+    let [rat, dog, _] = [1, 2, 3].map(|x| world.spawn(Place(x, x)).id());
+    world.entity_mut(dog).insert(Follows(hero));
+    world.spawn_empty();
+    world.despawn(gone);
+    world.despawn(rat);
+    world.insert_resource(Score(12));
+    world.add_actor(move |_: Turn<Label>| {
+        (Wait::changed::<Place>(dog).or(Wait::key(Place(9, 9))))
+            .or(Wait::resource::<Score>())
+            .or(Wait::rounds(5))
+    });
+    world.run_round();
+    world
+}
+
+#[test]
+fn version_1_opens() {
+    for (format, file) in VERSION_1 {
+        let mut worlds = [format.load::<Game>(file).unwrap(), original()];
+        let hero = Entity::from_bits(1 << 32 | 1);
+        let turns = worlds
+            .each_ref()
+            .map(|it| (it.round(), it.waiting_for(hero).unwrap()));
+        assert_eq!(turns[0], turns[1]);
+        for world in &mut worlds {
+            world.spawn_batch((0..3).map(|x| (Place(x, 9), Flag)));
+        }
+        assert_eq!(describe(&worlds[0]), describe(&worlds[1]));
+    }
+}
+
+/// If this fails, the format has changed: raise its version, and add files of the new one.
+#[test]
+fn version_1_is_what_is_written() {
+    for (format, file) in VERSION_1 {
+        assert_eq!(format.save::<Game>(&original()), file);
+    }
+}

@@ -1,0 +1,132 @@
+//! What a save refuses, and what it leaves out.
+
+use std::any::type_name;
+
+use pagemark::prelude::*;
+use pagemark::snapshot::{Registry, SaveError, Schema};
+use pagemark_tests::panic_message;
+
+use crate::scene::*;
+
+#[derive(Component)]
+struct Sprite;
+
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+struct Hovered;
+
+#[derive(Resource)]
+struct Window;
+
+struct Skipping;
+
+impl Schema for Skipping {
+    fn register(types: &mut impl Registry) {
+        types.skip::<Sprite>();
+        Game::register(types);
+        types.skip::<Hovered>();
+        types.skip::<Window>();
+    }
+}
+
+#[test]
+fn unregistered_types_are_named_unless_skipped() {
+    let mut world = World::new();
+    let a = world.spawn((Place(1, 1), Sprite, Hovered)).id();
+    let b = world.spawn((Place(2, 2), Flag)).id();
+    let c = world.spawn(Place(3, 3)).id();
+    world.insert_resource(Window);
+
+    let types = vec![
+        type_name::<Hovered>(),
+        type_name::<Sprite>(),
+        type_name::<Window>(),
+    ];
+    let error = world.snapshot::<Game>().unwrap_err();
+    assert!(error.to_string().contains("`skip`"));
+    assert_eq!(error, SaveError::Unregistered { types });
+
+    let loaded = Format::Bincode.copy::<Skipping>(&world);
+    let mut rows = loaded.query::<(Entity, &Place)>();
+    let rows: Vec<_> = rows.iter(&loaded).map(|(id, at)| (id, at.0)).collect();
+    assert_eq!(rows, [(a, 1), (c, 3), (b, 2)]);
+    assert!(!loaded.entity(a).contains::<Sprite>() && !loaded.contains_resource::<Window>());
+}
+
+#[test]
+fn a_type_that_the_world_no_longer_holds_needs_no_name() {
+    let mut world = World::new();
+    world.spawn((Place(0, 0), Sprite, Hovered)).despawn();
+    world.spawn(Place(1, 1));
+    world.insert_resource(Window);
+    world.remove_resource::<Window>();
+    assert_eq!(
+        describe(&Format::Json.copy::<Game>(&world)),
+        describe(&world)
+    );
+}
+
+#[test]
+fn the_worlds_own_state_needs_no_name_and_is_not_saved() {
+    #[derive(Message)]
+    struct Ping;
+
+    let mut world = World::new();
+    world.spawn(Place(0, 0));
+    let plain = Format::Json.save::<Game>(&world);
+    world.checkpoint();
+    world.write_message(Ping);
+    world
+        .run_system_cached(|_: RemovedComponents<Place>| {})
+        .unwrap();
+    Schedule::default()
+        .add_systems(|_: MessageReader<Ping>| {})
+        .run(&mut world);
+    assert_eq!(Format::Json.save::<Game>(&world), plain);
+}
+
+#[test]
+fn a_resource_that_is_out_of_the_world_is_not_silently_lost() {
+    let mut world = World::new();
+    world.insert_resource(Score(1));
+    world.insert_resource(Window);
+    world.resource_scope(|world, _: Mut<Window>| {
+        assert!(world.snapshot::<Skipping>().is_ok());
+        world.resource_scope(|world, _: Mut<Score>| {
+            assert_eq!(world.snapshot::<Skipping>().unwrap_err(), SaveError::Busy);
+        });
+    });
+}
+
+#[test]
+fn an_id_that_a_command_holds_is_never_handed_out_again() {
+    let mut world = World::new();
+    let save_midway = |mut commands: Commands| {
+        commands.queue(|world: &mut World| {
+            let mut loaded = Format::Json.copy::<Game>(world);
+            assert_eq!(loaded.spawn_empty().id().to_string(), "1v1");
+        });
+        commands.spawn(Flag).id()
+    };
+    let held = world.run_system_cached(save_midway).unwrap();
+    assert_eq!(held.to_string(), "0v1");
+}
+
+#[test]
+fn a_schema_cannot_repeat_a_name_or_a_type() {
+    struct Twice<const NAME: bool>;
+    impl<const NAME: bool> Schema for Twice<NAME> {
+        fn register(types: &mut impl Registry) {
+            types.component::<Place>("place");
+            if NAME {
+                types.component::<Flag>("place");
+            } else {
+                types.component::<Place>("spot");
+            }
+        }
+    }
+
+    let world = World::new();
+    assert!(panic_message(|| world.snapshot::<Twice<true>>()).contains("Flag` \"place\""));
+    assert!(panic_message(|| world.snapshot::<Twice<false>>()).contains("Place` twice"));
+}
