@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Counts the instructions of the workloads in examples/instructions.rs at two commits.
+# Counts the instructions of the workloads in examples/instructions.rs at two commits, or of
+# examples/turn_instructions.rs without and with the check for watchers that ends each turn.
 set -euo pipefail
 
 fail() {
@@ -7,7 +8,14 @@ fail() {
     exit 1
 }
 
-(($# == 1 || $# == 2)) || fail "usage: $0 REV [REV]   (one REV is compared with the working tree)"
+if [[ $* == --wake-up-check ]]; then
+    example=turn_instructions baseline="no check" edit=remove_wake_up_check
+    shift
+elif (($# == 1 || $# == 2)); then
+    example=instructions baseline=$1 edit=true
+else
+    fail "usage: $0 REV [REV] | --wake-up-check   (one REV is compared with the working tree)"
+fi
 command -v valgrind >/dev/null || fail "valgrind is not installed"
 cd "$(dirname "$0")/.."
 for rev; do
@@ -18,7 +26,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/program/src"
-cp benches/examples/instructions.rs "$work/program/src/main.rs"
+cp benches/src/busy.rs "$work/program/src"
+cp "benches/examples/$example.rs" "$work/program/src/main.rs"
 cat >"$work/program/Cargo.toml" <<'TOML'
 [package]
 name = "instructions"
@@ -40,13 +49,22 @@ sources() {
     if [[ $1 ]]; then git archive "$1" "${paths[@]}"; else tar -c "${paths[@]}"; fi
 }
 
-# Prints each workload's name, checksum and count for the sources of $1.
+remove_wake_up_check() {
+    local file=runtime/src/turns/round.rs check=' || self.roster.sources() != 0' text
+    text=$(<"$work/export/$file")
+    [[ $text == *"$check"* && $text != *"$check"*"$check"* ]] ||
+        fail "$file does not have '$check' exactly once"
+    printf '%s\n' "${text/"$check"/}" >"$work/export/$file"
+}
+
+# Prints each workload's name, checksum and count for the sources of $1, as command $2 edits them.
 count() {
     echo "counting ${1:-the working tree}" >&2
     # One path for both, since it enters type ids. `-m` dates the files now, so cargo rebuilds.
     rm -rf "$work/export"
     mkdir "$work/export"
     sources "$1" | tar -xm -C "$work/export"
+    "$2"
     cp "$work/export/Cargo.lock" "$work/program"
     cargo build --quiet --release --manifest-path "$work/program/Cargo.toml" \
         --target-dir "$work/target" 2>"$work/log" || fail "$(<"$work/log")"
@@ -61,10 +79,10 @@ count() {
     done
 }
 
-count "$1" >"$work/before"
-count "${2:-}" >"$work/after"
+count "${1:-}" "$edit" >"$work/before"
+count "${2:-}" true >"$work/after"
 
-paste "$work/before" "$work/after" | awk -F '\t' -v before="$1" -v after="${2:-working tree}" '
+paste "$work/before" "$work/after" | awk -F '\t' -v before="$baseline" -v after="${2:-working tree}" '
     BEGIN {
         row = "| %-22s | %12s | %12s | %10s | %-10s |\n"
         printf row, "work", before, after, "difference", "≤ +1%"

@@ -3,6 +3,7 @@
 //! [`harness`] times anything and knows no ECS. [`work`] names the core's workloads, [`engines`]
 //! compiles them for each crate and mode, and [`cases`] lists the sizes and targets.
 
+pub mod busy;
 pub mod cases;
 pub mod engines;
 pub mod footprint;

@@ -25,7 +25,11 @@ pub(super) fn time_batch(workload: &mut dyn Workload, runs: u64) -> Duration {
 }
 
 /// Returns each contender's median time for one run, in seconds.
-pub(super) fn medians(case: &Case) -> Vec<f64> {
+///
+/// # Panics
+///
+/// If the contenders disagree.
+pub fn medians(case: &Case) -> Vec<f64> {
     let mut race = Race::new(case);
     for _ in 0..WARM_UP_ROUNDS {
         race.round();

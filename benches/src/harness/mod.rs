@@ -38,6 +38,6 @@ mod target;
 pub use self::criterion::{bench_cases, brief_criterion};
 pub use allocator::CountingAllocator;
 pub use case::{Case, Workload};
-pub use measure::check_agreement;
+pub use measure::{check_agreement, medians};
 pub use report::Report;
 pub use target::{Limit, Target};
