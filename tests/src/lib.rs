@@ -45,5 +45,9 @@ struct FirstProgramPage;
 struct SystemsPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/turns.md")]
+struct TurnsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/coming-from-bevy.md")]
 struct ComingFromBevyPage;
