@@ -18,19 +18,23 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const WINDOW: usize = 8;
 const WRITES: usize = 1_000;
 const COLUMNS: usize = 3;
+const WARM_UP_FRAMES: usize = 12;
 
 /// `heap` must be the global allocator.
 pub fn report(report: &mut Report, heap: &CountingAllocator) {
-    let ours = |rows| move || Session::boxed(Rewinding::new(rows), rows);
-    let case = Case::new("frame with an 8-frame rollback and checksums, 100k")
-        .contender("pagemark", ours(100_000))
-        .contender("Vecs", || Session::boxed(Copying::new(100_000), 100_000))
-        .target(Target::speed_at_least(10.0, "pagemark", "Vecs"));
-    report.time(&case);
+    let ours = |rows, run| move || Session::boxed(Rewinding::new(rows), rows, run);
+    for (name, run) in [("scattered", 1), ("clustered", 100)] {
+        let copying = move || Session::boxed(Copying::new(100_000), 100_000, run);
+        let case = Case::new(format!("frame with an 8-frame rollback, 100k, 1% {name}"))
+            .contender("pagemark", ours(100_000, run))
+            .contender("Vecs", copying)
+            .target(Target::speed_at_least(10.0, "pagemark", "Vecs"));
+        report.time(&case);
+    }
 
     let case = Case::new("frame with the same 1,000 writes")
-        .contender("100k", ours(100_000))
-        .contender("1M", ours(1_000_000))
+        .contender("100k", ours(100_000, 1))
+        .contender("1M", ours(1_000_000, 1))
         .target(Target::time_at_most(2.0, "1M", "100k"));
     report.time(&case);
 
@@ -78,6 +82,8 @@ trait Game: 'static {
 struct Session<G> {
     game: G,
     rows: u32,
+    /// How many neighbouring rows are written together.
+    run: u32,
     frame: Frame,
     random: Rng,
     requests: Vec<Request>,
@@ -85,10 +91,11 @@ struct Session<G> {
 }
 
 impl<G: Game> Session<G> {
-    fn boxed(game: G, rows: usize) -> Box<dyn Workload> {
+    fn boxed(game: G, rows: usize, run: u32) -> Box<dyn Workload> {
         let mut this = Self {
             game,
             rows: rows as u32,
+            run,
             frame: 0,
             random: Rng::with_seed(1),
             requests: Vec::new(),
@@ -104,17 +111,24 @@ impl<G: Game> Session<G> {
     fn plan(&mut self, depth: usize) {
         self.requests = requests(self.frame, depth);
         self.frame += 1;
-        let bits = (0..(depth + 1) * WRITES).map(|_| self.random.u64(..));
-        let write = |bits: u64| ((bits >> 32) as u32 % self.rows, (bits % 16) as f32);
-        self.writes = bits.map(write).collect();
+        self.writes.clear();
+        while self.writes.len() < (depth + 1) * WRITES {
+            let bits = self.random.u64(..);
+            let first = (bits >> 32) as u32 % (self.rows - self.run);
+            let rows = first..first + self.run;
+            self.writes
+                .extend(rows.map(|row| (row, (bits % 16) as f32)));
+        }
     }
 }
 
 impl<G: Game> Workload for Session<G> {
     fn prepare(&mut self) {
         // A game runs frame after frame, and does not find its caches emptied by a contender.
-        self.plan(WINDOW);
-        self.run();
+        for _ in 0..WARM_UP_FRAMES {
+            self.plan(WINDOW);
+            self.run();
+        }
         self.plan(WINDOW);
     }
 

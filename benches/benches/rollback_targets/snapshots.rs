@@ -91,9 +91,9 @@ struct Vectors;
 
 impl Schema for Vectors {
     fn register(types: &mut impl Registry) {
-        types.component::<Vector<0>>("a");
-        types.component::<Vector<1>>("b");
-        types.component::<Vector<2>>("c");
+        types.component::<Vector<0>>("position");
+        types.component::<Vector<1>>("velocity");
+        types.component::<Vector<2>>("rotation");
     }
 }
 
