@@ -49,9 +49,8 @@ impl Tally {
     }
 }
 
-/// What some updates overwrote, oldest first.
+/// What some updates overwrote, oldest first: the place of the tally, the index, and its slot.
 #[derive(Default)]
-#[cfg_attr(not(feature = "ggrs"), expect(dead_code, reason = "for rollback"))]
 pub(crate) struct Log(Vec<(u32, u32, Slot)>);
 
 #[cfg(feature = "ggrs")]

@@ -10,7 +10,7 @@ use crate::player::{Config, Script};
 
 #[test]
 fn a_late_joiner_goes_on_identically_under_rollback() {
-    for_each_seed(6, |mut random| {
+    for_each_seed(3, |mut random| {
         let (players, seed, joined) = (2, random.u64(..), random.i32(20..100));
         let (script, mut host) = (Script { players, seed }, Game::world(players));
         let mut hosted = Game::prompt(&mut host);

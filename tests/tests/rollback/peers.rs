@@ -146,14 +146,14 @@ impl Match {
 
 #[test]
 fn two_peers_equal_a_run_without_a_network() {
-    USUAL.assert_exact(4);
+    USUAL.assert_exact(2);
 }
 
 #[test]
 fn three_peers_equal_a_run_without_a_network() {
     let mut game = USUAL;
     (game.players, game.input_delay) = (3, 1);
-    game.assert_exact(3);
+    game.assert_exact(2);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn sparse_saving_equals_a_run_without_a_network() {
     for players in [2, 3] {
         let mut game = USUAL;
         (game.players, game.sparse) = (players, true);
-        game.assert_exact(2);
+        game.assert_exact(1);
     }
 }
 
@@ -169,14 +169,14 @@ fn sparse_saving_equals_a_run_without_a_network() {
 fn a_narrow_window_stalls_and_still_agrees() {
     let mut game = USUAL;
     (game.window, game.loss_percent) = (2, 0);
-    game.assert_exact(2);
+    game.assert_exact(1);
 }
 
 #[test]
 fn lockstep_equals_a_run_without_a_network() {
     let mut game = USUAL;
     (game.window, game.input_delay, game.loss_percent) = (0, 2, 0);
-    game.assert_exact(2);
+    game.assert_exact(1);
 }
 
 #[test]

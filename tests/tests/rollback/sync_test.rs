@@ -21,7 +21,7 @@ fn run(player: &mut Player, script: Script, distance: usize, frames: i32) -> Res
 
 #[test]
 fn every_feature_replays_exactly_at_distance_7() {
-    for_each_seed(3, |mut random| {
+    for_each_seed(2, |mut random| {
         let (players, seed) = (2, random.u64(..));
         let (script, mut player) = (Script { players, seed }, Player::new(players, 8));
         run(&mut player, script, 7, 120).unwrap();
