@@ -113,9 +113,11 @@ impl<'w> Commands<'w, '_> {
         let known = ids.directory.locate(entity).is_some()
             || ids.directory.is_reserved(entity)
             || ids.deferred.was_promised(entity)
-            || ids
-                .turnstile
-                .is_some_and(|others| others.was_promised(entity));
+            || ids.turnstile.is_some_and(|others| {
+                // In the serial order, the earlier systems have taken their ids by now.
+                others.wait_for_turn();
+                others.was_promised(entity)
+            });
         if known {
             Ok(self.entity(entity))
         } else {

@@ -59,6 +59,12 @@ impl Clock {
         self.now.load(Relaxed)
     }
 
+    /// `now` without an atomic load, which the compiler could neither hoist nor remove.
+    #[inline]
+    pub fn now_for_writing(&mut self) -> Stamp {
+        *self.now.get_mut()
+    }
+
     #[inline]
     pub fn tick(&self) -> Tick {
         Tick::from(self.now()) + self.offset

@@ -108,6 +108,24 @@ impl World {
         }
     }
 
+    /// The window of someone who writes nothing, and so needs no `now`.
+    #[inline]
+    pub(crate) fn window_for_reading(&self) -> Window {
+        Window {
+            since: self.since_stamp,
+            now: NEVER,
+            simulated: self.simulating,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn window_for_writing(&mut self) -> Window {
+        Window {
+            now: self.clock.now_for_writing(),
+            ..self.window_for_reading()
+        }
+    }
+
     #[inline]
     pub(crate) fn is_simulating(&self) -> bool {
         self.simulating
@@ -189,7 +207,7 @@ impl World {
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityWorldMut<'_> {
         let (entity, location) =
             self.storage
-                .spawn(None, B::shape().split(bundle), self.clock.now());
+                .spawn(None, B::shape().split(bundle), self.clock.now_for_writing());
         EntityWorldMut::new(self, entity, location)
     }
 
@@ -203,9 +221,11 @@ impl World {
         if !self.storage.directory.is_reserved(entity) {
             return None;
         }
-        let (_, location) =
-            self.storage
-                .spawn(Some(entity), B::shape().split(bundle), self.clock.now());
+        let (_, location) = self.storage.spawn(
+            Some(entity),
+            B::shape().split(bundle),
+            self.clock.now_for_writing(),
+        );
         Some(EntityWorldMut::new(self, entity, location))
     }
 
@@ -224,7 +244,7 @@ impl World {
         let batch = bundles.into_iter().map(|bundle| shape.split(bundle));
         SpawnedBatch(
             self.storage
-                .spawn_batch(batch, self.clock.now())
+                .spawn_batch(batch, self.clock.now_for_writing())
                 .iter()
                 .copied(),
         )
@@ -294,18 +314,19 @@ impl World {
         &self,
         entity: Entity,
         location: Location,
+        window: Window,
     ) -> Option<(View<'_, T>, usize)> {
         let (column, owners, row) =
             self.storage
                 .find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, location)?;
         // SAFETY: `find` gives a column of `T`.
-        Some((unsafe { View::new(column, owners, self.window()) }, row))
+        Some((unsafe { View::new(column, owners, window) }, row))
     }
 
     #[inline]
     fn get_at<T: Component>(&self, entity: Entity, location: Location) -> Option<&T> {
         // SAFETY: the row is the entity's, and `&self` keeps writers away.
-        self.view_at(entity, location)
+        self.view_at(entity, location, self.window_for_reading())
             .map(|(view, row)| unsafe { view.get(row) })
     }
 
@@ -315,7 +336,8 @@ impl World {
         entity: Entity,
         location: Location,
     ) -> Option<Mut<'_, T>> {
-        let (view, row) = self.view_at(entity, location)?;
+        let window = self.window_for_writing();
+        let (view, row) = self.view_at(entity, location, window)?;
         // SAFETY: the row is the entity's, and `&mut self` keeps everyone else away.
         Some(unsafe { view.get_only(row) })
     }

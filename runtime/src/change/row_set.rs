@@ -60,8 +60,11 @@ impl RowSet {
         if word >= self.words.len() {
             self.grow(word + 1);
         }
-        self.words[word] |= 1 << (row % WORD);
-        self.occupied[word / WORD] |= 1 << (word % WORD);
+        let before = self.words[word];
+        self.words[word] = before | 1 << (row % WORD);
+        if before == 0 {
+            self.occupied[word / WORD] |= 1 << (word % WORD);
+        }
     }
 
     /// Returns whether the row was there.

@@ -114,11 +114,14 @@ impl Deferred {
         let system = self.system;
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("commands", name = system).entered();
-        if self.world != Some(world.id()) {
-            self.discard(world);
-            panic!("the commands of system `{system}` are for another world, and were dropped");
-        }
-        let first_panic = self.drain(|queue| queue.apply(world, system));
+        let home = self.world.expect("a system with commands has a world");
+        let first_panic = self.drain(|queue| {
+            queue.apply(world, home, system);
+            if !queue.is_empty() {
+                queue.discard();
+                panic!("the commands of system `{system}` are for another world, and were dropped");
+            }
+        });
         self.release_ids(world, first_panic.happened());
         first_panic.resume();
     }
@@ -136,6 +139,7 @@ impl Deferred {
             while !queue.is_empty() {
                 first_panic.catch(|| consume(queue));
             }
+            queue.reset();
         }
         first_panic
     }

@@ -3,7 +3,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::world::World;
+use crate::world::{World, WorldId};
 
 /// The world to apply a command to and the name of the system that queued it, or `None` to drop it.
 type Target<'w> = Option<(&'w mut World, &'static str)>;
@@ -39,12 +39,12 @@ impl Queue {
         }
     }
 
-    /// Runs the commands in order. If one panics, those after it stay queued.
-    pub fn apply(&mut self, world: &mut World, system: &'static str) {
-        while !self.is_empty() {
+    /// Runs the commands in order, for as long as `world` is `home`. If one panics, or puts another
+    /// world in its place, those after it stay queued.
+    pub fn apply(&mut self, world: &mut World, home: WorldId, system: &'static str) {
+        while !self.is_empty() && world.id() == home {
             self.consume_next(Some((world, system)));
         }
-        self.reset();
     }
 
     /// Drops the commands in order. If a drop panics, those after it stay queued.
@@ -52,7 +52,6 @@ impl Queue {
         while !self.is_empty() {
             self.consume_next(None);
         }
-        self.reset();
     }
 
     #[inline]
@@ -64,7 +63,9 @@ impl Queue {
         unsafe { head.read_unaligned()(head.add(1).cast(), &mut self.next, target) }
     }
 
-    fn reset(&mut self) {
+    /// Readies an empty queue for more.
+    pub fn reset(&mut self) {
+        assert!(self.is_empty());
         /// A buffer of this many bytes is not worth shrinking.
         const SMALL: usize = 1 << 16;
         let used = std::mem::take(&mut self.next).max(SMALL);

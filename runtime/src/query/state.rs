@@ -98,11 +98,15 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// Nobody else writes the world during `'w`.
     #[inline]
     #[track_caller]
-    unsafe fn scope<'w>(&mut self, world: &'w World) -> Scope<'w, '_, D, F> {
+    unsafe fn scope<'w>(
+        &mut self,
+        world: &'w World,
+        window: crate::tick::Window,
+    ) -> Scope<'w, '_, D, F> {
         self.plan.update(world);
         let context = Context {
             storage: &world.storage,
-            window: world.window(),
+            window,
             alone: true,
         };
         // SAFETY: the invariant, the update, and the caller's word.
@@ -114,15 +118,16 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     #[track_caller]
     pub fn query<'w>(&mut self, world: &'w World) -> Query<'w, '_, D::ReadOnly, F> {
         // SAFETY: the borrow keeps writers away, and the query only reads.
-        unsafe { Query::new(self.scope(world).read_only()) }
+        unsafe { Query::new(self.scope(world, world.window_for_reading()).read_only()) }
     }
 
     /// This query on `world`.
     #[inline]
     #[track_caller]
     pub fn query_mut<'w>(&mut self, world: &'w mut World) -> Query<'w, '_, D, F> {
+        let window = world.window_for_writing();
         // SAFETY: the borrow keeps everyone else away, and the plan's terms do not alias.
-        unsafe { Query::new(self.scope(world)) }
+        unsafe { Query::new(self.scope(world, window)) }
     }
 
     /// Reads every item.

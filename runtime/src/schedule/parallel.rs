@@ -29,7 +29,11 @@ use super::{
 };
 use crate::{commands::Turnstile, entity::Entity, tick::Tick, world::World};
 
-/// How often a thread that waits for its turn looks for other work of the pool.
+/// How long a thread waits for its turn before it takes other work of the pool. That work runs
+/// inside the waiting system, and under any lock that it holds, so it is a last resort.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// How often it then looks for other work of the pool.
 const POLL: Duration = Duration::from_micros(200);
 
 /// The longest that a system is held back for a helper to start.
@@ -156,12 +160,21 @@ struct Turn<'c, 'a> {
 impl Turnstile for Turn<'_, '_> {
     fn wait_for_turn(&self) {
         let Self { crew, index } = *self;
-        while !crew.board().is_first_for_ids(index) {
-            // The earlier systems may need this very thread, for a broadcast or in a full pool.
-            if rayon::yield_now() != Some(Yield::Executed) {
-                let behind = |board: &mut Board| !board.is_first_for_ids(index);
-                drop(crew.progress.wait_timeout_while(crew.board(), POLL, behind));
+        let mut patience = PATIENCE;
+        loop {
+            let behind = |board: &mut Board| !board.is_first_for_ids(index);
+            let waited = crew
+                .progress
+                .wait_timeout_while(crew.board(), patience, behind);
+            if !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+                return;
             }
+            // The earlier systems may need this very thread, for a broadcast or in a full pool.
+            patience = if rayon::yield_now() == Some(Yield::Executed) {
+                Duration::ZERO
+            } else {
+                POLL
+            };
         }
     }
 

@@ -169,7 +169,7 @@ impl Storage {
         }
         let (edge, tables) = self.tables.edge(route);
         if P::ANY_IN_TABLE && edge.target != location.table {
-            *location = move_row_evicting(&mut self.directory, tables, edge, *location, false);
+            *location = move_row_whole(&mut self.directory, tables, edge, *location);
         }
         let (table, row) = (&mut tables[location.table as usize], location.row as usize);
         let (sparse, outbox) = (&mut self.sparse, &mut self.outbox);
@@ -317,6 +317,26 @@ pub(super) fn add_row(
     // SAFETY: room was reserved above.
     unsafe { table.push_entity(entity) };
     (entity, location)
+}
+
+/// [`move_row`] along an insert edge, which leaves nothing behind.
+fn move_row_whole(
+    directory: &mut Directory,
+    tables: &mut [Table],
+    edge: &Edge,
+    from: Location,
+) -> Location {
+    // SAFETY: the edge's moves are of its tables.
+    unsafe {
+        move_row(
+            directory,
+            tables,
+            from,
+            edge.target,
+            &edge.moves,
+            |_, _| unreachable!(),
+        )
+    }
 }
 
 /// [`move_row`], which evicts the values that it leaves behind.

@@ -64,12 +64,12 @@ impl fmt::Display for RunSystemError {
             ),
             Self::AlreadyRunning { system } => write!(
                 f,
-                "system `{system}` cannot run inside itself; run it again after it returns"
+                "system `{system}` cannot run inside itself; run it again after it returns (one that swapped its world away never returns to it)"
             ),
             Self::Skipped { system, cause } => write!(f, "system `{system}` was skipped: {cause}"),
             Self::MissingResource { system, resource } => write!(
                 f,
-                "system `{system}` needs the resource `{resource}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option`"
+                "system `{system}` needs the resource `{resource}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option` (for a condition, use the `resource_exists_and_..` form)"
             ),
             Self::Failed { system, error } => write!(f, "system `{system}` failed: {error}"),
         }

@@ -49,7 +49,7 @@ impl<'w> EntityRef<'w> {
     pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'w, T>> {
         // SAFETY: the row is the entity's, and the shared borrow keeps writers away.
         self.world
-            .view_at(self.entity, self.location)
+            .view_at(self.entity, self.location, self.world.window_for_reading())
             .map(|(view, row)| unsafe { view.get_ref(row) })
     }
 
@@ -133,7 +133,7 @@ impl<'w> EntityWorldMut<'w> {
     /// as a write and not as an addition.
     #[inline]
     pub fn insert<B: Bundle>(&mut self, bundle: B) -> &mut Self {
-        let now = self.world.clock.now();
+        let now = self.world.clock.now_for_writing();
         self.world.storage.insert(
             self.entity,
             &mut self.location,

@@ -3,6 +3,7 @@
 #[path = "../world/allocator.rs"]
 mod allocator;
 mod errors;
+mod interrupted;
 mod keeping;
 mod random;
 mod reading;

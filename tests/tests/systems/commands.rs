@@ -167,3 +167,20 @@ fn a_command_may_run_the_system_that_queued_it() {
     world.run_system_cached_with(countdown, 3).unwrap();
     assert_eq!(count::<A>(&world), 4);
 }
+
+#[test]
+fn commands_after_one_that_replaces_the_world_are_dropped() {
+    let mut world = World::new();
+    let old = world.spawn(A(1)).id();
+    let mut schedule = Schedule::default();
+    schedule.add_systems(move |mut commands: Commands| {
+        commands.queue(|world: &mut World| {
+            *world = World::new();
+            world.spawn(A(99));
+        });
+        commands.entity(old).despawn();
+    });
+
+    assert!(panic_message(|| schedule.run(&mut world)).contains("another world"));
+    assert_eq!(world.query::<&A>().single(&world).unwrap().0, 99);
+}

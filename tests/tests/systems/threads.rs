@@ -165,3 +165,24 @@ fn a_later_system_that_spawns_first_still_gets_the_later_id() {
     });
     assert!(overlapped);
 }
+
+#[test]
+fn get_entity_knows_the_ids_that_slower_earlier_systems_take() {
+    let foreseen = World::new().spawn_empty().id();
+    let mut schedule = Schedule::default();
+    schedule.set_threading(Threading::Always).add_systems((
+        |mut commands: Commands| {
+            std::thread::sleep(Duration::from_millis(30));
+            commands.spawn(A(1));
+        },
+        move |mut commands: Commands| {
+            if let Ok(mut entity) = commands.get_entity(foreseen) {
+                entity.insert(B(2));
+            }
+        },
+    ));
+    let mut world = World::new();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build();
+    pool.unwrap().install(|| schedule.run(&mut world));
+    assert!(world.entity(foreseen).contains::<B>());
+}

@@ -141,3 +141,16 @@ fn an_emptied_table_remembers_nothing_of_its_rows() {
     world.clear_trackers();
     assert_eq!(matching::<Touched>(&world), []);
 }
+
+#[test]
+fn a_take_that_finds_nothing_leaves_the_order_of_iteration_alone() {
+    #[derive(Component)]
+    struct Tag<const N: u8>;
+
+    let mut world = World::new();
+    let first = world.spawn((Tag::<0>, Tag::<1>)).id();
+    assert!(world.entity_mut(first).take::<(Tag<1>, Tag<9>)>().is_none());
+    let later = [world.spawn(Tag::<2>).id(), world.spawn(Tag::<0>).id()];
+    let order: Vec<Entity> = world.query::<Entity>().iter(&world).collect();
+    assert_eq!(order, [first, later[0], later[1]]);
+}
