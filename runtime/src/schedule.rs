@@ -66,8 +66,8 @@ pub struct Schedule {
     stages: Option<Vec<Stage>>,
     world: Option<WorldId>,
     threading: Threading,
-    /// If the schedule is rewindable.
-    simulator: Option<Simulator>,
+    rewindable: bool,
+    simulator: Simulator,
     /// The types without history that it may write all the same.
     allowed: Vec<TypeId>,
 }
@@ -123,7 +123,7 @@ impl Schedule {
     #[must_use]
     pub fn rewindable() -> Self {
         Self {
-            simulator: Some(Simulator::default()),
+            rewindable: true,
             ..Self::default()
         }
     }
@@ -177,9 +177,10 @@ impl Schedule {
         world: &mut World,
         work: impl FnOnce(&mut Self, &mut World) -> T,
     ) -> T {
-        match self.simulator {
-            Some(simulator) => world.simulate(simulator, |world| work(self, world)),
-            None => work(self, world),
+        if self.rewindable {
+            world.simulate(self.simulator, |world| work(self, world))
+        } else {
+            world.start_on_demand(self.simulator, |world| work(self, world))
         }
     }
 
@@ -191,7 +192,7 @@ impl Schedule {
             self.steps.sort_by_key(|step| step.id);
             for step in &mut self.steps {
                 step.initialize(world).map_err(Problem::Conflict)?;
-                if self.simulator.is_some()
+                if self.rewindable
                     && let Some(system) = step.system_name()
                     && let Some(key) = step
                         .access()

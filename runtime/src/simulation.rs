@@ -3,10 +3,14 @@
 //! A reader's place is one number, such as a system's last run or a cursor in a log. Those that
 //! are made in simulated time are saved at each checkpoint, and put back by a rewind.
 
+mod flag;
+
 use std::sync::{
     Arc, Weak,
     atomic::{AtomicU64, Ordering::Relaxed},
 };
+
+pub(crate) use flag::Flag;
 
 use crate::{
     backlog::UNBORN,
@@ -16,7 +20,7 @@ use crate::{
     world::{World, WorldId},
 };
 
-/// Names one schedule, or the actors of a world.
+/// Names one schedule, one stored system, or the actors of a world.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Simulator(u64);
 
@@ -24,6 +28,23 @@ impl Default for Simulator {
     fn default() -> Self {
         static SIMULATORS: AtomicU64 = AtomicU64::new(0);
         Self(SIMULATORS.fetch_add(1, Relaxed))
+    }
+}
+
+/// The last `clear_trackers` that no rewind has undone. In simulated time, code that is in no
+/// system, such as a command, measures change from it.
+#[derive(Default)]
+pub(crate) struct FrameStart {
+    pub tick: Tick,
+    saved: Saved<Tick>,
+}
+
+impl FrameStart {
+    pub fn follow(&mut self, moment: Moment) {
+        self.saved.follow(moment, || self.tick);
+        if let Moment::Rewound(_) = moment {
+            self.tick = self.saved.newest().copied().unwrap_or_default();
+        }
     }
 }
 
@@ -144,7 +165,26 @@ impl World {
             world: self,
             outer,
         };
-        work(leaving.world)
+        match outer {
+            Some(_) => work(leaving.world),
+            None => leaving
+                .world
+                .with_since(leaving.world.frame_start.tick, work),
+        }
+    }
+
+    /// Runs `work`, which starts systems in their caller's time. If a rewind has undone their
+    /// first run, their readers start again now, and not when the caller's do.
+    pub(crate) fn start_on_demand<T>(
+        &mut self,
+        maker: Simulator,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if self.is_simulating() {
+            self.simulate(maker, work)
+        } else {
+            work(self)
+        }
     }
 
     /// Has a new reader's place rewound from now on, if this is simulated time. `start` gives the

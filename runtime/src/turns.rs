@@ -77,7 +77,8 @@ impl World {
     }
 
     /// Gives a turn to each awake actor, in ascending order, and returns how many took one. If
-    /// [`step_turn`](Self::step_turn) has begun the round, this finishes it.
+    /// [`step_turn`](Self::step_turn) has begun the round, this finishes it. A turn that replaces
+    /// the world is the call's last, and the world that it took out can run no more rounds.
     ///
     /// # Panics
     /// If this is inside a turn, an entity has two actor components, or a turn panics or fails.

@@ -25,6 +25,7 @@ use crate::{
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
     once_map::OnceMap,
+    simulation::FrameStart,
     storage::{Storage, Table, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };
@@ -56,6 +57,7 @@ pub struct World {
     since_stamp: Stamp,
     /// Whether what is running lives in simulated time.
     simulating: bool,
+    pub(crate) frame_start: FrameStart,
     /// State that readers make through `&World`, such as indexes.
     pub(crate) made_on_use: OnceMap,
     /// The first tick of the system that is running on its own and has indexes, or 0.
@@ -76,6 +78,7 @@ impl Default for World {
             since: 0,
             since_stamp: NEVER,
             simulating: false,
+            frame_start: FrameStart::default(),
             made_on_use: OnceMap::default(),
             index_holder: 0,
         }
@@ -198,6 +201,7 @@ impl World {
     pub fn clear_trackers(&mut self) {
         self.cleared = self.clock.tick();
         self.since = self.cleared;
+        self.frame_start.tick = self.cleared;
         self.advance(1);
         self.end_frame_of_logs();
     }

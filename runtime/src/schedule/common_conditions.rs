@@ -2,8 +2,8 @@
 
 use super::{Condition, SystemCondition};
 use crate::{
-    Component, Local, Message, MessageReader, Query, QueryFilter, RemovedComponents, Res, Resource,
-    With,
+    Component, Message, MessageReader, Query, QueryFilter, RemovedComponents, Res, Resource, With,
+    simulation::Flag,
 };
 
 /// True when `condition` is false.
@@ -12,8 +12,8 @@ pub fn not<M>(condition: impl SystemCondition<M>) -> Condition {
 }
 
 /// True the first time only.
-pub fn run_once(mut done: Local<bool>) -> bool {
-    !std::mem::replace(&mut done, true)
+pub fn run_once(done: Flag) -> bool {
+    !done.replace(true)
 }
 
 /// True while the world has an `R`.
@@ -49,16 +49,13 @@ pub fn resource_exists_and_changed<R: Resource>(resource: Option<Res<R>>) -> boo
 }
 
 /// True if the world had an `R` at the last check, and has none now.
-pub fn resource_removed<R: Resource>(resource: Option<Res<R>>, mut had: Local<bool>) -> bool {
-    std::mem::replace(&mut *had, resource.is_some()) && resource.is_none()
+pub fn resource_removed<R: Resource>(resource: Option<Res<R>>, had: Flag) -> bool {
+    had.replace(resource.is_some()) && resource.is_none()
 }
 
 /// True if [`resource_exists_and_changed`] or [`resource_removed`] is.
-pub fn resource_changed_or_removed<R: Resource>(
-    resource: Option<Res<R>>,
-    mut had: Local<bool>,
-) -> bool {
-    let had = std::mem::replace(&mut *had, resource.is_some());
+pub fn resource_changed_or_removed<R: Resource>(resource: Option<Res<R>>, had: Flag) -> bool {
+    let had = had.replace(resource.is_some());
     resource.map_or(had, resource_changed)
 }
 

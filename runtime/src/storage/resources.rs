@@ -43,6 +43,17 @@ impl Resources {
         Some(&self.columns[place as usize]).filter(|column| column.len() != 0)
     }
 
+    /// When the `R` that is out on loan was last written, as simulated time sees it.
+    #[inline]
+    pub fn lent_stamp<R: Resource>(&self) -> Option<Stamp> {
+        let is_ours = |lent: &&Lent| self.by_type.get(&TypeId::of::<R>()) == Some(&lent.place);
+        let lent = self.lent.iter().find(is_ours)?;
+        Some(match R::Tracking::KEEPS {
+            Keeps::Nothing => lent.stamps[Signal::Changed as usize],
+            _ => lent.header.header.stamp,
+        })
+    }
+
     pub(super) fn column_at(&mut self, place: u32) -> &mut Column {
         &mut self.columns[place as usize]
     }

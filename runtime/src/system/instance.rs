@@ -85,7 +85,7 @@ impl<I: SystemInput, O> System<I, O> {
 
     #[inline]
     fn last_run(&self) -> Tick {
-        // A stored system can run before whoever first ran it has started its readers again.
+        // A stored system can run outside simulated time before its readers have started again.
         Some(self.last_run.load(Relaxed))
             .filter(|&tick| tick != crate::backlog::UNBORN)
             .unwrap_or(0)

@@ -14,6 +14,7 @@ use crate::{
     component::{Component, Resource},
     panics::FirstPanic,
     query::Invariant,
+    simulation::Simulator,
     type_map::TypeMap,
     world::{World, WorldId},
 };
@@ -63,6 +64,7 @@ struct Registry {
 
 struct Slot {
     name: &'static str,
+    simulator: Simulator,
     /// `None` while it runs.
     system: Option<Box<dyn Any + Send + Sync>>,
 }
@@ -103,6 +105,7 @@ impl World {
         let system = system.into_system();
         let slot = Slot {
             name: system.name(),
+            simulator: Simulator::default(),
             system: Some(Box::new(system)),
         };
         let registry = self.registry();
@@ -148,12 +151,15 @@ impl World {
     ) -> Result<O, RunSystemError> {
         let slot = self.slot(id).ok_or(RunSystemError::NotRegistered)?;
         let running = RunSystemError::AlreadyRunning { system: slot.name };
+        let simulator = slot.simulator;
         let mut stored = slot.system.take().ok_or(running)?;
         let system: &mut System<I, O> = stored.downcast_mut().expect("an id has its system's type");
         let mut first_panic = FirstPanic::default();
-        let outcome = first_panic.catch(|| match system.initialize(self) {
-            Ok(()) => system.run(input, self),
-            Err(conflict) => panic!("{conflict}"),
+        let outcome = first_panic.catch(|| {
+            match self.start_on_demand(simulator, |world| system.initialize(world)) {
+                Ok(()) => system.run(input, self),
+                Err(conflict) => panic!("{conflict}"),
+            }
         });
         first_panic.catch(|| system.abandon_unfinished(self));
         // The system goes back first, so that its commands can run it again.

@@ -19,7 +19,7 @@ use crate::{
     simulation::Simulator,
     system::{RunSystemError, System},
     tick::Tick,
-    world::World,
+    world::{World, WorldId},
 };
 
 /// All that a rewind restores beside the roster.
@@ -135,7 +135,7 @@ impl Rounds {
             &mut self.actors[usize::from(slot.actor)],
         );
 
-        let mut first_panic = FirstPanic::default();
+        let (home, mut first_panic) = (world.id(), FirstPanic::default());
         let wait = match first_panic.catch(|| actor.system.run((), world)) {
             Some(Ok(wait)) => wait,
             outcome => failed_turn(
@@ -148,7 +148,7 @@ impl Rounds {
         // An actor that is busy, in a world without watchers, is done here.
         let edits = actor.edits;
         if edits || self.roster.sources() != 0 || wait.rounds != 1 || !was_due {
-            self.end_turn(entity, wait, edits, &mut first_panic, world);
+            self.end_turn(entity, wait, edits, home, &mut first_panic, world);
         }
         first_panic.resume();
         Some(entity)
@@ -160,6 +160,7 @@ impl Rounds {
         entity: Entity,
         mut wait: Wait,
         edits: bool,
+        home: WorldId,
         first_panic: &mut FirstPanic,
         world: &mut World,
     ) {
@@ -167,6 +168,11 @@ impl Rounds {
         let system = &mut self.actors[usize::from(self.roster.slot(index).actor)].system;
         let edited = edits && (system.access().exclusive || !system.deferred().is_empty());
         first_panic.catch(|| system.deferred().apply(world));
+        if world.id() != home {
+            // The turn has put another world here, which has actors of its own.
+            self.progress.next = None;
+            return;
+        }
         first_panic.catch(|| self.catch_up(edited, world));
         let Some(state) = self
             .roster

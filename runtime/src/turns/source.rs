@@ -148,11 +148,16 @@ pub(super) struct ResourceWrites<R>(PhantomData<R>);
 impl<R: Resource> ResourceWrites<R> {
     #[inline]
     fn look(world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
-        let column = world.storage.resources.find::<R>();
+        let resources = &world.storage.resources;
+        let column = resources.find::<R>();
         // SAFETY: resources are tracked, the column has its row, and `&World` keeps writers away.
         let stamps =
             column.map(|column| unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER) });
-        if stamps.is_some_and(|[_, changed]| changed > since) {
+        // The round may be running inside the resource's `resource_scope`.
+        let written = stamps
+            .map(|[_, changed]| changed)
+            .max(resources.lent_stamp::<R>());
+        if written > Some(since) {
             report(Event::Entity(Entity::PLACEHOLDER));
         }
     }
