@@ -7,6 +7,7 @@ mod exits;
 mod inboxes;
 #[cfg(feature = "serde")]
 mod load;
+mod limbo;
 mod observers;
 mod parts;
 mod resources;
@@ -29,8 +30,9 @@ pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, Loader};
+pub(crate) use limbo::Limbo;
 pub(crate) use observers::{Happening, Observers};
-pub use parts::{One, Parts};
+pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::Table;

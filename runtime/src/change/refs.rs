@@ -83,6 +83,14 @@ impl<'w, T: Component> Mut<'w, T> {
         self.value
     }
 
+    /// Like `into_inner`, but keeps no old value, and so runs no `clone`.
+    #[inline]
+    pub(crate) fn into_unkept(self) -> &'w mut T {
+        // SAFETY: the invariant.
+        unsafe { T::Tracking::stamp(&self.mark, self.value) };
+        self.value
+    }
+
     /// A shorter `Mut` to the same value, to pass on without giving this one up.
     #[inline]
     pub fn reborrow(&mut self) -> Mut<'_, T> {

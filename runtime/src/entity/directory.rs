@@ -235,6 +235,21 @@ impl Directory {
         };
     }
 
+    /// Ends a live entity, and keeps its id reserved.
+    pub fn withhold(&mut self, entity: Entity) {
+        self.slots[entity.index()] = Slot::reserved_for(entity);
+    }
+
+    /// The id with `index` that is alive or reserved.
+    pub fn holder(&self, index: u32) -> Option<Entity> {
+        let slot = self.slots.get(index as usize)?;
+        let generation = match slot.generation {
+            VACANT => slot.location.row,
+            live => live,
+        };
+        (generation != VACANT).then(|| Entity::new(index, generation))
+    }
+
     /// Gives up an id that is reserved and will not be spawned.
     pub fn cancel_reserved(&mut self, entity: Entity) {
         if self.is_reserved(entity) {

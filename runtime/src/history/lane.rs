@@ -112,6 +112,12 @@ impl Lane {
         self.live.end
     }
 
+    /// How many slots came before the first page. With it, a slot has a number that lasts.
+    #[inline]
+    pub fn base(&self) -> u64 {
+        self.base
+    }
+
     /// Whether it has no node, and has not been asked for much room lately.
     pub fn is_unused(&self) -> bool {
         self.live.is_empty() && self.pages.len() <= SPARE_PAGES
@@ -302,7 +308,7 @@ impl Lane {
         let whole_slots = whole_pages << self.shift;
         self.touched = self.touched_pages();
         let mut batches = Vec::new();
-        if self.ty.needs_drop() {
+        if self.ty.needs_disposal() {
             let mut rest = Batch::new(self.ty);
             // SAFETY: `live` is cut below, before anything can unwind.
             unsafe { self.move_out(forgotten.start.max(whole_slots)..first_kept, &mut rest) };

@@ -81,6 +81,26 @@ impl ValueType {
         }
     }
 
+    /// `Option<T>`, whose values end as those of the component do.
+    pub fn of_optional<T: crate::Component>() -> Self {
+        unsafe fn hand_over<T: crate::Component>(first: *mut u8, count: usize) {
+            // SAFETY: the caller gives up `count` live values of `Option<T>`.
+            let read = |place| unsafe { first.cast::<Option<T>>().add(place).read() };
+            let values: Vec<T> = (0..count).filter_map(read).collect();
+            if let Reclaim::With(release) = T::RECLAIM
+                && !values.is_empty()
+            {
+                release(values);
+            }
+        }
+
+        let hand_over = matches!(T::RECLAIM, Reclaim::With(_)).then_some(hand_over::<T> as _);
+        Self {
+            hand_over,
+            ..Self::of::<Option<T>>(T::RECLAIM.is_wanted())
+        }
+    }
+
     #[inline]
     pub fn id(&self) -> TypeId {
         self.id

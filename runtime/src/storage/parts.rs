@@ -25,6 +25,11 @@ pub trait Source {
     unsafe fn take<T: Component>(&mut self) -> T;
 }
 
+/// Is shown the types of a bundle, in order.
+pub trait Visitor {
+    fn visit<T: Component>(&mut self);
+}
+
 /// A list of components. Outside the crate it cannot be named, so nobody else implements it.
 ///
 /// # Safety
@@ -47,6 +52,9 @@ pub unsafe trait Parts: Sized + 'static {
 
     /// Whether the entity, which is at `location`, has every part.
     fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool;
+
+    /// Shows the type of each part.
+    fn visit(visitor: &mut impl Visitor);
 
     /// Hands each part over.
     ///
@@ -82,6 +90,10 @@ unsafe impl<T: Component> Parts for One<T> {
             .is_some()
     }
 
+    fn visit(visitor: &mut impl Visitor) {
+        visitor.visit::<T>();
+    }
+
     #[inline(always)]
     unsafe fn put(self, sink: &mut impl Sink) -> Option<T> {
         // SAFETY: the same contract.
@@ -112,6 +124,10 @@ macro_rules! tuple_parts {
             #[inline]
             fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool {
                 true $(&& $P::are_all_on(storage, entity, location))*
+            }
+
+            fn visit(visitor: &mut impl Visitor) {
+                $($P::visit(visitor);)*
             }
 
             #[inline(always)]

@@ -21,6 +21,15 @@ pub(crate) struct SparseSet {
 }
 
 impl SparseSet {
+    /// A set outside the world, for values that have left it.
+    pub(super) fn grave(ty: ColumnType) -> Self {
+        Self {
+            column: Column::new(ty, None),
+            entities: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
     #[inline]
     pub fn column(&self) -> &Column {
         &self.column

@@ -226,6 +226,36 @@ impl<'w, T: Component> View<'w, T> {
         }
     }
 
+    /// Like `get_only`, but old values go to `keeper` and not to the world's history.
+    ///
+    /// # Safety
+    /// As for `get_only`, though the view need not be `for_writing`. The keeper is valid and ours
+    /// during `'w`, its header is a `FieldsHeader`, and its recorder is of `T` with a slot reserved.
+    #[inline(always)]
+    pub(crate) unsafe fn get_kept_by(self, row: usize, keeper: Keeper) -> Mut<'w, T> {
+        let (summary, window) = (self.summary(), self.window);
+        // SAFETY: by the caller's word, and the mode says whether there are pages.
+        unsafe {
+            let mut bound = ptr::null();
+            match T::Tracking::MODE {
+                Mode::Untracked => {}
+                Mode::Rows => summary.open_unpaged(window.now),
+                Mode::Pages { .. } => {
+                    summary.make_room(1, self.column.len());
+                    bound = summary.open_row(row, window.now, true);
+                }
+            }
+            let site = Site {
+                was: [false; 2],
+                changed: self.changed.wrapping_add(row),
+                bound,
+                keeper,
+                now: window.now,
+            };
+            Mut::new(&mut *self.values.add(row), site)
+        }
+    }
+
     /// # Safety
     /// The column has `row`, nothing else uses it during `'w`, and `bound` is its.
     #[inline(always)]

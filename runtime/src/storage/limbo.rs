@@ -1,0 +1,131 @@
+//! Despawned entities that can come back one at a time, in any order.
+#![expect(unsafe_code, reason = "reads and restamps buried rows")]
+
+use std::any::TypeId;
+
+use super::{Column, Observers, SparseSet, Storage, edits::add_row};
+use crate::{
+    change::Signal,
+    component::Component,
+    entity::Entity,
+    history::{FieldsHeader, Keeps},
+    reclaim::Batch,
+    tick::Stamp,
+    type_map::TypeMap,
+};
+
+/// The values of the buried entities of one storage, which has no checkpoint. Their ids stay
+/// reserved. No method runs user code.
+#[derive(Default)]
+pub(crate) struct Limbo {
+    graves: Vec<SparseSet>,
+    by_type: TypeMap<usize>,
+    /// The table that each entity left, by index.
+    tables: Vec<u32>,
+}
+
+impl Limbo {
+    fn take_in(&mut self, entity: Entity, column: &mut Column, row: usize) {
+        let place = *self.by_type.entry(column.id()).or_insert_with(|| {
+            self.graves.push(SparseSet::grave(*column.ty()));
+            self.graves.len() - 1
+        });
+        column.move_to(row, self.graves[place].link(entity));
+    }
+
+    /// Despawns a live entity, and keeps its values and its id.
+    pub fn bury(&mut self, storage: &mut Storage, entity: Entity) {
+        let location = storage.directory.locate(entity).expect("it is alive");
+        let table = &mut storage.tables.all_mut()[location.table as usize];
+        let moved = table.remove_entity(location.row as usize, |set| {
+            let (column, row) = storage.sparse[set].unlink(entity);
+            storage.observers.removed(column.id(), entity);
+            self.take_in(entity, column, row);
+        });
+        if let Some(moved) = moved {
+            storage.directory.relocate(moved, location);
+        }
+        storage.directory.withhold(entity);
+        storage.observers.despawned(entity);
+        for column in &mut table.columns {
+            storage.observers.removed(column.id(), entity);
+            self.take_in(entity, column, location.row as usize);
+        }
+        if entity.index() >= self.tables.len() {
+            self.tables.resize(entity.index() + 1, 0);
+        }
+        self.tables[entity.index()] = location.table;
+    }
+
+    /// Brings a buried entity back, with every component added `now`.
+    pub fn revive(&mut self, storage: &mut Storage, entity: Entity, now: Stamp) {
+        assert!(storage.directory.is_reserved(entity));
+        let id = self.tables[entity.index()];
+        let table = &mut storage.tables.all_mut()[id as usize];
+        let (_, location) = add_row(&mut storage.directory, Some(entity), table, id);
+        for column in &mut table.columns {
+            let grave = &mut self.graves[self.by_type[&column.id()]];
+            give_back(grave, entity, column, now);
+            announce(&mut storage.observers, column.id(), entity);
+        }
+        for grave in &mut self.graves {
+            if grave.row_of(entity).is_some() {
+                let set = storage.sparse.place_of(grave.column().id());
+                let set = set.expect("what is in no table is sparse");
+                table.presence_mut(set).insert(location.row as usize);
+                give_back(grave, entity, storage.sparse[set].link(entity), now);
+                announce(&mut storage.observers, grave.column().id(), entity);
+            }
+        }
+    }
+
+    /// Moves the values of a buried entity to `batches`. Its id stays reserved.
+    pub fn discard(&mut self, entity: Entity, batches: &mut Vec<Batch>) {
+        for grave in &mut self.graves {
+            if grave.row_of(entity).is_some() {
+                let (column, row) = grave.unlink(entity);
+                column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
+            }
+        }
+    }
+
+    /// The `T` of a buried entity.
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        let grave = &self.graves[*self.by_type.get(&TypeId::of::<T>())?];
+        // SAFETY: the column is of `T` and has the row, and only `&mut self` edits it.
+        Some(unsafe { &*grave.column().value_at(grave.row_of(entity)?).cast() })
+    }
+}
+
+fn announce(observers: &mut Observers, id: TypeId, entity: Entity) {
+    observers.gained(id, entity);
+    observers.inserted(&[id], &[entity]);
+}
+
+impl Storage {
+    /// Brings the headers of the rows written after `since` up to date. Writes that were kept
+    /// elsewhere leave them alone, and readers in simulated time go by them.
+    pub(crate) fn date_headers(&mut self, since: Stamp) {
+        let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
+        for column in columns.filter(|column| column.ty().keeps() != Keeps::Nothing) {
+            // SAFETY: `&mut self` keeps writers away.
+            let stamps = unsafe { column.stamps(Signal::Changed) };
+            for (row, &stamp) in stamps.iter().enumerate().filter(|(_, at)| **at > since) {
+                // SAFETY: as above, and every row of a type with history has a header.
+                unsafe { (*column.header_at(row)).stamp = stamp };
+            }
+        }
+    }
+}
+
+fn give_back(grave: &mut SparseSet, entity: Entity, target: &mut Column, now: Stamp) {
+    let (column, row) = grave.unlink(entity);
+    // The clock does not renumber the stamps in a grave, so none of them may leave it.
+    column.restamp(row, [now; 2]);
+    if column.ty().keeps() != Keeps::Nothing {
+        let fresh = FieldsHeader::new(entity.index() as u32, now).header;
+        // SAFETY: `restamp` checked the row, and a type with history has headers.
+        unsafe { column.header_at(row).write(fresh) };
+    }
+    column.move_to(row, target);
+}
