@@ -48,6 +48,7 @@ pub mod snapshot;
 mod storage;
 mod system;
 mod tick;
+pub mod timeline;
 mod tuples;
 mod turns;
 mod type_map;

@@ -51,3 +51,7 @@ struct TurnsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/coming-from-bevy.md")]
 struct ComingFromBevyPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/timelines.md")]
+struct TimelinesPage;

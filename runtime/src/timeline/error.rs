@@ -1,0 +1,96 @@
+//! What a timeline refuses.
+
+use std::{error::Error, fmt};
+
+use super::order::LONGEST_CHAIN;
+
+/// Why a call on a [`Timeline`](super::Timeline) failed. The timeline stays usable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TimelineError {
+    /// What went wrong.
+    pub kind: TimelineErrorKind,
+    /// The time of the event, or the time that was asked for. For a stale id, whose event is
+    /// gone, the time that the timeline has reached.
+    pub time: u64,
+    /// The type of the event, if there is one.
+    pub event: Option<&'static str>,
+}
+
+/// The cause of a [`TimelineError`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TimelineErrorKind {
+    /// Another inserted event has the same time and key.
+    KeyInUse {
+        /// The key.
+        key: u64,
+    },
+    /// The time is before the one given to `forget_before`.
+    Forgotten {
+        /// The earliest time that is kept.
+        horizon: u64,
+    },
+    /// The event was removed or forgotten, or is another timeline's.
+    StaleId,
+    /// `remove` was given an event that another event scheduled.
+    NotInserted,
+    /// `run_until` was given an earlier time than before.
+    Backwards {
+        /// The time that the timeline has reached.
+        reached: u64,
+    },
+    /// `past` was given a time that `run_until` has not covered.
+    NotReached,
+    /// The event scheduled another before its own time.
+    ScheduledIntoPast {
+        /// The time that it asked for.
+        requested: u64,
+    },
+    /// The event would make a chain of more than 65,535 events at one instant.
+    ChainTooLong,
+    /// The event is the first that did something else in a run from the start.
+    Diverged {
+        /// What differed, for people to read.
+        difference: String,
+    },
+}
+
+impl TimelineErrorKind {
+    pub(super) fn at(self, time: u64, event: Option<&'static str>) -> TimelineError {
+        TimelineError {
+            kind: self,
+            time,
+            event,
+        }
+    }
+}
+
+impl fmt::Display for TimelineError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use TimelineErrorKind::*;
+
+        if let Some(event) = self.event {
+            write!(f, "`{event}` ")?;
+        }
+        write!(f, "at time {}: ", self.time)?;
+        match &self.kind {
+            KeyInUse { key } => write!(f, "key {key} is in use; give another, or remove its event"),
+            Forgotten { horizon } => write!(f, "everything before {horizon} is forgotten"),
+            StaleId => f.write_str("the event was removed or forgotten, or is another timeline's"),
+            NotInserted => f.write_str("an event scheduled it, so only an event can cancel it"),
+            Backwards { reached } => write!(f, "the timeline has run until {reached} already"),
+            NotReached => f.write_str("the timeline has not run that far; call `run_until` first"),
+            ScheduledIntoPast { requested } => {
+                write!(f, "it scheduled an event into the past, at {requested}")
+            }
+            ChainTooLong => write!(
+                f,
+                "it makes a chain of more than {LONGEST_CHAIN} events at one instant"
+            ),
+            Diverged { difference } => write!(f, "a run from the start differs: {difference}"),
+        }
+    }
+}
+
+impl Error for TimelineError {}

@@ -1,0 +1,153 @@
+//! Giving up the past: whole pages go, with the events and ids that only they needed.
+
+use super::{
+    events::State,
+    log::{Act, Fate, NO_RUN, RunId},
+    order::Order,
+    records::Records,
+};
+use crate::{
+    World,
+    history::Lane,
+    reclaim::Batch,
+    storage::{Limbo, Storage},
+};
+
+/// How many runs there are at most between two marks.
+pub(super) const RUNS_PER_MARK: RunId = 1024;
+
+/// A place in the log and in every lane.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    /// The first run after it, which is also its serial in the lanes.
+    run: RunId,
+    /// No run before it was later than this.
+    latest: u64,
+}
+
+impl Records {
+    fn lanes_mut(&mut self) -> impl Iterator<Item = &mut Lane> {
+        (self.cells.kinds.iter_mut())
+            .flat_map(|kind| kind.lanes_mut())
+            .chain([self.log.lane_mut()])
+    }
+
+    /// Notes that the log can be cut here, between two runs.
+    pub fn mark(&mut self) {
+        let (kept, latest) = (self.log.kept(), self.frontier.time);
+        if self.marks.back().map_or(kept.start, |mark| mark.run) != kept.end {
+            let run = kept.end;
+            self.marks.push_back(Mark { run, latest });
+            self.lanes_mut().for_each(|lane| lane.mark(run));
+        }
+    }
+
+    /// How many marks have only runs before `time` behind them, and the first run after those.
+    fn marks_before(&self, time: u64) -> (usize, RunId) {
+        let marks = self.marks.partition_point(|mark| mark.latest < time);
+        let last = marks.checked_sub(1).map(|mark| self.marks[mark].run);
+        (marks, last.unwrap_or(self.log.kept().start))
+    }
+
+    /// The standing runs at or after `time`, as they happened.
+    pub fn standing_from(&self, time: u64) -> impl Iterator<Item = (Order, RunId)> {
+        (self.marks_before(time).1..self.log.kept().end)
+            .filter_map(|run| self.log.standing(run as u32, &self.events))
+            .filter(move |(order, _)| order.time >= time)
+    }
+
+    /// Makes the runs before `time` final. No event before it may be pending.
+    pub fn forget_before(&mut self, world: &mut World, limbo: &mut Limbo, time: u64) {
+        self.floor = time;
+        self.mark();
+        let (marks, end) = self.marks_before(time);
+        self.marks.drain(..marks);
+        let forgotten = (end - self.log.kept().start) as usize;
+        if forgotten == 0 {
+            return;
+        }
+        self.forget_runs(&mut world.storage, limbo, end);
+        // Each of these visits everything that it keeps, so they wait until that is paid for.
+        self.until_pruning = self.until_pruning.saturating_sub(forgotten);
+        if self.until_pruning == 0 || self.log.kept().is_empty() {
+            let kinds = self.cells.kinds.iter_mut();
+            let stands = |run| self.log.stands(run);
+            let left = kinds.map(|kind| kind.recovered.prune(time, stands));
+            self.until_pruning = left.sum::<usize>() / 4;
+        }
+        self.queue.tidy(&self.events);
+    }
+
+    /// Makes every run final, when the timeline ends.
+    pub fn forget_all(&mut self, world: &mut World, limbo: &mut Limbo) {
+        self.mark();
+        self.forget_runs(&mut world.storage, limbo, self.log.kept().end);
+    }
+
+    /// Drops the runs before the mark at `end`.
+    fn forget_runs(&mut self, storage: &mut Storage, limbo: &mut Limbo, end: RunId) {
+        let (runs, mut discarded) = (self.log.kept().start..end, Vec::new());
+        for run in runs.clone() {
+            self.release_subjects(storage, limbo, run, &mut discarded);
+        }
+        // Events go last, because the order of a standing run is in its event's slot.
+        for run in runs {
+            let (slot, fate) = (self.log[run].event, self.log[run].fate);
+            if fate == Fate::Stands {
+                self.release(slot);
+            } else if self.events[slot].run == run {
+                self.events[slot].run = NO_RUN;
+            }
+        }
+        self.log.forget_runs_before(end);
+        let outbox = &mut storage.outbox;
+        self.lanes_mut()
+            .for_each(|lane| lane.forget_before(end, outbox));
+        discarded.into_iter().for_each(|batch| outbox.forget(batch));
+    }
+
+    /// Ends what a final run despawned or cancelled, and the ids that it held in vain.
+    fn release_subjects(
+        &mut self,
+        storage: &mut Storage,
+        limbo: &mut Limbo,
+        run: RunId,
+        discarded: &mut Vec<Batch>,
+    ) {
+        let fate = self.log[run].fate;
+        for number in self.log.touches_of(run) {
+            let touch = self.log.touch(number);
+            match (fate, touch.act) {
+                (Fate::Stands, Act::Despawn | Act::SpareEntity)
+                | (Fate::Undone, Act::Spawn | Act::SpareEntity) => {
+                    let entity = storage.directory.holder(touch.subject);
+                    let entity = entity.expect("an id is held until its runs are forgotten");
+                    limbo.discard(entity, discarded);
+                    storage.directory.cancel_reserved(entity);
+                }
+                (Fate::Stands, Act::SpareEvent)
+                | (Fate::Undone, Act::Schedule | Act::SpareEvent) => {
+                    let id = touch.child(&self.events);
+                    if self.events.find(id).is_some() {
+                        self.release(id.slot);
+                    }
+                }
+                (Fate::Stands, Act::Cancel) => self.release_if_cancelled(touch.subject),
+                _ => {}
+            }
+        }
+    }
+
+    /// The slot may have another event by now, so this goes by the event's own chain.
+    fn release_if_cancelled(&mut self, slot: u32) {
+        let event = &self.events[slot];
+        let limit = event.order.min(Order::start_of(self.floor));
+        let waits = matches!(
+            event.state,
+            State::Pending | State::Skipped | State::Retracted
+        );
+        if waits && !event.removed && self.is_cancelled_before(slot, limit) {
+            self.release(slot);
+        }
+    }
+}

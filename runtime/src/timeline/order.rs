@@ -1,0 +1,92 @@
+//! The order in which events run.
+
+/// An event's place among all events. It follows from the event's ancestry alone, so arrival
+/// cannot affect it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Order {
+    pub time: u64,
+    /// The top bits are 0 for an inserted event, and otherwise the length of its chain at this
+    /// instant. The rest, with `low`, is its key or a hash of its ancestry.
+    high: u64,
+    low: u64,
+}
+
+const HASH_BITS: u32 = 48;
+
+/// The most events in a chain at one instant.
+pub(super) const LONGEST_CHAIN: u64 = u64::MAX >> HASH_BITS;
+
+impl Order {
+    /// After every event.
+    const END: Self = Self {
+        time: u64::MAX,
+        high: u64::MAX,
+        low: u64::MAX,
+    };
+
+    #[inline]
+    pub fn inserted(time: u64, key: u64) -> Self {
+        Self {
+            time,
+            high: 0,
+            low: key,
+        }
+    }
+
+    /// Not after any event at `time`.
+    #[inline]
+    pub fn start_of(time: u64) -> Self {
+        Self::inserted(time, 0)
+    }
+
+    /// After every event at `time`.
+    pub fn end_of(time: u64) -> Self {
+        Self { time, ..Self::END }
+    }
+
+    /// The key of an inserted event.
+    #[inline]
+    pub fn key(self) -> Option<u64> {
+        (self.high == 0).then_some(self.low)
+    }
+
+    /// The first place after this one.
+    #[inline]
+    pub fn next(self) -> Self {
+        let (low, carry) = self.low.overflowing_add(1);
+        Self {
+            time: self.time,
+            high: self.high.saturating_add(u64::from(carry)),
+            low,
+        }
+    }
+
+    /// The place of the `nth` event that this one schedules, for a `time` that is not earlier.
+    /// `None` if the chain would be too long.
+    #[inline]
+    pub fn child(self, nth: usize, time: u64) -> Option<Self> {
+        let chain = if time == self.time {
+            (self.high >> HASH_BITS).max(1) + 1
+        } else {
+            1
+        };
+        // A Feistel network, which absorbs the time and `nth` so that no two inputs cancel out.
+        let left = self.high ^ mix(self.low);
+        let right = self.low ^ mix(left ^ self.time);
+        let left = left ^ mix(right ^ nth as u64);
+        (chain <= LONGEST_CHAIN).then(|| Self {
+            time,
+            high: chain << HASH_BITS | left >> (u64::BITS - HASH_BITS),
+            low: right ^ mix(left),
+        })
+    }
+}
+
+/// A step of SplitMix64.
+#[inline]
+fn mix(bits: u64) -> u64 {
+    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}

@@ -1,0 +1,72 @@
+//! All that a timeline knows beside the world.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::{
+    cells::Cells,
+    events::{Events, State},
+    forget::Mark,
+    log::Log,
+    order::Order,
+    queue::Queue,
+};
+use crate::history::Link;
+
+/// Invariant: the world is what the standing runs make of it, and each standing run saw what the
+/// standing runs before it had left.
+pub(super) struct Records {
+    pub events: Events,
+    pub queue: Queue,
+    pub log: Log,
+    pub cells: Cells,
+    /// The times and keys of the inserted events.
+    pub keys: HashSet<(u64, u64)>,
+    /// No run was ever at or after this, so from here on is the present.
+    pub frontier: Order,
+    /// The places at which the log can be cut, oldest first.
+    pub marks: VecDeque<Mark>,
+    /// Runs before this time are final, and may be gone.
+    pub floor: u64,
+    /// How many more runs must be forgotten to pay for a pass over the recovered cells.
+    pub until_pruning: usize,
+}
+
+impl Records {
+    pub fn new() -> Self {
+        Self {
+            events: Events::new(),
+            queue: Queue::new(),
+            log: Log::new(),
+            cells: Cells::new(),
+            keys: HashSet::new(),
+            frontier: Order::start_of(0),
+            marks: VecDeque::new(),
+            floor: 0,
+            until_pruning: 0,
+        }
+    }
+
+    /// Gives an event its turn again.
+    pub fn requeue(&mut self, slot: u32) {
+        self.events[slot].state = State::Pending;
+        self.queue.push(self.events[slot].order, slot);
+    }
+
+    /// Whether a standing run before `limit` has cancelled the event.
+    #[inline]
+    pub fn is_cancelled_before(&self, slot: u32, limit: Order) -> bool {
+        let cancels = self.events[slot].cancels;
+        cancels != Link::NONE
+            && (self.log.chain(cancels, &self.events)).any(|(order, _)| order < limit)
+    }
+
+    /// Ends an event, and frees its key.
+    #[inline]
+    pub fn release(&mut self, slot: u32) {
+        let event = &self.events[slot];
+        if let Some(key) = event.order.key().filter(|_| !event.removed) {
+            self.keys.remove(&(event.order.time, key));
+        }
+        self.events.release(slot);
+    }
+}

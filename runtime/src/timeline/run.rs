@@ -1,0 +1,132 @@
+//! Running the pending events in order, and backing out of an instant that fails.
+
+use std::{
+    any::Any,
+    cell::RefCell,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+};
+
+use super::{
+    Timeline, TimelineError, TimelineErrorKind, access::At, events::State, forget::RUNS_PER_MARK,
+    log::NO_RUN, order::Order, replay::Replay, undo::Undo,
+};
+
+enum Failure {
+    Fault(TimelineErrorKind),
+    Panic(Box<dyn Any + Send>),
+}
+
+impl Timeline {
+    pub(super) fn undo(&mut self, choose: impl FnOnce(&mut Undo<'_>)) {
+        let mut undo = Undo::new(&mut self.world, &mut self.limbo, self.records.get_mut());
+        choose(&mut undo);
+        undo.finish();
+    }
+
+    /// Takes back the events that `remove` was given.
+    pub(super) fn apply_removals(&mut self) {
+        while let Some(slot) = self.removals.pop() {
+            let event = &self.records.get_mut().events[slot];
+            if event.state == State::Ran {
+                let run = event.run;
+                self.undo(|undo| undo.run(run));
+            }
+            self.records.get_mut().release(slot);
+        }
+    }
+
+    /// Runs every event up to `limit`, and returns how many that was.
+    pub(super) fn run_pending(&mut self, limit: u64) -> Result<usize, TimelineError> {
+        let (mut count, mut replay) = (0, Replay::default());
+        loop {
+            let records = self.records.get_mut();
+            let Some((order, slot)) = records.queue.pop(limit, &records.events) else {
+                return Ok(count);
+            };
+            if records.is_cancelled_before(slot, order) {
+                records.events[slot].state = State::Skipped;
+                continue;
+            }
+            let outcome = if order >= records.frontier && records.events[slot].run == NO_RUN {
+                self.run_event::<false>(order, slot, &mut replay)
+            } else {
+                self.run_event::<true>(order, slot, &mut replay)
+            };
+            if let Some(failure) = outcome {
+                return Err(self.back_out(order.time, slot, failure));
+            }
+            count += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn run_event<const PAST: bool>(
+        &mut self,
+        order: Order,
+        slot: u32,
+        replay: &mut Replay,
+    ) -> Option<Failure> {
+        let records = self.records.get_mut();
+        if records.log.kept().end.is_multiple_of(RUNS_PER_MARK) {
+            records.mark();
+        }
+        if PAST && records.events[slot].run != NO_RUN {
+            replay.inherit(records, &self.world, records.events[slot].run);
+        }
+        if !PAST || order >= records.frontier {
+            records.frontier = order.next();
+        }
+        let run = records.log.begin(slot);
+        let event = &mut records.events[slot];
+        (event.state, event.run) = (State::Ran, run);
+        let payload = event.payload.take().expect("a pending event has one");
+        let (world, limbo) = (&mut self.world, &mut self.limbo);
+        macro_rules! accessor {
+            () => {
+                At {
+                    world,
+                    limbo,
+                    records: RefCell::new(records),
+                    replay,
+                    current: (order, run),
+                    scheduled: 0,
+                    fault: None,
+                }
+            };
+        }
+        let (outcome, fault) = if PAST {
+            let mut at = accessor!();
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                payload.run_in_past(&mut at);
+                at.settle();
+            }));
+            at.keep_spare_ids();
+            (outcome, at.fault)
+        } else {
+            let mut at = accessor!();
+            let outcome = catch_unwind(AssertUnwindSafe(|| payload.run_in_present(&mut at)));
+            (outcome, at.fault)
+        };
+        self.records.get_mut().events[slot].payload = Some(payload);
+        match outcome {
+            Ok(()) => fault.map(Failure::Fault),
+            Err(panic) => Some(Failure::Panic(panic)),
+        }
+    }
+
+    /// Goes back to the end of the instant before `time`, where the event in `slot` failed.
+    #[cold]
+    fn back_out(&mut self, time: u64, slot: u32, failure: Failure) -> TimelineError {
+        let event = self.records.get_mut().events.name_of(slot);
+        self.undo(|undo| undo.runs_from(time));
+        self.reached = time.checked_sub(1);
+        if time < self.horizon {
+            // Forgetting was waiting for this event, and its cause must stay within reach.
+            self.horizon = self.records.get_mut().floor;
+        }
+        match failure {
+            Failure::Fault(kind) => kind.at(time, event),
+            Failure::Panic(panic) => resume_unwind(panic),
+        }
+    }
+}

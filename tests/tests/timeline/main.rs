@@ -1,0 +1,8 @@
+//! Timelines: chosen cases, bad input, and random programs against a plain queue.
+
+mod bad_input;
+mod bank;
+mod model;
+mod plain;
+mod program;
+mod repairs;
