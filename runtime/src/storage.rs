@@ -5,9 +5,9 @@ mod column_type;
 mod edits;
 mod exits;
 mod inboxes;
+mod limbo;
 #[cfg(feature = "serde")]
 mod load;
-mod limbo;
 mod observers;
 mod parts;
 mod resources;
@@ -28,9 +28,9 @@ use std::{
 pub(crate) use column::Column;
 pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
+pub(crate) use limbo::Limbo;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, Loader};
-pub(crate) use limbo::Limbo;
 pub(crate) use observers::{Happening, Observers};
 pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
