@@ -73,11 +73,16 @@ impl Clock {
     /// The stamp that exactly the rows written after `tick` are newer than.
     #[inline]
     pub fn stamp_of(&self, tick: Tick) -> Stamp {
-        if tick > self.offset + self.old.len() as Tick {
+        if tick >= self.offset + self.old.len() as Tick {
             (tick - self.offset) as Stamp
         } else {
-            self.old.partition_point(|&old| old <= tick) as Stamp
+            self.old_stamp_of(tick)
         }
+    }
+
+    #[inline(never)]
+    fn old_stamp_of(&self, tick: Tick) -> Stamp {
+        self.old.partition_point(|&old| old <= tick) as Stamp
     }
 
     /// Makes sure that the clock is past `stamp`, so that later writes are newer, and returns its

@@ -6,9 +6,11 @@ mod roster;
 mod round;
 #[cfg(feature = "serde")]
 mod saved;
+mod slots;
 mod source;
 mod undo;
 mod wait;
+mod watchers;
 
 pub use param::{Turn, Wake};
 #[cfg(feature = "serde")]

@@ -211,13 +211,18 @@ impl Directory {
     /// Sets the promised ids aside for `claim`.
     #[inline]
     pub fn settle(&mut self) {
+        if *self.promised.get_mut() != 0 {
+            self.set_promised_aside();
+        }
+    }
+
+    #[inline(never)]
+    fn set_promised_aside(&mut self) {
         let promised = std::mem::take(self.promised.get_mut());
-        if promised != 0 {
-            self.reserve(promised);
-            for _ in 0..promised {
-                let entity = self.allocate(Location::NOWHERE);
-                self.slots[entity.index()] = Slot::reserved_for(entity);
-            }
+        self.reserve(promised);
+        for _ in 0..promised {
+            let entity = self.allocate(Location::NOWHERE);
+            self.slots[entity.index()] = Slot::reserved_for(entity);
         }
     }
 

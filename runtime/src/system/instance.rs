@@ -118,7 +118,7 @@ impl<I: SystemInput, O> System<I, O> {
         struct Ending<'w>(&'w mut World);
 
         impl Drop for Ending<'_> {
-            #[inline]
+            #[inline(always)]
             fn drop(&mut self) {
                 self.0.index_holder = 0;
                 self.0.storage.directory.settle();

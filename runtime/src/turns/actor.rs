@@ -114,13 +114,7 @@ pub(super) fn enlist(
         actor.removals.reader(world).clear();
         let mut holders = (actor.role.holders)(world);
         holders.retain(|&entity| !roster.claim(entity, place as u16));
-        roster.reserve(
-            holders
-                .iter()
-                .map(|entity| entity.index() + 1)
-                .max()
-                .unwrap_or(0),
-        );
+        roster.reserve(holders.iter().map(|entity| entity.index()));
         gained.extend(holders.into_iter().map(|entity| (entity, place)));
     }
 

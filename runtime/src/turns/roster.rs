@@ -1,11 +1,13 @@
 //! Each actor's state, and the sets that find the actors in each state.
 
-use std::{any::TypeId, collections::BTreeSet, mem};
+use std::{any::TypeId, collections::BTreeSet};
 
 use super::{
+    slots::Slots,
     source::{Poll, Source},
     undo::Undo,
     wait::{Event, NEVER, Wait},
+    watchers::Watchers,
 };
 use crate::{change::RowSet, entity::Entity, history::Moment, world::World};
 
@@ -54,15 +56,13 @@ impl Slot {
 struct Watched {
     kind: TypeId,
     source: Box<dyn Source>,
-    /// The bucket of each target, and the index of its watcher.
-    watchers: BTreeSet<(u32, u32)>,
+    watchers: Watchers,
 }
 
 /// Invariant: the sets list exactly what `slots` says. Only `replace` changes either.
 #[derive(Default)]
 pub(super) struct Roster {
-    /// By the index of the entity.
-    slots: Vec<Slot>,
+    slots: Slots,
     awake: RowSet,
     awake_count: usize,
     newborn: BTreeSet<u32>,
@@ -77,15 +77,13 @@ pub(super) struct Roster {
 impl Roster {
     #[inline]
     pub fn slot(&self, index: usize) -> &Slot {
-        &self.slots[index]
+        self.slots.get(index)
     }
 
     /// The slot of an entity that is an actor.
     #[inline]
     pub fn slot_of(&self, entity: Entity) -> Option<&Slot> {
-        self.slots
-            .get(entity.index())
-            .filter(|slot| slot.generation == entity.generation())
+        Some(self.slots.get(entity.index())).filter(|slot| slot.generation == entity.generation())
     }
 
     /// The index of the first awake actor from `index` on.
@@ -104,10 +102,10 @@ impl Roster {
         self.watched.len()
     }
 
-    /// Makes room for the actors with an index below `indexes`, and no more.
-    pub fn reserve(&mut self, indexes: usize) {
+    /// Makes room for the actors with these indexes, and no more.
+    pub fn reserve(&mut self, indexes: impl ExactSizeIterator<Item = usize>) {
         self.slots
-            .reserve_exact(indexes.saturating_sub(self.slots.len()));
+            .reserve(indexes.len(), indexes.max().map_or(0, |last| last + 1));
     }
 
     /// The sources of an asleep slot's watches must be open.
@@ -120,7 +118,7 @@ impl Roster {
     pub fn put(&mut self, index: usize, state: State, wait: Wait) {
         let Slot {
             generation, actor, ..
-        } = self.slots[index];
+        } = *self.slots.get(index);
         self.set(
             index,
             Slot {
@@ -151,19 +149,16 @@ impl Roster {
 
     #[cold]
     pub fn dismiss_unclaimed(&mut self) {
-        for index in 0..self.slots.len() {
-            if self.slots[index].actor == UNCLAIMED {
+        for index in 0..self.slots.indexes() {
+            if self.slots.get(index).actor == UNCLAIMED {
                 self.set(index, Slot::vacant());
             }
         }
     }
 
     fn replace(&mut self, index: usize, slot: Slot) -> Slot {
-        if index >= self.slots.len() {
-            self.slots.resize_with(index + 1, Slot::vacant);
-        }
         self.list(index, false);
-        let old = mem::replace(&mut self.slots[index], slot);
+        let old = self.slots.replace(index, slot);
         self.list(index, true);
         old
     }
@@ -179,7 +174,7 @@ impl Roster {
             };
         }
 
-        let Slot { state, wait, .. } = &self.slots[index];
+        let Slot { state, wait, .. } = self.slots.get(index);
         match state {
             State::Vacant => {}
             State::Newborn => edit(&mut self.newborn, index as u32, add),
@@ -200,7 +195,11 @@ impl Roster {
                         .iter_mut()
                         .find(|watched| watched.kind == watch.kind.id);
                     let watchers = &mut watched.expect("its source is open").watchers;
-                    edit(watchers, (watch.target.event().bucket(), index as u32), add);
+                    if add {
+                        watchers.insert(watch.target.event(), index as u32);
+                    } else {
+                        watchers.remove(watch.target.event(), index as u32);
+                    }
                 }
             }
         }
@@ -215,7 +214,7 @@ impl Roster {
                 self.watched.push(Watched {
                     kind: kind.id,
                     source: (kind.open)(world),
-                    watchers: BTreeSet::new(),
+                    watchers: Watchers::default(),
                 });
             }
         }
@@ -243,7 +242,7 @@ impl Roster {
         // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
         self.hits.sort_unstable_by(|a, b| b.cmp(a));
         while let Some((index, place)) = self.hits.pop() {
-            let Slot { state, wait, .. } = &self.slots[index as usize];
+            let Slot { state, wait, .. } = self.slots.get(index as usize);
             if *state == State::Asleep
                 && let Some(watch) = wait.watches().get(place)
             {
@@ -282,8 +281,9 @@ impl Roster {
 
 #[cfg(feature = "serde")]
 impl Roster {
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots
+    /// The slot of each index, from 0 on.
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        (0..self.slots.indexes()).map(|index| self.slots.get(index))
     }
 
     /// The sleepers that `poll` would wake, each with the place of the watch that gets the credit.
@@ -314,17 +314,13 @@ impl Roster {
 fn find_hits(
     event: Event<'_>,
     kind: TypeId,
-    watchers: &BTreeSet<(u32, u32)>,
-    slots: &[Slot],
+    watchers: &Watchers,
+    slots: &Slots,
     hits: &mut Vec<(u32, usize)>,
 ) {
-    let bucket = event.bucket();
-    for &(_, index) in watchers
-        .range((bucket, 0)..)
-        .take_while(|(found, _)| *found == bucket)
-    {
-        let mut watches = slots[index as usize].wait.watches().iter();
+    watchers.for_each(event, |index| {
+        let mut watches = slots.get(index as usize).wait.watches().iter();
         let fired = watches.position(|watch| watch.kind.id == kind && watch.target.is(event));
         hits.extend(fired.map(|place| (index, place)));
-    }
+    });
 }

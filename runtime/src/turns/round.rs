@@ -149,12 +149,15 @@ impl Rounds {
         let edits = actor.edits;
         if edits || self.roster.sources() != 0 || wait.rounds != 1 || !was_due {
             self.end_turn(entity, wait, edits, home, &mut first_panic, world);
+        } else {
+            wait.discard();
         }
         first_panic.resume();
         Some(entity)
     }
 
     /// Applies the turn's commands and wakes others, and only then starts the actor's own wait.
+    #[inline(never)]
     fn end_turn(
         &mut self,
         entity: Entity,

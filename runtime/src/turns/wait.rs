@@ -223,6 +223,14 @@ impl Wait {
         Self { rounds, watches }
     }
 
+    /// Drops the wait, with no call if it watches nothing.
+    #[inline(always)]
+    pub(super) fn discard(self) {
+        if self.watches().is_empty() {
+            std::mem::forget(self);
+        }
+    }
+
     #[inline]
     pub(super) fn watching(watch: Watch) -> Self {
         Self {

@@ -28,7 +28,7 @@ impl Rounds {
             actors: Vec::new(),
         };
         let mut parts = Vec::new();
-        for (slot, index) in self.roster.slots().iter().zip(0..) {
+        for (slot, index) in self.roster.slots().zip(0..) {
             if slot.state == State::Vacant {
                 continue;
             }
@@ -43,7 +43,7 @@ impl Rounds {
     }
 
     pub fn load(&mut self, saved: &SavedTurns, slots: Vec<(usize, Slot)>, world: &mut World) {
-        (self.roster).reserve(slots.last().map_or(0, |(index, _)| index + 1));
+        self.roster.reserve(slots.iter().map(|(index, _)| *index));
         for (index, slot) in slots {
             self.roster.open_sources(&slot.wait, world);
             self.roster.set(index, slot);
