@@ -128,7 +128,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
 
     #[inline]
     fn get<T: History>(&self, entity: Entity) -> Option<&T> {
-        if PAST {
+        if PAST && !self.replay.is_last {
             return self.get_in_past(entity);
         }
         let found = self.world.get_entity(entity).ok();
@@ -138,7 +138,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
 
     #[inline]
     fn get_mut<T: History>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
-        if PAST {
+        if PAST && !self.replay.is_last {
             return self.get_mut_in_past(entity);
         }
         self.get_row_mut(entity)

@@ -34,7 +34,7 @@ impl Records {
 
     /// Notes that the log can be cut here, between two runs.
     pub fn mark(&mut self) {
-        let (kept, latest) = (self.log.kept(), self.frontier.time);
+        let (kept, latest) = (self.log.kept(), self.latest.max(self.frontier.time));
         if self.marks.back().map_or(kept.start, |mark| mark.run) != kept.end {
             let run = kept.end;
             self.marks.push_back(Mark { run, latest });
@@ -54,6 +54,20 @@ impl Records {
         (self.marks_before(time).1..self.log.kept().end)
             .filter_map(|run| self.log.standing(run as u32, &self.events))
             .filter(move |(order, _)| order.time >= time)
+    }
+
+    /// Once most runs from `time` on are undone, moves the frontier back to the last that stands.
+    /// The rest of a wide repair then searches nothing. The undoing has paid for the scans.
+    pub fn retreat(&mut self, time: u64) {
+        let later = self.log.kept().end - self.marks_before(time).1;
+        if 2 * self.undone as u64 > later {
+            let last = self.standing_from(time).map(|(order, _)| order).max();
+            self.latest = self.latest.max(self.frontier.time);
+            self.frontier = last.map_or(Order::start_of(time), Order::next);
+            if 4 * std::mem::take(&mut self.undone) > self.events.len() {
+                self.queue.turn_back(time, &self.events);
+            }
+        }
     }
 
     /// Makes the runs before `time` final. No event before it may be pending.

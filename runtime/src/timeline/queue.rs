@@ -125,6 +125,21 @@ impl Queue {
         Some(())
     }
 
+    /// Puts the hand at `time`, so that a crowd of undone events goes through the wheel too.
+    pub fn turn_back(&mut self, time: u64, events: &Events) {
+        let old = mem::replace(self, Self::new());
+        self.hand = time;
+        let due = old.due.into_iter().map(|Reverse((order, slot))| Entry {
+            time: order.time,
+            slot,
+        });
+        for entry in due.chain(old.buckets.into_iter().flatten()) {
+            if entry.counts(events) {
+                self.push(events[entry.slot].order, entry.slot);
+            }
+        }
+    }
+
     /// Drops the entries that no longer count, once they must be the greater part.
     pub fn tidy(&mut self, events: &Events) {
         let levels = self.buckets.chunks_mut(BUCKETS).zip(self.occupied);

@@ -21,8 +21,12 @@ pub(super) struct Records {
     pub cells: Cells,
     /// The times and keys of the inserted events.
     pub keys: HashSet<(u64, u64)>,
-    /// No run was ever at or after this, so from here on is the present.
+    /// No standing run is at or after this, so from here on is the present.
     pub frontier: Order,
+    /// The latest time of any run before the frontier last moved back.
+    pub latest: u64,
+    /// How many runs have been undone since then.
+    pub undone: usize,
     /// The places at which the log can be cut, oldest first.
     pub marks: VecDeque<Mark>,
     /// Runs before this time are final, and may be gone.
@@ -40,6 +44,8 @@ impl Records {
             cells: Cells::new(),
             keys: HashSet::new(),
             frontier: Order::start_of(0),
+            latest: 0,
+            undone: 0,
             marks: VecDeque::new(),
             floor: 0,
             until_pruning: 0,

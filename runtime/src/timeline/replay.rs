@@ -27,6 +27,8 @@ pub(super) struct Replay {
     /// The ids of the event's last run that this one has yet to use.
     pub children: VecDeque<EventId>,
     spawns: VecDeque<Entity>,
+    /// No standing run is later, so the current values are the right ones.
+    pub is_last: bool,
     draft: Option<(Entity, Box<dyn AnyDraft>)>,
     /// Values put together from kept fields, which `get` has lent out.
     composed: RefCell<Vec<Rc<dyn Any>>>,

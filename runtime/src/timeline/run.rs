@@ -73,7 +73,13 @@ impl Timeline {
         if PAST && records.events[slot].run != NO_RUN {
             replay.inherit(records, &self.world, records.events[slot].run);
         }
-        if !PAST || order >= records.frontier {
+        if PAST {
+            if records.undone != 0 {
+                records.retreat(order.time);
+            }
+            replay.is_last = order >= records.frontier;
+        }
+        if !PAST || replay.is_last {
             records.frontier = order.next();
         }
         let run = records.log.begin(slot);

@@ -164,6 +164,7 @@ impl<'a> Undo<'a> {
             }
         }
         self.records.log[run].fate = Fate::Undone;
+        self.records.undone += 1;
         if self.records.events[slot].state == State::Ran {
             self.records.requeue(slot);
         }
