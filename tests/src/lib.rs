@@ -55,3 +55,7 @@ struct ComingFromBevyPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/timelines.md")]
 struct TimelinesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/indexes.md")]
+struct IndexesPage;

@@ -16,20 +16,18 @@ use crate::{
 };
 
 /// Two of these are equal if nothing had exclusive access between them. They differ if a `T` was
-/// written or a feed was told of an edit.
+/// written, a feed was told of an edit, or the clock advanced, as it does in a rewind.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Moment {
+pub(super) struct Watermark {
     tick: Tick,
     writes: u64,
     deliveries: u64,
-    /// A rewind can bring rows back without opening their column for writing.
-    edition: u64,
 }
 
 /// How often any index of `T` has found one of its columns opened at the last stamp.
 struct Writes<T>(Mutex<u64>, PhantomData<fn() -> T>);
 
-impl Moment {
+impl Watermark {
     /// `None` unless some `T` may have the last stamp.
     #[inline]
     pub fn of<T: Tracked>(world: &World) -> Option<Self> {
@@ -37,7 +35,6 @@ impl Moment {
             tick: world.tick(),
             writes: count_writes::<T>(world),
             deliveries: world.storage.observers.inboxes.deliveries(),
-            edition: world.storage.undo.edition,
         })
     }
 }

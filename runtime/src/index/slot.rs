@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::{
-    Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell, last_stamp::Moment,
+    Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell, last_stamp::Watermark,
 };
 use crate::{
     component::Tracked,
@@ -32,8 +32,8 @@ pub(super) struct Slot<T: Tracked, F, I: Indexer<T>> {
     feed: Feed<T>,
     maps: UnsafeCell<Maps<T, I>>,
     /// Held while catching up. At the clock's last stamp, where the feed cannot say that the maps
-    /// are up to date, it has the moment at which they were.
-    upkeep: Mutex<Option<Moment>>,
+    /// are up to date, it has the watermark of the last read.
+    upkeep: Mutex<Option<Watermark>>,
     /// The `World::index_holder` of the last system that had this as a parameter.
     holder: AtomicU64,
     filter: PhantomData<fn() -> F>,
@@ -113,8 +113,8 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
         if world.index_holder != 0 && world.index_holder == self.holder.load(Relaxed) {
             return self.refuse_changes(world);
         }
-        let moment = Moment::of::<T>(world);
-        if moment.is_some() && moment == *read_at {
+        let watermark = Watermark::of::<T>(world);
+        if watermark.is_some() && watermark == *read_at {
             return;
         }
         // SAFETY: the maps are behind, so by the invariant they are not lent. Other threads wait for
@@ -126,7 +126,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
                 I::Kind::put(maps(), entity, Self::member(world, entity, value), I::key);
             }
         });
-        *read_at = moment;
+        *read_at = watermark;
     }
 
     /// A system that holds an index cannot edit the world, so only its writes need a look.

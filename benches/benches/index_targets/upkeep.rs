@@ -1,0 +1,144 @@
+//! A frame that gives a few entities new keys, and then looks one up. The writes are timed too.
+
+use fastrand::Rng;
+use pagemark_benches::{
+    engines::BEVY,
+    harness::{Case, Report, Target, Workload},
+};
+
+use crate::{ENTITIES, NetId, PAGEMARK, key, world_of_ids};
+
+pub fn report(report: &mut Report) {
+    for (name, writes, least) in [
+        ("1 write, then a look-up", 1, 100.0),
+        ("100 writes, then a look-up", 100, 10.0),
+    ] {
+        let case = Case::new(name).contender(PAGEMARK, move || frames(writes, Ours::new()));
+        #[cfg(feature = "peers")]
+        let case = case.contender(BEVY, move || frames(writes, bevy::ByHand::new()));
+        report.time(&case.target(Target::speed_at_least(least, PAGEMARK, BEVY)));
+    }
+}
+
+trait Engine: 'static {
+    type Entity: Copy + PartialEq;
+
+    /// Writes the keys, looks up `sought`, and ends the frame.
+    fn frame(&mut self, writes: &[(Self::Entity, u64)], sought: u64) -> Option<Self::Entity>;
+}
+
+struct Frames<E: Engine> {
+    engine: E,
+    entities: Vec<E::Entity>,
+    random: Rng,
+    serial: usize,
+    writes: Vec<(E::Entity, u64)>,
+    found: Option<E::Entity>,
+}
+
+fn frames<E: Engine>(writes: usize, (engine, entities): (E, Vec<E::Entity>)) -> Box<dyn Workload> {
+    Box::new(Frames {
+        engine,
+        writes: vec![(entities[0], 0); writes],
+        entities,
+        random: Rng::with_seed(1),
+        serial: ENTITIES,
+        found: None,
+    })
+}
+
+impl<E: Engine> Workload for Frames<E> {
+    fn prepare(&mut self) {
+        for write in &mut self.writes {
+            self.serial += 1;
+            *write = (
+                self.entities[self.random.usize(..ENTITIES)],
+                key(self.serial),
+            );
+        }
+    }
+
+    fn run(&mut self) {
+        self.found = self.engine.frame(&self.writes, key(self.serial));
+    }
+
+    fn checksum(&mut self) -> u64 {
+        assert!(self.found == self.writes.last().map(|&(entity, _)| entity));
+        self.serial as u64
+    }
+}
+
+struct Ours(pagemark::World);
+
+impl Ours {
+    fn new() -> (Self, Vec<pagemark::Entity>) {
+        let (world, entities) = world_of_ids();
+        (Self(world), entities)
+    }
+}
+
+impl Engine for Ours {
+    type Entity = pagemark::Entity;
+
+    fn frame(&mut self, writes: &[(Self::Entity, u64)], sought: u64) -> Option<Self::Entity> {
+        for &(entity, key) in writes {
+            self.0.get_mut::<NetId>(entity)?.0 = key;
+        }
+        let found = self.0.index::<NetId>().single(&NetId(sought)).ok();
+        self.0.clear_trackers();
+        found
+    }
+}
+
+#[cfg(feature = "peers")]
+mod bevy {
+    use std::collections::HashMap;
+
+    use bevy_ecs::{entity::EntityHashMap, prelude::*};
+
+    use super::{ENTITIES, Engine, key};
+
+    #[derive(Component)]
+    struct NetId(u64);
+
+    /// It may assume that keys are unique, and that nothing is removed.
+    pub struct ByHand {
+        world: World,
+        changed: QueryState<(Entity, &'static NetId), Changed<NetId>>,
+        by_key: HashMap<u64, Entity>,
+        keys: EntityHashMap<u64>,
+    }
+
+    impl ByHand {
+        pub fn new() -> (Self, Vec<Entity>) {
+            let mut world = World::new();
+            let ids = (0..ENTITIES).map(|serial| NetId(key(serial)));
+            let entities = world.spawn_batch(ids).collect();
+            let engine = Self {
+                changed: world.query_filtered(),
+                world,
+                by_key: HashMap::new(),
+                keys: EntityHashMap::default(),
+            };
+            (engine, entities)
+        }
+    }
+
+    impl Engine for ByHand {
+        type Entity = Entity;
+
+        fn frame(&mut self, writes: &[(Entity, u64)], sought: u64) -> Option<Entity> {
+            for &(entity, key) in writes {
+                self.world.get_mut::<NetId>(entity)?.0 = key;
+            }
+            self.changed.iter(&self.world).for_each(|(entity, id)| {
+                if let Some(old) = self.keys.insert(entity, id.0) {
+                    self.by_key.remove(&old);
+                }
+                self.by_key.insert(id.0, entity);
+            });
+            self.world.clear_trackers();
+            self.by_key.get(&sought).copied()
+        }
+    }
+}
