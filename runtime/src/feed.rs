@@ -27,15 +27,18 @@ use crate::{
 /// again costs no more than the edits did.
 const LEAST_ROOM: usize = 1024;
 
+/// Rows come so many at a time, so that a reader can overlap their cache misses.
+pub(crate) const BATCH: usize = 64;
+
 /// No count of deliveries is this, so a feed that has it has news.
 const UNREAD: u64 = u64::MAX;
 
 /// What a reader is told. An entity may come more than once, always with its present value.
-pub(crate) enum News<'w, T> {
+pub(crate) enum News<'b, 'w, T> {
     /// The reader must forget what it knows. Every row follows.
     Reset,
-    /// This entity may have changed. It has no value if it has lost its `T`, or is dead.
-    Row(Entity, Option<&'w T>),
+    /// These entities may have changed. One has no value if it has lost its `T`, or is dead.
+    Rows(&'b mut [(Entity, Option<&'w T>)]),
 }
 
 /// One reader's place in the changes to `T`, in the world that it was made for.
@@ -114,7 +117,7 @@ impl<T: Tracked> Feed<T> {
     ///
     /// That ends the news, unless the clock is at its last stamp, whose rows come again until it
     /// advances. A system that writes `T` may call this only before any row has its tick.
-    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'w, T>)) {
+    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'_, 'w, T>)) {
         let inboxes = &world.storage.observers.inboxes;
         let mut rows = 0;
         Self::for_each_column(world, |column, _| rows += column.len());
@@ -122,18 +125,27 @@ impl<T: Tracked> Feed<T> {
         let interrupted = self.interrupted.load(Relaxed);
         self.interrupted.store(true, Relaxed);
 
-        let since = if let Some(edited) = edited.filter(|_| !interrupted) {
-            for entity in edited {
-                tell(News::Row(entity, world.get(entity)));
+        let (edited, since) = match edited.filter(|_| !interrupted) {
+            Some(edited) => (edited, world.stamp_of(self.seen.load(Relaxed))),
+            None => {
+                tell(News::Reset);
+                (Vec::new(), NEVER)
             }
-            world.stamp_of(self.seen.load(Relaxed))
-        } else {
-            tell(News::Reset);
-            NEVER
         };
-        Self::for_each_newer(world, since, |entity, value| {
-            tell(News::Row(entity, Some(value)));
-        });
+        let (mut batch, mut len) = ([(Entity::PLACEHOLDER, None); BATCH], 0);
+        let mut add = |entity, value| {
+            batch[len] = (entity, value);
+            len += 1;
+            if len == BATCH {
+                tell(News::Rows(&mut batch));
+                len = 0;
+            }
+        };
+        for entity in edited {
+            add(entity, world.get(entity));
+        }
+        Self::for_each_newer(world, since, |entity, value| add(entity, Some(value)));
+        tell(News::Rows(&mut batch[..len]));
 
         let closed = world.clock().close(Self::latest(world));
         self.interrupted.store(false, Relaxed);
@@ -197,11 +209,14 @@ mod tests {
     /// The rows of one read, with `None` for a reset.
     fn read(feed: &Feed<Value>, world: &World) -> Vec<Option<(Entity, Option<u32>)>> {
         let mut told = Vec::new();
-        feed.read(world, |news| {
-            told.push(match news {
-                News::Reset => None,
-                News::Row(entity, value) => Some((entity, value.map(|value| value.0))),
-            });
+        feed.read(world, |news| match news {
+            News::Reset => told.push(None),
+            News::Rows(rows) => {
+                let numbers = rows
+                    .iter()
+                    .map(|(e, value)| (*e, value.map(|value| value.0)));
+                told.extend(numbers.map(Some));
+            }
         });
         told
     }

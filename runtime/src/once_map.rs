@@ -1,4 +1,5 @@
 //! Values that are made at their first use, one of each type.
+#![expect(unsafe_code, reason = "downcasts without a virtual call")]
 
 use std::{
     any::{Any, TypeId},
@@ -18,7 +19,9 @@ pub(crate) struct OnceMap {
 
 type Link = OnceLock<Box<Node>>;
 
+/// Invariant: `value` has the type `id`.
 struct Node {
+    id: TypeId,
     value: Box<dyn Any + Send + Sync>,
     next: Link,
 }
@@ -32,14 +35,16 @@ impl OnceMap {
         loop {
             let node = link.get_or_init(|| {
                 Box::new(Node {
+                    id: TypeId::of::<V>(),
                     value: Box::new(make()),
                     next: Link::new(),
                 })
             });
-            match node.value.downcast_ref() {
-                Some(value) => return value,
-                None => link = &node.next,
+            if node.id == TypeId::of::<V>() {
+                // SAFETY: the invariant.
+                return unsafe { &*(&raw const *node.value).cast() };
             }
+            link = &node.next;
         }
     }
 }

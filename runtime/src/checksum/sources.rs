@@ -9,7 +9,7 @@ use crate::{
     change::Signal,
     component::{Resource, Tracked},
     entity::Entity,
-    feed::{Feed, News},
+    feed::{BATCH, Feed, News},
     memory::prefetch,
     tick::Tick,
     world::World,
@@ -27,28 +27,19 @@ impl<T> Default for OfComponent<T> {
     }
 }
 
-/// Rows wait in a batch of this many, so that the cache misses on their values and slots overlap.
-const BATCH: usize = 64;
-
 impl<T: Tracked + Serialize> Source for OfComponent<T> {
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
-        // A panic loses the batch. It then loses the feed too, and a new one starts from scratch.
+        // A panic loses the feed, and a new one starts from scratch.
         let feed = self.0.take().unwrap_or_else(|| Feed::new(world, &[]));
         if feed.has_news(world) {
-            let (mut batch, mut count) = ([(Entity::PLACEHOLDER, None); BATCH], 0);
             feed.read(world, |news| match news {
                 News::Reset => edits.clear(),
-                News::Row(entity, value) => {
-                    value.inspect(|&value| prefetch::<T>(value));
-                    batch[count] = (entity, value);
-                    count += 1;
-                    if count == BATCH {
-                        enter(&batch, encoder, &mut edits);
-                        count = 0;
-                    }
+                News::Rows(rows) => {
+                    let values = rows.iter().filter_map(|&(_, value)| value);
+                    values.for_each(|value| prefetch::<T>(value));
+                    enter(rows, encoder, &mut edits);
                 }
             });
-            enter(&batch[..count], encoder, &mut edits);
         }
         self.0 = Some(feed);
     }

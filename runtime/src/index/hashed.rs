@@ -1,6 +1,6 @@
 //! The index that finds equal keys.
 
-use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash};
+use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash, hint::black_box, mem};
 
 use super::{
     IndexEntities, IndexError, KeyMap,
@@ -97,6 +97,20 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
     #[inline]
     fn agrees(&self, entity: Entity, key: Option<&K>) -> bool {
         self.keys.get(entity) == key
+    }
+
+    #[inline]
+    fn warm<'k>(&self, rows: impl Iterator<Item = (Entity, Option<&'k K>)>)
+    where
+        K: 'k,
+    {
+        // A key that owns memory costs too much to hash twice.
+        if !mem::needs_drop::<K>() {
+            let has = |key: Option<&K>| key.is_some_and(|key| self.by_key.contains_key(key));
+            for (entity, key) in rows {
+                black_box([has(self.keys.get(entity)), has(key)]);
+            }
+        }
     }
 
     #[inline]

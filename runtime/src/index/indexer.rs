@@ -61,7 +61,7 @@ pub trait IndexKind<T, K>: Sealed {
     fn agrees(maps: &Self::Maps, entity: Entity, value: Option<&T>, key: impl Fn(&T) -> K) -> bool;
 
     #[doc(hidden)]
-    fn put(maps: &mut Self::Maps, entity: Entity, value: Option<&T>, key: impl Fn(&T) -> K);
+    fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&T>)], key: impl Fn(&T) -> K);
 }
 
 pub trait Sealed {}
@@ -91,8 +91,10 @@ macro_rules! kind {
             }
 
             #[inline]
-            fn put(map: &mut $map<K>, entity: Entity, value: Option<&T>, key: impl Fn(&T) -> K) {
-                map.put(entity, value.map(key).as_ref());
+            fn put(map: &mut $map<K>, rows: &[(Entity, Option<&T>)], key: impl Fn(&T) -> K) {
+                let keyed = |&(entity, value): &(Entity, Option<&T>)| (entity, value.map(&key));
+                let rows: Vec<_> = rows.iter().map(keyed).collect();
+                map.put_all(rows.iter().map(|(entity, key)| (*entity, key.as_ref())));
             }
         }
     };
@@ -148,7 +150,7 @@ pub trait Indexed: Tracked {
     fn agrees(maps: &Self::Maps, entity: Entity, value: Option<&Self>) -> bool;
 
     #[doc(hidden)]
-    fn put(maps: &mut Self::Maps, entity: Entity, value: Option<&Self>);
+    fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&Self>)]);
 }
 
 /// Its keys are borrowed from the value by the derive's code, so none is made here.
@@ -177,8 +179,8 @@ impl<T: Indexed> IndexKind<T, ()> for AsDeclared {
     }
 
     #[inline]
-    fn put(maps: &mut T::Maps, entity: Entity, value: Option<&T>, _: impl Fn(&T)) {
-        T::put(maps, entity, value);
+    fn put(maps: &mut T::Maps, rows: &[(Entity, Option<&T>)], _: impl Fn(&T)) {
+        T::put(maps, rows);
     }
 }
 

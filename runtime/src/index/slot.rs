@@ -122,8 +122,11 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
         let maps = || unsafe { &mut *self.maps.get() };
         self.feed.read(world, |news| match news {
             News::Reset => *maps() = I::Kind::empty(I::CELL),
-            News::Row(entity, value) => {
-                I::Kind::put(maps(), entity, Self::member(world, entity, value), I::key);
+            News::Rows(rows) => {
+                for (entity, value) in &mut *rows {
+                    *value = Self::member(world, *entity, *value);
+                }
+                I::Kind::put(maps(), rows, I::key);
             }
         });
         *read_at = watermark;

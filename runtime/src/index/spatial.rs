@@ -2,7 +2,7 @@
 
 mod nearest;
 
-use std::{array, collections::hash_map::Entry, fmt};
+use std::{array, collections::hash_map::Entry, fmt, hint::black_box};
 
 use super::{
     KeyMap, SpatialKey,
@@ -11,11 +11,14 @@ use super::{
     pyramid::{Block, Pyramid},
     seeded::{self, SeededMap},
 };
-use crate::entity::Entity;
+use crate::{entity::Entity, feed::BATCH, memory::prefetch};
 
 /// Far more than the relative error of a few `f64` operations. Searches widen by it, so that the
 /// test of each point's distance alone decides.
 const ROUNDING: f64 = 1e-9;
+
+/// Enough for the cells around one in space.
+const CELLS_AT_ONCE: usize = 27;
 
 /// Finds the entities near a point. An [`Index`](super::Index) leads here.
 ///
@@ -54,16 +57,17 @@ impl<P: SpatialKey> SpatialIndex<P> {
             let [low, high] = [-radius, radius].map(|reach| {
                 self.cell_at(center.coordinates().map(|at| at + reach * (1.0 + ROUNDING)))
             });
+            // Cells are looked up and fetched several at a time, so that their misses overlap.
+            let (mut cells, mut count) = ([Block([0; 3]); CELLS_AT_ONCE], 0);
             self.occupied.for_each_cell(low, high, |cell| {
-                // No branch on the distance, which would be mispredicted at every other point.
-                let (points, mut len) = (self.points_in(cell), found.len());
-                found.resize(len + points.len(), Entity::PLACEHOLDER);
-                for &(point, entity) in points {
-                    found[len] = entity;
-                    len += usize::from(squared_distance(point, center) <= radius * radius);
+                cells[count] = cell;
+                count += 1;
+                if count == CELLS_AT_ONCE {
+                    self.gather(&cells, center, radius, &mut found);
+                    count = 0;
                 }
-                found.truncate(len);
             });
+            self.gather(&cells[..count], center, radius, &mut found);
             found.sort_unstable();
         }
         found.into_iter()
@@ -78,6 +82,37 @@ impl<P: SpatialKey> SpatialIndex<P> {
     ) -> impl ExactSizeIterator<Item = Entity> + DoubleEndedIterator + Clone + use<P> {
         let found = nearest::find(self, center, count.min(self.points.len()));
         found.into_iter().map(|(_, entity)| entity)
+    }
+
+    /// Appends the entities of `cells` that are at most `radius` from `center`.
+    #[inline]
+    fn gather(&self, cells: &[Block], center: P, radius: f64, found: &mut Vec<Entity>) {
+        const LINE: usize = 64;
+        const MOST_LINES: usize = 8;
+        let (mut lists, mut total) = ([&[][..]; CELLS_AT_ONCE], 0);
+        for (list, &cell) in lists.iter_mut().zip(cells) {
+            *list = self.points_in(cell);
+        }
+        let lists = &lists[..cells.len()];
+        for &list in lists {
+            total += list.len();
+            let start = list.as_ptr().cast::<u8>();
+            let lines = (start.addr() % LINE + size_of_val(list)).div_ceil(LINE);
+            for line in 0..lines.min(MOST_LINES) {
+                prefetch(start.wrapping_add(line * LINE));
+            }
+        }
+        // No branch on the distance, which would be mispredicted at every other point.
+        let mut len = found.len();
+        found.resize(len + total, Entity::PLACEHOLDER);
+        let slots = found.as_mut_slice();
+        for &list in lists {
+            for &(point, entity) in list {
+                slots[len] = entity;
+                len += usize::from(squared_distance(point, center) <= radius * radius);
+            }
+        }
+        found.truncate(len);
     }
 
     /// Coordinates in cells from the grid's corner. What is beyond the grid lies on its edge, so
@@ -142,6 +177,40 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
     #[inline]
     fn agrees(&self, entity: Entity, key: Option<&P>) -> bool {
         self.points.get(entity).map(|(point, _)| point) == key.filter(|&&point| is_finite(point))
+    }
+
+    #[inline]
+    fn warm<'k>(&self, rows: impl Iterator<Item = (Entity, Option<&'k P>)>)
+    where
+        P: 'k,
+    {
+        let cell_of = |point: &P| self.cell_at(point.coordinates());
+        let mut moves = [None; BATCH];
+        for (slot, (entity, new)) in moves.iter_mut().zip(rows) {
+            let old = self.points.get(entity);
+            let old = old.map(|(point, place)| (cell_of(point), *place as usize));
+            *slot = Some((old, new.map(cell_of)));
+        }
+        let (mut movers, mut count) = ([&[][..]; BATCH], 0);
+        for &(old, new) in moves.iter().flatten() {
+            if let Some((cell, place)) = old {
+                let points = self.points_in(cell);
+                prefetch(points.as_ptr().wrapping_add(place));
+                if new == Some(cell) {
+                    continue;
+                }
+                prefetch(points.as_ptr_range().end.wrapping_sub(1));
+                movers[count] = points;
+                count += 1;
+            }
+            if let Some(cell) = new {
+                prefetch(self.points_in(cell).as_ptr_range().end);
+            }
+        }
+        // The last point of a cell fills the hole that another leaves.
+        for &(_, last) in movers[..count].iter().filter_map(|points| points.last()) {
+            black_box(self.points.get(last).is_some());
+        }
     }
 
     #[inline]

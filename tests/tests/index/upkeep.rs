@@ -5,9 +5,14 @@ use std::{
     thread,
 };
 
-use pagemark::{__private::skip_ticks, prelude::*};
+use pagemark::{
+    __private::skip_ticks,
+    prelude::*,
+    snapshot::{Loaded, Registry, Schema},
+};
+use serde::{Deserialize, Serialize};
 
-#[derive(Component, Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[index]
 pub struct Id(pub u32);
 
@@ -138,6 +143,29 @@ fn a_key_that_changes_by_itself_never_changes_an_index_that_is_lent() {
         assert_eq!(world.index::<Id>().iter().len(), 1);
         assert_eq!([key(&world), lent], [&write.to_string(); 2]);
     }
+}
+
+#[test]
+fn a_loaded_world_has_the_keys_that_were_saved() {
+    struct Saved;
+
+    impl Schema for Saved {
+        fn register(types: &mut impl Registry) {
+            types.component::<Id>("id");
+        }
+    }
+
+    let mut world = World::new();
+    let entity = world.spawn(Id(1)).id();
+    let bytes = bincode::serialize(&world.snapshot::<Saved>().unwrap()).unwrap();
+    world.entity_mut(entity).insert(Id(2));
+    assert_eq!(world.index::<Id>().single(&Id(2)), Ok(entity));
+
+    world = bincode::deserialize::<Loaded<Saved>>(&bytes)
+        .unwrap()
+        .into_world();
+    let index = world.index::<Id>();
+    assert_eq!((index.iter().len(), index.single(&Id(1))), (1, Ok(entity)));
 }
 
 #[test]

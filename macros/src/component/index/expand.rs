@@ -40,7 +40,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     if !input.generics.params.is_empty() {
         bounds.extend(maps.iter().map(|map| map.bound.clone()));
     }
-    let rest = quote!(__entity: #root::Entity, __value: ::core::option::Option<&Self>);
+    let value = quote!(::core::option::Option<&Self>);
     let indexed = emit::trait_impl(
         input,
         &quote!(#root::Indexed),
@@ -53,12 +53,12 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             }
 
             #[inline]
-            fn agrees(__maps: &Self::Maps, #rest) -> ::core::primitive::bool {
+            fn agrees(__maps: &Self::Maps, __entity: #root::Entity, __value: #value) -> ::core::primitive::bool {
                 #(#agrees)&&*
             }
 
             #[inline]
-            fn put(__maps: &mut Self::Maps, #rest) {
+            fn put(__maps: &mut Self::Maps, __rows: &[(#root::Entity, #value)]) {
                 #(#put;)*
             }
         },
@@ -142,21 +142,22 @@ fn map(component: &Component, whole: &TokenStream, place: syn::Index, index: &In
             )
         }
     };
-    let method = |method: TokenStream, maps: TokenStream| {
+    let method = |method: TokenStream, arguments: TokenStream| {
         let method = quote_spanned!(span=> <#at_key::#ty<#key> as #at_key::__private::KeyMap<#key>>::#method);
-        quote!(#method(#maps.#place, __entity, #project))
+        quote!(#method(#arguments))
     };
+    let keys = quote!(::core::iter::Iterator::map(__rows.iter(), |&(__entity, __value)| (__entity, #project)));
     let accepted = index.kind.is_some();
     Map {
         empty: quote!({ #check #root::#ty::empty(#cell) }),
         bound: quote!(#key: #root::#key_trait + ::core::marker::Send + ::core::marker::Sync + 'static),
         agrees: if accepted {
-            method(quote!(agrees), quote!(&__maps))
+            method(quote!(agrees), quote!(&__maps.#place, __entity, #project))
         } else {
             quote!(true)
         },
         put: if accepted {
-            method(quote!(put), quote!(&mut __maps))
+            method(quote!(put_all), quote!(&mut __maps.#place, #keys))
         } else {
             quote!()
         },
