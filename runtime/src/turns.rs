@@ -1,6 +1,7 @@
 //! Actors that take turns, and sleep until what they watch changes.
 
 mod actor;
+mod hits;
 mod param;
 mod roster;
 mod round;

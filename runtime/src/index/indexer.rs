@@ -47,7 +47,7 @@ pub trait Indexer<T>: 'static {
     message = "`{Self}` is not a kind of index",
     note = "write `type Kind = Hashed`, `Ordered` or `Spatial`"
 )]
-pub trait IndexKind<T, K>: Sealed {
+pub trait IndexKind<T, K>: Sealed<K> {
     /// What an [`Index`](super::Index) of this kind dereferences to.
     type Maps: Send + Sync + 'static;
 
@@ -64,7 +64,7 @@ pub trait IndexKind<T, K>: Sealed {
     fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&T>)], key: impl Fn(&T) -> K);
 }
 
-pub trait Sealed {}
+pub trait Sealed<K> {}
 
 pub(super) type Maps<T, I> =
     <<I as Indexer<T>>::Kind as IndexKind<T, <I as Indexer<T>>::Key>>::Maps;
@@ -75,7 +75,7 @@ macro_rules! kind {
         #[derive(Debug)]
         pub enum $kind {}
 
-        impl Sealed for $kind {}
+        impl<K: $key + Send + Sync + 'static> Sealed<K> for $kind {}
 
         impl<T, K: $key + Send + Sync + 'static> IndexKind<T, K> for $kind {
             type Maps = $map<K>;
@@ -164,7 +164,7 @@ impl<T: Indexed> Indexer<T> for Declared {
 
 pub enum AsDeclared {}
 
-impl Sealed for AsDeclared {}
+impl Sealed<()> for AsDeclared {}
 
 impl<T: Indexed> IndexKind<T, ()> for AsDeclared {
     type Maps = T::Maps;

@@ -37,7 +37,8 @@ pub struct Turn<'s, T: Component> {
 pub enum Wake {
     /// Its component was inserted.
     Inserted,
-    /// The rounds that it waited for have passed.
+    /// The rounds that it waited for have passed. Its watches ended when this round began, so what
+    /// they watched may have changed since.
     Rounds,
     /// This part of its wait has happened. If several did at once, it is the first.
     Watched(Wait),

@@ -3,10 +3,11 @@
 use std::{any::TypeId, collections::BTreeSet};
 
 use super::{
+    hits::{Hit, HitFinder},
     slots::Slots,
     source::{Poll, Source},
     undo::Undo,
-    wait::{Event, NEVER, Wait},
+    wait::{NEVER, Wait},
     watchers::Watchers,
 };
 use crate::{change::RowSet, entity::Entity, history::Moment, world::World};
@@ -70,7 +71,7 @@ pub(super) struct Roster {
     timers: BTreeSet<(u64, u32)>,
     watched: Vec<Watched>,
     /// The sleepers that a poll has found, each with the place of the watch that fired.
-    hits: Vec<(u32, usize)>,
+    hits: Vec<Hit>,
     undo: Undo<(u32, Slot)>,
 }
 
@@ -229,14 +230,13 @@ impl Roster {
             watchers,
         } in &mut self.watched
         {
-            let mut report =
-                |event: Event<'_>| find_hits(event, *kind, watchers, &self.slots, &mut self.hits);
+            let mut finder = HitFinder::new(*kind, watchers, &self.slots, &mut self.hits);
             source.poll(
                 Poll {
                     watched: !watchers.is_empty(),
                     ..poll
                 },
-                &mut report,
+                &mut |event| finder.report(event),
             );
         }
         // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
@@ -294,33 +294,13 @@ impl Roster {
     ) -> std::collections::HashMap<u32, usize> {
         let mut hits = self.hits.clone();
         for watched in self.watched.iter().filter(|it| !it.watchers.is_empty()) {
-            watched.source.peek(world, since, &mut |event| {
-                find_hits(
-                    event,
-                    watched.kind,
-                    &watched.watchers,
-                    &self.slots,
-                    &mut hits,
-                );
-            });
+            let mut finder =
+                HitFinder::new(watched.kind, &watched.watchers, &self.slots, &mut hits);
+            watched
+                .source
+                .peek(world, since, &mut |event| finder.report(event));
         }
         hits.sort_unstable_by(|a, b| b.cmp(a));
         hits.into_iter().collect()
     }
-}
-
-/// Appends each of `watchers` that waits for `event`, with the place of its watch.
-#[inline]
-fn find_hits(
-    event: Event<'_>,
-    kind: TypeId,
-    watchers: &Watchers,
-    slots: &Slots,
-    hits: &mut Vec<(u32, usize)>,
-) {
-    watchers.for_each(event, |index| {
-        let mut watches = slots.get(index as usize).wait.watches().iter();
-        let fired = watches.position(|watch| watch.kind.id == kind && watch.target.is(event));
-        hits.extend(fired.map(|place| (index, place)));
-    });
 }

@@ -41,16 +41,15 @@ impl Watchers {
         from_bucket.map_while(move |&(found, watcher)| (found == bucket).then_some(watcher))
     }
 
-    /// Shows the watchers of all targets that share the bucket of `target`.
+    /// The watchers of all targets that share the bucket of `target`.
     #[inline]
-    pub fn for_each(&self, target: Event<'_>, mut visit: impl FnMut(u32)) {
-        if let Some(place) = place_of(target) {
-            match self.firsts.get(place) {
-                None | Some(&NOBODY) => return,
-                Some(&first) => visit(first),
-            }
-        }
-        self.others_of(target.bucket()).for_each(visit);
+    pub fn of(&self, target: Event<'_>) -> impl Iterator<Item = u32> {
+        let first = place_of(target).map(|place| self.firsts.get(place).copied().unwrap_or(NOBODY));
+        let others = (first != Some(NOBODY)).then(|| self.others_of(target.bucket()));
+        first
+            .filter(|&first| first != NOBODY)
+            .into_iter()
+            .chain(others.into_iter().flatten())
     }
 
     #[inline]

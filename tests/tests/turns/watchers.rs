@@ -101,3 +101,36 @@ fn a_write_is_not_missed_while_its_resource_is_lent() {
     let inside = world.resource_scope(|world, _: Mut<LooseResource>| world.run_round());
     assert_eq!(inside + world.run_round(), 1);
 }
+
+#[test]
+fn a_crowd_that_enters_a_key_compares_it_once_with_each_watcher() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    static COMPARISONS: AtomicUsize = AtomicUsize::new(0);
+    const CROWD: usize = 300;
+
+    #[derive(Component, Clone, Eq)]
+    struct Team;
+
+    impl PartialEq for Team {
+        fn eq(&self, _: &Self) -> bool {
+            COMPARISONS.fetch_add(1, Relaxed);
+            true
+        }
+    }
+
+    impl std::hash::Hash for Team {
+        fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+    }
+
+    #[derive(Component)]
+    struct Fan;
+
+    let mut world = World::new();
+    world.spawn_batch((0..CROWD).map(|_| Fan));
+    world.add_actor(|_: Turn<Fan>| Wait::key(Team));
+    assert_eq!([world.run_round(), world.run_round()], [CROWD, 0]);
+
+    world.spawn_batch((0..CROWD).map(|_| Team));
+    assert_eq!(world.run_round(), CROWD);
+    assert!(COMPARISONS.load(Relaxed) <= 2 * CROWD);
+}
