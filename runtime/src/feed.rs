@@ -54,8 +54,8 @@ pub(crate) struct Feed<T> {
 }
 
 impl<T: Tracked> Feed<T> {
-    /// The feed also reports each entity that gains or loses one of `markers`. Its inbox lasts as
-    /// long as the world.
+    /// The feed also reports each entity that gains or loses one of `markers`. Its inbox closes
+    /// when it is dropped.
     pub fn new(world: &World, markers: &[TypeId]) -> Self {
         let of_markers = markers
             .iter()
@@ -121,7 +121,7 @@ impl<T: Tracked> Feed<T> {
         let inboxes = &world.storage.observers.inboxes;
         let mut rows = 0;
         Self::for_each_column(world, |column, _| rows += column.len());
-        let edited = inboxes.take(self.inbox, rows.max(LEAST_ROOM));
+        let edited = inboxes.take(&self.inbox, rows.max(LEAST_ROOM));
         let interrupted = self.interrupted.load(Relaxed);
         self.interrupted.store(true, Relaxed);
 

@@ -60,6 +60,8 @@ pub struct Rollback {
     /// The frames that ggrs can load, oldest first.
     checkpoints: VecDeque<(Frame, Checkpoint)>,
     record: Record,
+    /// The first error. Later requests would fail only for its sake, and name the wrong cause.
+    failure: Option<RollbackError>,
 }
 
 impl Rollback {
@@ -73,6 +75,7 @@ impl Rollback {
             frame: 0,
             checkpoints: VecDeque::new(),
             record: Record::new(checksums, window.max(128)),
+            failure: None,
         }
     }
 
@@ -90,7 +93,8 @@ impl Rollback {
     /// one frame from each player's input, and nothing else may change what it simulates.
     ///
     /// # Errors
-    /// If a request cannot be served exactly. The rest are dropped, so the session cannot go on.
+    /// If a request cannot be served exactly. The rest are dropped, so the session cannot go on:
+    /// every later call serves nothing and returns the same error.
     ///
     /// # Panics
     /// If an earlier call had another world, or where [`World::checkpoint`] does.
@@ -99,9 +103,22 @@ impl Rollback {
         &mut self,
         world: &mut World,
         requests: impl IntoIterator<Item = GgrsRequest<C>>,
-        mut advance: impl FnMut(&mut World, &[(C::Input, InputStatus)]),
+        advance: impl FnMut(&mut World, &[(C::Input, InputStatus)]),
     ) -> Result<(), RollbackError> {
         self.record.checksums.claim(world);
+        if self.failure.is_none() {
+            self.failure = self.serve(world, requests, advance).err();
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    #[track_caller]
+    fn serve<C: Config>(
+        &mut self,
+        world: &mut World,
+        requests: impl IntoIterator<Item = GgrsRequest<C>>,
+        mut advance: impl FnMut(&mut World, &[(C::Input, InputStatus)]),
+    ) -> Result<(), RollbackError> {
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {

@@ -31,8 +31,8 @@ impl Default for Simulator {
     }
 }
 
-/// The last `clear_trackers` that no rewind has undone. In simulated time, code that is in no
-/// system, such as a command, measures change from it.
+/// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated time,
+/// code that is in no system, such as a command, measures change from it.
 #[derive(Default)]
 pub(crate) struct FrameStart {
     pub tick: Tick,
@@ -119,10 +119,11 @@ impl World {
     /// world was loaded from a game in progress. Call it before adding actors or running a schedule.
     ///
     /// Systems of [rewindable schedules](crate::Schedule::rewindable) and of actors that start later
-    /// see only what is added or changed from here on, so nothing is set up twice. Other systems
-    /// still see everything on their first run.
+    /// see only what is added or changed from here on, as do the queries of their commands, so
+    /// nothing is set up twice. Other systems still see everything on their first run.
     pub fn resume_simulation(&mut self) {
         self.simulation().origin = self.tick();
+        self.frame_start.tick = self.tick();
         self.advance(1);
     }
 
@@ -200,6 +201,8 @@ impl World {
             let places = &mut simulation.places;
             if places.len() == places.capacity() {
                 places.retain(|place| place.number.strong_count() != 0);
+                // Else a sweep that frees little would be repeated a few pushes later.
+                places.reserve(places.len());
             }
             places.push(Place {
                 number: Arc::downgrade(number),

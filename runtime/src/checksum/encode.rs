@@ -1,7 +1,8 @@
 //! Turns a value into bytes that are the same on every platform, and hashes them.
 //!
 //! Numbers are little-endian, and serde has already widened `usize`. Whatever varies in length
-//! starts with its length, so that no two values of a type have the same bytes.
+//! starts with its length, so that no two values of a type have the same bytes. The exception
+//! is `skip_serializing_if` in a tuple struct or variant, where serde does not tell of the gap.
 
 use std::{any::type_name, error::Error, fmt};
 

@@ -30,6 +30,7 @@ impl<'de> Deserialize<'de> for Entity {
 pub(crate) enum BadId {
     Repeated(Entity),
     OutOfRange(Entity),
+    RetiredOutOfRange(u32),
 }
 
 impl Directory {
@@ -64,6 +65,9 @@ impl Directory {
         };
         let count = tables.clone().map(<[_]>::len).sum::<usize>() + free.len() + retired.len();
         let count = count.min(Entity::PLACEHOLDER.index());
+        if let Some(&index) = retired.iter().find(|&&index| index as usize >= count) {
+            return Err(BadId::RetiredOutOfRange(index));
+        }
         let mut slots = Vec::new();
         memory::grow_vec(&mut slots, count);
         slots.resize(count, UNSEEN);

@@ -10,7 +10,7 @@ use crate::{checksum::Difference, rewind::HistoryError};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RollbackError {
-    /// The session is at another frame than the world.
+    /// The session is at another frame than the world. Only a request to save shows this.
     OutOfStep {
         /// The frame that the session asked to save.
         requested: Frame,

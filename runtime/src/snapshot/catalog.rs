@@ -57,10 +57,11 @@ impl Catalog {
                 "the schema calls both `{other}` and `{path}` \"{name}\"; list each once, under its own name"
             );
         }
-        assert!(
-            self.by_kind.insert(kind, place).is_none(),
-            "the schema has `{path}` twice; list each once, under its own name"
-        );
+        let skipped =
+            (entry.column.as_ref()).is_some_and(|ty| self.skipped.contains_key(&ty.key().id));
+        if skipped || self.by_kind.insert(kind, place).is_some() {
+            listed_twice(path);
+        }
         self.entries.push(entry);
     }
 
@@ -123,6 +124,10 @@ impl Catalog {
     }
 }
 
+fn listed_twice(path: &str) -> ! {
+    panic!("the schema has `{path}` twice; list each once, under its own name")
+}
+
 /// Whether this crate defines the type: a cache, a queue of messages, or the state of systems.
 fn is_ours(ty: &ColumnType) -> bool {
     let root = |path: &'static str| path.split("::").next();
@@ -146,7 +151,15 @@ impl Registry for Catalog {
     }
 
     fn skip<T: Component>(&mut self) {
-        self.skipped.insert(TypeId::of::<T>(), ());
+        let id = TypeId::of::<T>();
+        let mut saved = self
+            .entries
+            .iter()
+            .filter_map(|entry| entry.column.as_ref());
+        if saved.any(|ty| ty.key().id == id) {
+            listed_twice(type_name::<T>());
+        }
+        self.skipped.insert(id, ());
     }
 
     fn wait_changed<T: Tracked>(&mut self, name: &'static str) {

@@ -9,7 +9,7 @@ use crate::entity::{BadId, Entity};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SaveError {
-    /// The world has values of types that the schema neither saves nor skips.
+    /// The world has values or empty tables of types that the schema neither saves nor skips.
     Unregistered {
         /// Their Rust paths, sorted.
         types: Vec<&'static str>,
@@ -50,7 +50,8 @@ impl Error for SaveError {}
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// The input does not start as a snapshot does.
+    /// The input starts with another string than a snapshot does, or with version 0. Input of
+    /// another shape is [`Unreadable`](Self::Unreadable).
     NotASnapshot,
     /// A later release of pagemark wrote it.
     Newer {
@@ -104,6 +105,9 @@ impl From<BadId> for LoadError {
         match bad {
             BadId::Repeated(entity) => Self::RepeatedId { entity },
             BadId::OutOfRange(entity) => Self::IdOutOfRange { entity },
+            BadId::RetiredOutOfRange(index) => Self::corrupt(format_args!(
+                "the retired index {index} is beyond the ids that it lists"
+            )),
         }
     }
 }

@@ -37,12 +37,13 @@ impl<'w> Plan<'w> {
         let mut used = vec![false; catalog.entries.len()];
         let mut types = Vec::new();
         let tables = storage.tables.all();
-        let columns = (tables.iter().flat_map(Table::columns))
+        // An empty table still has a place in the order of iteration, so its types need names.
+        let others = (storage.resources.columns.iter())
             .chain(storage.sparse.columns())
-            .chain(&storage.resources.columns);
-        for column in columns.filter(|column| column.len() != 0) {
+            .filter(|column| column.len() != 0);
+        for column in tables.iter().flat_map(Table::columns).chain(others) {
             match catalog.fate(column.ty()) {
-                Fate::Saved(place) => used[place] = true,
+                Fate::Saved(place) => used[place] |= column.len() != 0,
                 Fate::Skipped => {}
                 Fate::Unregistered => types.push(column.ty().key().name),
             }
@@ -85,9 +86,6 @@ fn lay_out<'w>(tables: &'w [Table], catalog: &Catalog) -> (Vec<TableLayout<'w>>,
     let mut by_types = HashMap::new();
     for (table, id) in tables.iter().zip(0..) {
         let fates = || (table.columns().iter().map(Column::ty)).map(|ty| catalog.fate(ty));
-        if fates().any(|fate| fate == Fate::Unregistered) {
-            continue;
-        }
         let places = || {
             fates().filter_map(|fate| match fate {
                 Fate::Saved(place) => Some(place),

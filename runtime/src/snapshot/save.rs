@@ -36,8 +36,8 @@ impl World {
     /// History, change ticks, messages, removals, systems and unapplied commands are not saved.
     ///
     /// # Errors
-    /// If the world has a value of a type that `S` neither saves nor skips, has an actor whose
-    /// wait `S` does not name, or is busy.
+    /// If the world has a value or a table, even an empty one, of a type that `S` neither saves nor
+    /// skips, has an actor whose wait `S` does not name, or is busy.
     ///
     /// # Panics
     /// If `S` has a name or a type twice.

@@ -119,6 +119,8 @@ impl SavedTurns {
         if self.round > u64::MAX / 2 {
             return Err(LoadError::corrupt("no world reaches its round"));
         }
+        // A round that has begun has already woken those who slept until it.
+        let earliest = self.round + u64::from(self.next.is_some());
         parts.sort_by_key(|&(actor, place, _)| (actor, place));
         let mut parts = parts.into_iter().peekable();
         let mut slots: Vec<(usize, Slot)> = Vec::new();
@@ -137,7 +139,7 @@ impl SavedTurns {
                 (SavedState::Started, 0) => (State::Started, NEVER),
                 (SavedState::Due, 0) => (State::Due, NEVER),
                 (SavedState::Woken, 1) => (State::Woken, NEVER),
-                (SavedState::Asleep(until), _) if until.is_none_or(|it| it >= self.round) => {
+                (SavedState::Asleep(until), _) if until.is_none_or(|it| it >= earliest) => {
                     (State::Asleep, until.unwrap_or(NEVER))
                 }
                 _ => return Err(corrupt("has a wait that does not fit its state")),

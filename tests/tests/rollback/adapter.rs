@@ -84,6 +84,9 @@ fn the_window_is_kept_and_no_more() {
         rig.serve([load(15)]),
         Err(RollbackError::NotKept { frame: 15 })
     );
+
+    let mut rig = Rig::new(Rollback::new(4, checksums()));
+    rig.play(20);
     rig.serve([load(16), advance(), save(17), advance(), load(16), save(16)])
         .unwrap();
     assert_eq!(rig.rollback.frame(), 16);
@@ -154,6 +157,18 @@ fn a_checked_type_that_a_rewind_does_not_restore_is_named() {
 }
 
 #[test]
+fn the_first_error_is_returned_by_every_later_call() {
+    let mut rig = Rig::new(Rollback::new(4, checksums()));
+    rig.play(10);
+    let first = Err(RollbackError::NotKept { frame: 1 });
+    assert_eq!(rig.serve([load(1), advance()]), first);
+    assert_eq!(rig.serve([save(2)]), first);
+    assert_eq!(rig.serve([save(10), advance()]), first);
+    assert_eq!(rig.serve([]), first);
+    assert_eq!((rig.rollback.frame(), rig.runs), (10, 10));
+}
+
+#[test]
 fn misuse_is_refused() {
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(3);
@@ -163,6 +178,8 @@ fn misuse_is_refused() {
         Err(RollbackError::OutOfStep { requested, present })
     );
 
+    let mut rig = Rig::new(Rollback::new(4, checksums()));
+    rig.play(3);
     rig.world.forget_all();
     assert_eq!(rig.serve([load(2)]), Err(HistoryError::Forgotten.into()));
 

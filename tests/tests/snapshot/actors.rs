@@ -153,3 +153,20 @@ fn impossible_actors_are_refused() {
         assert!(message.contains(cause), "{path}: {message}");
     }
 }
+
+#[test]
+fn a_sleeper_cannot_wait_for_a_round_that_has_begun() {
+    let mut file: Value =
+        serde_json::from_slice(&Format::Json.save::<Game>(&sleepers().0)).unwrap();
+    file[7]["round"] = json!(5);
+    for (next, until, fits) in [
+        (None, 4, false),
+        (None, 5, true),
+        (Some(0), 5, false),
+        (Some(0), 6, true),
+    ] {
+        file[7]["next"] = json!(next);
+        file[7]["actors"][0][1] = json!({ "Asleep": until });
+        assert_eq!(Game::load(&file).is_ok(), fits, "{next:?} {until}");
+    }
+}

@@ -37,6 +37,10 @@ fn refusal(path: &str, value: Value) -> LoadError {
 #[test]
 fn the_header_is_checked_first() {
     assert_eq!(refusal("/0", json!("bookmark")), LoadError::NotASnapshot);
+    for foreign in [json!([1, 2]), json!({})] {
+        let error = Game::load(foreign).unwrap_err();
+        assert!(matches!(error, LoadError::Unreadable { part, .. } if part == "its header"));
+    }
     let newer = Game::load(json!(["pagemark", 2, "anything"])).unwrap_err();
     assert_eq!(newer, LoadError::Newer { version: 2 });
 
@@ -89,6 +93,7 @@ fn each_contradiction_is_named() {
         ("/2/tables/1/components", json!(["flag", "flag"]), "twice"),
         ("/2/tables/1/components/0", json!("follows"), "`storage`"),
         ("/2/tables/1/entities/0", json!(id(5, 0)), "an entity id"),
+        ("/2/retired", json!([4]), "retired index 4 is beyond"),
         ("/3", json!([]), "\"place\" are missing"),
         ("/3/0/1", json!([[0, 0]]), "\"place\" has fewer"),
         ("/3/0/1", json!([[0, 0], [0, 0], [0, 0]]), "has more"),

@@ -2,6 +2,7 @@
 
 mod actors;
 mod bad_input;
+mod dropped_checksums;
 mod heap;
 mod round_trip;
 mod saved_files;

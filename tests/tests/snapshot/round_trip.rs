@@ -118,3 +118,23 @@ fn large_values_and_reclaimed_ones_load() {
     loaded.wait_reclaimed();
     assert_eq!(RELEASED.load(Relaxed), 1);
 }
+
+#[test]
+fn commands_of_a_resumed_simulation_see_only_later_changes() {
+    static ADDED: AtomicUsize = AtomicUsize::new(0);
+    let mut world = World::new();
+    world.spawn_batch((0..3).map(|x| Place(x, 0)));
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    loaded.resume_simulation();
+    loaded.spawn(Place(9, 9));
+
+    let mut schedule = Schedule::rewindable();
+    schedule.add_systems(|mut commands: Commands| {
+        commands.queue(|world: &mut World| {
+            let mut added = world.query_filtered::<Entity, Added<Place>>();
+            ADDED.store(added.iter(world).count(), Relaxed);
+        });
+    });
+    schedule.run(&mut loaded);
+    assert_eq!(ADDED.load(Relaxed), 1);
+}

@@ -54,9 +54,21 @@ fn unregistered_types_are_named_unless_skipped() {
 }
 
 #[test]
-fn a_type_that_the_world_no_longer_holds_needs_no_name() {
+fn the_types_of_an_empty_table_need_names() {
     let mut world = World::new();
-    world.spawn((Place(0, 0), Sprite, Hovered)).despawn();
+    world.spawn((Place(0, 0), Sprite)).remove::<Sprite>();
+    let types = vec![type_name::<Sprite>()];
+    assert_eq!(
+        world.snapshot::<Game>().unwrap_err(),
+        SaveError::Unregistered { types }
+    );
+    assert!(world.snapshot::<Skipping>().is_ok());
+}
+
+#[test]
+fn a_sparse_type_or_resource_that_the_world_no_longer_holds_needs_no_name() {
+    let mut world = World::new();
+    world.spawn((Place(0, 0), Hovered)).despawn();
     world.spawn(Place(1, 1));
     world.insert_resource(Window);
     world.remove_resource::<Window>();
@@ -129,4 +141,28 @@ fn a_schema_cannot_repeat_a_name_or_a_type() {
     let world = World::new();
     assert!(panic_message(|| world.snapshot::<Twice<true>>()).contains("Flag` \"place\""));
     assert!(panic_message(|| world.snapshot::<Twice<false>>()).contains("Place` twice"));
+}
+
+#[test]
+fn a_schema_cannot_both_save_and_skip_a_type() {
+    struct Both<T, const SKIP_FIRST: bool>(T);
+    impl<T: Component, const SKIP_FIRST: bool> Schema for Both<T, SKIP_FIRST> {
+        fn register(types: &mut impl Registry) {
+            if SKIP_FIRST {
+                types.skip::<T>();
+            }
+            Game::register(types);
+            if !SKIP_FIRST {
+                types.skip::<T>();
+            }
+        }
+    }
+
+    fn message<S: Schema>() -> String {
+        panic_message(|| World::new().snapshot::<S>().is_ok())
+    }
+    assert!(message::<Both<Place, true>>().contains("Place` twice"));
+    assert!(message::<Both<Place, false>>().contains("Place` twice"));
+    assert!(message::<Both<Score, true>>().contains("Score` twice"));
+    assert!(message::<Both<Score, false>>().contains("Score` twice"));
 }
