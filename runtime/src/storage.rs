@@ -32,6 +32,7 @@ pub(crate) use limbo::Limbo;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, Loader};
 pub(crate) use observers::{Happening, Observers};
+pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
 pub(crate) use sparse::{SparseSet, SparseSets};

@@ -146,3 +146,35 @@ macro_rules! tuple_parts {
 }
 
 crate::tuples::for_each_tuple!(tuple_parts);
+
+#[cold]
+pub(super) fn refuse_repeated(name: &str) -> ! {
+    panic!("a bundle has `{name}` twice; an entity can have only one, so remove the duplicate")
+}
+
+/// Panics if `P` has a type twice. The compiler works the answer out, so it costs nothing.
+#[inline]
+pub(crate) fn assert_distinct<P: Parts>(_: &P) {
+    struct Count(TypeId, usize);
+    struct Check<P>(std::marker::PhantomData<P>);
+
+    impl Visitor for Count {
+        #[inline]
+        fn visit<T: Component>(&mut self) {
+            self.1 += usize::from(TypeId::of::<T>() == self.0);
+        }
+    }
+
+    impl<P: Parts> Visitor for Check<P> {
+        #[inline]
+        fn visit<T: Component>(&mut self) {
+            let mut count = Count(TypeId::of::<T>(), 0);
+            P::visit(&mut count);
+            if count.1 > 1 {
+                refuse_repeated(std::any::type_name::<T>());
+            }
+        }
+    }
+
+    P::visit(&mut Check::<P>(std::marker::PhantomData));
+}

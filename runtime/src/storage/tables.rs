@@ -244,12 +244,9 @@ fn distinct_types(list_types: fn(&mut Vec<ColumnType>)) -> Vec<ColumnType> {
     list_types(&mut types);
     let mut seen = TypeMap::default();
     for key in types.iter().map(ColumnType::key) {
-        let repeated = seen.insert(key.id, ()).is_some();
-        assert!(
-            !repeated,
-            "a bundle has `{}` twice; an entity can have only one, so remove the duplicate",
-            key.name
-        );
+        if seen.insert(key.id, ()).is_some() {
+            super::parts::refuse_repeated(key.name);
+        }
     }
     types
 }

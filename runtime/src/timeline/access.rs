@@ -175,6 +175,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         let exists = self.exists(entity);
         if exists {
             let parts = B::shape().split(bundle);
+            crate::storage::assert_distinct(&parts);
             // SAFETY: this sink takes any type.
             unsafe { parts.put(&mut EachPart(self, entity)) };
         }

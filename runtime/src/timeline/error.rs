@@ -73,20 +73,32 @@ impl fmt::Display for TimelineError {
         if let Some(event) = self.event {
             write!(f, "`{event}` ")?;
         }
-        write!(f, "at time {}: ", self.time)?;
+        // A stale id no longer tells its event's time.
+        if self.kind != StaleId {
+            write!(f, "at time {}: ", self.time)?;
+        }
         match &self.kind {
             KeyInUse { key } => write!(f, "key {key} is in use; give another, or remove its event"),
-            Forgotten { horizon } => write!(f, "everything before {horizon} is forgotten"),
+            Forgotten { horizon } => write!(
+                f,
+                "everything before {horizon} is forgotten; give `forget_before` an earlier time"
+            ),
             StaleId => f.write_str("the event was removed or forgotten, or is another timeline's"),
             NotInserted => f.write_str("an event scheduled it, so only an event can cancel it"),
-            Backwards { reached } => write!(f, "the timeline has run until {reached} already"),
+            Backwards { reached } => write!(
+                f,
+                "the timeline has run until {reached} already; use `past` to read an earlier time"
+            ),
             NotReached => f.write_str("the timeline has not run that far; call `run_until` first"),
             ScheduledIntoPast { requested } => {
-                write!(f, "it scheduled an event into the past, at {requested}")
+                write!(
+                    f,
+                    "it scheduled an event into the past, at {requested}; times are absolute, so use `at.now() + delay`"
+                )
             }
             ChainTooLong => write!(
                 f,
-                "it makes a chain of more than {LONGEST_CHAIN} events at one instant"
+                "it makes a chain of more than {LONGEST_CHAIN} events at one instant; schedule for a later time"
             ),
             Diverged { difference } => write!(f, "a run from the start differs: {difference}"),
         }

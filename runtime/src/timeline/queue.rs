@@ -106,7 +106,13 @@ impl Queue {
         }
         self.occupied[level] &= !(1 << bucket);
         let mut entries = mem::take(&mut self.buckets[level * BUCKETS + bucket]);
-        self.hand = entries.iter().fold(limit, |min, entry| min.min(entry.time));
+        // `tidy` may have emptied the bucket, and the hand must not pass later ones.
+        self.hand = entries
+            .iter()
+            .map(|entry| entry.time)
+            .min()
+            .unwrap_or(start)
+            .min(limit);
         for entry in entries.drain(..) {
             let slot = &events[entry.slot];
             if entry.time != self.hand {

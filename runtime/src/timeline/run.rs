@@ -25,6 +25,9 @@ impl Timeline {
 
     /// Takes back the events that `remove` was given.
     pub(super) fn apply_removals(&mut self) {
+        if self.removals.is_empty() {
+            return;
+        }
         while let Some(slot) = self.removals.pop() {
             let event = &self.records.get_mut().events[slot];
             if event.state == State::Ran {
@@ -33,6 +36,8 @@ impl Timeline {
             }
             self.records.get_mut().release(slot);
         }
+        let records = self.records.get_mut();
+        records.queue.tidy(&records.events);
     }
 
     /// Runs every event up to `limit`, and returns how many that was.
@@ -47,6 +52,11 @@ impl Timeline {
                 records.events[slot].state = State::Skipped;
                 continue;
             }
+            // Reads of the past rely on this, as the values of forgotten times are dropped.
+            assert!(
+                order.time >= records.floor,
+                "an event is due at a forgotten time"
+            );
             let outcome = if order >= records.frontier && records.events[slot].run == NO_RUN {
                 self.run_event::<false>(order, slot, &mut replay)
             } else {

@@ -119,3 +119,19 @@ fn a_panic_leaves_the_last_complete_instant() {
         assert_eq!([a, b].map(|e| balance(&timeline, e)), [11, 13]);
     }
 }
+
+#[test]
+fn a_bundle_with_a_type_twice_is_refused() {
+    struct Twice(Entity);
+
+    impl Event for Twice {
+        fn run(&self, at: &mut impl Accessor) {
+            at.insert(self.0, (Balance(5), Balance(6)));
+        }
+    }
+
+    let (mut timeline, [a]) = bank();
+    timeline.insert(1, 0, Twice(a)).unwrap();
+    assert!(panic_message(|| _ = timeline.run_until(1)).contains("Balance` twice"));
+    assert_eq!(balance(&timeline, a), 1);
+}

@@ -184,3 +184,18 @@ fn the_checking_mode_names_the_first_event_that_differs() {
     assert!(error.time == 20 && error.event.unwrap().ends_with("Dice"));
     assert!(error.to_string().contains("Balance(2)"), "{error}");
 }
+
+#[test]
+fn removing_all_events_of_one_time_skips_no_later_one() {
+    let (mut timeline, [a]) = bank();
+    timeline.insert(1, 0, Deposit(a, 1)).unwrap();
+    timeline.insert(50, 0, Deposit(a, 10)).unwrap();
+    for key in 0..5 {
+        let id = timeline.insert(20, key, Deposit(a, 100)).unwrap();
+        timeline.remove(id).unwrap();
+    }
+    timeline.run_until(5).unwrap();
+    timeline.forget_before(5).unwrap();
+    assert_eq!(timeline.run_until(100), Ok(1));
+    assert_eq!(balance(&timeline, a), 12);
+}
