@@ -5,6 +5,9 @@ use super::{Bits, WORD};
 /// Up to this many finds, a plain sort beats any pass over the table's size.
 const MOST_TO_COMPARE: usize = 32;
 
+/// That pass takes longer in a larger table, which allows one more find for so many rows.
+const ROWS_PER_COMPARED_FIND: usize = 16_384;
+
 /// Collects masks of rows, and gives them back merged and by ascending word.
 ///
 /// A bit for each row would do that too, but a few thousand rows among millions would miss the
@@ -56,9 +59,9 @@ impl RowSorter {
         let len = std::mem::take(&mut self.len);
         // One scan of a small column finds its rows in order.
         let sorted = self.finds[..len].is_sorted_by_key(|find| find.word);
-        if sorted || len <= MOST_TO_COMPARE {
+        if sorted || len <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
             if !sorted {
-                self.finds[..len].sort_unstable_by_key(|find| find.word);
+                self.finds[..len].sort_by_key(|find| find.word);
             }
             for same in self.finds[..len].chunk_by(|a, b| a.word == b.word) {
                 visit(

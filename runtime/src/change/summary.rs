@@ -330,20 +330,38 @@ impl<F: FnMut(usize, u64)> Scan for EveryRow<'_, F> {
     fn run(mut self, kernel: impl Kernel) {
         /// One core reads memory half as fast again from several places at once.
         const STREAMS: usize = 4;
-        /// Fewer fit in the cache, and are better found in order.
-        const LEAST_WORDS: usize = 2048;
-        let (words, _) = self.stamps.as_chunks::<WORD>();
-        let stride = if words.len() < LEAST_WORDS {
-            0
-        } else {
-            words.len() / STREAMS
-        };
-        for step in 0..stride {
-            for word in (0..STREAMS).map(|stream| stream * stride + step) {
-                (self.found)(word, kernel.newer_in_full(&words[word], self.since));
+        /// The words that each stream reads of a block, which is then reported in order.
+        const STRIDE: usize = 256;
+        let (blocks, _) = self
+            .stamps
+            .as_chunks::<WORD>()
+            .0
+            .as_chunks::<{ STREAMS * STRIDE }>();
+        if !blocks.is_empty() {
+            // Each block is reported while the next is read, so that memory is never idle.
+            let (mut reading, mut reporting) =
+                (&mut [0; STREAMS * STRIDE], &mut [0; STREAMS * STRIDE]);
+            for block in 0..=blocks.len() {
+                for step in 0..STRIDE {
+                    for stream in 0..STREAMS {
+                        let (read, reported) = (stream * STRIDE + step, step * STREAMS + stream);
+                        if let Some(words) = blocks.get(block) {
+                            reading[read] = kernel.newer_in_full(&words[read], self.since);
+                        }
+                        if let Some(before) = block.checked_sub(1) {
+                            (self.found)(before * reporting.len() + reported, reporting[reported]);
+                        }
+                    }
+                }
+                std::mem::swap(&mut reading, &mut reporting);
             }
         }
-        for (word, stamps) in self.stamps.chunks(WORD).enumerate().skip(stride * STREAMS) {
+        for (word, stamps) in self
+            .stamps
+            .chunks(WORD)
+            .enumerate()
+            .skip(blocks.len() * STREAMS * STRIDE)
+        {
             (self.found)(word, kernel.newer(stamps, self.since));
         }
     }

@@ -9,7 +9,7 @@ use super::{
     data::{Fetch, Noticing, QueryData, ReadOnlyQueryData, Values, sealed::Sealed},
     plan::Term,
 };
-use crate::{component::Component, storage::Table};
+use crate::{component::Component, memory::Hint, storage::Table};
 
 impl<D> Sealed for Option<D> {}
 impl<D: ReadOnlyQueryData> ReadOnlyQueryData for Option<D> {}
@@ -43,9 +43,9 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, row: usize) {
+    fn prefetch(&self, hint: Hint) {
         if let Some(fetch) = self {
-            fetch.prefetch(row);
+            fetch.prefetch(hint);
         }
     }
 
@@ -173,8 +173,8 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn prefetch(&self, row: usize) {
-                $(self.$place.prefetch(row);)*
+            fn prefetch(&self, hint: Hint) {
+                $(self.$place.prefetch(hint);)*
             }
 
             #[inline(always)]
@@ -234,8 +234,8 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn prefetch(&self, row: usize) {
-                self.0.prefetch(row);
+            fn prefetch(&self, hint: Hint) {
+                self.0.prefetch(hint);
             }
 
             #[inline(always)]

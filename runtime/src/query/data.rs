@@ -13,6 +13,7 @@ use crate::{
     component::{Component, Tracked, TypeKey},
     entity::Entity,
     history::Keeps,
+    memory::Hint,
     storage::{SparseSet, Table, View},
 };
 
@@ -93,9 +94,9 @@ pub unsafe trait Fetch<'w>: Copy {
         true
     }
 
-    /// Starts loading what `get` would for `row`, which need not exist.
+    /// Starts loading what `get` would for some rows, which need not exist.
     #[inline(always)]
-    fn prefetch(&self, _row: usize) {}
+    fn prefetch(&self, _hint: Hint) {}
 
     /// Readies `rows`, at least one, for `get::<IN_RUN>`.
     ///
@@ -156,8 +157,8 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, row: usize) {
-        crate::memory::prefetch(self.0.as_ptr().wrapping_add(row));
+    fn prefetch(&self, hint: Hint) {
+        hint.apply(self.0.as_ptr());
     }
 
     #[inline(always)]
@@ -321,9 +322,9 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, row: usize) {
+    fn prefetch(&self, hint: Hint) {
         if !T::SPARSE {
-            self.view.prefetch(row);
+            self.view.prefetch(hint);
         }
     }
 

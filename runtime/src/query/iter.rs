@@ -9,9 +9,16 @@ use super::{
     scope::{Scope, fold_span},
     select::{Selection, Span},
 };
+use crate::memory::{Hint, STREAM_STEP};
 
 /// How many spans ahead a scattered row is prefetched: enough to cover a miss to memory.
 const LOOKAHEAD: usize = 12;
+
+/// Rows from here on, in a table, are taken to come from memory and not from the cache.
+const FIRST_STREAMED_ROW: u32 = 1 << 16;
+
+/// With this many rows in 64, nearly every cache line of a column is read.
+const DENSE: u32 = 8;
 
 /// The items of a query, table by table and row by row.
 ///
@@ -84,7 +91,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     /// Moves to the next span that has rows, and binds to its table.
     #[inline(always)]
     fn next_span(&mut self) -> Option<(D::Fetch<'w>, Span)> {
-        let span = loop {
+        let mut span = loop {
             let span = self.span(self.next)?;
             self.next += 1;
             if !Self::BY_TABLE || span.end != 0 {
@@ -96,11 +103,31 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
         }
         // SAFETY: `place` is that of a match only once `fetch` is bound.
         let fetch = unsafe { self.fetch.unwrap_unchecked() };
-        // If that span is of another table, the hint is wasted and no more.
-        if !Self::BY_TABLE
-            && let Some(ahead) = self.selection.spans().get(self.next + LOOKAHEAD)
-        {
-            fetch.prefetch(ahead.start as usize + ahead.mask.trailing_zeros() as usize);
+        if Self::BY_TABLE {
+            return Some((fetch, span));
+        }
+        let start = span.start as usize;
+        // A long run is taken in steps, each of which loads some of what follows.
+        let cut = span
+            .start
+            .saturating_add(STREAM_STEP as u32)
+            .max(FIRST_STREAMED_ROW);
+        let is_long = span.end > cut;
+        if is_long {
+            self.next -= 1;
+            self.selection.skip_to(self.next, cut);
+            span.end = cut;
+        }
+        // Clearing the lowest bit settles most scattered spans without a count.
+        let is_dense =
+            || span.mask & span.mask.wrapping_sub(1) != 0 && span.mask.count_ones() >= DENSE;
+        if span.start >= FIRST_STREAMED_ROW && (is_long || is_dense()) {
+            fetch.prefetch(Hint::Stream(start));
+        } else if let Some(ahead) = self.selection.spans().get(self.next + LOOKAHEAD) {
+            // If that span is of another table, the hint is wasted and no more.
+            fetch.prefetch(Hint::Row(
+                ahead.start as usize + ahead.mask.trailing_zeros() as usize,
+            ));
         }
         Some((fetch, span))
     }

@@ -80,6 +80,12 @@ impl Selection {
         &self.0
     }
 
+    /// Drops the rows before `row` from the run at `index`, which goes on beyond it.
+    #[inline]
+    pub fn skip_to(&mut self, index: usize, row: u32) {
+        self.0[index].start = row;
+    }
+
     #[inline]
     fn prepare(&mut self) {
         if self.0.capacity() == 0 {

@@ -94,12 +94,10 @@ impl<'w, T: Component> View<'w, T> {
         self.column.summary(Signal::Changed)
     }
 
-    /// Starts loading the value of a row that will be fetched soon.
+    /// Starts loading values that will be fetched soon.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, row: usize) {
-        if size_of::<T>() != 0 {
-            crate::memory::prefetch(self.values.wrapping_add(row));
-        }
+    pub(crate) fn prefetch(&self, hint: crate::memory::Hint) {
+        hint.apply(self.values);
     }
 
     /// # Safety

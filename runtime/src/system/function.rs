@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     BoxedError, Claims, Conflict, Never, ParamState, Run, RunSystemError, System, SystemParam,
-    instance::{Binding, Body, Source},
+    instance::{Binding, Body, Ran, Source},
     param::ParamItem,
 };
 use crate::world::World;
@@ -227,7 +227,8 @@ where
         &mut self,
         input: <F::In as SystemInput>::Inner,
         run: &Run<'_>,
-    ) -> Result<O, RunSystemError> {
+        output: &mut Option<O>,
+    ) -> Ran {
         let system = run.system;
         // SAFETY: the claims are ours, by the caller's word, and the items end with this call.
         let params = unsafe {
@@ -235,7 +236,10 @@ where
             self.state.get(run)
         };
         let params = params.map_err(|why| why.in_system(system))?;
-        let outcome = self.function.call(input, params).into_result();
-        outcome.map_err(|error| RunSystemError::Failed { system, error })
+        match self.function.call(input, params).into_result() {
+            Ok(value) => *output = Some(value),
+            Err(error) => return Err(Box::new(RunSystemError::Failed { system, error })),
+        }
+        Ok(())
     }
 }

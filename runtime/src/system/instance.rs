@@ -27,11 +27,22 @@ pub(super) trait Source<I: SystemInput, O>: Send {
 
 pub(super) type Binding<I, O> = (Box<dyn Body<I, O>>, Access);
 
+/// How a run ended. On `Ok` its output is in a slot of the caller's: handing it up through each
+/// layer would take longer than a small system does.
+pub(crate) type Ran = Result<(), Box<RunSystemError>>;
+
+#[inline]
+fn with_output<O>(run: impl FnOnce(&mut Option<O>) -> Ran) -> Result<O, RunSystemError> {
+    let mut output = None;
+    run(&mut output).map_err(|error| *error)?;
+    Ok(output.expect("a run that ends well has an output"))
+}
+
 /// A function with the state of its parameters.
 pub(super) trait Body<I: SystemInput, O>: Send {
     /// # Safety
     /// `run` is of the system that this was bound for, whose access is ours during the call.
-    unsafe fn call(&mut self, input: I::Inner, run: &Run<'_>) -> Result<O, RunSystemError>;
+    unsafe fn call(&mut self, input: I::Inner, run: &Run<'_>, output: &mut Option<O>) -> Ran;
 }
 
 enum Function<I, O> {
@@ -114,6 +125,17 @@ impl<I: SystemInput, O> System<I, O> {
     /// If it was not initialised for `world`.
     #[inline]
     pub(crate) fn run(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
+        with_output(|output| self.run_into(input, world, output))
+    }
+
+    /// Like `run`, but leaves the output in place.
+    #[inline]
+    pub(crate) fn run_into(
+        &mut self,
+        input: I::Inner,
+        world: &mut World,
+        output: &mut Option<O>,
+    ) -> Ran {
         /// Ends the run, however the body does.
         struct Ending<'w>(&'w mut World);
 
@@ -133,17 +155,18 @@ impl<I: SystemInput, O> System<I, O> {
             ending.0.index_holder = ending.0.tick();
         }
         if self.access.whole_world {
-            return self.run_on_whole(input, ending.0);
+            return self.run_on_whole(input, ending.0, output);
         }
         // SAFETY: the borrow keeps everyone else away, and the tick is the world's present.
-        unsafe { self.run_shared(input, ending.0, ending.0.tick(), None) }
+        unsafe { self.run_at(input, ending.0, ending.0.tick(), None, output) }
     }
 
-    fn run_on_whole(&mut self, input: I::Inner, world: &mut World) -> Result<O, RunSystemError> {
+    fn run_on_whole(&mut self, input: I::Inner, world: &mut World, output: &mut Option<O>) -> Ran {
         let id = world.id();
         world.with_since(self.last_run(), |world| {
             // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
-            let outcome = unsafe { self.call(input, id, NonNull::from(&mut *world), None, None) };
+            let outcome =
+                unsafe { self.call(input, id, NonNull::from(&mut *world), None, None, output) };
             // The body may have moved the clock on, or put another world in this one's place.
             if world.id() == id {
                 self.note_run(&outcome, world.tick());
@@ -155,9 +178,8 @@ impl<I: SystemInput, O> System<I, O> {
     /// Runs the system at `tick`. Before the world is edited, its promised ids must be settled.
     ///
     /// # Safety
-    /// The system lacks `&World` and `&mut World`, and nothing that conflicts with its access runs
-    /// meanwhile. `tick` has a stamp of its own, and nothing that the system uses has a later one.
-    /// If the system has an index, no row has that stamp yet.
+    /// As for `run_at`.
+    #[cfg(feature = "rayon")]
     #[inline]
     pub(crate) unsafe fn run_shared(
         &mut self,
@@ -166,14 +188,39 @@ impl<I: SystemInput, O> System<I, O> {
         tick: Tick,
         turnstile: Option<&dyn Turnstile>,
     ) -> Result<O, RunSystemError> {
+        // SAFETY: the same contract.
+        with_output(|output| unsafe { self.run_at(input, world, tick, turnstile, output) })
+    }
+
+    /// # Safety
+    /// The system lacks `&World` and `&mut World`, and nothing that conflicts with its access runs
+    /// meanwhile. `tick` has a stamp of its own, and nothing that the system uses has a later one.
+    /// If the system has an index, no row has that stamp yet.
+    #[inline]
+    unsafe fn run_at(
+        &mut self,
+        input: I::Inner,
+        world: &World,
+        tick: Tick,
+        turnstile: Option<&dyn Turnstile>,
+        output: &mut Option<O>,
+    ) -> Ran {
         let window = Window {
             since: world.stamp_of(self.last_run()),
             simulated: self.simulated,
             now: world.stamp_of(tick),
         };
         // SAFETY: by the caller's word.
-        let outcome =
-            unsafe { self.call(input, world.id(), world.into(), Some(window), turnstile) };
+        let outcome = unsafe {
+            self.call(
+                input,
+                world.id(),
+                world.into(),
+                Some(window),
+                turnstile,
+                output,
+            )
+        };
         self.note_run(&outcome, tick);
         outcome
     }
@@ -188,7 +235,8 @@ impl<I: SystemInput, O> System<I, O> {
         world: NonNull<World>,
         window: Option<Window>,
         turnstile: Option<&dyn Turnstile>,
-    ) -> Result<O, RunSystemError> {
+        output: &mut Option<O>,
+    ) -> Ran {
         let body = match self.function.get() {
             Function::Bound(home, body) if *home == id => body,
             _ => wrong_world(self.name),
@@ -204,15 +252,18 @@ impl<I: SystemInput, O> System<I, O> {
         let _span = tracing::info_span!("system", name = self.name).entered();
         self.unfinished = true;
         // SAFETY: the invariant, and the caller's word.
-        let outcome = unsafe { body.call(input, &run) };
+        let outcome = unsafe { body.call(input, &run, output) };
         self.unfinished = false;
         outcome
     }
 
     /// A run whose body did not start has seen nothing, so the next sees its changes too.
     #[inline]
-    fn note_run(&mut self, outcome: &Result<O, RunSystemError>, tick: Tick) {
-        if matches!(outcome, Ok(_) | Err(RunSystemError::Failed { .. })) {
+    fn note_run(&mut self, outcome: &Ran, tick: Tick) {
+        if matches!(
+            outcome.as_ref().err().map(Box::as_ref),
+            None | Some(RunSystemError::Failed { .. })
+        ) {
             self.last_run.store(tick, Relaxed);
         }
     }

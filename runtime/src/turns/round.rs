@@ -136,21 +136,25 @@ impl Rounds {
         );
 
         let (home, mut first_panic) = (world.id(), FirstPanic::default());
-        let wait = match first_panic.catch(|| actor.system.run((), world)) {
-            Some(Ok(wait)) => wait,
-            outcome => failed_turn(
-                outcome.and_then(Result::err),
+        let mut wait = None;
+        let ran = first_panic.catch(|| actor.system.run_into((), world, &mut wait));
+        if !matches!(ran, Some(Ok(()))) {
+            let error = ran.and_then(Result::err).map(|error| *error);
+            wait = Some(failed_turn(
+                error,
                 &mut actor.system,
                 &mut first_panic,
                 world,
-            ),
-        };
+            ));
+        }
         // An actor that is busy, in a world without watchers, is done here.
-        let edits = actor.edits;
-        if edits || self.roster.sources() != 0 || wait.rounds != 1 || !was_due {
+        let (edits, busy) = (actor.edits, wait.as_ref().is_some_and(Wait::is_next_round));
+        if edits || self.roster.sources() != 0 || !busy || !was_due {
+            let wait = wait.expect("a turn that ends well has a wait");
             self.end_turn(entity, wait, edits, home, &mut first_panic, world);
         } else {
-            wait.discard();
+            // It owns nothing, and this saves a call.
+            std::mem::forget(wait);
         }
         first_panic.resume();
         Some(entity)

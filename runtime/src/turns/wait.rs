@@ -223,12 +223,10 @@ impl Wait {
         Self { rounds, watches }
     }
 
-    /// Drops the wait, with no call if it watches nothing.
+    /// Whether it is `next_round()`, and watches nothing.
     #[inline(always)]
-    pub(super) fn discard(self) {
-        if self.watches().is_empty() {
-            std::mem::forget(self);
-        }
+    pub(super) fn is_next_round(&self) -> bool {
+        self.rounds == 1 && self.watches().is_empty()
     }
 
     #[inline]

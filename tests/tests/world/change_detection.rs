@@ -146,3 +146,28 @@ fn changes_at_the_edges_of_pages_and_groups_are_found() {
         assert_eq!(matching::<Changed<T>>(&world), starts);
     }; Plain, Page16, Page256, Page4096);
 }
+
+#[test]
+fn long_runs_of_changes_in_a_large_table_come_once_and_in_order() {
+    #[derive(Component)]
+    struct Row(u32);
+
+    const ROWS: u32 = 140_003;
+    let is_written = |row: u32| !(70_001..100_000).contains(&row) || row.is_multiple_of(3);
+    let mut world = World::new();
+    world.spawn_batch((0..ROWS).map(Row));
+    world.clear_trackers();
+    let mut all = world.query::<&mut Row>();
+    let written = all.iter_mut(&mut world).filter(|row| is_written(row.0));
+    written.for_each(|mut row| row.set_changed());
+    let expected: Vec<u32> = (0..ROWS).filter(|&row| is_written(row)).collect();
+
+    let mut changed = world.query_filtered::<&Row, Changed<Row>>();
+    for by_next in [0, 65_535, 65_536, 65_601, expected.len()] {
+        let mut rows = changed.iter(&world);
+        let mut seen: Vec<u32> = (0..by_next).map(|_| rows.next().unwrap().0).collect();
+        assert_eq!(rows.len(), expected.len() - by_next);
+        rows.for_each(|row| seen.push(row.0));
+        assert_eq!(seen, expected);
+    }
+}
