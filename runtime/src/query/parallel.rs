@@ -1,9 +1,10 @@
 //! Iteration on rayon's threads.
 #![expect(unsafe_code, reason = "gives each thread its own rows")]
 
-use std::fmt;
-
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use std::{
+    fmt,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use super::{
     QueryData, QueryFilter,
@@ -13,9 +14,9 @@ use super::{
 };
 
 /// Several batches for each thread even out rows of unequal cost.
-const BATCHES_PER_THREAD: usize = 8;
+const BATCHES_PER_THREAD: usize = 16;
 
-/// The items of a query, to be visited on the threads of the current rayon pool.
+/// The items of a query, to be visited on the calling thread and those of the current rayon pool.
 ///
 /// ```
 /// # use pagemark::prelude::*;
@@ -72,7 +73,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         let batches = split(&spans, self.batch_size);
         let mut scope = self.scope;
         scope.context.alone &= batches.len() == 1;
-        batches.par_iter().with_max_len(1).for_each(|batch| {
+        let run = |batch: &[Span]| {
             let mut scratch = init();
             for of_table in batch.chunk_by(|a, b| a.place == b.place) {
                 let fetch = scope.bind(of_table[0].place);
@@ -84,6 +85,19 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
                     };
                 }
             }
+        };
+        // The caller works too, so nothing waits for a sleeping thread to wake.
+        let taken = AtomicUsize::new(0);
+        let work = || {
+            while let Some(batch) = batches.get(taken.fetch_add(1, Relaxed)) {
+                run(batch);
+            }
+        };
+        rayon::in_place_scope(|helpers| {
+            for _ in 1..rayon::current_num_threads().min(batches.len()) {
+                helpers.spawn(|_| work());
+            }
+            work();
         });
     }
 }

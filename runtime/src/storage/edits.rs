@@ -171,7 +171,9 @@ impl Storage {
         if P::ANY_IN_TABLE && edge.target != location.table {
             *location = move_row_whole(&mut self.directory, tables, edge, *location);
         }
-        let (table, row) = (&mut tables[location.table as usize], location.row as usize);
+        // SAFETY: an edge's target is a table, and the entity is in it now.
+        let table = unsafe { tables.get_unchecked_mut(edge.target as usize) };
+        let row = location.row as usize;
         let (sparse, outbox) = (&mut self.sparse, &mut self.outbox);
         let mut writer = Writer::<OLD_ROW> {
             slots: edge.slots.iter(),
@@ -384,11 +386,11 @@ pub(super) unsafe fn move_row(
         row: new_row as u32,
     };
     let entity = source.entities[row];
-    // SAFETY: room was reserved above.
-    unsafe { target.push_entity(entity) };
     if let Some(moved) = source.remove_entity(row, |set| target.presence_mut(set).insert(new_row)) {
         directory.relocate(moved, from);
     }
+    // SAFETY: room was reserved above.
+    unsafe { target.push_entity(entity) };
     directory.relocate(entity, to);
     for (column, &place) in source.columns.iter_mut().zip(moves) {
         match target.columns.get_mut(place as usize) {

@@ -16,7 +16,7 @@ use crate::{
 
 /// Each node misses the cache in the directory and then in its row. Going through this many in
 /// stages lets those misses overlap.
-const NODES_AT_ONCE: usize = 32;
+const NODES_AT_ONCE: usize = 64;
 
 /// The rows of one component type.
 struct Holders<'a> {
@@ -25,6 +25,8 @@ struct Holders<'a> {
     sparse: &'a mut SparseSets,
     id: TypeId,
     set: Option<u32>,
+    /// The table of the last node, and its column there.
+    last: Option<(u32, usize)>,
 }
 
 impl Holders<'_> {
@@ -39,9 +41,11 @@ impl Holders<'_> {
                     .map(|row| (self.sparse[set].column_mut(), row)),
                 None => {
                     let table = &mut self.tables.all_mut()[at.table as usize];
-                    table
-                        .column_of(self.id)
-                        .map(|column| (&mut table.columns[column], at.row as usize))
+                    if self.last.is_none_or(|(last, _)| last != at.table) {
+                        self.last = table.column_of(self.id).map(|column| (at.table, column));
+                    }
+                    self.last
+                        .map(|(_, column)| (&mut table.columns[column], at.row as usize))
                 }
             });
         found.expect("a node is of a row that its checkpoint had")
@@ -81,6 +85,7 @@ impl Storage {
                     tables,
                     sparse,
                     id: kind,
+                    last: None,
                 };
                 for first in slots.clone().step_by(NODES_AT_ONCE) {
                     let nodes = || {

@@ -216,6 +216,12 @@ impl<'w, T: Component> View<'w, T> {
     /// The column has `row`, and nothing else uses the type during `'w`.
     #[inline(always)]
     pub(crate) unsafe fn get_only(self, row: usize) -> Mut<'w, T> {
+        if T::Tracking::KEEPS != Keeps::Nothing {
+            // The write has far to go before it reaches these, and they are likely not cached.
+            crate::memory::prefetch(self.values.wrapping_add(row));
+            crate::memory::prefetch(self.column.header_at(row));
+            crate::memory::prefetch(self.changed.wrapping_add(row));
+        }
         let view = self.for_writing(true);
         // SAFETY: the caller's word covers both.
         unsafe {

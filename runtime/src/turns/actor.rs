@@ -14,6 +14,8 @@ pub(super) struct Actor {
     pub system: System<(), Wait>,
     /// Whether its turns can spawn, insert or remove.
     pub edits: bool,
+    /// Whether its turns can edit, or can wake somebody.
+    pub is_followed_up: bool,
     role: Role,
     pub inserts: Edits,
     pub removals: Edits,
@@ -61,6 +63,7 @@ impl Actor {
         Ok(Self {
             system,
             edits,
+            is_followed_up: true,
             role,
             inserts,
             removals,

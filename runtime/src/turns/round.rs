@@ -74,6 +74,7 @@ impl Rounds {
 
     /// Catches up with what was done outside turns, and begins a round if none is under way.
     pub fn resume(&mut self, world: &mut World) {
+        self.note_sources();
         self.catch_up(true, world);
         if self.progress.next.is_none() {
             self.roster.begin_round(self.progress.completed);
@@ -107,6 +108,13 @@ impl Rounds {
             if let Err(problem) = outcome {
                 panic!("{problem}");
             }
+        }
+    }
+
+    /// Folds the question whether anyone watches into a flag that each turn tests anyway.
+    fn note_sources(&mut self) {
+        for actor in &mut self.actors {
+            actor.is_followed_up = actor.edits || self.roster.sources() != 0;
         }
     }
 
@@ -148,9 +156,9 @@ impl Rounds {
             ));
         }
         // An actor that is busy, in a world without watchers, is done here.
-        let (edits, busy) = (actor.edits, wait.as_ref().is_some_and(Wait::is_next_round));
-        if edits || self.roster.sources() != 0 || !busy || !was_due {
-            let wait = wait.expect("a turn that ends well has a wait");
+        let busy = wait.as_ref().is_some_and(Wait::is_next_round);
+        if actor.is_followed_up || !busy || !was_due {
+            let (edits, wait) = (actor.edits, wait.expect("a turn that ends well has a wait"));
             self.end_turn(entity, wait, edits, home, &mut first_panic, world);
         } else {
             // It owns nothing, and this saves a call.
@@ -197,6 +205,7 @@ impl Rounds {
             return;
         }
         if self.roster.open_sources(&wait, world) {
+            self.note_sources();
             self.close_tick(world);
         }
         wait.rounds = wait.rounds.saturating_add(self.progress.completed);
