@@ -73,15 +73,34 @@ impl Payload for CacheLines {
     }
 }
 
-impl Payload for (u32, Token) {
+/// A number at each end of `N`, so that a short copy shows.
+#[derive(Clone, Copy, Debug)]
+pub struct Bulk<const N: usize>([u32; N]);
+
+impl<const N: usize> Payload for Bulk<N> {
     fn new(value: u32) -> Self {
-        (value, Token::issue())
+        let mut bulk = Self([0; N]);
+        bulk.set(value);
+        bulk
     }
     fn get(&self) -> u32 {
-        self.0
+        assert_eq!(self.0[0], self.0[N - 1]);
+        self.0[0]
     }
     fn set(&mut self, value: u32) {
-        self.0 = value;
+        (self.0[0], self.0[N - 1]) = (value, value);
+    }
+}
+
+impl<P: Payload> Payload for (P, Token) {
+    fn new(value: u32) -> Self {
+        (P::new(value), Token::issue())
+    }
+    fn get(&self) -> u32 {
+        self.0.get()
+    }
+    fn set(&mut self, value: u32) {
+        self.0.set(value);
     }
 }
 

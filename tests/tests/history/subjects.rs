@@ -1,7 +1,7 @@
 //! A component or resource for every way of keeping values, and every awkward layout.
 
 use pagemark::prelude::*;
-use pagemark_tests::components::{CacheLines, Payload};
+use pagemark_tests::components::{Bulk, CacheLines, Payload};
 use pagemark_tests::ledger::Token;
 
 /// The numbers in the fields of a subject.
@@ -25,23 +25,6 @@ pub trait Subject: Component {
 }
 
 pub type Owned = (u32, Token);
-
-/// A number at each end of `N`, so that a short copy shows.
-#[derive(Clone, Copy)]
-pub struct Bulk<const N: usize>([u32; N]);
-
-impl<const N: usize> Payload for Bulk<N> {
-    fn new(value: u32) -> Self {
-        Self([value; N])
-    }
-    fn get(&self) -> u32 {
-        assert_eq!(self.0[0], self.0[N - 1]);
-        self.0[0]
-    }
-    fn set(&mut self, value: u32) {
-        (self.0[0], self.0[N - 1]) = (value, value);
-    }
-}
 
 /// A number on the heap, where a sanitizer sees any use after its drop.
 #[derive(Clone)]

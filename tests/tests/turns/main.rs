@@ -3,10 +3,10 @@
 mod bad_input;
 mod memory;
 mod puppets;
-mod random;
 mod rewinding;
 #[path = "../systems/support.rs"]
 #[expect(dead_code, reason = "the tests of systems use the rest")]
 mod support;
+#[expect(unused, reason = "the model of everything uses the rest")]
 mod values;
 mod watchers;

@@ -32,7 +32,7 @@ impl Watch {
             Self::Changed(entity, kind) => vec![
                 store.alive.get(&entity).map(|_| 0),
                 store.rows[kind].get(&entity).map(Row::version),
-                store.removals.get(&(entity, kind)).copied(),
+                store.last_removals.get(&(entity, kind)).copied(),
             ],
             Self::Key(kind, value) => store.rows[kind]
                 .iter()
@@ -53,14 +53,14 @@ pub struct Wish {
 
 impl Wish {
     pub fn random(script: &mut Script) -> Self {
-        let watches = (0..script.rng.u8(..4))
-            .map(|_| match (script.rng.u8(..8), script.rng.usize(..KINDS)) {
+        let watches = (0..script.dice.below(4))
+            .map(|_| match (script.dice.below(8), script.kind()) {
                 (0, kind) => Watch::Resource(KINDS + kind % 2),
                 (1 | 2, kind) => Watch::Key(kind, script.value()),
                 (_, kind) => Watch::Changed(script.target(), kind),
             })
             .collect();
-        let rounds = (script.rng.u8(..4) != 0).then(|| script.rng.u64(..7));
+        let rounds = (script.dice.below(4) != 0).then(|| script.dice.below(7) as u64);
         Self { watches, rounds }
     }
 
@@ -117,6 +117,16 @@ impl Polling {
             };
             self.actors.insert(entity, (part, state));
         }
+    }
+
+    /// A snapshot has those awake whom the next poll would wake, and leaves new actors out.
+    pub fn reload(&mut self, added: [bool; ROLES]) {
+        let known = self.actors.clone();
+        self.poll(added);
+        let is_known =
+            |entity: &Entity, life| known.get(entity).is_some_and(|it| it.0.life == life);
+        self.actors
+            .retain(|entity, (part, _)| is_known(entity, part.life));
     }
 
     /// Whose turn it is, and why. `None` ends the round.

@@ -2,31 +2,53 @@
 
 use crate::values::*;
 use pagemark::prelude::*;
+use serde::{Deserialize, Serialize};
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 pub struct Walker;
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 pub struct Lurker;
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 #[component(change = "none")]
 pub struct Ghost;
 
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 #[component(history, change = "indexed")]
 pub struct Wizard;
 
 /// The number of actor components.
 pub const ROLES: usize = 4;
 
+/// One entity in `stride`, or about that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Share {
+    pub stride: u64,
+    pub phase: u64,
+}
+
+impl Share {
+    pub fn has(self, entity: Entity) -> bool {
+        (entity.to_bits() + self.phase).is_multiple_of(self.stride)
+    }
+}
+
+/// How a sweep gets its `Mut`s.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    Loop,
+    Parallel { batch: usize },
+    OneByOne,
+    Listed,
+}
+
 /// A value in place. A resource belongs to the placeholder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Write {
     One(Entity, usize, u8),
-    /// To each entity whose bits are a multiple of the last number.
-    Sweep(usize, u8, u64),
+    Sweep(usize, u8, Share, Route),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,10 +76,35 @@ impl Write {
                     T::write(row, value);
                 }
             }
-            Self::Sweep(_, value, stride) => query
-                .iter_mut()
-                .filter(|(entity, _)| entity.to_bits().is_multiple_of(stride))
-                .for_each(|(_, row)| T::write(row, value)),
+            Self::Sweep(_, value, share, route) => sweep(query, value, share, route),
+        }
+    }
+}
+
+fn sweep<T: Value>(query: &mut Pen<T>, value: u8, share: Share, route: Route) {
+    let visit = |(entity, row): (Entity, Mut<T>)| {
+        if share.has(entity) {
+            T::write(row, value);
+        }
+    };
+    let chosen = |query: &Pen<T>| {
+        let holders = query.iter().map(|(entity, _)| entity);
+        Vec::from_iter(holders.filter(|&entity| share.has(entity)))
+    };
+    match route {
+        Route::Loop => query.iter_mut().for_each(visit),
+        Route::Parallel { batch } => query.par_iter_mut().batch_size(batch).for_each(visit),
+        Route::OneByOne => {
+            for entity in chosen(query).into_iter().rev() {
+                visit(query.get_mut(entity).unwrap());
+            }
+        }
+        Route::Listed => {
+            let chosen = chosen(query);
+            let mut rows = query.iter_many_mut(chosen).unwrapped();
+            while let Some(row) = rows.fetch_next() {
+                visit(row);
+            }
         }
     }
 }
@@ -72,25 +119,29 @@ pub struct Pens<'w, 's> {
     kept_sparse: Pen<'w, 's, KeptSparse>,
     kept_key: Pen<'w, 's, KeptKey>,
     kept_fields: Pen<'w, 's, KeptFields>,
+    kept_owner: Pen<'w, 's, KeptOwner>,
     loose: Pen<'w, 's, Loose>,
     loose_key: Pen<'w, 's, LooseKey>,
     loose_sparse: Pen<'w, 's, LooseSparse>,
+    loose_owner: Pen<'w, 's, LooseOwner>,
     kept_resource: ResMut<'w, KeptResource>,
     loose_resource: ResMut<'w, LooseResource>,
 }
 
 impl Pens<'_, '_> {
     pub fn write(&mut self, write: Write) {
-        let (Write::One(_, _, value) | Write::Sweep(_, value, _)) = write;
+        let (Write::One(_, _, value) | Write::Sweep(_, value, ..)) = write;
         match write.kind() {
             0 => write.through(&mut self.kept),
             1 => write.through(&mut self.kept_paged),
             2 => write.through(&mut self.kept_sparse),
             3 => write.through(&mut self.kept_key),
             4 => write.through(&mut self.kept_fields),
-            5 => write.through(&mut self.loose),
-            6 => write.through(&mut self.loose_key),
-            7 => write.through(&mut self.loose_sparse),
+            5 => write.through(&mut self.kept_owner),
+            6 => write.through(&mut self.loose),
+            7 => write.through(&mut self.loose_key),
+            8 => write.through(&mut self.loose_sparse),
+            9 => write.through(&mut self.loose_owner),
             KEPT_RESOURCE => self.kept_resource.0 = value,
             _ => self.loose_resource.0 = value,
         }

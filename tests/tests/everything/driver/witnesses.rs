@@ -109,7 +109,7 @@ fn messages<Who: 'static>(mut pings: MessageReader<Ping>, report: Res<Report>) {
 
 /// Each stored system first runs in a frame of its own.
 fn stored(world: &mut World) {
-    let [first, second, third] = [20, 21, 22].map(|die| world.resource::<Report>().rolls(die));
+    let [first, second, third] = [21, 22, 23].map(|die| world.resource::<Report>().rolls(die));
     if first {
         world.run_system_cached(removals::<Loose, World>).unwrap();
     }
@@ -143,7 +143,7 @@ pub fn add_witnesses(schedule: &mut Schedule) {
     schedule.add_systems((
         resources,
         messages::<u8>,
-        messages::<u16>.run_if(rarely(16)),
+        messages::<u16>.run_if(rarely(20)),
         stored,
         commanding,
     ));

@@ -1,16 +1,20 @@
 //! Makes up what a program does.
 
-use super::edit::{Edit, Pens, ROLES, Write};
+use super::{
+    dice::Dice,
+    edit::{Edit, Pens, ROLES, Route, Share, Write},
+};
 use crate::values::*;
-use fastrand::Rng;
 use pagemark::prelude::*;
 
 /// An input of the world: equal scripts make equal choices.
 #[derive(Resource, Clone)]
 pub struct Script {
-    pub rng: Rng,
+    pub dice: Dice,
     /// Few, so that writers and watchers meet. Some are dead.
     pub targets: Vec<Entity>,
+    /// The components that the run uses. At least one has history.
+    pub kinds: Vec<usize>,
     /// Whether no value without history is ever overwritten, so that a replay must be exact.
     pub exact: bool,
     /// The edits so far, in the order that they take effect.
@@ -19,29 +23,51 @@ pub struct Script {
 
 impl Script {
     pub fn target(&mut self) -> Entity {
-        self.targets[self.rng.usize(..self.targets.len())]
+        self.dice.pick(&self.targets)
+    }
+
+    pub fn kind(&mut self) -> usize {
+        self.dice.pick(&self.kinds)
     }
 
     pub fn value(&mut self) -> u8 {
-        self.rng.u8(..3)
+        self.dice.below(3) as u8
+    }
+
+    pub fn share(&mut self) -> Share {
+        Share {
+            stride: self.dice.pick(&[1, 3, 11, 97, 397]),
+            phase: self.dice.below(256) as u64,
+        }
     }
 
     fn write(&mut self) -> Write {
         let kind = loop {
-            let kind = self.rng.usize(..=LOOSE_RESOURCE);
+            let kind = match self.dice.one_in(6) {
+                true => self.dice.pick(&[KEPT_RESOURCE, LOOSE_RESOURCE]),
+                false => self.kind(),
+            };
             if has_history(kind) || !self.exact {
                 break kind;
             }
         };
-        match (kind, self.rng.u8(..8)) {
+        match (kind, self.dice.below(16)) {
             (KINDS.., _) => Write::One(Entity::PLACEHOLDER, kind, self.value()),
-            (_, 0) => Write::Sweep(kind, self.value(), [1, 3, 97][self.rng.usize(..3)]),
+            (_, route @ 0..4) => {
+                let batch = self.dice.pick(&[1, 7, 64, 1_000]);
+                let routes = [
+                    Route::Loop,
+                    Route::Parallel { batch },
+                    Route::OneByOne,
+                    Route::Listed,
+                ];
+                Write::Sweep(kind, self.value(), self.share(), routes[route])
+            }
             _ => Write::One(self.target(), kind, self.value()),
         }
     }
 
-    fn insert(&mut self, entity: Entity, perform: &mut impl FnMut(Edit) -> Edit) {
-        let kind = self.rng.usize(..KINDS);
+    pub fn insert(&mut self, entity: Entity, kind: usize, mut perform: impl FnMut(Edit) -> Edit) {
         if self.exact && !has_history(kind) {
             self.done.push(perform(Edit::Remove(entity, kind)));
         }
@@ -54,27 +80,31 @@ impl Script {
         let Edit::Spawn(entity) = perform(Edit::Spawn(Entity::PLACEHOLDER)) else {
             unreachable!("a spawn stays one");
         };
-        let cast = perform(Edit::Cast(entity, Some(self.rng.usize(..ROLES))));
+        let cast = perform(Edit::Cast(entity, Some(self.dice.below(ROLES))));
         self.done.extend([Edit::Spawn(entity), cast]);
-        (0..self.rng.u8(..8)).for_each(|_| self.insert(entity, &mut perform));
+        for _ in 0..self.dice.below(8) {
+            let kind = self.kind();
+            self.insert(entity, kind, &mut perform);
+        }
     }
 
     pub fn edit(&mut self, mut perform: impl FnMut(Edit) -> Edit) {
-        for _ in 0..self.rng.u8(..4) {
+        for _ in 0..self.dice.below(4) {
             let entity = self.target();
-            let edit = match self.rng.u8(..24) {
+            let edit = match self.dice.below(24) {
                 0 => {
                     self.spawn(&mut perform);
                     continue;
                 }
                 1..7 => {
-                    self.insert(entity, &mut perform);
+                    let kind = self.kind();
+                    self.insert(entity, kind, &mut perform);
                     continue;
                 }
-                7..10 => Edit::Remove(entity, self.rng.usize(..KINDS)),
+                7..10 => Edit::Remove(entity, self.kind()),
                 10 => Edit::Despawn(entity),
                 11 => Edit::Cast(entity, None),
-                12..16 => Edit::Cast(entity, Some(self.rng.usize(..ROLES))),
+                12..16 => Edit::Cast(entity, Some(self.dice.below(ROLES))),
                 _ => Edit::Write(self.write()),
             };
             self.done.push(perform(edit));
@@ -82,7 +112,7 @@ impl Script {
     }
 
     pub fn scribble(&mut self, pens: &mut Pens) {
-        for _ in 0..self.rng.u8(..3) {
+        for _ in 0..self.dice.below(3) {
             let write = self.write();
             pens.write(write);
             self.done.push(Edit::Write(write));
@@ -93,23 +123,4 @@ impl Script {
     pub fn with<T>(world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> T) -> T {
         world.resource_scope(|world, mut script: Mut<Self>| work(&mut script, world))
     }
-}
-
-/// A world with `crowd` entities in one table, and the edits that would make them.
-pub fn crowded_world(crowd: usize) -> (World, Vec<Edit>) {
-    let mut world = World::new();
-    world.init_resource::<KeptResource>();
-    world.init_resource::<LooseResource>();
-    let bundle = (Loose::new(0), Kept::new(9), KeptPaged::new(9));
-    let entities = world.spawn_batch(std::iter::repeat_n(bundle, crowd));
-    let edits = entities
-        .flat_map(|it| {
-            [
-                Edit::Spawn(it),
-                Edit::Insert(it, 0, 9),
-                Edit::Insert(it, 1, 9),
-            ]
-        })
-        .collect();
-    (world, edits)
 }
