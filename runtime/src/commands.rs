@@ -163,6 +163,8 @@ impl<'w> Commands<'w, '_> {
 
 impl fmt::Debug for Commands<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Commands").finish_non_exhaustive()
+        f.debug_struct("Commands")
+            .field("any_queued", &!self.queue.is_empty())
+            .finish()
     }
 }

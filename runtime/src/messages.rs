@@ -3,7 +3,10 @@
 mod id;
 mod params;
 
-use std::{any::TypeId, fmt};
+use std::{
+    any::{TypeId, type_name},
+    fmt,
+};
 
 pub use id::{MessageId, MessageIds};
 pub use params::{MessageIter, MessageReader, MessageWriter};
@@ -148,9 +151,9 @@ impl<M: Message> Messages<M> {
 
 impl<M: Message> fmt::Debug for Messages<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Messages")
+        f.debug_struct(&format!("Messages<{}>", type_name::<M>()))
             .field("len", &self.len())
-            .finish_non_exhaustive()
+            .finish()
     }
 }
 

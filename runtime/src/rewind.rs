@@ -15,10 +15,16 @@ use crate::{
 };
 
 /// A state of one world that it can go back to. See [`World::checkpoint`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Checkpoint {
     world: WorldId,
     serial: Serial,
+}
+
+impl fmt::Debug for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Checkpoint({})", self.serial)
+    }
 }
 
 /// Why a checkpoint cannot be used. The call that returned it changed nothing.

@@ -9,12 +9,21 @@ use crate::entity::Entity;
 
 /// The hash of every checked value at one moment. After a desync, serialise one peer's and compare
 /// it with the other's.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     types: Vec<TypeReport>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A report has a hash for every value, so this only counts those of each type.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = self.types.iter().map(|ty| (&ty.name, ty.hashes.len()));
+        f.write_str("Report ")?;
+        f.debug_map().entries(counts).finish()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct TypeReport {
     name: String,
     /// Ascending. A resource's is under `Entity::PLACEHOLDER`.

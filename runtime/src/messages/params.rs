@@ -160,7 +160,7 @@ unsafe impl<M: Message> ParamState<MessageWriter<'static, M>> for Writing {
 
 impl<M: Message> fmt::Debug for MessageReader<'_, '_, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MessageReader")
+        f.debug_struct(&format!("MessageReader<{}>", type_name::<M>()))
             .field("unread", &self.len())
             .finish()
     }
@@ -176,6 +176,6 @@ impl<M> fmt::Debug for MessageIter<'_, M> {
 
 impl<M: Message> fmt::Debug for MessageWriter<'_, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MessageWriter").finish_non_exhaustive()
+        write!(f, "MessageWriter<{}>", type_name::<M>())
     }
 }

@@ -1,7 +1,7 @@
 //! A query together with its access to a world.
 #![expect(unsafe_code, reason = "turns borrows of a query into borrows of rows")]
 
-use std::{borrow::Borrow, fmt};
+use std::{any::type_name, borrow::Borrow, fmt};
 
 #[cfg(feature = "rayon")]
 use super::QueryParIter;
@@ -244,6 +244,9 @@ impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a mut Query<'_, 's
 
 impl<D: QueryData, F: QueryFilter> fmt::Debug for Query<'_, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.scope.plan().name())
+        let (data, filter) = (type_name::<D>(), type_name::<F>());
+        f.debug_struct(&format!("Query<{data}, {filter}>"))
+            .field("matches", &self.iter().len())
+            .finish()
     }
 }

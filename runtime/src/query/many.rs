@@ -1,7 +1,7 @@
 //! Iteration over the rows of listed entities.
 #![expect(unsafe_code, reason = "lends one row at a time")]
 
-use std::{borrow::Borrow, fmt};
+use std::{any::type_name, borrow::Borrow, fmt};
 
 use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, scope::Scope};
 use crate::entity::Entity;
@@ -144,7 +144,8 @@ macro_rules! debug_by_name {
     ($($name:ident),*) => {$(
         impl<D: QueryData, F: QueryFilter, I> fmt::Debug for $name<'_, '_, D, F, I> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+                let (data, filter) = (type_name::<D>(), type_name::<F>());
+                write!(f, "{}<{data}, {filter}>", stringify!($name))
             }
         }
     )*};

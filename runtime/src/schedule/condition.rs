@@ -128,8 +128,20 @@ impl fmt::Debug for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
             Test::System(system) => f.write_str(system.name()),
-            Test::Not(inner) => f.debug_tuple("Not").field(inner).finish(),
-            Test::Pair { members, .. } => f.debug_list().entries(members).finish(),
+            Test::Not(inner) => write!(f, "not({inner:?})"),
+            Test::Pair {
+                members: [first, second],
+                decisive,
+                combine,
+            } => {
+                let method = match decisive {
+                    Some(false) => "and_then",
+                    Some(true) => "or_else",
+                    None if combine(true, false) => "or_eager",
+                    None => "and_eager",
+                };
+                write!(f, "{first:?}.{method}({second:?})")
+            }
         }
     }
 }

@@ -1,8 +1,11 @@
 //! What users say about systems and sets before they add them.
 
-use std::{any::TypeId, fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData};
 
-use super::{Condition, IntoSystemSet, SystemCondition, SystemSet, set::SetKey};
+use super::{
+    Condition, IntoSystemSet, SystemCondition, SystemSet,
+    set::{Function, SetKey},
+};
 use crate::system::{IntoSystem, System};
 
 /// Marks the [`ScheduleConfigs`] that [`add_systems`](crate::Schedule::add_systems) takes.
@@ -26,13 +29,9 @@ pub(super) struct Config {
 }
 
 pub(super) enum Subject {
-    /// With the type of its function.
-    System(Box<System<(), ()>>, TypeId),
+    System(Box<System<(), ()>>, Function),
     Set(SetKey),
-    Tuple {
-        members: Vec<Config>,
-        chained: bool,
-    },
+    Tuple { members: Vec<Config>, chained: bool },
 }
 
 pub(super) enum Relation {
@@ -59,7 +58,32 @@ impl<Kind> ScheduleConfigs<Kind> {
 
 impl<Kind> fmt::Debug for ScheduleConfigs<Kind> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ScheduleConfigs").finish_non_exhaustive()
+        self.0.fmt(f)
+    }
+}
+
+/// Reads as the expression that made it.
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Subject::System(system, _) => f.write_str(system.name())?,
+            Subject::Set(set) => set.fmt(f)?,
+            Subject::Tuple { members, chained } => {
+                let members: Vec<_> = members.iter().map(|member| format!("{member:?}")).collect();
+                let chain = if *chained { ".chain()" } else { "" };
+                write!(f, "({}){chain}", members.join(", "))?;
+            }
+        }
+        for (relation, set) in &self.relations {
+            let method = match relation {
+                Relation::In => "in_set",
+                Relation::Before => "before",
+                Relation::After => "after",
+            };
+            write!(f, ".{method}({set:?})")?;
+        }
+        let mut conditions = self.conditions.iter();
+        conditions.try_for_each(|condition| write!(f, ".run_if({condition:?})"))
     }
 }
 
@@ -123,7 +147,7 @@ impl<Kind> IntoScheduleConfigs<Kind, ()> for ScheduleConfigs<Kind> {
 impl<F: IntoSystem<(), (), Marker>, Marker> IntoScheduleConfigs<ScheduleSystem, (Marker,)> for F {
     fn into_configs(self) -> ScheduleConfigs<ScheduleSystem> {
         let system = Box::new(self.into_system());
-        ScheduleConfigs::new(Subject::System(system, TypeId::of::<F>()))
+        ScheduleConfigs::new(Subject::System(system, Function::of::<F>()))
     }
 }
 

@@ -5,10 +5,10 @@ use std::{error::Error, fmt};
 use crate::system::Conflict;
 
 /// A mistake in a [`Schedule`](crate::Schedule). Its message names the systems and the fix.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ScheduleBuildError(Problem);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) enum Problem {
     Conflict(Conflict),
     /// The names of systems and sets, of which each must come before the next, and the last
@@ -49,6 +49,13 @@ impl fmt::Display for ScheduleBuildError {
                 "the schedule was initialised for another world; make a schedule for each world",
             ),
         }
+    }
+}
+
+/// `unwrap` prints this, so it is the message.
+impl fmt::Debug for ScheduleBuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ScheduleBuildError({self})")
     }
 }
 

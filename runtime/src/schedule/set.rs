@@ -53,14 +53,51 @@ impl<S: SystemSet> IntoSystemSet<()> for S {
 #[diagnostic::do_not_recommend]
 impl<F: SystemFunction<Marker>, Marker> IntoSystemSet<(Marker,)> for F {
     fn into_key(self) -> SetKey {
-        SetKey::Function(TypeId::of::<F>())
+        SetKey::Function(Function::of::<F>())
     }
 }
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum SetKey {
     Named(Box<dyn AnySet>),
-    Function(TypeId),
+    Function(Function),
+}
+
+/// A system's function. The name is only for printing.
+#[derive(Clone, Copy, Eq)]
+pub struct Function {
+    id: TypeId,
+    name: &'static str,
+}
+
+impl Function {
+    pub(super) fn of<F: 'static>() -> Self {
+        Self {
+            id: TypeId::of::<F>(),
+            name: std::any::type_name::<F>(),
+        }
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl Debug for SetKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Named(set) => set.fmt(f),
+            Self::Function(function) => f.write_str(function.name),
+        }
+    }
 }
 
 /// A [`SystemSet`] without its type.

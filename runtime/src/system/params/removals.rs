@@ -69,7 +69,7 @@ impl<T: Component> RemovedComponents<'_, '_, T> {
 
 impl<T: Component> fmt::Debug for RemovedComponents<'_, '_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RemovedComponents")
+        f.debug_struct(&format!("RemovedComponents<{}>", type_name::<T>()))
             .field("unread", &self.len())
             .finish()
     }

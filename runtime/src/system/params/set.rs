@@ -4,7 +4,11 @@
     reason = "turns a borrow of the set into one member's access"
 )]
 
-use std::{any::Any, fmt, marker::PhantomData};
+use std::{
+    any::{Any, type_name},
+    fmt,
+    marker::PhantomData,
+};
 
 use crate::{
     system::{
@@ -59,7 +63,7 @@ impl<T: SystemParam<Static: 'static>> ParamSet<'_, '_, T> {
 
 impl<T: SystemParam<Static: 'static>> fmt::Debug for ParamSet<'_, '_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ParamSet").finish_non_exhaustive()
+        write!(f, "ParamSet<{}>", type_name::<T>())
     }
 }
 
