@@ -9,6 +9,8 @@ mod row_sorter;
 mod summary;
 mod tracking;
 
+#[cfg(feature = "inspect")]
+pub(crate) use journal::Journal;
 pub use kept::{CopyProbe, Keeper, Keeping, Kept, NotCopy};
 pub(crate) use kernel::newer_in_word;
 pub use refs::{Mut, Ref, write_field};

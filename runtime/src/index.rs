@@ -3,6 +3,7 @@
 //! A `Slot` keeps the maps of one index up to date from a change feed. The maps know nothing of the
 //! world, and come in three kinds: hashed, ordered and spatial.
 
+mod bytes;
 mod filter;
 mod groups;
 mod hashed;
@@ -19,7 +20,7 @@ mod seeded;
 mod slot;
 mod spatial;
 
-use std::{fmt, marker::PhantomData, ops::Deref};
+use std::{any::type_name, fmt, marker::PhantomData, ops::Deref};
 
 pub use filter::IndexFilter;
 pub use groups::{IndexEntities, IndexError};
@@ -101,9 +102,8 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Copy for Index<'_, T, F, I> {}
 
 impl<T: Tracked, F: IndexFilter, I: Indexer<T>> fmt::Debug for Index<'_, T, F, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Index")
-            .field("of", &std::any::type_name::<T>())
-            .finish_non_exhaustive()
+        let (of, filter, keys) = (type_name::<T>(), type_name::<F>(), type_name::<I>());
+        write!(f, "Index<{of}, {filter}, {keys}>")
     }
 }
 

@@ -32,6 +32,8 @@ mod entity;
 mod feed;
 mod history;
 mod index;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 mod memory;
 mod messages;
 mod once_map;
@@ -45,6 +47,8 @@ mod schedule;
 mod simulation;
 #[cfg(feature = "serde")]
 pub mod snapshot;
+#[cfg(feature = "inspect")]
+mod stamp_readers;
 mod storage;
 mod system;
 mod tick;

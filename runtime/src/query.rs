@@ -14,6 +14,8 @@ mod parallel;
 mod plan;
 mod scope;
 mod select;
+#[cfg(feature = "inspect")]
+mod stamp_uses;
 mod state;
 
 pub use combine::{AnyOf, Has};

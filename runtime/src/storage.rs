@@ -16,6 +16,7 @@ mod restore_values;
 mod sparse;
 mod table;
 mod tables;
+mod traffic;
 mod undo;
 mod view;
 mod writer;
@@ -26,6 +27,8 @@ use std::{
 };
 
 pub(crate) use column::Column;
+#[cfg(feature = "inspect")]
+pub(crate) use column::census::Resting;
 pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
 pub(crate) use limbo::Limbo;
@@ -64,6 +67,7 @@ pub struct Storage {
     pub(crate) undo: UndoLog,
     pub(crate) outbox: Outbox,
     duties: Duties,
+    traffic: traffic::Traffic,
 }
 
 /// The reasons for an edit to take its slow path, as bits so that one test rules out all.
@@ -83,6 +87,8 @@ impl Duties {
     const OBSERVED_GAINS: u8 = 8;
     /// The observers must hear of every value that is stored, also by a spawn.
     const OBSERVED_INSERTS: u8 = 16;
+    /// An inspector counts the moves between tables.
+    const COUNTING_MOVES: u8 = 32;
 
     #[inline]
     fn any(&mut self) -> bool {

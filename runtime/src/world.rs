@@ -4,6 +4,7 @@
     reason = "turns borrows of the world into borrows of rows"
 )]
 
+mod debug;
 mod entity_ref;
 mod followers;
 mod resources;
@@ -26,7 +27,7 @@ use crate::{
     entity::{Entity, Location, NoSuchEntity},
     once_map::OnceMap,
     simulation::FrameStart,
-    storage::{Storage, Table, View},
+    storage::{Storage, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };
 
@@ -62,6 +63,8 @@ pub struct World {
     pub(crate) made_on_use: OnceMap,
     /// The first tick of the system that is running on its own and has indexes, or 0.
     pub(crate) index_holder: Tick,
+    #[cfg(feature = "inspect")]
+    pub(crate) stamp_readers: crate::stamp_readers::StampReaders,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
@@ -81,6 +84,8 @@ impl Default for World {
             frame_start: FrameStart::default(),
             made_on_use: OnceMap::default(),
             index_holder: 0,
+            #[cfg(feature = "inspect")]
+            stamp_readers: Default::default(),
         }
     }
 }
@@ -405,19 +410,8 @@ fn or_panic<T>(found: Result<T, NoSuchEntity>) -> T {
     }
 }
 
-impl fmt::Debug for World {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tables = self.storage.tables.all();
-        let entities: usize = tables.iter().map(Table::len).sum();
-        f.debug_struct("World")
-            .field("entities", &entities)
-            .field("tables", &tables.len())
-            .finish_non_exhaustive()
-    }
-}
-
 /// The ids of the entities that [`World::spawn_batch`] made, in order.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SpawnedBatch<'w>(Copied<slice::Iter<'w, Entity>>);
 
 impl Iterator for SpawnedBatch<'_> {
@@ -436,3 +430,9 @@ impl Iterator for SpawnedBatch<'_> {
 
 impl ExactSizeIterator for SpawnedBatch<'_> {}
 impl FusedIterator for SpawnedBatch<'_> {}
+
+impl fmt::Debug for SpawnedBatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}

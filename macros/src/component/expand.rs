@@ -59,8 +59,7 @@ fn tracking(component: &Component) -> TokenStream {
         Some(Change::None | Change::Default) | None => quote!(#root::__private::RowTracked),
         Some(Change::Indexed) => {
             let rows = options.rows_per_page();
-            // `history` forbids a bypass by itself.
-            let keyed = !indexes.is_empty() && options.history.is_none();
+            let keyed = !indexes.is_empty();
             quote!(#root::__private::PageTracked<#rows, #keyed>)
         }
     };

@@ -57,6 +57,9 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
     renderer.run(&mut world);
     let mut scene = Scene::new(mem::take(&mut world.resource_mut::<Extracted>().buffer));
 
+    #[cfg(feature = "inspect")]
+    let mut inspector =
+        (options.report.as_ref()).map(|_| pagemark::inspect::Inspector::new(&mut world));
     let mut rng = Rng::with_seed(1);
     let mut timings = Timings::new(MODE);
     let mut progress = Progress::start(format!("{MODE}: running"), options.frames);
@@ -71,6 +74,13 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
         let start = Instant::now();
         renderer.run(&mut world);
         timings.extracting.push(start.elapsed());
+
+        #[cfg(feature = "inspect")]
+        if let Some(inspector) = &mut inspector {
+            let start = Instant::now();
+            inspector.sample(&world);
+            timings.sampling.push(start.elapsed());
+        }
 
         let Extracted { buffer, finding } = world.resource();
         timings.finding.push(*finding);
@@ -90,6 +100,10 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
         return Err(format!(
             "{MODE}: the extracted scene differs from a full scan"
         ));
+    }
+    #[cfg(feature = "inspect")]
+    {
+        timings.inspection = inspector.map(|inspector| inspector.report(&world));
     }
     Ok(timings)
 }

@@ -47,5 +47,7 @@ fn run(options: &Options) -> Result<(), String> {
     let indexed = indexed::city::simulate(options)?;
     let default = default::city::simulate(options)?;
     report::print_results(&indexed, &default);
+    #[cfg(feature = "inspect")]
+    report::publish_inspection(options, &default)?;
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The command line.
 
+use std::path::PathBuf;
+
 use argh::FromArgs;
 
 use crate::report::grouped;
@@ -24,6 +26,11 @@ pub struct Options {
     /// frames to time (default 100)
     #[argh(option, default = "100")]
     pub frames: usize,
+
+    /// inspect the city, and write the report on the default mode to this HTML file (needs
+    /// --features inspect)
+    #[argh(option, arg_name = "file")]
+    pub report: Option<PathBuf>,
 }
 
 impl Options {
@@ -44,6 +51,9 @@ impl Options {
         }
         if self.frames == 0 {
             return Err("--frames must be at least 1".into());
+        }
+        if self.report.is_some() && !cfg!(feature = "inspect") {
+            return Err("--report needs the inspector: build with --features inspect".into());
         }
         if self.changes > self.vehicles() {
             return Err(format!(

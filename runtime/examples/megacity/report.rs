@@ -11,6 +11,10 @@ pub struct Timings {
     /// A part of `extracting`.
     pub finding: Vec<Duration>,
     pub extracting: Vec<Duration>,
+    /// Empty without `--report`.
+    pub sampling: Vec<Duration>,
+    #[cfg(feature = "inspect")]
+    pub inspection: Option<pagemark::inspect::Report>,
 }
 
 impl Timings {
@@ -20,6 +24,9 @@ impl Timings {
             moving: Vec::new(),
             finding: Vec::new(),
             extracting: Vec::new(),
+            sampling: Vec::new(),
+            #[cfg(feature = "inspect")]
+            inspection: None,
         }
     }
 }
@@ -47,7 +54,23 @@ pub fn print_results(indexed: &Timings, default: &Timings) {
         &indexed.extracting,
         &default.extracting,
     );
+    if !indexed.sampling.is_empty() {
+        print_step("sample the world", &indexed.sampling, &default.sampling);
+    }
     println!("\nIn both modes, the extracted scene equals a full scan.");
+}
+
+/// Prints what the inspector saw, if it ran, and writes its page.
+#[cfg(feature = "inspect")]
+pub fn publish_inspection(options: &Options, timings: &Timings) -> Result<(), String> {
+    let (Some(path), Some(report)) = (&options.report, &timings.inspection) else {
+        return Ok(());
+    };
+    println!("\nThe inspector, on the {} mode:\n{report}", timings.mode);
+    std::fs::write(path, report.to_html())
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    println!("\nThe heat maps are in {}.", path.display());
+    Ok(())
 }
 
 fn print_step(step: &str, indexed: &[Duration], default: &[Duration]) {

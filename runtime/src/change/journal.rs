@@ -14,7 +14,7 @@ const LEAST_ROWS: usize = 1024;
 /// With 12 bytes an entry, the journal takes at most 3/8 of a byte a row.
 const ROWS_PER_ENTRY: usize = 32;
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub row: u32,
     fetched: Stamp,
     /// `fetched` once the `Mut` has been written through, and `NEVER` until then.
@@ -22,7 +22,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Journal {
+pub(crate) struct Journal {
     /// `Mut`s point into this, so only `make_room` and `clear` may move or remove entries.
     entries: Vec<Entry>,
     /// Rows were removed after this many entries, so those may now name another row or none.
@@ -115,5 +115,21 @@ impl Journal {
                 u64::from(entry.written.load(Relaxed) != NEVER) << (row % WORD),
             );
         }
+    }
+}
+
+#[cfg(feature = "inspect")]
+impl Journal {
+    /// The most entries that a column of so many rows keeps.
+    pub fn limit(rows: usize) -> usize {
+        if rows < LEAST_ROWS {
+            0
+        } else {
+            rows / ROWS_PER_ENTRY
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>()
     }
 }

@@ -49,6 +49,7 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
     for Kept<Inner, FIELDS, COPY>
 {
     const MODE: Mode = Inner::MODE;
+    const KEYED: bool = Inner::KEYED;
     const KEEPS: Keeps = if FIELDS { Keeps::Fields } else { Keeps::Values };
     type Mark = (Inner::Mark, Keeper);
 
@@ -104,9 +105,10 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
 }
 
 /// A mode that stamps rows and keeps nothing.
-pub trait Plain<T>: Tracking<T> + Stamping + super::Bypassable {}
+pub trait Plain<T>: Tracking<T> + Stamping {}
 
-impl<T, M: Tracking<T> + Stamping + super::Bypassable> Plain<T> for M {}
+impl<T> Plain<T> for super::RowTracked {}
+impl<T, const ROWS: usize, const KEYED: bool> Plain<T> for super::PageTracked<ROWS, KEYED> {}
 
 /// `CopyProbe::<T>::IS_COPY` tells whether `T` is known to be `Copy` where it is written: the
 /// inherent constant wins if its bound holds, and that of [`NotCopy`] otherwise.

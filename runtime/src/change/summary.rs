@@ -317,6 +317,27 @@ impl Summary {
     }
 }
 
+#[cfg(feature = "inspect")]
+impl Summary {
+    /// # Safety
+    /// Nobody writes the column while the result is in use.
+    pub unsafe fn journal(&self) -> Option<&Journal> {
+        // SAFETY: without writers, nothing changes the journal.
+        (self.pages.as_ref()).map(|pages| unsafe { &*pages.journal.get() })
+    }
+
+    /// # Safety
+    /// Nobody is writing the column.
+    pub unsafe fn bytes(&self) -> usize {
+        let of_levels = self.pages.as_deref().map_or(0, |Pages { levels, .. }| {
+            let bounds = levels.pages.capacity() + levels.groups.capacity();
+            size_of::<Pages>() + bounds * size_of::<AtomicU32>()
+        });
+        // SAFETY: the same contract.
+        of_levels + unsafe { self.journal() }.map_or(0, Journal::bytes)
+    }
+}
+
 struct EveryRow<'a, F> {
     stamps: &'a [Stamp],
     since: Stamp,

@@ -41,6 +41,9 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
     /// What they keep of the past.
     const KEEPS: Keeps = Keeps::Nothing;
 
+    /// Whether `T` has `#[index]`.
+    const KEYED: bool = false;
+
     /// What a `Mut<T>` holds beside its reference.
     type Mark: Copy;
 
@@ -195,6 +198,7 @@ impl<T, const ROWS: usize, const KEYED: bool> Tracking<T> for PageTracked<ROWS, 
             shift: ROWS.ilog2(),
         }
     };
+    const KEYED: bool = KEYED;
     type Mark = PageMark;
 
     #[inline(always)]

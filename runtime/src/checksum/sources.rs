@@ -30,7 +30,11 @@ impl<T> Default for OfComponent<T> {
 impl<T: Tracked + Serialize> Source for OfComponent<T> {
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
         // A panic loses the feed, and a new one starts from scratch.
-        let feed = self.0.take().unwrap_or_else(|| Feed::new(world, &[]));
+        let feed = self.0.take().unwrap_or_else(|| {
+            #[cfg(feature = "inspect")]
+            world.note_follower::<T>("a checksum");
+            Feed::new(world, &[])
+        });
         if feed.has_news(world) {
             feed.read(world, |news| match news {
                 News::Reset => edits.clear(),

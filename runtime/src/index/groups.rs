@@ -8,6 +8,7 @@ use std::{
     mem, slice,
 };
 
+use super::bytes;
 use crate::entity::Entity;
 
 /// Up to here, shifting a sorted array is cheaper than editing a tree.
@@ -46,6 +47,14 @@ pub(super) struct Groups {
 }
 
 impl Groups {
+    pub fn bytes(&self) -> usize {
+        let crowds = self.crowds.iter().map(|crowd| match crowd {
+            Crowd::Array(array) => bytes::of_vec(array),
+            Crowd::Tree(tree) => bytes::of_tree::<Entity>(tree.len()),
+        });
+        bytes::of_vec(&self.crowds) + bytes::of_vec(&self.vacant) + crowds.sum::<usize>()
+    }
+
     /// Adds an entity that the group lacks.
     pub fn add(&mut self, group: &mut Group, entity: Entity) {
         let crowd = match group.only() {

@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash, hint::black_box, mem};
 
 use super::{
-    IndexEntities, IndexError, KeyMap,
+    IndexEntities, IndexError, KeyMap, bytes,
     groups::{Group, Groups},
     members::Members,
     seeded::{self, SeededMap},
@@ -29,6 +29,12 @@ pub struct HashedIndex<K> {
 }
 
 impl<K> HashedIndex<K> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn bytes(&self) -> usize {
+        bytes::of_map(&self.by_key) + self.groups.bytes() + self.keys.bytes()
+    }
+
     #[doc(hidden)]
     #[must_use]
     pub fn empty() -> Self {

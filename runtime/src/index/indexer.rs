@@ -58,6 +58,9 @@ pub trait IndexKind<T, K>: Sealed<K> {
     fn empty(cell: f32) -> Self::Maps;
 
     #[doc(hidden)]
+    fn bytes(maps: &Self::Maps) -> usize;
+
+    #[doc(hidden)]
     fn agrees(maps: &Self::Maps, entity: Entity, value: Option<&T>, key: impl Fn(&T) -> K) -> bool;
 
     #[doc(hidden)]
@@ -83,6 +86,10 @@ macro_rules! kind {
 
             fn empty(cell: f32) -> $map<K> {
                 $empty(cell)
+            }
+
+            fn bytes(map: &$map<K>) -> usize {
+                map.bytes()
             }
 
             #[inline]
@@ -147,6 +154,9 @@ pub trait Indexed: Tracked {
     fn empty() -> Self::Maps;
 
     #[doc(hidden)]
+    fn bytes(maps: &Self::Maps) -> usize;
+
+    #[doc(hidden)]
     fn agrees(maps: &Self::Maps, entity: Entity, value: Option<&Self>) -> bool;
 
     #[doc(hidden)]
@@ -171,6 +181,10 @@ impl<T: Indexed> IndexKind<T, ()> for AsDeclared {
 
     fn empty(_: f32) -> T::Maps {
         T::empty()
+    }
+
+    fn bytes(maps: &T::Maps) -> usize {
+        T::bytes(maps)
     }
 
     #[inline]

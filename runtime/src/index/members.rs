@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use super::bytes;
 use crate::entity::Entity;
 
 /// Pages keep an index of a few entities small in a large world.
@@ -33,6 +34,11 @@ impl<V> Members<V> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn bytes(&self) -> usize {
+        let filled = self.pages.iter().filter(|page| page.slots.is_some());
+        bytes::of_vec(&self.pages) + filled.count() * size_of::<[Slot<V>; PAGE]>()
     }
 
     #[inline]

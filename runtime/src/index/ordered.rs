@@ -14,7 +14,7 @@ use std::{
 };
 
 use super::{
-    IndexEntities, IndexError, KeyMap, OrderedKey,
+    IndexEntities, IndexError, KeyMap, OrderedKey, bytes,
     groups::{Group, Groups},
     members::Members,
     order::{Sought, Stored, compare},
@@ -30,6 +30,14 @@ pub struct OrderedIndex<K> {
 }
 
 impl<K> OrderedIndex<K> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn bytes(&self) -> usize {
+        bytes::of_tree::<(Stored<K>, Group)>(self.by_key.len())
+            + self.groups.bytes()
+            + self.keys.bytes()
+    }
+
     #[doc(hidden)]
     #[must_use]
     pub fn empty() -> Self {

@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{
+    bytes,
     point::Point,
     seeded::{self, SeededMap},
 };
@@ -44,6 +45,10 @@ pub(super) struct Pyramid<P> {
 }
 
 impl<P> Pyramid<P> {
+    pub fn bytes(&self) -> usize {
+        bytes::of_vec(&self.levels) + self.levels.iter().map(bytes::of_map).sum::<usize>()
+    }
+
     pub fn new() -> Self {
         Self {
             levels: Vec::new(),

@@ -52,6 +52,8 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
             );
         }
         world.made_on_use.get_or_init(|| {
+            #[cfg(feature = "inspect")]
+            Self::note_for_inspectors(world);
             let mut markers = Vec::new();
             F::list_types(&mut markers);
             Self {
@@ -62,6 +64,21 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
                 filter: PhantomData,
             }
         })
+    }
+
+    #[cfg(feature = "inspect")]
+    fn note_for_inspectors(world: &World) {
+        use crate::stamp_readers::{Need, Owner};
+        let bytes = |world: &World| {
+            let slot = Self::of(world);
+            let _upkeep = slot.upkeep.lock().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: the maps change only under that lock.
+            I::Kind::bytes(unsafe { &*slot.maps.get() })
+        };
+        let (id, name) = (std::any::TypeId::of::<T>(), type_name::<Index<T, F, I>>());
+        world
+            .stamp_readers
+            .note(id, name, Need::Feed, Owner::Index(bytes));
     }
 
     /// The maps as of now.

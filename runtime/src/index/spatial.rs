@@ -5,7 +5,7 @@ mod nearest;
 use std::{array, collections::hash_map::Entry, fmt, hint::black_box};
 
 use super::{
-    KeyMap, SpatialKey,
+    KeyMap, SpatialKey, bytes,
     members::Members,
     point::{is_finite, squared_distance},
     pyramid::{Block, Pyramid},
@@ -32,6 +32,13 @@ pub struct SpatialIndex<P> {
 }
 
 impl<P> SpatialIndex<P> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn bytes(&self) -> usize {
+        let in_cells: usize = self.cells.values().map(bytes::of_vec).sum();
+        bytes::of_map(&self.cells) + in_cells + self.occupied.bytes() + self.points.bytes()
+    }
+
     #[doc(hidden)]
     #[must_use]
     pub fn empty(cell: f32) -> Self {

@@ -210,7 +210,7 @@ unsafe impl<T: Component> Use<T> for Reading {
 // SAFETY: it only reads.
 unsafe impl<T: Tracked> Use<T> for ReadingStamps {
     type Item<'w> = Ref<'w, T>;
-    const USAGE: Usage = Usage::Read;
+    const USAGE: Usage = Usage::ReadStamps;
 
     #[inline(always)]
     unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, _: bool) -> Ref<'w, T> {

@@ -44,6 +44,11 @@ impl Footprint {
         written.map(|term| term.key)
     }
 
+    #[cfg(feature = "inspect")]
+    pub fn for_each_stamp_use(&self, visit: &mut impl FnMut(TypeId, crate::stamp_readers::Need)) {
+        super::stamp_uses::for_each(&self.uses, &self.condition, visit);
+    }
+
     pub fn overlap(&self, other: &Self) -> Overlap {
         let contested = || {
             let ours = self.writes().filter(|key| other.uses(key.id));

@@ -23,6 +23,8 @@ pub struct Term {
 pub enum Usage {
     Presence,
     Read,
+    /// Reads the stamps too.
+    ReadStamps,
     Write,
 }
 
@@ -102,6 +104,15 @@ impl Plan {
 
     pub fn footprint(&self) -> Footprint {
         Footprint::new(&self.terms, &self.condition)
+    }
+
+    /// Tells `world` which stamps this needs, as a query outside any system.
+    #[cfg(feature = "inspect")]
+    pub fn note_stamp_uses(&self, world: &World) {
+        use crate::stamp_readers::Owner;
+        super::stamp_uses::for_each(&self.terms, &self.condition, &mut |id, need| {
+            world.stamp_readers.note(id, self.name, need, Owner::Query);
+        });
     }
 
     #[inline]

@@ -58,7 +58,11 @@ impl World {
     #[track_caller]
     pub fn query_filtered<D: QueryData, F: QueryFilter>(&self) -> QueryState<D, F> {
         match QueryState::try_new(self) {
-            Ok(state) => state,
+            Ok(state) => {
+                #[cfg(feature = "inspect")]
+                state.plan.note_stamp_uses(self);
+                state
+            }
             Err(aliased) => panic!("{aliased}"),
         }
     }
@@ -248,9 +252,6 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
 
 impl<D: QueryData, F: QueryFilter> fmt::Debug for QueryState<D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("QueryState")
-            .field("query", &self.plan.name())
-            .field("tables", &self.plan.matches().len())
-            .finish()
+        write!(f, "QueryState<{}, {}>", type_name::<D>(), type_name::<F>())
     }
 }

@@ -16,6 +16,9 @@ pub struct ColumnType {
     kind: TypeId,
     value: ValueType,
     mode: Mode,
+    /// Whether the type has `#[index]`.
+    #[cfg(feature = "inspect")]
+    pub(crate) keyed: bool,
 }
 
 impl ColumnType {
@@ -25,6 +28,8 @@ impl ColumnType {
             kind: TypeId::of::<T>(),
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
+            #[cfg(feature = "inspect")]
+            keyed: T::Tracking::KEYED,
         }
     }
 

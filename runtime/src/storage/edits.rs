@@ -161,10 +161,12 @@ impl Storage {
         now: Stamp,
     ) {
         let route = self.route::<P>(location.table, Direction::Insert);
-        if self
-            .duties
-            .has(Duties::RECORDING | Duties::OBSERVED_GAINS | Duties::OBSERVED_INSERTS)
-        {
+        if self.duties.has(
+            Duties::RECORDING
+                | Duties::OBSERVED_GAINS
+                | Duties::OBSERVED_INSERTS
+                | Duties::COUNTING_MOVES,
+        ) {
             self.note_insert(route, entity, *location);
         }
         let (edge, tables) = self.tables.edge(route);
@@ -194,6 +196,7 @@ impl Storage {
 
     #[cold]
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
+        self.note_traffic(route, location.table);
         let (edge, tables) = self.tables.edge(route);
         self.observers.inserted(&edge.parts, &[entity]);
         if edge.target != location.table {
@@ -264,8 +267,9 @@ impl Storage {
         }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
-        let (edge, tables) = self.tables.edge(route);
         if self.duties.any() {
+            self.note_traffic(route, from.table);
+            let (edge, tables) = self.tables.edge(route);
             let sets = edge
                 .sparse
                 .iter()
@@ -277,6 +281,7 @@ impl Storage {
                 .chain(sets)
                 .for_each(|id| self.observers.removed(id, entity));
         }
+        let (edge, tables) = self.tables.edge(route);
         if edge.target != from.table {
             *location = move_row_evicting(&mut self.directory, tables, edge, from, true);
         }

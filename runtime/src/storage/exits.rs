@@ -122,6 +122,7 @@ impl Storage {
         entity: Entity,
         location: &mut Location,
     ) {
+        self.note_traffic(route, location.table);
         let flushing = Flushing(self);
         let Self {
             directory,

@@ -295,6 +295,16 @@ impl Access {
         types
     }
 
+    /// Shows each type whose stamps its queries need, and what for.
+    #[cfg(feature = "inspect")]
+    pub fn for_each_stamp_use(&self, mut visit: impl FnMut(TypeId, crate::stamp_readers::Need)) {
+        for claim in &self.claims {
+            if let Claim::Rows(rows) = claim {
+                rows.for_each_stamp_use(&mut visit);
+            }
+        }
+    }
+
     /// Adds the access of a system that runs before or after this one.
     pub fn merge(&mut self, other: &Self) {
         self.claims.extend_from_slice(&other.claims);

@@ -108,6 +108,12 @@ impl<I: SystemInput, O> System<I, O> {
             let id = world.id();
             let (body, access) = source.bind(world)?;
             self.deferred = Unshared::new(Deferred::new(self.name, id, access.queues));
+            #[cfg(feature = "inspect")]
+            access.for_each_stamp_use(|id, need| {
+                world
+                    .stamp_readers
+                    .note_system(id, self.name, need, &self.last_run);
+            });
             self.access = access;
             self.simulated = world.is_simulating();
             if self.simulated {

@@ -109,6 +109,8 @@ pub(super) struct RowWrites<T> {
 
 impl<T: Tracked> Source for RowWrites<T> {
     fn open(world: &mut World) -> Self {
+        #[cfg(feature = "inspect")]
+        world.note_follower::<T>("Wait::changed");
         let edits = [Happening::Removed(TypeId::of::<T>()), Happening::Despawned];
         Self {
             edits: edits.map(|happening| Edits::new(world, happening)),
@@ -223,6 +225,8 @@ impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
 
 impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
+        #[cfg(feature = "inspect")]
+        world.note_follower::<T>("Wait::key");
         let removals = Edits::new(world, Happening::Removed(TypeId::of::<T>()));
         let mut moves = Self {
             keys: Vec::new(),

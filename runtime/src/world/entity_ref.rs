@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::World;
+use super::{World, debug};
 use crate::{
     bundle::{Bundle, Shape},
     change::{Mut, Ref},
@@ -47,6 +47,8 @@ impl<'w> EntityRef<'w> {
     #[inline]
     #[must_use]
     pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'w, T>> {
+        #[cfg(feature = "inspect")]
+        self.world.note_get_ref::<T>();
         // SAFETY: the row is the entity's, and the shared borrow keeps writers away.
         self.world
             .view_at(self.entity, self.location, self.world.window_for_reading())
@@ -183,12 +185,12 @@ impl<'w> EntityWorldMut<'w> {
 
 impl fmt::Debug for EntityRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("EntityRef").field(&self.entity).finish()
+        debug::entity("EntityRef", self.world, self.entity, f)
     }
 }
 
 impl fmt::Debug for EntityWorldMut<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("EntityWorldMut").field(&self.entity).finish()
+        debug::entity("EntityWorldMut", self.world, self.entity, f)
     }
 }

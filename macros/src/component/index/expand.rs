@@ -35,6 +35,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     let each = |part: fn(&Map) -> &TokenStream| maps.iter().map(part).collect::<Vec<_>>();
     let (types, empty) = (each(|map| &map.ty), each(|map| &map.empty));
     let (agrees, put) = (each(|map| &map.agrees), each(|map| &map.put));
+    let places = (0..maps.len()).map(syn::Index::from);
 
     let mut bounds = bounds(component);
     if !input.generics.params.is_empty() {
@@ -50,6 +51,10 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
 
             fn empty() -> Self::Maps {
                 #wrapper(#(#empty,)* ::core::marker::PhantomData)
+            }
+
+            fn bytes(__maps: &Self::Maps) -> ::core::primitive::usize {
+                #(__maps.#places.bytes())+*
             }
 
             #[inline]

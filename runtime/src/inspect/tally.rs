@@ -1,0 +1,205 @@
+//! All that the samples have shown of one component.
+
+use fixedbitset::FixedBitSet;
+
+use super::{
+    Setting,
+    census::{Census, Clustering},
+    heat::HeatMap,
+    model::{self, Manner, Work},
+    setting::USUAL_PAGE,
+};
+use crate::{
+    change::{Journal, RowSorter, Signal, WORD},
+    stamp_readers::{Need, StampReader},
+    storage::{ColumnType, Resting},
+    tick::{Stamp, Tick},
+    world::World,
+};
+
+/// Only a journal shows how rows were written. Without one there are two guesses: all by loops,
+/// and all one at a time. With one, the two are equal.
+pub(super) type Guesses<T> = [T; 2];
+
+/// What one setting would have done, over all frames.
+#[derive(Clone, Copy, Default)]
+struct Projection {
+    writing: Guesses<Work>,
+    finding_changed: Guesses<Work>,
+    finding_added: Work,
+}
+
+/// Rows and their runs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    pub rows: u64,
+    runs: u64,
+}
+
+impl Found {
+    fn add(&mut self, census: &Census) {
+        self.rows += census.stamped as u64;
+        self.runs += census.runs as u64;
+    }
+}
+
+/// The counts are sums over all frames.
+pub(super) struct Tally {
+    pub ty: ColumnType,
+    pub rows: u64,
+    pub written: Found,
+    added: Found,
+    pub clustering: Clustering,
+    pub moves: u64,
+    /// The world's count of moves at the last sample.
+    moves_seen: u64,
+    /// For each of the type's readers in the world, how often it ran.
+    runs: Vec<u64>,
+    /// In the order of `Setting::ALL`, or empty until something is written.
+    projections: Vec<Projection>,
+    pub heat: HeatMap,
+    /// For the frame being sampled: the pages of all columns so far, and which have a write.
+    pages: usize,
+    dirty: FixedBitSet,
+}
+
+impl Tally {
+    pub fn new(ty: &ColumnType, moves_seen: u64) -> Self {
+        Self {
+            ty: *ty,
+            rows: 0,
+            written: Found::default(),
+            added: Found::default(),
+            clustering: Clustering::default(),
+            moves: 0,
+            moves_seen,
+            runs: Vec::new(),
+            projections: Vec::new(),
+            heat: HeatMap::default(),
+            pages: 0,
+            dirty: FixedBitSet::new(),
+        }
+    }
+
+    pub fn setting(&self) -> Setting {
+        Setting::of(self.ty.mode())
+    }
+
+    /// The rows of a page of the heat map.
+    pub fn page(&self) -> usize {
+        self.setting().page().unwrap_or(USUAL_PAGE)
+    }
+
+    pub fn add_column(&mut self, resting: Resting<'_>, since: Stamp, sorter: &mut RowSorter) {
+        let (column, first_page, page) = (resting.column(), self.pages, self.page());
+        let rows = column.len();
+        self.rows += rows as u64;
+        self.pages += rows.div_ceil(page);
+        let was_opened = |signal| column.summary(signal).latest() > since;
+        if rows == 0 || self.setting() == Setting::None || !was_opened(Signal::Changed) {
+            return;
+        }
+
+        let (mut written, mut added) = (Census::of(rows), Census::of(rows));
+        self.dirty.grow(self.pages);
+        resting.collect_newer(Signal::Changed, since, sorter);
+        sorter.drain(rows, |word, mask| {
+            written.add(word, mask);
+            // No page has fewer than 16 rows.
+            let lines = (0..4).filter(|line| (mask >> (line * 16)) as u16 != 0);
+            let pages = lines.map(|line| (word * WORD + line * 16) >> page.ilog2());
+            pages.for_each(|page| self.dirty.insert(first_page + page));
+        });
+        if was_opened(Signal::Added) {
+            resting.collect_newer(Signal::Added, since, sorter);
+            sorter.drain(rows, |word, mask| added.add(word, mask));
+        }
+        self.written.add(&written);
+        self.added.add(&added);
+        self.clustering.add(&written);
+
+        let points = if self.ty.key().sparse {
+            [1.0; 2]
+        } else if self.setting().page().is_some() && Journal::limit(rows) != 0 {
+            [model::share_of_points(&written, resting.journalled_after(since)); 2]
+        } else {
+            [0.0, 1.0]
+        };
+        self.project(&written, &added, points);
+    }
+
+    /// `points` is the share of the writes that were made one at a time.
+    fn project(&mut self, written: &Census, added: &Census, points: Guesses<f64>) {
+        let manners = if added.stamped != 0 && added.stamped == written.stamped {
+            [Manner::Edits; 2]
+        } else {
+            [Manner::Loop, Manner::Points]
+        };
+        self.projections
+            .resize(Setting::ALL.len(), Projection::default());
+        for (projection, setting) in self.projections.iter_mut().zip(Setting::ALL) {
+            let writing = manners.map(|manner| model::writing(setting, written, manner));
+            let finding = manners.map(|manner| model::finding(setting, written, manner));
+            for (guess, points) in points.into_iter().enumerate() {
+                let mix =
+                    |[by_loop, by_points]: [Work; 2]| by_loop * (1.0 - points) + by_points * points;
+                projection.writing[guess] += mix(writing);
+                projection.finding_changed[guess] += mix(finding);
+            }
+            if added.stamped != 0 {
+                projection.finding_added += model::finding(setting, added, Manner::Edits);
+            }
+        }
+    }
+
+    /// Ends the frame with the number `frame`, which began after the tick `start`.
+    pub fn end_frame(&mut self, world: &World, frame: u64, start: Tick) {
+        let id = self.ty.key().id;
+        let moves = world.storage.moves_of(id);
+        self.moves += moves - std::mem::replace(&mut self.moves_seen, moves);
+        world.stamp_readers.of(id, |readers| {
+            self.runs.resize(readers.len(), 0);
+            for (runs, reader) in self.runs.iter_mut().zip(readers) {
+                *runs += reader.runs_after(start) as u64;
+            }
+        });
+        let pages = std::mem::take(&mut self.pages);
+        if !self.dirty.is_clear() {
+            self.dirty.grow(pages);
+            self.heat.add(frame, &self.dirty, pages);
+            self.dirty.clear();
+        }
+    }
+
+    /// The mean work of a frame under `setting`. `readers` are the type's.
+    pub fn work_per_frame(
+        &self,
+        setting: Setting,
+        readers: &[StampReader],
+        frames: u64,
+    ) -> Guesses<Work> {
+        let mut projections = self.projections.iter().zip(Setting::ALL);
+        let projection = projections.find(|(_, projected)| *projected == setting);
+        let projection = projection.map_or_else(Projection::default, |(found, _)| *found);
+        [0, 1].map(|guess| {
+            let mut work = projection.writing[guess] + model::moving(setting, self.moves as f64);
+            for (reader, &runs) in readers.iter().zip(&self.runs) {
+                let (finding, found) = match reader.need {
+                    Need::Ref => continue,
+                    Need::AddedFilter => (projection.finding_added, self.added),
+                    _ => (projection.finding_changed[guess], self.written),
+                };
+                let rate = runs as f64 / frames as f64;
+                // One that skips frames has theirs to catch up on, but never more than every row.
+                let at_most = model::scanning(self.rows as f64 * rate);
+                work += if rate < 1.0 && at_most.nanoseconds() < finding.nanoseconds() {
+                    at_most
+                } else {
+                    finding * rate.max(1.0)
+                };
+                work += model::reading(found.rows as f64, found.runs as f64) * rate;
+            }
+            work * (frames as f64).recip()
+        })
+    }
+}

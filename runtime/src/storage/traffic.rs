@@ -1,0 +1,59 @@
+//! Counts the values that edits carry from table to table, while an inspector wants to know.
+//!
+//! The count is a duty, so an edit of a world that nobody inspects does not even test for it.
+
+use std::sync::Weak;
+
+use super::{ABSENT, Duties, Storage};
+use crate::type_map::TypeMap;
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    moves: TypeMap<u64>,
+    /// An inspector is dropped without its world, so this is how the world finds out.
+    inspectors: Weak<()>,
+}
+
+impl Storage {
+    /// Notes that an entity is about to leave the table `source` along the edge `route`.
+    #[inline]
+    pub(super) fn note_traffic(&mut self, route: u32, source: u32) {
+        if self.duties.has(Duties::COUNTING_MOVES) {
+            self.count_move(route, source);
+        }
+    }
+
+    #[cold]
+    fn count_move(&mut self, route: u32, source: u32) {
+        if !self.is_inspected() {
+            return self.duties.set(Duties::COUNTING_MOVES, false);
+        }
+        let (edge, tables) = self.tables.edge(route);
+        if edge.target != source {
+            let columns = tables[source as usize].columns().iter().zip(&edge.moves);
+            for (column, _) in columns.filter(|(_, place)| **place != ABSENT) {
+                *self.traffic.moves.entry(column.id()).or_default() += 1;
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_inspected(&self) -> bool {
+        self.traffic.inspectors.strong_count() != 0
+    }
+
+    /// Counts moves for as long as the result lives.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn begin_inspection(&mut self) -> std::sync::Arc<()> {
+        let token = self.traffic.inspectors.upgrade().unwrap_or_default();
+        self.traffic.inspectors = std::sync::Arc::downgrade(&token);
+        self.duties.set(Duties::COUNTING_MOVES, true);
+        token
+    }
+
+    /// How many values of type `id` have moved during inspections. It never falls.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn moves_of(&self, id: std::any::TypeId) -> u64 {
+        self.traffic.moves.get(&id).copied().unwrap_or(0)
+    }
+}

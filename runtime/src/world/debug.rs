@@ -1,0 +1,68 @@
+//! How a world and its entities print: by what they hold, not by how it is stored.
+
+use std::{collections::BTreeMap, fmt};
+
+use super::World;
+use crate::{entity::Entity, storage::Column};
+
+/// A type's name, which prints without quotes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Name(&'static str);
+
+impl Name {
+    fn of(column: &Column) -> Self {
+        Self(column.ty().key().name)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (storage, tables) = (&self.storage, self.storage.tables.all());
+        let has_rows = |column: &&Column| column.len() != 0;
+        let in_tables = tables.iter().flat_map(|table| table.columns());
+        let mut components = BTreeMap::<Name, usize>::new();
+        for column in in_tables.chain(storage.sparse.columns()).filter(has_rows) {
+            *components.entry(Name::of(column)).or_default() += column.len();
+        }
+        let resources = storage.resources.columns.iter().filter(has_rows);
+        let mut resources: Vec<_> = resources.map(Name::of).collect();
+        // Pagemark keeps state of its own in resources.
+        resources.retain(|name| !name.0.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::")));
+        resources.sort_unstable();
+        let entities: usize = tables.iter().map(|table| table.len()).sum();
+        f.debug_struct("World")
+            .field("entities", &entities)
+            .field("components", &components)
+            .field("resources", &resources)
+            .field("checkpoints", &storage.undo.intervals.len())
+            .finish()
+    }
+}
+
+/// Prints a handle, of the type `handle`, to a live entity.
+pub(super) fn entity(
+    handle: &str,
+    world: &World,
+    entity: Entity,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    let storage = &world.storage;
+    let table = storage.directory.locate(entity).map(|at| at.table);
+    let in_table = table.iter().flat_map(|&at| storage.tables[at].columns());
+    let sparse = storage.sparse.columns().filter(|column| {
+        let set = storage.sparse.find(column.id());
+        set.is_some_and(|set| set.row_of(entity).is_some())
+    });
+    let mut components: Vec<_> = in_table.chain(sparse).map(Name::of).collect();
+    components.sort_unstable();
+    f.debug_struct(handle)
+        .field("id", &entity)
+        .field("components", &components)
+        .finish()
+}

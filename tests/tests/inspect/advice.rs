@@ -1,0 +1,151 @@
+//! The advice where the answer is plain, whatever the model's prices are.
+
+use fastrand::Rng;
+use pagemark::{
+    inspect::{Report, Setting},
+    prelude::*,
+};
+
+use crate::support::*;
+
+const ROWS: usize = 200_000;
+
+/// A run in which `write` does each frame's writes, and one system reads them.
+fn inspect<T: Number + Tracked>(mut write: impl FnMut(&mut World, &[Entity], &mut Rng)) -> Report {
+    let ((mut world, entities), mut random) = (crowd::<T>(ROWS), Rng::with_seed(5));
+    watch(&mut world, 3, |world| {
+        write(world, &entities, &mut random);
+        world.run_system_cached(read::<T>).unwrap();
+    })
+}
+
+fn a_few_points<T: Number>(world: &mut World, entities: &[Entity], random: &mut Rng) {
+    for _ in 0..100 {
+        world
+            .get_mut::<T>(entities[random.usize(..ROWS)])
+            .unwrap()
+            .bump();
+    }
+}
+
+fn in_a_loop<T: Number>(world: &mut World, one_in: usize, random: &mut Rng) {
+    let mut all = world.query::<&mut T>();
+    let chosen = all.iter_mut(world).filter(|_| random.usize(..one_in) == 0);
+    chosen.for_each(|mut value| value.bump());
+}
+
+#[test]
+fn a_few_writes_among_many_rows_deserve_summaries() {
+    let report = inspect::<Plain>(a_few_points::<Plain>);
+    let advice = report.component::<Plain>().unwrap().advice().unwrap();
+    assert!(advice.setting().page().is_some());
+    // A default column does not show how it was written.
+    let (least, most) = advice.seconds_saved().into_inner();
+    assert!(0.0 < least && least < most, "{advice:?}");
+    assert!(advice.to_string().contains("inspect it again"));
+}
+
+#[test]
+fn rows_that_all_change_do_not() {
+    let report = inspect::<Paged>(|world, _, random| in_a_loop::<Paged>(world, 1, random));
+    assert_eq!(advised::<Paged>(&report), Setting::Default);
+    let report = inspect::<Plain>(|world, _, random| in_a_loop::<Plain>(world, 1, random));
+    let advice = report.component::<Plain>().unwrap().advice().unwrap();
+    assert_eq!(
+        (advice.setting(), advice.seconds_saved()),
+        (Setting::Default, 0.0..=0.0)
+    );
+}
+
+#[test]
+fn scattered_writes_need_small_pages_only_if_a_loop_makes_them() {
+    let report = inspect::<Coarse>(a_few_points::<Coarse>);
+    assert_eq!(advised::<Coarse>(&report).page(), Some(4096));
+
+    let report =
+        inspect::<Coarse>(|world, _, random| in_a_loop::<Coarse>(world, ROWS / 100, random));
+    let advice = report.component::<Coarse>().unwrap().advice().unwrap();
+    assert!(advice.setting().page().unwrap() <= 256, "{advice:?}");
+    let (least, most) = advice.seconds_saved().into_inner();
+    assert!(0.0 < least && least == most, "{advice:?}");
+}
+
+#[test]
+fn a_column_that_is_borrowed_but_never_written_is_still_scanned() {
+    let report = inspect::<Plain>(|world, _, random| in_a_loop::<Plain>(world, usize::MAX, random));
+    assert_eq!(
+        report.component::<Plain>().unwrap().written_share(),
+        Some(0.0)
+    );
+    assert!(advised::<Plain>(&report).page().is_some());
+}
+
+#[test]
+fn a_component_at_rest_keeps_its_setting() {
+    assert_eq!(
+        advised::<Plain>(&inspect::<Plain>(|_, _, _| {})),
+        Setting::Default
+    );
+    assert_eq!(
+        advised::<Coarse>(&inspect::<Coarse>(|_, _, _| {})).page(),
+        Some(4096)
+    );
+}
+
+#[test]
+fn a_reader_costs_only_the_frames_in_which_it_runs() {
+    let gain = |one_in: usize| {
+        let ((mut world, entities), mut frame) = (crowd::<Plain>(ROWS), 0_usize);
+        let report = watch(&mut world, 8, |world| {
+            world.get_mut::<Plain>(entities[frame]).unwrap().bump();
+            if frame.is_multiple_of(one_in) {
+                world.run_system_cached(read::<Plain>).unwrap();
+            }
+            frame += 1;
+        });
+        *report
+            .component::<Plain>()
+            .unwrap()
+            .advice()
+            .unwrap()
+            .seconds_saved()
+            .end()
+    };
+    let ratio = gain(1) / gain(4);
+    assert!((3.5..4.5).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn a_reader_of_additions_gains_only_if_there_are_any() {
+    let advice = |spawns: bool| {
+        let (mut world, entities) = crowd::<Plain>(ROWS);
+        advised::<Plain>(&watch(&mut world, 3, |world| {
+            world.get_mut::<Plain>(entities[0]).unwrap().bump();
+            world.spawn_batch(spawns.then(Plain::default));
+            world
+                .run_system_cached(|_: Query<(), Added<Plain>>| {})
+                .unwrap();
+        }))
+    };
+    assert_eq!(advice(false), Setting::Default);
+    assert!(advice(true).page().is_some());
+}
+
+#[test]
+fn a_type_with_an_index_stays_indexed_though_nothing_uses_it() {
+    #[derive(Component, Clone, Default)]
+    #[component(history)]
+    struct Keyed(#[index] u32);
+
+    impl Number for Keyed {
+        fn bump(&mut self) {
+            self.0 += 1;
+        }
+    }
+
+    let (mut world, _) = crowd::<Keyed>(ROWS);
+    let report = watch(&mut world, 2, |world| {
+        in_a_loop::<Keyed>(world, 1, &mut Rng::with_seed(1))
+    });
+    assert!(advised::<Keyed>(&report).page().is_some());
+}

@@ -1,0 +1,10 @@
+//! The inspector, and how the public types print.
+
+mod advice;
+mod bad_input;
+mod debug;
+mod memory;
+mod model;
+mod output;
+mod readers;
+mod support;
