@@ -8,12 +8,13 @@ mod rows {
     pub mod reclaiming;
     pub mod rollback;
     mod scene;
+    mod window;
     pub mod writing;
 }
 
 use std::process::ExitCode;
 
-use pagemark_benches::harness::{CountingAllocator, Report};
+use pagemark_benches::harness::{Case, CountingAllocator, Report, Target};
 
 #[global_allocator]
 static HEAP: CountingAllocator = CountingAllocator::new();
@@ -21,7 +22,12 @@ static HEAP: CountingAllocator = CountingAllocator::new();
 fn main() -> ExitCode {
     let mut report = Report::from_args();
     rows::writing::report(&mut report);
-    rows::rollback::report(&mut report);
+    report.time(
+        &Case::new("rewind 8 frames of 1M and replay")
+            .contender("history", rows::rollback::by_history)
+            .contender("memcpy", rows::rollback::by_copying)
+            .target(Target::speed_at_least(25.0, "history", "memcpy")),
+    );
     rows::bookkeeping::report(&mut report);
     rows::memory::report(&mut report, &HEAP);
     rows::past_reads::report(&mut report);

@@ -3,7 +3,8 @@
 use pagemark::prelude::*;
 use pagemark_benches::harness::{Case, Report, Target, Workload};
 
-use super::scene::{MILLION, Scene, Vector};
+use super::scene::Scene;
+use super::window::{MILLION, Vector};
 
 /// One call is too short to time.
 const CALLS: usize = 256;

@@ -2,7 +2,8 @@
 
 use pagemark_benches::harness::{CountingAllocator, Limit, Report};
 
-use super::scene::{MILLION, Scene, Vector, Window};
+use super::scene::Scene;
+use super::window::{MILLION, Vector, Window};
 
 const WINDOW: usize = 8;
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use pagemark::prelude::*;
 use pagemark_benches::harness::{Case, Limit, Report, Target, Workload};
 
-use super::scene::MILLION;
+use super::window::MILLION;
 
 type Despawn = fn(&mut World, Vec<Entity>);
 

@@ -1,12 +1,14 @@
-//! A rollback by history, against one by copying the whole state every frame.
+//! A rollback by history, against one by copying the whole state every frame. The shoot-out
+//! compiles this file too.
 
 use std::array;
 
 use fastrand::Rng;
 use pagemark::prelude::*;
-use pagemark_benches::harness::{Case, Report, Target, Workload};
+use pagemark_harness::Workload;
+use pagemark_harness::memory::vec_on_huge_pages;
 
-use super::scene::{MILLION, Vector, Window, digest};
+use super::window::{MILLION, Vector, Window, digest};
 
 const FRAMES: usize = 8;
 /// The state before the oldest frame, and after each.
@@ -15,16 +17,19 @@ const WRITES_PER_FRAME: usize = 1_000;
 /// Of 12 bytes each. All are written, so that the copy can skip none.
 const COLUMNS: usize = 3;
 
-pub fn report(report: &mut Report) {
-    let case = Case::new("rewind 8 frames of 1M and replay")
-        .contender("history", || Box::new(Rollback::new(Rewinding::new())))
-        .contender("memcpy", || Box::new(Rollback::new(Copying::new())))
-        .target(Target::speed_at_least(10.0, "history", "memcpy"));
-    report.time(&case);
+pub fn by_history() -> Box<dyn Workload> {
+    Box::new(Rollback::new(Rewinding::new()))
+}
+
+pub fn by_copying() -> Box<dyn Workload> {
+    Box::new(Rollback::new(Copying::new()))
 }
 
 trait Game {
-    fn add(&mut self, column: usize, row: usize, amount: f32);
+    type Id: Copy;
+
+    fn id_of(&self, row: usize) -> Self::Id;
+    fn add(&mut self, column: usize, id: Self::Id, amount: f32);
     fn save(&mut self);
     /// Goes back to the oldest of the last [`SAVES`] saves.
     fn load(&mut self);
@@ -32,36 +37,50 @@ trait Game {
 }
 
 /// Each replay writes other rows than the frames it replaces, so a wrong load shows in the checksum.
-struct Rollback<G> {
+struct Rollback<G: Game> {
     game: G,
     rng: Rng,
+    /// The writes of the coming frames. Drawing them, and finding their ids, is not timed.
+    script: Vec<(G::Id, f32)>,
 }
 
 impl<G: Game> Rollback<G> {
     fn new(game: G) -> Self {
-        let rng = Rng::with_seed(1);
-        let mut this = Self { game, rng };
-        (0..SAVES).for_each(|_| this.frame());
+        let mut this = Self {
+            game,
+            rng: Rng::with_seed(1),
+            script: Vec::new(),
+        };
+        this.draw(SAVES);
+        this.play();
         this
     }
 
-    fn frame(&mut self) {
-        for write in 0..WRITES_PER_FRAME {
-            let (row, amount) = (self.rng.usize(..MILLION), self.rng.f32());
-            self.game.add(write % COLUMNS, row, amount);
+    fn draw(&mut self, frames: usize) {
+        let write = |_| (self.game.id_of(self.rng.usize(..MILLION)), self.rng.f32());
+        self.script = (0..frames * WRITES_PER_FRAME).map(write).collect();
+    }
+
+    fn play(&mut self) {
+        for frame in self.script.chunks(WRITES_PER_FRAME) {
+            for (write, &(id, amount)) in frame.iter().enumerate() {
+                self.game.add(write % COLUMNS, id, amount);
+            }
+            self.game.save();
         }
-        self.game.save();
     }
 }
 
 impl<G: Game> Workload for Rollback<G> {
     fn prepare(&mut self) {
-        self.frame();
+        self.draw(1);
+        self.play();
+        self.draw(FRAMES);
     }
 
     fn run(&mut self) {
         self.game.load();
-        (0..FRAMES).for_each(|_| self.frame());
+        self.play();
     }
 
     fn checksum(&mut self) -> u64 {
@@ -86,8 +105,8 @@ impl Rewinding {
         }
     }
 
-    fn add_to<const N: usize>(&mut self, row: usize, amount: f32) {
-        let vector = self.world.get_mut::<Vector<N>>(self.entities[row]);
+    fn add_to<const N: usize>(&mut self, entity: Entity, amount: f32) {
+        let vector = self.world.get_mut::<Vector<N>>(entity);
         vector.expect("it was spawned with one").0[0] += amount;
     }
 
@@ -98,11 +117,17 @@ impl Rewinding {
 }
 
 impl Game for Rewinding {
-    fn add(&mut self, column: usize, row: usize, amount: f32) {
+    type Id = Entity;
+
+    fn id_of(&self, row: usize) -> Entity {
+        self.entities[row]
+    }
+
+    fn add(&mut self, column: usize, entity: Entity, amount: f32) {
         match column {
-            0 => self.add_to::<0>(row, amount),
-            1 => self.add_to::<1>(row, amount),
-            _ => self.add_to::<2>(row, amount),
+            0 => self.add_to::<0>(entity, amount),
+            1 => self.add_to::<1>(entity, amount),
+            _ => self.add_to::<2>(entity, amount),
         }
     }
 
@@ -136,7 +161,12 @@ struct Copying {
 
 impl Copying {
     fn new() -> Self {
-        let state = || array::from_fn(|_| vec![[0.0; 3]; MILLION]);
+        let column = |_| {
+            let mut column = vec_on_huge_pages(MILLION);
+            column.resize(MILLION, [0.0; 3]);
+            column
+        };
+        let state = || array::from_fn(column);
         Self {
             present: state(),
             ring: array::from_fn(|_| state()),
@@ -152,6 +182,12 @@ fn copy(from: &State, to: &mut State) {
 }
 
 impl Game for Copying {
+    type Id = usize;
+
+    fn id_of(&self, row: usize) -> usize {
+        row
+    }
+
     fn add(&mut self, column: usize, row: usize, amount: f32) {
         self.present[column][row][0] += amount;
     }

@@ -3,7 +3,7 @@
 use pagemark::prelude::*;
 use pagemark_benches::harness::{Case, Report, Target, Workload};
 
-use super::scene::{MILLION, Vector, Window, digest};
+use super::window::{MILLION, Vector, Window, digest};
 
 #[derive(Component, Default)]
 struct Plain([f32; 3]);

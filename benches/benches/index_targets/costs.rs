@@ -7,12 +7,11 @@ use std::{
 
 use fastrand::Rng;
 use pagemark::prelude::*;
-use pagemark_benches::{
-    engines::INDEXED,
-    harness::{Case, CountingAllocator, Limit, Report, Target, Workload},
-};
+use pagemark_benches::harness::{Case, CountingAllocator, Limit, Report, Target, Workload};
 
 use crate::{ENTITIES, NetId, PAGEMARK, key, world_of_ids};
+
+const INDEXED: &str = "indexed";
 
 pub fn report(report: &mut Report, heap: &CountingAllocator) {
     // The two run the same code, so the margin is for noise.

@@ -1,12 +1,11 @@
 //! A frame that gives a few entities new keys, and then looks one up. The writes are timed too.
 
 use fastrand::Rng;
-use pagemark_benches::{
-    engines::BEVY,
-    harness::{Case, Report, Target, Workload},
-};
+use pagemark_benches::harness::{Case, Report, Target, Workload};
 
 use crate::{ENTITIES, NetId, PAGEMARK, key, world_of_ids};
+
+const BEVY: &str = "bevy_ecs";
 
 pub fn report(report: &mut Report) {
     for (name, writes, least) in [

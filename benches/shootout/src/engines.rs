@@ -1,0 +1,72 @@
+//! Compiles the text in `workloads/shared/` for each of pagemark's modes.
+
+#![expect(clippy::duplicate_mod, reason = "every mode runs the same text")]
+
+use pagemark_workloads::{Engine, Job, components, each, names};
+
+pub const ENGINES: &[Engine] = &[
+    Engine::of::<untracked::everyday::Bodies>(names::UNTRACKED),
+    Engine::of::<default::everyday::Bodies>(names::DEFAULT),
+    Engine::of::<indexed::everyday::Bodies>(names::INDEXED),
+    Engine::of::<default_sparse::everyday::Bodies>(names::DEFAULT_SPARSE),
+    Engine::of::<indexed_sparse::everyday::Bodies>(names::INDEXED_SPARSE),
+];
+
+/// Gives the shared text what it needs of its parent.
+macro_rules! mode {
+    ($change:tt, $storage:tt, tracked: $tracked:literal, $($jobs:expr),*) => {
+        use super::*;
+
+        components!(
+            pagemark,
+            [change = $change, storage = $storage],
+            [change = $change, storage = "SparseSet"]
+        );
+
+        const TRACKED: bool = $tracked;
+        const JOBS: &[everyday::Jobs] = &[$($jobs),*];
+
+        pub trait Insertable: ecs::Bundle + Default {}
+        impl<B: ecs::Bundle + Default> Insertable for B {}
+
+        fn insert<B: Insertable>() -> Option<Job<everyday::Bodies>> {
+            each(|everyday::Bodies(world), entity| _ = world.entity_mut(entity).insert(B::default()))
+        }
+    };
+}
+
+#[path = "../../workloads/shared"]
+mod untracked {
+    pub mod everyday;
+    mode!("none", "Table", tracked: false, everyday::jobs);
+}
+
+#[path = "../../workloads/shared"]
+mod default {
+    mod changes;
+    pub mod everyday;
+    mod wide;
+    mode!("default", "Table", tracked: true, everyday::jobs, changes::jobs, wide::jobs);
+}
+
+#[path = "../../workloads/shared"]
+mod indexed {
+    mod changes;
+    pub mod everyday;
+    mod wide;
+    mode!("indexed", "Table", tracked: true, everyday::jobs, changes::jobs, wide::jobs);
+}
+
+#[path = "../../workloads/shared"]
+mod default_sparse {
+    mod changes;
+    pub mod everyday;
+    mode!("default", "SparseSet", tracked: true, everyday::jobs, changes::jobs);
+}
+
+#[path = "../../workloads/shared"]
+mod indexed_sparse {
+    mod changes;
+    pub mod everyday;
+    mode!("indexed", "SparseSet", tracked: true, everyday::jobs, changes::jobs);
+}
