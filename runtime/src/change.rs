@@ -15,7 +15,7 @@ pub use kept::{CopyProbe, Keeper, Keeping, Kept, NotCopy};
 pub(crate) use kernel::newer_in_word;
 pub use refs::{Mut, Ref, write_field};
 pub(crate) use row_set::{Bits, RowSet, WORD, low_bits};
-pub(crate) use row_sorter::RowSorter;
+pub(crate) use row_sorter::{Patch, RowSorter};
 pub(crate) use summary::Summary;
 pub use tracking::{Bypassable, PageTracked, RowTracked, Stamping, Tracking, Untracked};
 pub(crate) use tracking::{Mode, Site};

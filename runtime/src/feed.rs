@@ -18,6 +18,7 @@ use crate::{
     change::{Bits, Signal, Summary, WORD},
     component::Tracked,
     entity::Entity,
+    memory::prefetch,
     storage::{Column, Edit, InboxId},
     tick::{NEVER, Stamp},
     world::World,
@@ -29,6 +30,9 @@ const LEAST_ROOM: usize = 1024;
 
 /// Rows come so many at a time, so that a reader can overlap their cache misses.
 pub(crate) const BATCH: usize = 64;
+
+/// How many rows are found ahead of the one that is shown.
+const LOOKAHEAD: usize = 16;
 
 /// No count of deliveries is this, so a feed that has it has news.
 const UNREAD: u64 = u64::MAX;
@@ -174,13 +178,25 @@ impl<T: Tracked> Feed<T> {
             if summary.latest() <= since {
                 return;
             }
+            // The rows wait in a ring while their entities and values are loaded.
+            let (mut waiting, mut found) = ([0; LOOKAHEAD], 0);
+            let add = |word, mask| {
+                for row in Bits(mask).map(|bit| word * WORD + bit) {
+                    prefetch(entities.as_ptr().wrapping_add(row));
+                    prefetch(column.first_value::<T>().wrapping_add(row));
+                    let due =
+                        std::mem::replace(&mut waiting[found % LOOKAHEAD], row as u32) as usize;
+                    if found >= LOOKAHEAD {
+                        visit(column, due, entities[due]);
+                    }
+                    found += 1;
+                }
+            };
             // SAFETY: `&World` keeps the column's writers away.
-            unsafe {
-                summary.for_each_newer(column.stamps(Signal::Changed), since, |word, mask| {
-                    Bits(mask)
-                        .map(|bit| word * WORD + bit)
-                        .for_each(|row| visit(column, row, entities[row]));
-                });
+            unsafe { summary.for_each_newer(column.stamps(Signal::Changed), since, add) };
+            for place in found.saturating_sub(LOOKAHEAD)..found {
+                let due = waiting[place % LOOKAHEAD] as usize;
+                visit(column, due, entities[due]);
             }
         });
     }

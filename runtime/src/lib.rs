@@ -77,14 +77,15 @@ pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, Sys
 pub use query::QueryParIter;
 pub use query::{
     Added, AnyOf, Changed, Has, Or, Query, QueryData, QueryEntityError, QueryFilter, QueryIter,
-    QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter, QuerySingleError, QueryState,
-    ReadOnlyQueryData, With, Without,
+    QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter, QuerySingleError, QuerySlices,
+    QueryState, ReadOnlyQueryData, SliceData, TableRows, With, Without,
 };
 pub use rewind::{Change, Checkpoint, HistoryError, Past};
 pub use schedule::{
     Condition, IntoScheduleConfigs, IntoSystemSet, Schedule, ScheduleBuildError, ScheduleConfigs,
     ScheduleSet, ScheduleSystem, SystemCondition, SystemSet, Threading, common_conditions,
 };
+pub use storage::SliceMut;
 pub use system::{
     In, IntoSystem, Local, ParamSet, ReadOnlySystemParam, RemovedComponents, RemovedIter, Res,
     ResMut, Result, RunSystemError, Single, SystemId, SystemInput, SystemParam,

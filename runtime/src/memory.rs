@@ -61,12 +61,7 @@ impl Buffer {
             return;
         }
         if wants_huge_pages(layout.size()) && self.bytes != 0 {
-            let mut larger = Self::new(self.item);
-            larger.grow(capacity);
-            // SAFETY: both allocations have this many bytes, and they are distinct.
-            unsafe { ptr::copy_nonoverlapping(self.start::<u8>(), larger.start(), self.bytes) };
-            *self = larger;
-            return;
+            return self.move_to_new(capacity);
         }
         // SAFETY: the new size is valid and not 0, and `realloc` gets the layout of the invariant.
         let start = unsafe {
@@ -78,6 +73,22 @@ impl Buffer {
         self.start = NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout));
         self.bytes = layout.size();
         prefer_huge_pages(start, self.bytes);
+    }
+
+    /// Gives up the room beyond `capacity` items, and keeps the bytes of those.
+    pub fn shrink(&mut self, capacity: usize) {
+        if self.item.size().saturating_mul(capacity) < self.bytes {
+            self.move_to_new(capacity);
+        }
+    }
+
+    fn move_to_new(&mut self, capacity: usize) {
+        let mut new = Self::new(self.item);
+        new.grow(capacity);
+        let bytes = self.bytes.min(new.bytes);
+        // SAFETY: both allocations have this many bytes, and they are distinct.
+        unsafe { ptr::copy_nonoverlapping(self.start::<u8>(), new.start(), bytes) };
+        *self = new;
     }
 
     fn layout(&self) -> Layout {

@@ -3,11 +3,10 @@
 
 use std::{
     any::{Any, TypeId},
-    hash::{BuildHasher, BuildHasherDefault},
     sync::OnceLock,
 };
 
-use crate::type_map::TypeHasher;
+use crate::type_map::bucket_of;
 
 const CHAINS: usize = 16;
 
@@ -30,8 +29,7 @@ impl OnceMap {
     /// `make` must not use the map.
     #[inline]
     pub fn get_or_init<V: Any + Send + Sync>(&self, make: impl Fn() -> V) -> &V {
-        let hash = BuildHasherDefault::<TypeHasher>::default().hash_one(TypeId::of::<V>());
-        let mut link = &self.chains[hash as usize % CHAINS];
+        let mut link = &self.chains[bucket_of(TypeId::of::<V>(), CHAINS)];
         loop {
             let node = link.get_or_init(|| {
                 Box::new(Node {

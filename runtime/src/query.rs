@@ -14,9 +14,12 @@ mod parallel;
 mod plan;
 mod scope;
 mod select;
+mod selection;
+mod slices;
 #[cfg(feature = "inspect")]
 mod stamp_uses;
 mod state;
+mod walk;
 
 pub use combine::{AnyOf, Has};
 pub use data::{QueryData, ReadOnlyQueryData};
@@ -29,6 +32,7 @@ pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
 #[cfg(feature = "rayon")]
 pub use parallel::QueryParIter;
 pub(crate) use plan::Aliased;
+pub use slices::{QuerySlices, SliceData, TableRows};
 pub use state::QueryState;
 
 use crate::{storage::Storage, tick::Window};

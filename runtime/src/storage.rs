@@ -13,7 +13,9 @@ mod parts;
 mod resources;
 mod restore;
 mod restore_values;
+mod slice_mut;
 mod sparse;
+mod spawning;
 mod table;
 mod tables;
 mod traffic;
@@ -38,6 +40,7 @@ pub(crate) use observers::{Happening, Observers};
 pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
+pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::Table;
 pub(crate) use tables::{ABSENT, Tables};
@@ -89,6 +92,9 @@ impl Duties {
     const OBSERVED_INSERTS: u8 = 16;
     /// An inspector counts the moves between tables.
     const COUNTING_MOVES: u8 = 32;
+    /// Those that concern an insert.
+    const NOTING_INSERTS: u8 =
+        Self::RECORDING | Self::OBSERVED_GAINS | Self::OBSERVED_INSERTS | Self::COUNTING_MOVES;
 
     #[inline]
     fn any(&mut self) -> bool {
@@ -136,6 +142,13 @@ impl Storage {
         }))
     }
 
+    /// Gives up the room for rows and ids that are not in use.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.directory.shrink_to_fit();
+        (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
+        self.sparse.shrink_to_fit();
+    }
+
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the
     /// value's row. `sparse` is the type's.
     #[inline(always)]
@@ -164,11 +177,7 @@ impl Storage {
             Some((set.column(), set.entities(), set.row_of(entity)?))
         } else {
             let table = &self.tables[location.table];
-            Some((
-                &table.columns()[table.column_of(id)?],
-                table.entities(),
-                location.row as usize,
-            ))
+            Some((table.column(id)?, table.entities(), location.row as usize))
         }
     }
 }

@@ -3,11 +3,17 @@
 use std::{
     any::TypeId,
     collections::HashMap,
-    hash::{BuildHasherDefault, Hasher},
+    hash::{BuildHasher, BuildHasherDefault, Hasher},
 };
 
 /// Its order differs between builds, so nothing that users see may depend on it.
 pub(crate) type TypeMap<V> = HashMap<TypeId, V, BuildHasherDefault<TypeHasher>>;
+
+/// One of `buckets`, which the compiler works out for a type that it knows.
+#[inline(always)]
+pub(crate) fn bucket_of(id: TypeId, buckets: usize) -> usize {
+    BuildHasherDefault::<TypeHasher>::default().hash_one(id) as usize % buckets
+}
 
 /// A `TypeId` is a hash already, and using it as it is lets look-ups be computed at compile time.
 #[derive(Default)]
@@ -28,5 +34,88 @@ impl Hasher for TypeHasher {
     #[inline]
     fn finish(&self) -> u64 {
         self.0
+    }
+}
+
+/// Where the item of each type is in a list that only grows.
+///
+/// A look-up mostly takes so few instructions that a loop of them overlaps its cache misses.
+pub(crate) struct TypePlaces {
+    /// For each bucket of types, the place of one of its items, or `NO_GUESS` if it has none.
+    guesses: [u8; BUCKETS],
+    all: TypeMap<u32>,
+}
+
+const BUCKETS: usize = 128;
+
+const NO_GUESS: u8 = u8::MAX;
+
+impl Default for TypePlaces {
+    fn default() -> Self {
+        Self {
+            guesses: [NO_GUESS; BUCKETS],
+            all: TypeMap::default(),
+        }
+    }
+}
+
+impl TypePlaces {
+    /// Notes that the next item has the type `id`, which no other has.
+    pub fn push(&mut self, id: TypeId) {
+        let (place, guess) = (self.all.len(), &mut self.guesses[bucket_of(id, BUCKETS)]);
+        if *guess == NO_GUESS {
+            // A wrong guess is only slow.
+            *guess = (place % usize::from(NO_GUESS)) as u8;
+        }
+        self.all.insert(id, place as u32);
+    }
+
+    /// The item of type `id`, and its place.
+    #[inline(always)]
+    pub fn find<'a, T>(
+        &self,
+        id: TypeId,
+        items: &'a [T],
+        id_of: impl Fn(&T) -> TypeId,
+    ) -> Option<(usize, &'a T)> {
+        let guess = self.guesses[bucket_of(id, BUCKETS)];
+        match items.get(usize::from(guess)) {
+            Some(item) if id_of(item) == id => Some((guess.into(), item)),
+            _ if guess == NO_GUESS => None,
+            _ => self.search(id).map(|place| (place, &items[place])),
+        }
+    }
+
+    #[cold]
+    fn search(&self, id: TypeId) -> Option<usize> {
+        self.all.get(&id).map(|&place| place as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_of_more_types_than_guesses_is_found() {
+        fn sixteen<T: 'static>() -> [TypeId; 16] {
+            macro_rules! arrays {
+                ($($len:literal)*) => { [$(TypeId::of::<[T; $len]>()),*] };
+            }
+            arrays!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+        }
+        macro_rules! times_sixteen {
+            ($($len:literal)*) => { [$(sixteen::<[u8; $len]>()),*].concat() };
+        }
+
+        let ids = times_sixteen!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+        let mut places = TypePlaces::default();
+        for count in 0..ids.len() {
+            for (place, &id) in ids.iter().enumerate() {
+                let found = places.find(id, &ids[..count], |&id| id);
+                assert_eq!(found, (place < count).then_some((place, &id)));
+            }
+            places.push(ids[count]);
+        }
     }
 }

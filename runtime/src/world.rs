@@ -271,6 +271,25 @@ impl World {
         self.storage.despawn_batch(entities.into_iter())
     }
 
+    /// Gives back the memory of the rows that entities have left, as after a level is unloaded. It
+    /// changes no answer, id or order, and checkpoints stay usable.
+    ///
+    /// It copies each column that has room to spare, and frees the indexes, which are built again at
+    /// their next use. 20 bytes stay for each id that can be handed out again.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// # #[derive(Component)] struct Tree(u32);
+    /// let mut world = World::new();
+    /// let forest: Vec<Entity> = world.spawn_batch((0..100_000).map(Tree)).collect();
+    /// world.despawn_batch(forest);
+    /// world.shrink_to_fit();
+    /// ```
+    pub fn shrink_to_fit(&mut self) {
+        self.storage.shrink_to_fit();
+        drop(std::mem::take(&mut self.made_on_use));
+    }
+
     /// Waits until the reclaimer has dropped all that this world has handed to it.
     ///
     /// ```

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::WORD;
+use super::{Patch, WORD};
 use crate::tick::{NEVER, Stamp};
 
 /// A column of fewer rows is scanned faster than a journal is kept.
@@ -36,7 +36,7 @@ impl Journal {
     #[inline]
     pub fn note(&mut self, row: usize, now: Stamp) -> Option<&AtomicU32> {
         let clustered = std::mem::replace(&mut self.last_word, row / WORD) == row / WORD;
-        if clustered || self.entries.len() == self.entries.capacity() {
+        if clustered || self.is_full() {
             return None;
         }
         let entry = Entry {
@@ -45,6 +45,11 @@ impl Journal {
             written: AtomicU32::new(NEVER),
         };
         Some(&self.entries.push_mut(entry).written)
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.entries.len() == self.entries.capacity()
     }
 
     #[inline]
@@ -93,28 +98,26 @@ impl Journal {
         self.entries.len() - self.first_after(since)
     }
 
-    /// Shows the rows written after `since`. Only doubtful entries cost a look at `stamps`.
+    /// The rows written after `since`, among some empty patches. Only doubtful entries cost a look at
+    /// `stamps`.
     #[inline]
-    pub fn for_each_newer(
+    pub fn newer(
         &self,
         stamps: &[Stamp],
         since: Stamp,
-        mut found: impl FnMut(usize, u64),
+    ) -> (
+        impl ExactSizeIterator<Item = Patch>,
+        impl ExactSizeIterator<Item = Patch>,
     ) {
         let first = self.first_after(since);
         let (doubtful, exact) = self.entries[first..].split_at(self.doubtful.saturating_sub(first));
-        for row in doubtful.iter().map(|entry| entry.row as usize) {
-            if let Some(&stamp) = stamps.get(row) {
-                found(row / WORD, u64::from(stamp > since) << (row % WORD));
-            }
-        }
-        for entry in exact {
+        let checked = doubtful.iter().map(move |entry| {
             let row = entry.row as usize;
-            found(
-                row / WORD,
-                u64::from(entry.written.load(Relaxed) != NEVER) << (row % WORD),
-            );
-        }
+            Patch::of_row(row, stamps.get(row).is_some_and(|&stamp| stamp > since))
+        });
+        let trusted =
+            |entry: &Entry| Patch::of_row(entry.row as usize, entry.written.load(Relaxed) != NEVER);
+        (checked, exact.iter().map(trusted))
     }
 }
 

@@ -88,23 +88,27 @@ mod native {
 
     use super::{Kernel, Scan, Stamp, WORD, one_by_one};
 
-    /// AVX2.
+    /// AVX2, and the bit instructions that came with it.
     #[derive(Clone, Copy)]
     pub struct Native(());
 
     impl Native {
         #[inline]
         pub fn detect() -> Option<Self> {
-            is_x86_feature_detected!("avx2").then_some(Self(()))
+            let has_all = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("popcnt");
+            has_all.then_some(Self(()))
         }
 
         #[inline]
         pub fn run<S: Scan>(self, scan: S) -> S::Output {
-            #[target_feature(enable = "avx2")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
             fn with_avx2<S: Scan>(scan: S, kernel: Native) -> S::Output {
                 scan.run(kernel)
             }
-            // SAFETY: `self` proves AVX2.
+            // SAFETY: `self` proves the features.
             unsafe { with_avx2(scan, self) }
         }
 

@@ -44,6 +44,21 @@ impl RowSet {
         self.occupied.resize(words.div_ceil(WORD), 0);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        let words = self
+            .words
+            .iter()
+            .rposition(|&word| word != 0)
+            .map_or(0, |last| last + 1);
+        for (level, len) in [
+            (&mut self.words, words),
+            (&mut self.occupied, words.div_ceil(WORD)),
+        ] {
+            level.truncate(len);
+            level.shrink_to_fit();
+        }
+    }
+
     #[inline]
     pub fn word(&self, word: usize) -> u64 {
         self.words.get(word).copied().unwrap_or(0)

@@ -1,6 +1,9 @@
 //! Puts rows that were found in any order into the order of their table.
 
-use super::{Bits, WORD};
+use super::{
+    WORD,
+    kernel::{self, Kernel, Scan},
+};
 
 /// Up to this many finds, a plain sort beats any pass over the table's size.
 const MOST_TO_COMPARE: usize = 32;
@@ -8,89 +11,143 @@ const MOST_TO_COMPARE: usize = 32;
 /// That pass takes longer in a larger table, which allows one more find for so many rows.
 const ROWS_PER_COMPARED_FIND: usize = 16_384;
 
-/// Collects masks of rows, and gives them back merged and by ascending word.
+/// Some of the 64 rows of one word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, packed(4))]
+pub(crate) struct Patch {
+    pub word: u32,
+    pub mask: u64,
+}
+
+impl Patch {
+    #[inline(always)]
+    pub fn new(word: usize, mask: u64) -> Self {
+        let word = word as u32;
+        Self { word, mask }
+    }
+
+    /// The patch of just `row`, or an empty one.
+    #[inline(always)]
+    pub fn of_row(row: usize, present: bool) -> Self {
+        Self::new(row / WORD, u64::from(present) << (row % WORD))
+    }
+
+    /// The row of the mask's lowest bit.
+    #[inline(always)]
+    pub fn base(self) -> usize {
+        self.word as usize * WORD
+    }
+
+    #[inline(always)]
+    pub fn first_row(self) -> usize {
+        self.base() + self.mask.trailing_zeros() as usize
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.mask.count_ones() as usize
+    }
+}
+
+/// Collects patches, and gives them back merged and by ascending word.
 ///
 /// A bit for each row would do that too, but a few thousand rows among millions would miss the
-/// cache once each. This keeps a bit for each word, and counts those to place each mask.
+/// cache once each. This keeps a bit for each word, and counts those to place each patch.
 #[derive(Default)]
 pub(crate) struct RowSorter {
-    /// The first `len` are in use, and none of their masks is empty.
-    finds: Vec<Find>,
+    /// The first `len` are in use, and none of those is empty.
+    finds: Vec<Patch>,
     len: usize,
     /// For each 64 words: which have rows, and how many before them do.
     groups: Vec<(u64, u32)>,
-    merged: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(4))]
-struct Find {
-    word: u32,
-    mask: u64,
 }
 
 impl RowSorter {
-    /// It has no branch on `mask`, which a scan could not predict.
+    /// It has no branch on the mask, which a scan could not predict.
     #[inline(always)]
-    pub fn insert_word(&mut self, word: usize, mask: u64) {
-        let (len, find) = (
-            self.len,
-            Find {
-                word: word as u32,
-                mask,
-            },
-        );
+    pub fn insert(&mut self, patch: Patch) {
+        let len = self.len;
         match self.finds.get_mut(len) {
-            Some(slot) => *slot = find,
-            None => self.grow(find),
+            Some(slot) => *slot = patch,
+            None => self.grow(len + 1, patch),
         }
-        self.len = len + usize::from(mask != 0);
+        self.len = len + usize::from(patch.mask != 0);
+    }
+
+    /// Like `insert` for each, with the length kept in a register.
+    #[inline(always)]
+    pub fn extend(&mut self, patches: impl ExactSizeIterator<Item = Patch>) {
+        if self.finds.len() < self.len + patches.len() {
+            self.grow(self.len + patches.len(), Patch::default());
+        }
+        let (finds, mut len) = (&mut self.finds[..], self.len);
+        for patch in patches {
+            finds[len] = patch;
+            len += usize::from(patch.mask != 0);
+        }
+        self.len = len;
     }
 
     #[cold]
-    fn grow(&mut self, next: Find) {
-        self.finds
-            .resize(self.finds.len() * 2 + MOST_TO_COMPARE, next);
+    fn grow(&mut self, least: usize, filler: Patch) {
+        let room = least.max(self.finds.len() * 2 + MOST_TO_COMPARE);
+        self.finds.resize(room, filler);
     }
 
-    /// Shows each word that has rows, all of which are below `rows`, and leaves the sorter empty.
-    #[inline]
+    /// Shows the words and masks that `drain_into` would append.
+    #[cfg(feature = "inspect")]
     pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
-        let len = std::mem::take(&mut self.len);
-        // One scan of a small column finds its rows in order.
-        let sorted = self.finds[..len].is_sorted_by_key(|find| find.word);
-        if sorted || len <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
-            if !sorted {
-                self.finds[..len].sort_by_key(|find| find.word);
-            }
-            for same in self.finds[..len].chunk_by(|a, b| a.word == b.word) {
-                visit(
-                    same[0].word as usize,
-                    same.iter().fold(0, |mask, find| mask | find.mask),
-                );
-            }
-            return;
-        }
-        self.merge(len, rows);
-        let words = self.groups.iter().enumerate();
-        let mut merged = self.merged.iter();
-        for (group, &(occupied, _)) in words {
-            for (bit, &mask) in Bits(occupied).zip(&mut merged) {
-                visit(group * WORD + bit, mask);
-            }
-        }
+        let mut sorted = Vec::new();
+        self.drain_into(rows, &mut sorted);
+        (sorted.into_iter()).for_each(|patch| visit(patch.word as usize, patch.mask));
     }
 
-    fn merge(&mut self, len: usize, rows: usize) {
-        let place = |find: &Find| {
-            (
-                find.word as usize / WORD,
-                1_u64 << (find.word as usize % WORD),
-            )
+    /// Appends a patch for each word that has rows, all of which are below `rows`, and leaves the
+    /// sorter empty.
+    pub fn drain_into(&mut self, rows: usize, sorted: &mut Vec<Patch>) {
+        let finds = &mut self.finds[..std::mem::take(&mut self.len)];
+        // One scan finds its rows in order.
+        if finds.is_sorted_by(|a, b| a.word < b.word) {
+            sorted.extend_from_slice(finds);
+        } else if finds.len() <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
+            finds.sort_unstable_by_key(|find| find.word);
+            sorted.extend(finds.chunk_by(|a, b| a.word == b.word).map(|same| Patch {
+                word: same[0].word,
+                mask: same.iter().fold(0, |mask, find| mask | find.mask),
+            }));
+        } else {
+            self.groups.clear();
+            self.groups.resize(rows.div_ceil(WORD * WORD), (0, 0));
+            kernel::run(Ranking {
+                finds,
+                groups: &mut self.groups,
+                sorted,
+            });
+        }
+    }
+}
+
+/// It compares no stamps, and is a [`Scan`] for the sake of the instruction that counts bits.
+struct Ranking<'a> {
+    finds: &'a [Patch],
+    groups: &'a mut [(u64, u32)],
+    sorted: &'a mut Vec<Patch>,
+}
+
+impl Scan for Ranking<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, _: impl Kernel) {
+        let Self {
+            finds,
+            groups,
+            sorted,
+        } = self;
+        let place = |find: &Patch| {
+            let word = find.word as usize;
+            (word / WORD, 1_u64 << (word % WORD))
         };
-        self.groups.clear();
-        self.groups.resize(rows.div_ceil(WORD * WORD), (0, 0));
-        let (finds, groups) = (&self.finds[..len], &mut self.groups[..]);
         for (group, bit) in finds.iter().map(place) {
             groups[group].0 |= bit;
         }
@@ -99,12 +156,14 @@ impl RowSorter {
             *before = words;
             words += occupied.count_ones();
         }
-        self.merged.clear();
-        self.merged.resize(words as usize, 0);
+        let first = sorted.len();
+        sorted.resize(first + words as usize, Patch::default());
+        let sorted = &mut sorted[first..];
         for find in finds {
             let (group, bit) = place(find);
             let (occupied, before) = groups[group];
-            self.merged[(before + (occupied & (bit - 1)).count_ones()) as usize] |= find.mask;
+            let patch = &mut sorted[(before + (occupied & (bit - 1)).count_ones()) as usize];
+            (patch.word, patch.mask) = (find.word, patch.mask | find.mask);
         }
     }
 }
@@ -121,17 +180,25 @@ mod tests {
         let mut sorter = RowSorter::default();
         for _ in 0..300 {
             let words = random.choice([1, 3, 64, 65, 5_000]).unwrap();
-            let mut expected = BTreeMap::new();
-            for _ in 0..random.choice([0, 1, 32, 33, 50, 900]).unwrap() {
-                let (word, mask) = (random.usize(..words), random.u64(..4) << random.u32(..63));
-                sorter.insert_word(word, mask);
-                *expected.entry(word).or_insert(0) |= mask;
-            }
-            expected.retain(|_, mask| *mask != 0);
+            let count = random.choice([0, 1, 32, 33, 50, 900]).unwrap();
+            let finds: Vec<_> = (0..count)
+                .map(|_| Patch::new(random.usize(..words), random.u64(..4) << random.u32(..63)))
+                .collect();
+            let (singly, together) = finds.split_at(random.usize(..=count));
+            singly.iter().for_each(|&find| sorter.insert(find));
+            sorter.extend(together.iter().copied());
 
-            let mut drained = Vec::new();
-            sorter.drain(words * WORD, |word, mask| drained.push((word, mask)));
-            assert_eq!(drained, Vec::from_iter(expected));
+            let mut merged = BTreeMap::new();
+            for find in finds.iter().filter(|find| find.mask != 0) {
+                *merged.entry(find.word).or_insert(0) |= find.mask;
+            }
+            let earlier = Patch::new(9, 9);
+            let mut expected = vec![earlier];
+            expected.extend(merged.into_iter().map(|(word, mask)| Patch { word, mask }));
+
+            let mut drained = vec![earlier];
+            sorter.drain_into(words * WORD, &mut drained);
+            assert_eq!(drained, expected);
         }
     }
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    Bits, WORD,
+    Bits, Patch, RowSorter, WORD,
     journal::{Entry, Journal},
     kernel::{self, Kernel, Scan},
 };
@@ -125,6 +125,21 @@ impl Summary {
         }
     }
 
+    /// Gives up the room beyond `rows`, and the journal.
+    pub fn shrink(&mut self, rows: usize) {
+        if let Some(Pages { levels, journal }) = self.pages.as_deref_mut() {
+            std::mem::take(journal.get_mut()).clear(|entry| levels.absorb(entry));
+            let pages = rows.div_ceil(1 << levels.shift);
+            for (level, len) in [
+                (&mut levels.pages, pages),
+                (&mut levels.groups, pages.div_ceil(WORD)),
+            ] {
+                level.truncate(len);
+                level.shrink_to_fit();
+            }
+        }
+    }
+
     #[inline]
     pub fn latest(&self) -> Stamp {
         self.latest.load(Relaxed)
@@ -206,7 +221,7 @@ impl Summary {
     ///
     /// # Safety
     /// The summary is paged. With `alone`, no other thread is in a method of it.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn open_row(&self, row: usize, now: Stamp, alone: bool) -> *const AtomicU32 {
         set(&self.latest, now);
         // SAFETY: the caller says that there are pages.
@@ -219,6 +234,22 @@ impl Summary {
         set(&levels.latest, now);
         set(&levels.groups[page / WORD], now);
         &levels.pages[page]
+    }
+
+    /// `make_room` and `open_row` for one of `rows`, with one test where there is room.
+    ///
+    /// # Safety
+    /// As for both.
+    #[inline(always)]
+    pub unsafe fn open_only_row(&self, row: usize, rows: usize, now: Stamp) -> *const AtomicU32 {
+        // SAFETY: the same contract.
+        unsafe {
+            if (*self.pages.as_deref().unwrap_unchecked().journal.get()).is_full() {
+                std::hint::cold_path();
+                self.make_room(1, rows);
+            }
+            self.open_row(row, now, true)
+        }
     }
 
     /// Tries to make room in the journal for `fetches` calls of `open_row`.
@@ -273,12 +304,47 @@ impl Summary {
         since: Stamp,
         mut found: impl FnMut(usize, u64),
     ) {
+        // SAFETY: the same contract.
+        if let Some(journal) = unsafe { self.scan(stamps, since, &mut found) } {
+            let (checked, trusted) = journal.newer(stamps, since);
+            checked
+                .chain(trusted)
+                .for_each(|patch| found(patch.word as usize, patch.mask));
+        }
+    }
+
+    /// Adds the same rows to `sorter`.
+    ///
+    /// # Safety
+    /// Nobody is writing the column.
+    pub unsafe fn collect_newer(&self, stamps: &[Stamp], since: Stamp, sorter: &mut RowSorter) {
+        let found = |word, mask| sorter.insert(Patch::new(word, mask));
+        // SAFETY: the same contract.
+        if let Some(journal) = unsafe { self.scan(stamps, since, found) } {
+            let (checked, trusted) = journal.newer(stamps, since);
+            sorter.extend(checked);
+            sorter.extend(trusted);
+        }
+    }
+
+    /// Shows the newer rows that the pages lead to, and returns the journal if it may have others.
+    ///
+    /// # Safety
+    /// Nobody writes the column while the result is in use.
+    #[inline]
+    unsafe fn scan(
+        &self,
+        stamps: &[Stamp],
+        since: Stamp,
+        found: impl FnMut(usize, u64),
+    ) -> Option<&Journal> {
         let Some(Pages { levels, journal }) = self.pages.as_deref() else {
-            return kernel::run(EveryRow {
+            kernel::run(EveryRow {
                 stamps,
                 since,
                 found,
             });
+            return None;
         };
         if levels.latest.load(Relaxed) > since {
             // SAFETY: `AtomicU32` has the layout of `u32`, and nobody stores to these meanwhile.
@@ -293,14 +359,14 @@ impl Summary {
                 shift: levels.shift,
                 stamps,
                 since,
-                found: &mut found,
+                found,
             };
             if kernel::run(scan) {
-                return;
+                return None;
             }
         }
         // SAFETY: without writers, nothing changes the journal.
-        unsafe { &*journal.get() }.for_each_newer(stamps, since, found);
+        Some(unsafe { &*journal.get() })
     }
 
     pub fn renumber(&mut self, rebase: &Rebase) {

@@ -10,7 +10,6 @@ use crate::{
     component::{Resource, Tracked},
     entity::Entity,
     feed::{BATCH, Feed, News},
-    memory::prefetch,
     tick::Tick,
     world::World,
 };
@@ -38,11 +37,7 @@ impl<T: Tracked + Serialize> Source for OfComponent<T> {
         if feed.has_news(world) {
             feed.read(world, |news| match news {
                 News::Reset => edits.clear(),
-                News::Rows(rows) => {
-                    let values = rows.iter().filter_map(|&(_, value)| value);
-                    values.for_each(|value| prefetch::<T>(value));
-                    enter(rows, encoder, &mut edits);
-                }
+                News::Rows(rows) => enter(rows, encoder, &mut edits),
             });
         }
         self.0 = Some(feed);

@@ -99,6 +99,12 @@ impl Directory {
         memory::grow_vec(&mut self.slots, capacity);
     }
 
+    /// Every slot stays, since a stale id must never name a newer entity.
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.free.shrink_to_fit();
+    }
+
     /// Makes a live entity at `location`.
     ///
     /// # Panics
@@ -125,6 +131,30 @@ impl Directory {
             location,
         });
         entity
+    }
+
+    /// Makes `count` live entities, as `allocate` would, in the rows of `table` after `entities`.
+    pub fn allocate_rows(&mut self, table: u32, entities: &mut Vec<Entity>, count: usize) {
+        self.reserve(count);
+        let reused = count.min(self.free.len());
+        for _ in 0..reused {
+            let row = entities.len() as u32;
+            entities.push(self.allocate(Location { table, row }));
+        }
+        let (index, row) = (self.slots.len() as u32, entities.len() as u32);
+        let (steps, generation) = (0..(count - reused) as u32, Entity::FIRST_GENERATION);
+        entities.extend(
+            steps
+                .clone()
+                .map(|step| Entity::new(index + step, generation)),
+        );
+        self.slots.extend(steps.map(|step| Slot {
+            generation,
+            location: Location {
+                table,
+                row: row + step,
+            },
+        }));
     }
 
     #[cold]
@@ -266,8 +296,9 @@ impl Directory {
     #[inline]
     pub fn release(&mut self, entity: Entity) {
         self.vacate(entity);
-        if let Some(next) = entity.generation().checked_add(1) {
-            self.free.push(Entity::new(entity.index() as u32, next));
+        // The generation is the low half of the bits.
+        if let Some(next) = Entity::try_from_bits(entity.to_bits().wrapping_add(1)) {
+            self.free.push(next);
         }
     }
 

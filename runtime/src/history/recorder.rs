@@ -140,6 +140,12 @@ impl Recorder {
         self.whole.make_room(self.reserved);
     }
 
+    /// Reserves a slot for a new `Mut`, when no other is alive.
+    #[inline(always)]
+    pub fn reserve_only(&mut self) {
+        self.whole.make_room(self.whole.end() + 1);
+    }
+
     /// Whole values first, which is the order to undo them in.
     pub fn lanes(&self) -> impl Iterator<Item = (&Lane, Option<Projection>)> {
         let fields = self

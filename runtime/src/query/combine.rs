@@ -89,7 +89,7 @@ impl<T: Component> QueryData for Has<T> {
 }
 
 #[derive(Clone, Copy)]
-pub struct IsSome<F>(Option<F>);
+pub struct IsSome<F>(pub(super) Option<F>);
 
 // SAFETY: it has the terms of `F`, and fetches nothing.
 unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
@@ -127,7 +127,7 @@ impl<T> Sealed for AnyOf<T> {}
 
 /// A tuple of optional fetches, of which a row must have one.
 #[derive(Clone, Copy)]
-pub struct AtLeastOne<T>(T);
+pub struct AtLeastOne<T>(pub(super) T);
 
 macro_rules! tuple_data {
     ($($D:ident $F:ident $place:tt),*) => {

@@ -126,7 +126,7 @@ pub(crate) const IN_RUN: bool = true;
 pub(crate) const SCATTERED: bool = false;
 
 #[derive(Clone, Copy)]
-pub struct Ids<'w>(&'w [Entity]);
+pub struct Ids<'w>(pub(super) &'w [Entity]);
 
 impl sealed::Sealed for Entity {}
 impl ReadOnlyQueryData for Entity {}
@@ -263,6 +263,39 @@ impl<T, U> Clone for Values<'_, T, U> {
 
 impl<T, U> Copy for Values<'_, T, U> {}
 
+impl<'w, T: Component, U> Values<'w, T, U> {
+    /// How far the first of the table's `rows` is followed by others whose values are next to its
+    /// own in the column, or that have no value as it has none.
+    #[inline(always)]
+    pub(super) fn end_of_run(&self, rows: Range<usize>) -> usize {
+        let Some((set, entities)) = self.sparse.filter(|_| T::SPARSE) else {
+            return rows.end;
+        };
+        let first = set.row_of(entities[rows.start]);
+        let follows = |&(step, &entity): &(usize, &Entity)| {
+            set.row_of(entity) == first.map(|first| first + step)
+        };
+        rows.start
+            + entities[rows]
+                .iter()
+                .enumerate()
+                .take_while(follows)
+                .count()
+    }
+
+    /// The column, and its rows for a run of the table's rows that have values.
+    #[inline(always)]
+    pub(super) fn in_column(&self, rows: Range<usize>) -> (View<'w, T>, Range<usize>) {
+        let first = match self.sparse.filter(|_| T::SPARSE) {
+            Some((set, entities)) => set
+                .row_of(entities[rows.start])
+                .expect("the run has values"),
+            None => rows.start,
+        };
+        (self.view, first..first + rows.len())
+    }
+}
+
 // SAFETY: its one term is `T`, used as `U` says.
 unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     type Item = U::Item<'w>;
@@ -323,8 +356,8 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
 
     #[inline(always)]
     fn prefetch(&self, hint: Hint) {
-        if !T::SPARSE {
-            self.view.prefetch(hint);
+        if !T::SPARSE && U::USAGE != Usage::Presence {
+            self.view.prefetch(hint, U::USAGE == Usage::Write);
         }
     }
 

@@ -7,6 +7,7 @@ use std::{any::type_name, borrow::Borrow, fmt};
 use super::QueryParIter;
 use super::{
     QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter, QuerySingleError,
+    QuerySlices, SliceData,
     data::{Fetch, SCATTERED},
     scope::Scope,
 };
@@ -55,6 +56,46 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIter<'_, 's, D, F> {
         self.reborrow().into_iter()
+    }
+
+    /// Reads every run of neighbouring rows, as [slices](SliceData) of equal length.
+    ///
+    /// A run is a whole table, unless a filter or a sparse component breaks it up. So with
+    /// [`Changed`](crate::Changed), this gives the changed runs.
+    #[inline]
+    pub fn slices(&self) -> QuerySlices<'_, 's, D::ReadOnly, F>
+    where
+        D::ReadOnly: SliceData,
+    {
+        self.as_readonly().into_slices()
+    }
+
+    /// Visits every run of neighbouring rows, as [slices](SliceData) of equal length. A write to one
+    /// marks all its rows at once.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// # #[derive(Component)] struct Position(f32);
+    /// # #[derive(Component)] struct Velocity(f32);
+    /// fn fly(mut bodies: Query<(&mut Position, &Velocity)>) {
+    ///     for (mut positions, velocities) in bodies.slices_mut() {
+    ///         for (position, velocity) in positions.iter_mut().zip(velocities) {
+    ///             position.0 += velocity.0;
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let ball = world.spawn((Position(1.0), Velocity(2.0))).id();
+    /// world.run_system_cached(fly).unwrap();
+    /// assert_eq!(world.get::<Position>(ball).unwrap().0, 3.0);
+    /// ```
+    #[inline]
+    pub fn slices_mut(&mut self) -> QuerySlices<'_, 's, D, F>
+    where
+        D: SliceData,
+    {
+        self.reborrow().into_slices()
     }
 
     /// Reads every item, on several threads.
@@ -154,6 +195,15 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     pub(super) fn into_par_iter(self) -> QueryParIter<'w, 's, D, F> {
         // SAFETY: the invariant, and `self` is given up.
         unsafe { QueryParIter::new(self.scope) }
+    }
+
+    #[inline]
+    pub(super) fn into_slices(self) -> QuerySlices<'w, 's, D, F>
+    where
+        D: SliceData,
+    {
+        // SAFETY: the invariant, and `self` is given up.
+        unsafe { QuerySlices::new(self.scope) }
     }
 
     #[inline]

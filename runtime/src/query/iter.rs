@@ -6,19 +6,10 @@ use std::{fmt, iter::FusedIterator};
 use super::{
     QueryData, QueryFilter,
     data::{Fetch, IN_RUN, SCATTERED},
-    scope::{Scope, fold_span},
-    select::{Selection, Span},
+    scope::Scope,
+    selection::{Selection, Shape, Span},
+    walk::{fold_run, fold_span, take_patch, take_step},
 };
-use crate::memory::{Hint, STREAM_STEP};
-
-/// How many spans ahead a scattered row is prefetched: enough to cover a miss to memory.
-const LOOKAHEAD: usize = 12;
-
-/// Rows from here on, in a table, are taken to come from memory and not from the cache.
-const FIRST_STREAMED_ROW: u32 = 1 << 16;
-
-/// With this many rows in 64, nearly every cache line of a column is read.
-const DENSE: u32 = 8;
 
 /// The items of a query, table by table and row by row.
 ///
@@ -32,10 +23,11 @@ pub struct QueryIter<'w, 's, D: QueryData, F: QueryFilter> {
     selection: Selection,
     /// The next span of the selection, or the next whole table.
     next: usize,
-    /// Invariant: while rows are left below, it is bound to the table at `place`.
+    /// Invariant: while rows are left below, it is bound to the table of `rest`.
     fetch: Option<D::Fetch<'w>>,
-    place: u32,
-    /// What is left of the current span: the open rows `row..end`, or `mask` counted from `row`.
+    /// What is left of the current span, after the rows at hand.
+    rest: Span,
+    /// The rows at hand: the open rows `row..end`, or `mask` counted from `row`.
     row: usize,
     end: usize,
     mask: u64,
@@ -52,92 +44,64 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     /// The access of `D` is ours for `'w`.
     #[inline]
     pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
-        // SAFETY: the access is ours, and no item has been made yet.
-        let selection = unsafe {
-            let selection = if Self::BY_TABLE {
-                Selection::default()
-            } else {
-                scope.select()
-            };
-            scope.ready_for(selection.spans());
-            selection
-        };
         Self {
+            // SAFETY: the access is ours, and no item has been made yet.
+            selection: unsafe { scope.begin() },
             scope,
-            selection,
             next: 0,
             fetch: None,
-            place: u32::MAX,
+            rest: Span::new(usize::MAX, Shape::Run, 0..0),
             row: 0,
             end: 0,
             mask: 0,
         }
     }
 
-    #[inline(always)]
-    fn span(&self, index: usize) -> Option<Span> {
-        if Self::BY_TABLE {
-            self.scope.whole(index)
-        } else {
-            self.selection.spans().get(index).copied()
-        }
-    }
-
-    /// The spans after the current one. Whole tables may be empty.
-    pub(super) fn spans_ahead(&self) -> impl Iterator<Item = Span> {
-        (self.next..).map_while(|index| self.span(index))
-    }
-
     /// Moves to the next span that has rows, and binds to its table.
     #[inline(always)]
-    fn next_span(&mut self) -> Option<(D::Fetch<'w>, Span)> {
-        let mut span = loop {
-            let span = self.span(self.next)?;
-            self.next += 1;
-            if !Self::BY_TABLE || span.end != 0 {
-                break span;
-            }
-        };
-        if Self::BY_TABLE || span.place != self.place {
-            (self.fetch, self.place) = (Some(self.scope.bind(span.place)), span.place);
+    fn next_span(&mut self) -> Option<Span> {
+        let span = self.scope.next_span(&self.selection, &mut self.next)?;
+        if Self::BY_TABLE || span.place != self.rest.place {
+            (self.fetch, self.rest.place) = (Some(self.scope.bind(span.place)), span.place);
         }
-        // SAFETY: `place` is that of a match only once `fetch` is bound.
-        let fetch = unsafe { self.fetch.unwrap_unchecked() };
-        if Self::BY_TABLE {
-            return Some((fetch, span));
-        }
-        let start = span.start as usize;
-        // A long run is taken in steps, each of which loads some of what follows.
-        let cut = span
-            .start
-            .saturating_add(STREAM_STEP as u32)
-            .max(FIRST_STREAMED_ROW);
-        let is_long = span.end > cut;
-        if is_long {
-            self.next -= 1;
-            self.selection.skip_to(self.next, cut);
-            span.end = cut;
-        }
-        // Clearing the lowest bit settles most scattered spans without a count.
-        let is_dense =
-            || span.mask & span.mask.wrapping_sub(1) != 0 && span.mask.count_ones() >= DENSE;
-        if span.start >= FIRST_STREAMED_ROW && (is_long || is_dense()) {
-            fetch.prefetch(Hint::Stream(start));
-        } else if let Some(ahead) = self.selection.spans().get(self.next + LOOKAHEAD) {
-            // If that span is of another table, the hint is wasted and no more.
-            fetch.prefetch(Hint::Row(
-                ahead.start as usize + ahead.mask.trailing_zeros() as usize,
-            ));
-        }
-        Some((fetch, span))
+        Some(span)
     }
 
+    /// Takes more rows in hand, when there are none.
     #[inline(always)]
-    fn current(&self) -> Span {
-        Span {
-            mask: self.mask,
-            ..Span::run(self.place as usize, self.row, self.end)
+    fn refill(&mut self) -> Option<()> {
+        if Self::BY_TABLE || self.rest.start == self.rest.end {
+            self.rest = self.next_span()?;
         }
+        // SAFETY: `rest` has rows, so `fetch` is bound.
+        let fetch = unsafe { self.fetch.as_ref().unwrap_unchecked() };
+        if Self::BY_TABLE || self.rest.shape == Shape::Run {
+            let rows = if Self::BY_TABLE {
+                self.rest.bounds()
+            } else {
+                take_step(fetch, &mut self.rest)
+            };
+            (self.row, self.end) = (rows.start, rows.end);
+            // SAFETY: the first invariant.
+            unsafe { fetch.open(rows) };
+        } else {
+            let patch = take_patch(fetch, &mut self.rest, &self.selection.0.patches);
+            (self.row, self.end, self.mask) = (patch.base(), patch.base(), patch.mask);
+        }
+        Some(())
+    }
+
+    /// Puts the rows at hand back, and returns all that is left of the current span.
+    #[inline(always)]
+    fn take_rest(&mut self) -> Span {
+        let mut rest = self.rest;
+        if Self::BY_TABLE || self.row != self.end {
+            rest.start = self.row as u32;
+        } else if self.mask != 0 {
+            rest.start -= 1;
+            self.selection.0.patches[rest.start as usize].mask = self.mask;
+        }
+        rest
     }
 }
 
@@ -148,13 +112,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
     fn next(&mut self) -> Option<Self::Item> {
         if self.row == self.end {
             if Self::BY_TABLE || self.mask == 0 {
-                let (fetch, span) = self.next_span()?;
-                (self.row, self.end, self.mask) =
-                    (span.start as usize, span.end as usize, span.mask);
-                if Self::BY_TABLE || self.mask == 0 {
-                    // SAFETY: the first invariant.
-                    unsafe { fetch.open(self.row..self.end) };
-                }
+                self.refill()?;
             }
             if !Self::BY_TABLE && self.mask != 0 {
                 let row = self.row + self.mask.trailing_zeros() as usize;
@@ -177,8 +135,14 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
 
     /// Exact, in time that grows with the number of tables and of scattered rows.
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let ahead: usize = self.spans_ahead().map(|span| span.len()).sum();
-        let left = self.current().len() + ahead;
+        let (patches, mut next) = (&self.selection.0.patches, self.next);
+        let mut left = self.end - self.row + self.mask.count_ones() as usize;
+        if !Self::BY_TABLE {
+            left += self.rest.len(patches);
+        }
+        while let Some(span) = self.scope.next_span(&self.selection, &mut next) {
+            left += span.len(patches);
+        }
         (left, Some(left))
     }
 
@@ -189,17 +153,20 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
 
     #[inline]
     fn fold<B, Fold: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut fold: Fold) -> B {
-        // One call of `fold_span` serves the current span too, so that `fold` is inlined once.
-        let mut next = self
-            .fetch
-            .map(|fetch| (fetch, self.current()))
+        // One loop serves the current span too, so that `fold` is not inlined again for it.
+        let mut next = Some(self.take_rest())
+            .filter(|rest| rest.start != rest.end)
             .or_else(|| self.next_span());
-        while let Some((fetch, mut span)) = next {
-            if Self::BY_TABLE {
-                span.mask = 0;
-            }
+        while let Some(span) = next {
             // SAFETY: both invariants, and each span is visited once.
-            folded = unsafe { fold_span(fetch, span, folded, &mut fold) };
+            folded = unsafe {
+                let fetch = self.fetch.unwrap_unchecked();
+                if Self::BY_TABLE {
+                    fold_run(fetch, span.bounds(), folded, &mut fold)
+                } else {
+                    fold_span(fetch, span, &self.selection.0.patches, folded, &mut fold)
+                }
+            };
             next = self.next_span();
         }
         folded

@@ -2,16 +2,17 @@
 #![expect(unsafe_code, reason = "gives each thread its own rows")]
 
 use std::{
-    fmt,
+    fmt, iter,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use super::{
     QueryData, QueryFilter,
-    iter::QueryIter,
-    scope::{Scope, fold_span},
-    select::Span,
+    scope::Scope,
+    selection::{RowList, Shape, Span},
+    walk::fold_span,
 };
+use crate::change::Patch;
 
 /// Several batches for each thread even out rows of unequal cost.
 const BATCHES_PER_THREAD: usize = 16;
@@ -67,21 +68,23 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         visit: impl Fn(&mut T, D::Item<'w>) + Send + Sync,
     ) {
         // SAFETY: the invariant.
-        let spans: Vec<Span> = unsafe { QueryIter::new(self.scope) }
-            .spans_ahead()
-            .collect();
-        let batches = split(&spans, self.batch_size);
+        let (selection, mut next) = (unsafe { self.scope.begin() }, 0);
+        let spans: Vec<Span> =
+            iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
+        let batches = split(&spans, &selection.0.patches, self.batch_size);
         let mut scope = self.scope;
         scope.context.alone &= batches.len() == 1;
-        let run = |batch: &[Span]| {
+        let run = |batch: &RowList| {
             let mut scratch = init();
-            for of_table in batch.chunk_by(|a, b| a.place == b.place) {
+            for of_table in batch.spans.chunk_by(|a, b| a.place == b.place) {
                 let fetch = scope.bind(of_table[0].place);
                 for &span in of_table {
                     // SAFETY: the invariant, and each row is in one batch. Components are `Send`
                     // and `Sync`, and several batches keep out of the journals.
                     unsafe {
-                        fold_span(fetch, span, (), &mut |(), item| visit(&mut scratch, item))
+                        fold_span(fetch, span, &batch.patches, (), &mut |(), item| {
+                            visit(&mut scratch, item)
+                        })
                     };
                 }
             }
@@ -102,42 +105,64 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
     }
 }
 
-/// Cuts `spans` into batches of `size` rows. The last may have fewer, and no span is left empty.
-fn split(spans: &[Span], size: Option<usize>) -> Vec<Vec<Span>> {
+/// Cuts `spans` into batches of `size` rows. The last may have fewer.
+fn split(spans: &[Span], patches: &[Patch], size: Option<usize>) -> Vec<RowList> {
     let size = size.unwrap_or_else(|| {
-        let rows: usize = spans.iter().map(Span::len).sum();
+        let rows: usize = spans.iter().map(|span| span.len(patches)).sum();
         rows.div_ceil(rayon::current_num_threads() * BATCHES_PER_THREAD)
     });
-    let mut batches: Vec<Vec<Span>> = Vec::new();
-    let mut room = 0;
-    for mut span in spans.iter().copied() {
-        while span.len() != 0 {
-            if room == 0 {
-                batches.push(Vec::new());
-                room = size;
+    let mut batches = Batches {
+        lists: Vec::new(),
+        size,
+        room: 0,
+    };
+    for span in spans {
+        let (place, mut rows) = (span.place as usize, span.bounds());
+        if span.shape == Shape::Run {
+            while !rows.is_empty() {
+                let (list, taken) = batches.room_for(rows.len());
+                list.push_run(place, rows.start..rows.start + taken);
+                rows.start += taken;
             }
-            let head = span.take_first(room);
-            room -= head.len();
-            batches.last_mut().expect("pushed above").push(head);
+            continue;
+        }
+        for &(mut patch) in &patches[rows] {
+            while patch.mask != 0 {
+                let ((list, taken), mut rest) = (batches.room_for(patch.len()), 0);
+                if taken != patch.len() {
+                    rest = (0..taken).fold(patch.mask, |mask, _| mask & (mask - 1));
+                }
+                list.push_patch(
+                    place,
+                    Patch {
+                        mask: patch.mask ^ rest,
+                        ..patch
+                    },
+                );
+                patch.mask = rest;
+            }
         }
     }
-    batches
+    batches.lists
 }
 
-impl Span {
-    /// Splits off the first `rows` rows, or all if there are fewer.
-    fn take_first(&mut self, rows: usize) -> Self {
-        let mut head = *self;
-        if rows >= self.len() {
-            (self.mask, self.start) = (0, self.end);
-        } else if self.mask == 0 {
-            self.start += rows as u32;
-            head.end = self.start;
-        } else {
-            (0..rows).for_each(|_| self.mask &= self.mask - 1);
-            head.mask ^= self.mask;
+struct Batches {
+    lists: Vec<RowList>,
+    size: usize,
+    /// How many more rows the last list takes.
+    room: usize,
+}
+
+impl Batches {
+    /// A list, and how many of `rows`, at least one, it must now be given.
+    fn room_for(&mut self, rows: usize) -> (&mut RowList, usize) {
+        if self.room == 0 {
+            self.lists.push(RowList::default());
+            self.room = self.size;
         }
-        head
+        let taken = rows.min(self.room);
+        self.room -= taken;
+        (self.lists.last_mut().expect("pushed above"), taken)
     }
 }
 

@@ -1,4 +1,5 @@
 //! What a query knows of a world's tables. It has no type parameters, so it is compiled once.
+#![expect(unsafe_code, reason = "skips bounds checks on the way to one row")]
 
 use std::fmt;
 
@@ -168,18 +169,27 @@ impl Plan {
     }
 
     /// The place of `table` among the matches.
+    ///
+    /// # Safety
+    /// The plan has seen the table.
     #[inline]
-    pub fn place_of(&self, table: u32) -> Option<usize> {
-        self.places
-            .get(table as usize)
-            .filter(|&&place| place != ABSENT)
-            .map(|&place| place as usize)
+    pub unsafe fn place_of(&self, table: u32) -> Option<usize> {
+        // SAFETY: by the caller's word.
+        let place = unsafe { *self.places.get_unchecked(table as usize) };
+        (place != ABSENT).then_some(place as usize)
     }
 
-    /// The columns of the match at `place`. `terms` is their number, known at compile time.
+    /// The columns of the match at `place`.
+    ///
+    /// # Safety
+    /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
     #[inline]
-    pub fn columns(&self, place: usize, terms: usize) -> &[u32] {
+    pub unsafe fn columns(&self, place: usize, terms: usize) -> &[u32] {
         debug_assert_eq!(terms, self.terms.len());
-        &self.columns[place * terms..place * terms + terms]
+        // SAFETY: (2), and the caller's word.
+        unsafe {
+            self.columns
+                .get_unchecked(place * terms..place * terms + terms)
+        }
     }
 }

@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 
 use super::{
     Context, Invariant, QueryData, QueryEntityError, QueryFilter,
-    data::{Fetch, IN_RUN, SCATTERED},
+    data::{Fetch, SCATTERED},
     plan::Plan,
-    select::{self, Selection, Span},
+    select,
+    selection::{Selection, Shape, Span},
 };
 use crate::{
-    change::Bits,
     entity::{Entity, NoSuchEntity},
+    storage::Table,
 };
 
 /// It gives no access by itself: whoever fetches must own the access of `D`.
@@ -62,73 +63,109 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         }
     }
 
-    /// All rows of the match at `place`, which may be none.
+    /// The span at `*next` or after it that has rows. `selection` is from `begin`.
     #[inline(always)]
-    pub fn whole(&self, place: usize) -> Option<Span> {
-        let table = self.plan.matches().get(place)?.table;
-        Some(Span::run(
-            place,
-            0,
-            self.context.storage.tables[table].len(),
-        ))
+    pub fn next_span(&self, selection: &Selection, next: &mut usize) -> Option<Span> {
+        if !Self::BY_TABLE {
+            let span = *selection.0.spans.get(*next)?;
+            *next += 1;
+            return Some(span);
+        }
+        loop {
+            let (place, table) = (*next, self.plan.matches().get(*next)?.table);
+            *next += 1;
+            let rows = self.table(table).len();
+            if rows != 0 {
+                return Some(Span::new(place, Shape::Run, 0..rows));
+            }
+        }
     }
 
+    /// A table that the plan or the directory names.
     #[inline(always)]
-    fn bind_to(&self, table: u32, place: usize) -> Option<D::Fetch<'w>> {
-        let columns = self.plan.columns(place, D::Fetch::TERMS);
-        // SAFETY: (1).
-        unsafe { D::Fetch::bind(self.context, &self.context.storage.tables[table], columns) }
+    fn table(&self, table: u32) -> &'w Table {
+        // SAFETY: by (1), all such tables exist.
+        unsafe {
+            self.context
+                .storage
+                .tables
+                .all()
+                .get_unchecked(table as usize)
+        }
+    }
+
+    /// The table of the match at `place`, and its number.
+    #[inline]
+    pub fn table_at(&self, place: u32) -> (&'w Table, u32) {
+        let table = self.plan.matches()[place as usize].table;
+        (self.table(table), table)
+    }
+
+    /// # Safety
+    /// `table` is the match at `place`.
+    #[inline(always)]
+    unsafe fn bind_to(&self, table: u32, place: usize) -> Option<D::Fetch<'w>> {
+        // SAFETY: (1), and the caller's word.
+        unsafe {
+            let columns = self.plan.columns(place, D::Fetch::TERMS);
+            D::Fetch::bind(self.context, self.table(table), columns)
+        }
     }
 
     /// Binds to a match in which the query has rows.
     #[inline(always)]
     pub fn bind(&self, place: u32) -> D::Fetch<'w> {
         let table = self.plan.matches()[place as usize].table;
-        self.bind_to(table, place as usize)
+        // SAFETY: the table is that of the match.
+        unsafe { self.bind_to(table, place as usize) }
             .expect("a table with matching rows has their data")
+    }
+
+    /// Starts a pass over all rows, and selects them unless the query has whole tables. It makes room
+    /// in the journals for the scattered ones, and gives back the history slots that earlier items had
+    /// reserved.
+    ///
+    /// # Safety
+    /// The caller owns the access of `D`, and no item of the query is in use, unless it is read-only.
+    #[inline]
+    pub unsafe fn begin(&self) -> Selection {
+        let selection = if Self::BY_TABLE {
+            Selection::default()
+        } else {
+            // SAFETY: (1), (2), and the caller's word.
+            unsafe { select::select(self.plan, self.context) }
+        };
+        if self.context.alone && (D::Fetch::KEEPS || D::Fetch::JOURNALS && !Self::BY_TABLE) {
+            let (mut next, mut table, mut fetches) = (0, u32::MAX, 0);
+            while let Some(span) = self.next_span(&selection, &mut next) {
+                if std::mem::replace(&mut table, span.place) != span.place {
+                    fetches = 0;
+                }
+                fetches += if span.shape == Shape::Run {
+                    0
+                } else {
+                    span.bounds().len()
+                };
+                if selection
+                    .0
+                    .spans
+                    .get(next)
+                    .is_none_or(|after| after.place != table)
+                {
+                    // SAFETY: by the caller's word.
+                    unsafe { self.bind(table).expect_scattered(fetches) };
+                }
+            }
+        }
+        selection
     }
 
     /// # Safety
     /// No item of the query is in use, unless it is read-only.
     #[inline]
-    pub unsafe fn select(&self) -> Selection {
-        // SAFETY: (1), (2), and the caller's word.
-        unsafe { select::select(self.plan, self.context) }
-    }
-
-    /// Makes room in the journals for the scattered rows of `spans`, and gives back the history
-    /// slots that earlier items had reserved.
-    ///
-    /// # Safety
-    /// The caller owns the access of `D`, and no item of the query is in use.
-    #[inline]
-    pub unsafe fn ready_for(&self, spans: &[Span]) {
-        if !self.context.alone {
-            return;
-        }
-        // SAFETY: by the caller's word.
-        let ready =
-            |place: u32, fetches: usize| unsafe { self.bind(place).expect_scattered(fetches) };
-        if Self::BY_TABLE && D::Fetch::KEEPS {
-            (0..)
-                .map_while(|place| self.whole(place))
-                .filter(|span| span.end != 0)
-                .for_each(|span| ready(span.place, 0));
-        } else if D::Fetch::JOURNALS || D::Fetch::KEEPS {
-            spans
-                .chunk_by(|a, b| a.place == b.place)
-                .for_each(|of_table| ready(of_table[0].place, of_table.len()));
-        }
-    }
-
-    /// # Safety
-    /// As for `select`.
-    #[inline]
     pub unsafe fn is_empty(&self) -> bool {
         if Self::BY_TABLE {
-            return (0..)
-                .map_while(|place| self.whole(place))
-                .all(|span| span.end == 0);
+            return self.next_span(&Selection::default(), &mut 0).is_none();
         }
         // SAFETY: (1), (2), and the caller's word.
         !unsafe { select::any_passes(self.plan, self.context) }
@@ -143,14 +180,14 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         let location = self.context.storage.directory.locate(entity);
         let location = location.ok_or(QueryEntityError::NotSpawned(NoSuchEntity { entity }))?;
         let mismatch = QueryEntityError::QueryDoesNotMatch(entity);
-        let (place, row) = (
-            self.plan.place_of(location.table).ok_or(mismatch)?,
+        // SAFETY: by (1), the plan has seen every table.
+        let place = unsafe { self.plan.place_of(location.table) }.ok_or(mismatch)?;
+        // SAFETY: the place is the table's.
+        let (fetch, row) = (
+            unsafe { self.bind_to(location.table, place) },
             location.row as usize,
         );
-        let fetch = self
-            .bind_to(location.table, place)
-            .filter(|fetch| fetch.has(row))
-            .ok_or(mismatch)?;
+        let fetch = fetch.filter(|fetch| fetch.has(row)).ok_or(mismatch)?;
         // SAFETY: (1), (2), and the caller's word.
         let passes = F::BY_TABLE
             || unsafe {
@@ -179,32 +216,4 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
             Ok(fetch.get::<SCATTERED>(row))
         }
     }
-}
-
-/// Folds over the items of `span`.
-///
-/// # Safety
-/// `fetch` is bound to the span's table, and the access to its rows is ours for `'w`.
-#[inline(always)]
-pub(crate) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
-    fetch: F,
-    span: Span,
-    mut folded: B,
-    fold: &mut impl FnMut(B, F::Item) -> B,
-) -> B {
-    let rows = span.start as usize..span.end as usize;
-    if rows.is_empty() {
-        for bit in Bits(span.mask) {
-            // SAFETY: by the caller's word.
-            folded = fold(folded, unsafe { fetch.get::<SCATTERED>(rows.start + bit) });
-        }
-        return folded;
-    }
-    // SAFETY: by the caller's word.
-    unsafe { fetch.open(rows.clone()) };
-    for row in rows {
-        // SAFETY: by the caller's word, and the rows are open.
-        folded = fold(folded, unsafe { fetch.get::<IN_RUN>(row) });
-    }
-    folded
 }

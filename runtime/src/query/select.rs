@@ -4,135 +4,20 @@
 //! writing it, and iteration is a walk over a ready list.
 #![expect(unsafe_code, reason = "reads stamps that the query's access protects")]
 
-use std::{any::TypeId, cell::RefCell, mem};
+use std::any::TypeId;
 
-use super::{Context, condition::RowTest, plan::Plan};
+use super::{
+    Context,
+    condition::RowTest,
+    plan::Plan,
+    selection::{RowList, Selection, sort_into},
+};
 use crate::{
-    change::{Bits, RowSet, RowSorter, Signal, WORD, low_bits, newer_in_word},
+    change::{Bits, Patch, RowSet, RowSorter, Signal, WORD, low_bits, newer_in_word},
     entity::{Entity, Location},
     storage::{Column, SparseSet, Table},
     tick::{NEVER, Stamp},
 };
-
-/// Some rows of one table: those of `mask` counted from `start`, or if it is 0, `start..end`.
-#[derive(Clone, Copy)]
-pub(crate) struct Span {
-    pub mask: u64,
-    pub start: u32,
-    pub end: u32,
-    /// The table's place among the plan's matches.
-    pub place: u32,
-}
-
-impl Span {
-    #[inline]
-    pub fn run(place: usize, start: usize, end: usize) -> Self {
-        Self {
-            mask: 0,
-            start: start as u32,
-            end: end as u32,
-            place: place as u32,
-        }
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        (self.mask.count_ones() + self.end - self.start) as usize
-    }
-}
-
-/// Buffers that each thread keeps, so that a query allocates nothing once they have grown.
-#[derive(Default)]
-struct Spare {
-    spans: Vec<Vec<Span>>,
-    /// All empty.
-    sorters: Vec<RowSorter>,
-}
-
-/// A thread may be where iterators end, and never where they start.
-const MOST_SPARE_LISTS: usize = 4;
-
-thread_local! {
-    static SPARE: RefCell<Spare> = const { RefCell::new(Spare { spans: Vec::new(), sorters: Vec::new() }) };
-}
-
-/// A query can run in the destructor of another thread-local, after ours.
-fn with_spare<T: Default>(work: impl FnOnce(&mut Spare) -> T) -> T {
-    SPARE
-        .try_with(|spare| work(&mut spare.borrow_mut()))
-        .unwrap_or_default()
-}
-
-/// Lends an empty sorter, which `work` must leave empty.
-fn with_sorter(work: impl FnOnce(&mut RowSorter)) {
-    let mut sorter = with_spare(|spare| spare.sorters.pop()).unwrap_or_default();
-    work(&mut sorter);
-    with_spare(|spare| spare.sorters.push(sorter));
-}
-
-/// Rows in the order of iteration. No span is empty.
-#[derive(Default)]
-pub(crate) struct Selection(Vec<Span>);
-
-impl Selection {
-    #[inline]
-    pub fn spans(&self) -> &[Span] {
-        &self.0
-    }
-
-    /// Drops the rows before `row` from the run at `index`, which goes on beyond it.
-    #[inline]
-    pub fn skip_to(&mut self, index: usize, row: u32) {
-        self.0[index].start = row;
-    }
-
-    #[inline]
-    fn prepare(&mut self) {
-        if self.0.capacity() == 0 {
-            self.0 = with_spare(|spare| spare.spans.pop()).unwrap_or_default();
-        }
-    }
-
-    /// Adds rows of one word of a table that has `rows`. Full words join into runs.
-    #[inline]
-    fn push_word(&mut self, place: usize, rows: usize, word: usize, mask: u64) {
-        let start = word * WORD;
-        let end = rows.min(start + WORD);
-        if mask != low_bits(end - start) {
-            if mask != 0 {
-                self.0.push(Span {
-                    mask,
-                    ..Span::run(place, start, start)
-                });
-            }
-            return;
-        }
-        match self.0.last_mut() {
-            Some(last) if (last.place, last.end, last.mask) == (place as u32, start as u32, 0) => {
-                last.end = end as u32
-            }
-            _ => self.0.push(Span::run(place, start, end)),
-        }
-    }
-}
-
-impl Drop for Selection {
-    #[inline]
-    fn drop(&mut self) {
-        fn recycle(mut spans: Vec<Span>) {
-            spans.clear();
-            with_spare(|spare| {
-                if spare.spans.len() < MOST_SPARE_LISTS {
-                    spare.spans.push(spans);
-                }
-            });
-        }
-
-        if self.0.capacity() != 0 {
-            recycle(mem::take(&mut self.0));
-        }
-    }
-}
 
 /// Selects the rows of all tables.
 ///
@@ -170,7 +55,7 @@ pub(crate) unsafe fn any_passes(plan: &Plan, context: Context<'_>) -> bool {
             && ((0..words).any(|word| rows.keep(test, word, rows.whole(word)) != 0) || {
                 let mut selection = Selection::default();
                 rows.select(test, 0, &mut gathered, &mut selection);
-                !selection.0.is_empty()
+                !selection.0.spans.is_empty()
             })
     })
 }
@@ -304,12 +189,11 @@ impl<'w> Rows<'w> {
         gathered: &mut Gathered,
         selection: &mut Selection,
     ) {
-        let len = self.table.len();
-        selection.prepare();
+        let (len, list) = (self.table.len(), selection.list());
         if len <= WORD && self.scans_exactly() {
-            selection.push_word(place, len, 0, self.keep(test, 0, self.whole(0)));
+            list.push_small_table(place, len, self.keep(test, 0, self.whole(0)));
         } else {
-            self.select_large(test, place, gathered, selection);
+            self.select_large(test, place, gathered, list);
         }
     }
 
@@ -318,31 +202,31 @@ impl<'w> Rows<'w> {
         test: &RowTest,
         place: usize,
         gathered: &mut Gathered,
-        selection: &mut Selection,
+        list: &mut RowList,
     ) {
-        let len = self.table.len();
+        let (len, first) = (self.table.len(), list.patches.len());
         if let RowTest::Always = test {
-            return selection.0.push(Span::run(place, 0, len));
+            return list.push_run(place, 0..len);
         }
-        with_sorter(|set| {
-            if self.scans_exactly() {
-                self.collect(test, gathered, set);
-                return set.drain(len, |word, mask| {
-                    selection.push_word(place, len, word, mask)
-                });
-            }
-            // Scan for what we may, and then read the stamps of those rows one by one.
-            let scanner = if self.context.alone {
-                self.in_ordinary_time()
-            } else {
-                self.ignoring_stamps()
-            };
-            scanner.collect(test, gathered, set);
-            set.drain(len, |word, mask| {
-                let mask = Bits(mask).fold(0, |kept, bit| kept | self.keep(test, word, 1 << bit));
-                selection.push_word(place, len, word, mask);
-            });
+        // Scan for what we may. If that is not exact, then read the stamps of those rows one by one.
+        let scanner = if self.context.alone {
+            self.in_ordinary_time()
+        } else {
+            self.ignoring_stamps()
+        };
+        sort_into(&mut list.patches, len, |found| {
+            scanner.collect(test, gathered, found)
         });
+        if !self.scans_exactly() {
+            let fails = |patch: &mut Patch| {
+                let passing =
+                    Bits(patch.mask).map(|bit| self.keep(test, patch.word as usize, 1 << bit));
+                patch.mask = passing.sum();
+                patch.mask == 0
+            };
+            list.patches.extract_if(first.., fails).for_each(drop);
+        }
+        list.cover_patches(first, place, len);
     }
 
     /// Those rows of `mask` in `word` that pass. Given one row, it reads no other's stamps.
@@ -440,13 +324,12 @@ impl<'w> Rows<'w> {
                 match self.sparse_changes(set, signal, gathered) {
                     SparseChanges::Few(all) => {
                         let ours = all[all.partition_point(|at| at.table < self.id)..].iter();
-                        ours.take_while(|at| at.table == self.id).for_each(|at| {
-                            into.insert_word(at.row as usize / WORD, 1 << (at.row as usize % WORD))
-                        });
+                        ours.take_while(|at| at.table == self.id)
+                            .for_each(|at| into.insert(Patch::of_row(at.row as usize, true)));
                     }
                     SparseChanges::Many => {
                         rows.for_each_word(|word, mask| {
-                            into.insert_word(word, self.probe(set, signal, word, mask))
+                            into.insert(Patch::new(word, self.probe(set, signal, word, mask)))
                         });
                     }
                     SparseChanges::Every => self.collect(&RowTest::InSparse(id), gathered, into),
@@ -454,13 +337,12 @@ impl<'w> Rows<'w> {
             }
             RowTest::InSparse(id) | RowTest::NewerInSparse(id, _) => {
                 if let Some((_, rows, _)) = self.sparse(id) {
-                    rows.for_each_word(|word, mask| into.insert_word(word, mask));
+                    rows.for_each_word(|word, mask| into.insert(Patch::new(word, mask)));
                 }
             }
             RowTest::Always | RowTest::Newer { .. } | RowTest::NotInSparse(_) => {
-                (0..self.words()).for_each(|word| {
-                    into.insert_word(word, self.keep(test, word, self.whole(word)))
-                });
+                let kept = |word| Patch::new(word, self.keep(test, word, self.whole(word)));
+                into.extend((0..self.words()).map(kept));
             }
             RowTest::Any(ref tests) => {
                 tests
@@ -474,15 +356,15 @@ impl<'w> Rows<'w> {
                     .min_by_key(|&test| self.effort(&tests[test]))
                     .unwrap_or(0);
                 let others = || tests[..lead].iter().chain(&tests[lead + 1..]);
-                with_sorter(|proposed| {
-                    self.collect(&tests[lead], gathered, proposed);
-                    proposed.drain(self.table.len(), |word, mask| {
-                        into.insert_word(
-                            word,
-                            others().fold(mask, |left, test| self.keep(test, word, left)),
-                        );
-                    });
+                let mut proposed = Selection::default();
+                let proposed = &mut proposed.list().patches;
+                sort_into(proposed, self.table.len(), |found| {
+                    self.collect(&tests[lead], gathered, found)
                 });
+                into.extend(proposed.iter().map(|&Patch { word, mask }| Patch {
+                    word,
+                    mask: others().fold(mask, |left, test| self.keep(test, word as usize, left)),
+                }));
             }
         }
     }
@@ -527,23 +409,19 @@ impl<'w> Rows<'w> {
             return &gathered[known].1;
         }
         let members = set.entities();
-        let mut words = Vec::new();
-        with_sorter(|newer| {
-            collect_newer(set.column(), signal, self.since(), newer);
-            newer.drain(members.len(), |word, mask| words.push((word, mask)));
+        let mut newer = Vec::new();
+        sort_into(&mut newer, members.len(), |found| {
+            collect_newer(set.column(), signal, self.since(), found)
         });
-        let count: usize = words
-            .iter()
-            .map(|(_, mask)| mask.count_ones() as usize)
-            .sum();
+        let count: usize = newer.iter().map(|patch| patch.len()).sum();
         let changes = if count == members.len() {
             SparseChanges::Every
         } else if count * PROBES_PER_SORTED_ROW > members.len() {
             SparseChanges::Many
         } else {
-            let rows = words
+            let rows = newer
                 .iter()
-                .flat_map(|&(word, mask)| Bits(mask).map(move |bit| word * WORD + bit));
+                .flat_map(|&patch| Bits(patch.mask).map(move |bit| patch.base() + bit));
             let directory = &self.context.storage.directory;
             let mut locations: Vec<_> = rows
                 .filter_map(|row| directory.locate(members[row]))
@@ -561,8 +439,6 @@ fn collect_newer(column: &Column, signal: Signal, since: Stamp, into: &mut RowSo
     unsafe {
         column
             .summary(signal)
-            .for_each_newer(column.stamps(signal), since, |word, mask| {
-                into.insert_word(word, mask)
-            })
+            .collect_newer(column.stamps(signal), since, into)
     }
 }

@@ -10,8 +10,8 @@ use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
 use super::QueryParIter;
 use super::{
     Aliased, Context, Footprint, Invariant, Query, QueryData, QueryEntityError, QueryFilter,
-    QueryIter, QueryManyIter, QuerySingleError, condition::Condition, data::Fetch,
-    handle::ReadItem, plan::Plan, scope::Scope,
+    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, condition::Condition,
+    data::Fetch, handle::ReadItem, plan::Plan, scope::Scope,
 };
 use crate::{entity::Entity, world::World};
 
@@ -146,6 +146,26 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     #[track_caller]
     pub fn iter_mut<'w>(&mut self, world: &'w mut World) -> QueryIter<'w, '_, D, F> {
         self.query_mut(world).into_iter()
+    }
+
+    /// Reads every run of neighbouring rows. See [`Query::slices`].
+    #[inline]
+    #[track_caller]
+    pub fn slices<'w>(&mut self, world: &'w World) -> QuerySlices<'w, '_, D::ReadOnly, F>
+    where
+        D::ReadOnly: SliceData,
+    {
+        self.query(world).into_slices()
+    }
+
+    /// Visits every run of neighbouring rows. See [`Query::slices_mut`].
+    #[inline]
+    #[track_caller]
+    pub fn slices_mut<'w>(&mut self, world: &'w mut World) -> QuerySlices<'w, '_, D, F>
+    where
+        D: SliceData,
+    {
+        self.query_mut(world).into_slices()
     }
 
     /// Reads every item, on several threads.

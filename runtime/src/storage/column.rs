@@ -8,10 +8,13 @@ mod past;
 
 use std::{alloc::Layout, any::TypeId, slice, sync::Arc};
 
+pub(super) use moves::Movers;
+
 use super::ColumnType;
 use crate::{
     change::{Mode, Signal, Summary, Tracking},
     component::Component,
+    entity::Entity,
     history::{FieldsHeader, Header, Keeps, Ledger, Ledgers, Revivals},
     memory::Buffer,
     tick::{Rebase, Stamp, Stamped},
@@ -19,15 +22,6 @@ use crate::{
 
 /// A row's two stamps: when it was added, and when it was last written.
 pub(crate) type RowStamps = [Stamp; 2];
-
-/// How much an edit must do beside moving the value, so that one test serves the common cases.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Extras {
-    None,
-    Stamps,
-    /// Stamps, and pages or headers or both.
-    More,
-}
 
 /// Invariants: (1) rows `0..len` hold live values of `ty`; (2) `len <= capacity`, and every buffer
 /// in use has room for `capacity` rows; (3) if the type is tracked, rows `0..len` are stamped and
@@ -40,7 +34,6 @@ pub(crate) struct Column {
     values: Buffer,
     len: usize,
     capacity: usize,
-    extras: Extras,
     stamps: [Buffer; 2],
     summaries: [Summary; 2],
     headers: Buffer,
@@ -58,17 +51,15 @@ impl Column {
             Keeps::Values => (Layout::new::<Header>(), true),
             Keeps::Fields => (Layout::new::<FieldsHeader>(), true),
         };
-        let (extras, shift) = match ty.mode() {
-            Mode::Untracked => (Extras::None, None),
-            Mode::Rows => (if keeps { Extras::More } else { Extras::Stamps }, None),
+        let shift = match ty.mode() {
+            Mode::Untracked | Mode::Rows => None,
             // Nobody searches a grave for changes.
-            Mode::Pages { shift } => (Extras::More, ledgers.is_some().then_some(shift)),
+            Mode::Pages { shift } => ledgers.is_some().then_some(shift),
         };
         Self {
             values: Buffer::new(ty.value().layout()),
             len: 0,
             capacity: 0,
-            extras,
             stamps: [(); 2].map(|()| Buffer::new(Layout::new::<Stamp>())),
             summaries: [(); 2].map(|()| shift.map_or_else(Summary::default, Summary::paged)),
             headers: Buffer::new(header),
@@ -146,12 +137,13 @@ impl Column {
     }
 
     #[inline]
+    fn is_stamped(&self) -> bool {
+        self.ty.mode() != Mode::Untracked
+    }
+
+    #[inline]
     fn stamped_rows(&self) -> usize {
-        if self.extras == Extras::None {
-            0
-        } else {
-            self.len
-        }
+        if self.is_stamped() { self.len } else { 0 }
     }
 
     fn rows_with_headers(&self) -> usize {
@@ -174,7 +166,7 @@ impl Column {
     /// Makes room for `capacity` rows in all.
     pub fn grow(&mut self, capacity: usize) {
         self.values.grow(capacity);
-        if self.extras != Extras::None {
+        if self.is_stamped() {
             self.stamps
                 .iter_mut()
                 .chain([&mut self.headers])
@@ -184,6 +176,13 @@ impl Column {
                 .for_each(|summary| summary.grow(capacity));
         }
         self.capacity = self.capacity.max(capacity);
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.capacity = self.len;
+        let buffers = [&mut self.values, &mut self.headers].into_iter();
+        (buffers.chain(&mut self.stamps)).for_each(|buffer| buffer.shrink(self.len));
+        (self.summaries.iter_mut()).for_each(|summary| summary.shrink(self.len));
     }
 
     #[inline]
@@ -212,6 +211,30 @@ impl Column {
             }
         }
         self.len += 1;
+    }
+
+    /// Takes in the values that were written just past the end, one for each of `owners`, as added
+    /// `now`.
+    ///
+    /// # Safety
+    /// There was room for them, and they are of the column's type.
+    pub unsafe fn adopt(&mut self, owners: &[Entity], now: Stamp) {
+        let first = self.len;
+        self.len += owners.len();
+        for (row, owner) in (first..self.rows_with_headers()).zip(owners) {
+            let (fresh, header) = (
+                FieldsHeader::new(owner.index() as u32, now),
+                self.header_at(row),
+            );
+            // SAFETY: (2).
+            unsafe {
+                match self.ty.keeps() {
+                    Keeps::Fields => header.cast::<FieldsHeader>().write(fresh),
+                    Keeps::Nothing | Keeps::Values => header.write(fresh.header),
+                }
+            }
+        }
+        self.stamp_from(first, now);
     }
 
     /// Stamps the rows from `first` on as added `now`.
@@ -264,8 +287,10 @@ impl Column {
     /// If there is no such row.
     pub fn restamp(&mut self, row: usize, stamps: RowStamps) {
         assert!(row < self.len);
-        for ((buffer, summary), stamp) in self.stamps.iter().zip(&mut self.summaries).zip(stamps) {
-            if self.extras != Extras::None {
+        if self.is_stamped() {
+            for ((buffer, summary), stamp) in
+                self.stamps.iter().zip(&mut self.summaries).zip(stamps)
+            {
                 // SAFETY: (3).
                 unsafe { buffer.start::<Stamp>().add(row).write(stamp) };
                 summary.refill(row, stamp);

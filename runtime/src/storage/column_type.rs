@@ -2,6 +2,7 @@
 
 use std::{any::TypeId, marker::PhantomData};
 
+use super::column::Movers;
 use crate::{
     change::{Mode, Tracking},
     component::{Component, Resource, TypeKey},
@@ -16,6 +17,7 @@ pub struct ColumnType {
     kind: TypeId,
     value: ValueType,
     mode: Mode,
+    movers: Movers,
     /// Whether the type has `#[index]`.
     #[cfg(feature = "inspect")]
     pub(crate) keyed: bool,
@@ -28,6 +30,7 @@ impl ColumnType {
             kind: TypeId::of::<T>(),
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
+            movers: Movers::of::<T>(),
             #[cfg(feature = "inspect")]
             keyed: T::Tracking::KEYED,
         }
@@ -60,6 +63,11 @@ impl ColumnType {
     #[inline]
     pub(crate) fn mode(&self) -> Mode {
         self.mode
+    }
+
+    #[inline]
+    pub(super) fn movers(&self) -> &Movers {
+        &self.movers
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Spawning, despawning, inserting and removing.
+//! Despawning, inserting and removing.
 //!
 //! Each edit first does what can refuse, then moves values, and drops old ones only when the
 //! storage is whole again. If a user's `Drop` panics, the other values are still dropped.
@@ -6,8 +6,9 @@
 
 use super::{
     Column, Duties, Parts, Step, Storage, Table,
-    tables::{BARE, Direction, Edge},
-    writer::{BATCH_ROW, Evicted, NEW_ROW, OLD_ROW, Writer},
+    parts::assert_distinct_types,
+    tables::{Direction, Edge},
+    writer::{Discarder, Evicted, OLD_ROW, Writer},
 };
 use crate::{
     entity::{Directory, Entity, Location},
@@ -24,108 +25,10 @@ impl Storage {
             .route::<P>(source, direction, &mut self.sparse, &mut self.ledgers)
     }
 
-    /// Spawns under a new id, or under `reserved`, which the directory must hold in reserve.
-    #[inline]
-    pub(crate) fn spawn<P: Parts>(
-        &mut self,
-        reserved: Option<Entity>,
-        parts: P,
-        now: Stamp,
-    ) -> (Entity, Location) {
-        let route = self.route::<P>(BARE, Direction::Insert);
-        let (edge, tables) = self.tables.edge(route);
-        let table = &mut tables[edge.target as usize];
-        let (entity, location) = add_row(&mut self.directory, reserved, table, edge.target);
-        let (sparse, outbox, row) = (&mut self.sparse, &mut self.outbox, location.row as usize);
-        let mut writer = Writer::<NEW_ROW> {
-            slots: edge.slots.iter(),
-            table,
-            sparse,
-            outbox,
-            entity,
-            row,
-            now,
-        };
-        // SAFETY: the edge is for `P`, and `add_row` made room.
-        unsafe { parts.put(&mut writer) };
-        if self
-            .duties
-            .has(Duties::RECORDING | Duties::OBSERVED_INSERTS)
-        {
-            self.undo.note_spawns(&[entity]);
-            self.observers.inserted(&edge.parts, &[entity]);
-        }
-        (entity, location)
-    }
-
-    /// Returns the ids of the new entities. If `batch` panics, those before stay spawned.
-    #[inline]
-    pub(crate) fn spawn_batch<P: Parts>(
-        &mut self,
-        batch: impl Iterator<Item = P>,
-        now: Stamp,
-    ) -> &[Entity] {
-        /// Stamps and logs the new rows in bulk, however the batch ends.
-        struct Unfinished<'a> {
-            table: &'a mut Table,
-            undo: &'a mut super::UndoLog,
-            observers: &'a mut super::Observers,
-            parts: &'a [std::any::TypeId],
-            first: usize,
-            now: Stamp,
-        }
-
-        impl Drop for Unfinished<'_> {
-            fn drop(&mut self) {
-                self.table
-                    .columns
-                    .iter_mut()
-                    .for_each(|column| column.stamp_from(self.first, self.now));
-                self.undo.note_spawns(&self.table.entities[self.first..]);
-                self.observers
-                    .inserted(self.parts, &self.table.entities[self.first..]);
-            }
-        }
-
-        let expected = batch.size_hint().0;
-        self.directory.reserve(expected);
-        let route = self.route::<P>(BARE, Direction::Insert);
-        let (edge, tables) = self.tables.edge(route);
-        let table = &mut tables[edge.target as usize];
-        table.reserve(expected);
-        let first = table.len();
-        let rows = Unfinished {
-            table,
-            undo: &mut self.undo,
-            observers: &mut self.observers,
-            parts: &edge.parts,
-            first,
-            now,
-        };
-        for parts in batch {
-            let (table, sparse, outbox) = (&mut *rows.table, &mut self.sparse, &mut self.outbox);
-            let (entity, location) = add_row(&mut self.directory, None, table, edge.target);
-            let row = location.row as usize;
-            let mut writer = Writer::<BATCH_ROW> {
-                slots: edge.slots.iter(),
-                table,
-                sparse,
-                outbox,
-                entity,
-                row,
-                now,
-            };
-            // SAFETY: the edge is for `P`, `add_row` made room, and `rows` stamps the row.
-            unsafe { parts.put(&mut writer) };
-        }
-        drop(rows);
-        &tables[edge.target as usize].entities[first..]
-    }
-
     /// Returns whether the entity was alive.
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
         if self.duties.any() {
-            return self.despawn_batch([entity].into_iter()) == 1;
+            return self.despawn_one_with_duties(entity);
         }
         let Some(location) = self.directory.locate(entity) else {
             return false;
@@ -134,7 +37,8 @@ impl Storage {
             &mut self.tables.all_mut()[location.table as usize],
             location.row as usize,
         );
-        if let Some(moved) = table.remove_entity(row, |set| self.sparse.discard(set, entity)) {
+        let sparse = &mut self.sparse;
+        if let Some(moved) = table.remove_entity(row, move |set| sparse.discard(set, entity)) {
             self.directory.relocate(moved, location);
         }
         self.directory.release(entity);
@@ -160,33 +64,36 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        let route = self.route::<P>(location.table, Direction::Insert);
-        if self.duties.has(
-            Duties::RECORDING
-                | Duties::OBSERVED_GAINS
-                | Duties::OBSERVED_INSERTS
-                | Duties::COUNTING_MOVES,
-        ) {
-            self.note_insert(route, entity, *location);
-        }
-        let (edge, tables) = self.tables.edge(route);
-        if P::ANY_IN_TABLE && edge.target != location.table {
-            *location = move_row_whole(&mut self.directory, tables, edge, *location);
-        }
-        // SAFETY: an edge's target is a table, and the entity is in it now.
-        let table = unsafe { tables.get_unchecked_mut(edge.target as usize) };
+        let is_noted = self.duties.has(Duties::NOTING_INSERTS);
+        let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
+            let route = self.route::<P>(location.table, Direction::Insert);
+            if is_noted {
+                self.note_insert(route, entity, *location);
+            }
+            let (edge, tables) = self.tables.edge(route);
+            if P::ANY_IN_TABLE && edge.target != location.table {
+                *location = move_row_whole(&mut self.directory, tables, edge, *location);
+            }
+            (&edge.slots[..], tables)
+        } else {
+            assert_distinct_types::<P>();
+            (&[][..], self.tables.all_mut())
+        };
+        // SAFETY: the entity is in this table.
+        let table = unsafe { tables.get_unchecked_mut(location.table as usize) };
         let row = location.row as usize;
         let (sparse, outbox) = (&mut self.sparse, &mut self.outbox);
         let mut writer = Writer::<OLD_ROW> {
-            slots: edge.slots.iter(),
+            slots: slots.iter(),
             table,
             sparse,
+            ledgers: &mut self.ledgers,
             outbox,
             entity,
             row,
             now,
         };
-        // SAFETY: the edge is for `P`. The columns that lack the row have room for it.
+        // SAFETY: the slots are for `P`. The columns that lack the row have room for it.
         let replaced = unsafe { parts.put(&mut writer) };
         if P::ANY_RECLAIMED {
             self.outbox.flush();
@@ -223,31 +130,36 @@ impl Storage {
     #[inline]
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
         let from = *location;
-        let route = self.route::<P>(from.table, Direction::Remove);
-        if self.duties.any() {
-            return self.remove_with_duties(route, entity, location);
-        }
-        let (edge, tables) = self.tables.edge(route);
-        if P::ANY_IN_TABLE && edge.target != from.table {
-            *location = move_row_evicting(&mut self.directory, tables, edge, from, false);
+        let mut moved_along = None;
+        if P::ANY_IN_TABLE || self.duties.any() {
+            let route = self.route::<P>(from.table, Direction::Remove);
+            if self.duties.any() {
+                return self.remove_with_duties(route, entity, location);
+            }
+            let (edge, tables) = self.tables.edge(route);
+            if edge.target != from.table {
+                *location = move_row_evicting(&mut self.directory, tables, edge, from, false);
+                moved_along = Some(route);
+            }
+        } else {
+            assert_distinct_types::<P>();
         }
         if P::ANY_SPARSE {
-            for &set in &edge.sparse {
-                if self.sparse[set].row_of(entity).is_some() {
-                    tables[location.table as usize]
-                        .presence_mut(set)
-                        .remove(location.row as usize);
-                    self.sparse.discard(set, entity);
-                }
-            }
+            P::visit(&mut Discarder {
+                table: &mut self.tables.all_mut()[location.table as usize],
+                sparse: &mut self.sparse,
+                entity,
+                row: location.row as usize,
+            });
         }
         if std::mem::needs_drop::<P>() {
-            // SAFETY: each set was edited once, as a bundle has no type twice, and the move evicted
-            // from each column that it left behind.
-            unsafe {
-                self.sparse
-                    .drop_evicted(edge.left_behind(&mut tables[from.table as usize]))
-            };
+            let left = moved_along.map(|route| {
+                let (edge, tables) = self.tables.edge(route);
+                edge.left_behind(&mut tables[from.table as usize])
+            });
+            // SAFETY: each set was edited once, as a bundle has no type twice, and a move evicted from
+            // each column that it left behind.
+            unsafe { self.sparse.drop_evicted(left.into_iter().flatten()) };
         }
     }
 
@@ -299,31 +211,6 @@ impl Storage {
         // SAFETY: the edge is for `P`, and each of its parts was evicted and kept.
         Some(unsafe { P::take(&mut evicted) })
     }
-}
-
-/// Makes an entity at the end of `table`, whose columns get room for it.
-#[inline(always)]
-pub(super) fn add_row(
-    directory: &mut Directory,
-    known: Option<Entity>,
-    table: &mut Table,
-    id: u32,
-) -> (Entity, Location) {
-    table.reserve(1);
-    let location = Location {
-        table: id,
-        row: table.len() as u32,
-    };
-    let entity = match known {
-        Some(entity) => {
-            directory.claim(entity, location);
-            entity
-        }
-        None => directory.allocate(location),
-    };
-    // SAFETY: room was reserved above.
-    unsafe { table.push_entity(entity) };
-    (entity, location)
 }
 
 /// [`move_row`] along an insert edge, which leaves nothing behind.
@@ -396,6 +283,7 @@ pub(super) unsafe fn move_row(
     }
     // SAFETY: room was reserved above.
     unsafe { target.push_entity(entity) };
+    target.edition += 1;
     directory.relocate(entity, to);
     for (column, &place) in source.columns.iter_mut().zip(moves) {
         match target.columns.get_mut(place as usize) {

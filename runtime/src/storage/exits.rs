@@ -85,6 +85,11 @@ impl Storage {
             .count()
     }
 
+    #[inline(never)]
+    pub(super) fn despawn_one_with_duties(&mut self, entity: Entity) -> bool {
+        Flushing(self).0.despawn_with_duties(entity)
+    }
+
     fn despawn_with_duties(&mut self, entity: Entity) -> bool {
         let Some(location) = self.directory.locate(entity) else {
             return false;

@@ -3,7 +3,7 @@
 
 use std::any::TypeId;
 
-use super::{Column, Observers, SparseSet, Storage, edits::add_row};
+use super::{Column, Observers, SparseSet, Storage, spawning::add_row};
 use crate::{
     change::Signal,
     component::Component,

@@ -38,6 +38,9 @@ pub unsafe trait Parts: Sized + 'static {
     /// The values that `put` replaced, to be dropped when the world is whole again.
     type Replaced;
 
+    /// An array for each part.
+    type Arrays: Copy;
+
     /// Whether any part is sparse.
     const ANY_SPARSE: bool;
 
@@ -62,6 +65,15 @@ pub unsafe trait Parts: Sized + 'static {
     /// `sink` expects these types next.
     unsafe fn put(self, sink: &mut impl Sink) -> Self::Replaced;
 
+    /// Takes the start of each part's array from `next`.
+    fn arrays(next: &mut impl FnMut() -> *mut u8) -> Self::Arrays;
+
+    /// Writes each part to item `place` of its array.
+    ///
+    /// # Safety
+    /// Each of those is valid for a write of its part.
+    unsafe fn write(self, arrays: Self::Arrays, place: usize);
+
     /// Gathers each part.
     ///
     /// # Safety
@@ -75,6 +87,7 @@ pub struct One<T>(pub(crate) T);
 // SAFETY: each method handles `T` once.
 unsafe impl<T: Component> Parts for One<T> {
     type Replaced = Option<T>;
+    type Arrays = *mut T;
     const ANY_SPARSE: bool = T::SPARSE;
     const ANY_IN_TABLE: bool = !T::SPARSE;
     const ANY_RECLAIMED: bool = T::RECLAIM.is_wanted();
@@ -90,6 +103,7 @@ unsafe impl<T: Component> Parts for One<T> {
             .is_some()
     }
 
+    #[inline(always)]
     fn visit(visitor: &mut impl Visitor) {
         visitor.visit::<T>();
     }
@@ -98,6 +112,17 @@ unsafe impl<T: Component> Parts for One<T> {
     unsafe fn put(self, sink: &mut impl Sink) -> Option<T> {
         // SAFETY: the same contract.
         unsafe { sink.put(self.0) }
+    }
+
+    #[inline(always)]
+    fn arrays(next: &mut impl FnMut() -> *mut u8) -> *mut T {
+        next().cast()
+    }
+
+    #[inline(always)]
+    unsafe fn write(self, array: *mut T, place: usize) {
+        // SAFETY: the same contract.
+        unsafe { array.add(place).write(self.0) }
     }
 
     #[inline(always)]
@@ -113,6 +138,7 @@ macro_rules! tuple_parts {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "for the empty tuple")]
         unsafe impl<$($P: Parts),*> Parts for ($($P,)*) {
             type Replaced = ($($P::Replaced,)*);
+            type Arrays = ($($P::Arrays,)*);
             const ANY_SPARSE: bool = false $(|| $P::ANY_SPARSE)*;
             const ANY_IN_TABLE: bool = false $(|| $P::ANY_IN_TABLE)*;
             const ANY_RECLAIMED: bool = false $(|| $P::ANY_RECLAIMED)*;
@@ -126,6 +152,7 @@ macro_rules! tuple_parts {
                 true $(&& $P::are_all_on(storage, entity, location))*
             }
 
+            #[inline(always)]
             fn visit(visitor: &mut impl Visitor) {
                 $($P::visit(visitor);)*
             }
@@ -134,6 +161,17 @@ macro_rules! tuple_parts {
             unsafe fn put(self, sink: &mut impl Sink) -> Self::Replaced {
                 // SAFETY: the same contract.
                 unsafe { ($(self.$place.put(sink),)*) }
+            }
+
+            #[inline(always)]
+            fn arrays(next: &mut impl FnMut() -> *mut u8) -> Self::Arrays {
+                ($($P::arrays(next),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn write(self, arrays: Self::Arrays, place: usize) {
+                // SAFETY: the same contract.
+                unsafe { $(self.$place.write(arrays.$place, place);)* }
             }
 
             #[inline(always)]
@@ -152,9 +190,15 @@ pub(super) fn refuse_repeated(name: &str) -> ! {
     panic!("a bundle has `{name}` twice; an entity can have only one, so remove the duplicate")
 }
 
-/// Panics if `P` has a type twice. The compiler works the answer out, so it costs nothing.
+/// [`assert_distinct_types`], where the type has no name.
 #[inline]
 pub(crate) fn assert_distinct<P: Parts>(_: &P) {
+    assert_distinct_types::<P>();
+}
+
+/// Panics if `P` has a type twice. The compiler works the answer out, so it costs nothing.
+#[inline]
+pub(super) fn assert_distinct_types<P: Parts>() {
     struct Count(TypeId, usize);
     struct Check<P>(std::marker::PhantomData<P>);
 

@@ -4,8 +4,7 @@
 use std::{any::TypeId, collections::HashSet};
 
 use super::{
-    ABSENT, Column, Duties, Interval, Observers, Step, Storage,
-    edits::{add_row, move_row},
+    ABSENT, Column, Duties, Interval, Observers, Step, Storage, edits::move_row, spawning::add_row,
 };
 use crate::{
     entity::{Entity, Location, Trail},

@@ -3,6 +3,7 @@
 
 use std::{
     any::TypeId,
+    ops::Range,
     panic::{self, AssertUnwindSafe},
     ptr,
 };
@@ -11,6 +12,7 @@ use super::{Column, SparseSets, Storage, Tables};
 use crate::{
     entity::Directory,
     history::{Lane, Node, Projection, Serial},
+    memory::copy_item,
     tick::Stamp,
 };
 
@@ -25,30 +27,79 @@ struct Holders<'a> {
     sparse: &'a mut SparseSets,
     id: TypeId,
     set: Option<u32>,
-    /// The table of the last node, and its column there.
-    last: Option<(u32, usize)>,
+    /// That of the last node, or one with no table.
+    last: Holder,
+}
+
+/// A row of a table, or of the sparse set if the type has one.
+#[derive(Clone, Copy, Default)]
+struct Holder {
+    table: u32,
+    column: u32,
+    row: u32,
 }
 
 impl Holders<'_> {
-    #[inline]
-    fn row_of(&mut self, node: Node) -> (&mut Column, usize) {
-        let found = self
-            .directory
-            .occupant(node.header.owner)
-            .and_then(|(entity, at)| match self.set {
-                Some(set) => self.sparse[set]
-                    .row_of(entity)
-                    .map(|row| (self.sparse[set].column_mut(), row)),
-                None => {
-                    let table = &mut self.tables.all_mut()[at.table as usize];
-                    if self.last.is_none_or(|(last, _)| last != at.table) {
-                        self.last = table.column_of(self.id).map(|column| (at.table, column));
-                    }
-                    self.last
-                        .map(|(_, column)| (&mut table.columns[column], at.row as usize))
-                }
+    #[inline(always)]
+    fn find(&mut self, node: Node) -> Option<Holder> {
+        let (entity, at) = self.directory.occupant(node.header.owner)?;
+        if let Some(set) = self.set {
+            let row = self.sparse[set].row_of(entity)? as u32;
+            return Some(Holder {
+                row,
+                ..Holder::default()
             });
-        found.expect("a node is of a row that its checkpoint had")
+        }
+        if self.last.table != at.table {
+            let column = self.tables[at.table].column_of(self.id)? as u32;
+            (self.last.table, self.last.column) = (at.table, column);
+        }
+        Some(Holder {
+            row: at.row,
+            ..self.last
+        })
+    }
+
+    #[inline(always)]
+    fn column(&mut self, holder: Holder) -> &mut Column {
+        match self.set {
+            Some(set) => self.sparse[set].column_mut(),
+            None => {
+                &mut self.tables.all_mut()[holder.table as usize].columns[holder.column as usize]
+            }
+        }
+    }
+
+    fn restore_all(
+        &mut self,
+        lane: &Lane,
+        field: Option<Projection>,
+        slots: Range<usize>,
+        now: Stamp,
+    ) {
+        let mut holders = [Holder::default(); NODES_AT_ONCE];
+        for first in slots.clone().step_by(NODES_AT_ONCE) {
+            let batch = first..slots.end.min(first + NODES_AT_ONCE);
+            // A batch ahead, and for the first its own too.
+            let ahead = if first == slots.start {
+                first
+            } else {
+                batch.end
+            };
+            for slot in ahead..slots.end.min(batch.end + NODES_AT_ONCE) {
+                self.directory.prefetch(lane.node(slot).header.owner);
+            }
+            for (slot, holder) in batch.clone().zip(&mut holders) {
+                *holder = (self.find(lane.node(slot)))
+                    .expect("a node is of a row that its checkpoint had");
+                self.column(*holder)
+                    .prefetch_for_restoring(holder.row as usize);
+            }
+            for (slot, &holder) in batch.zip(&holders) {
+                let (column, row) = (self.column(holder), holder.row as usize);
+                restore(lane, field, lane.node(slot), column, row, now);
+            }
+        }
     }
 }
 
@@ -85,29 +136,19 @@ impl Storage {
                     tables,
                     sparse,
                     id: kind,
-                    last: None,
+                    last: Holder {
+                        table: u32::MAX,
+                        ..Holder::default()
+                    },
                 };
-                for first in slots.clone().step_by(NODES_AT_ONCE) {
-                    let nodes = || {
-                        (first..slots.end.min(first + NODES_AT_ONCE)).map(|slot| lane.node(slot))
-                    };
-                    nodes().for_each(|node| directory.prefetch(node.header.owner));
-                    for node in nodes() {
-                        let (column, row) = holders.row_of(node);
-                        column.prefetch_for_restoring(row);
-                    }
-                    for node in nodes() {
-                        let (column, row) = holders.row_of(node);
-                        restore(lane, field, node, column, row, now);
-                    }
-                }
+                holders.restore_all(lane, field, slots, now);
             }
         }
     }
 }
 
 /// `node` and `field` are of `lane`, which is of the ledger of `column`.
-#[inline]
+#[inline(always)]
 fn restore(
     lane: &Lane,
     field: Option<Projection>,
@@ -119,8 +160,16 @@ fn restore(
     column.note_restored(row, node.header, now);
     let value = column.value_at(row);
     let Some(field) = field else {
-        // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's.
-        return unsafe { ptr::swap_nonoverlapping(value, node.value, lane.ty().layout().size()) };
+        let size = lane.ty().layout().size();
+        // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's. The
+        // node is about to go, and needs the undone value only to drop it.
+        return unsafe {
+            if lane.ty().needs_drop() {
+                ptr::swap_nonoverlapping(value, node.value, size);
+            } else {
+                copy_item(node.value, value, size);
+            }
+        };
     };
     // SAFETY: as above.
     let swap = AssertUnwindSafe(|| unsafe { field.swap(value, node.value) });

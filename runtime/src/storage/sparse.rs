@@ -9,7 +9,8 @@ use std::{
 
 use super::{Column, ColumnType, tables::ABSENT};
 use crate::{
-    component::Component, entity::Entity, history::Ledgers, tick::Stamp, type_map::TypeMap,
+    component::Component, entity::Entity, history::Ledgers, memory, tick::Stamp,
+    type_map::TypePlaces,
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
@@ -79,19 +80,24 @@ impl SparseSet {
 
     #[cold]
     fn cover(&mut self, entity: Entity) {
-        self.rows
-            .resize((entity.index() + 1).next_multiple_of(256), ABSENT);
+        let length = (entity.index() + 1).next_multiple_of(256);
+        if length > self.rows.capacity() {
+            let capacity = length.max(self.rows.capacity() * 2);
+            memory::grow_vec(&mut self.rows, capacity);
+        }
+        self.rows.resize(length, ABSENT);
     }
 
     /// Takes away the row of an entity that has one, and returns it. The caller must remove that
     /// row from the column.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, entity: Entity) -> (&mut Column, usize) {
-        let row = std::mem::replace(&mut self.rows[entity.index()], ABSENT);
+        let row = self.rows[entity.index()];
+        // The last entity is known before the row is, so the two cache misses overlap.
+        let last = self.entities[self.entities.len().wrapping_sub(1)];
         self.entities.swap_remove(row as usize);
-        if let Some(moved) = self.entities.get(row as usize) {
-            self.rows[moved.index()] = row;
-        }
+        self.rows[last.index()] = row;
+        self.rows[entity.index()] = ABSENT;
         (&mut self.column, row as usize)
     }
 
@@ -107,24 +113,30 @@ impl SparseSet {
 #[derive(Default)]
 pub(crate) struct SparseSets {
     sets: Vec<SparseSet>,
-    by_type: TypeMap<u32>,
+    by_type: TypePlaces,
     /// The sets whose evicted value an edit has yet to drop.
     pub(super) evicted: Vec<u32>,
 }
 
 impl SparseSets {
-    #[inline]
-    pub fn place_of(&self, id: TypeId) -> Option<u32> {
-        self.by_type.get(&id).copied()
+    #[inline(always)]
+    fn find_with_place(&self, id: TypeId) -> Option<(usize, &SparseSet)> {
+        self.by_type.find(id, &self.sets, |set| set.column.id())
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn place_of(&self, id: TypeId) -> Option<u32> {
+        self.find_with_place(id).map(|(place, _)| place as u32)
+    }
+
+    #[inline(always)]
     pub fn find(&self, id: TypeId) -> Option<&SparseSet> {
-        self.place_of(id).map(|set| &self[set])
+        self.find_with_place(id).map(|(_, set)| set)
     }
 
     pub(super) fn register(&mut self, ty: &ColumnType, ledgers: &mut Ledgers) -> u32 {
-        *self.by_type.entry(ty.key().id).or_insert_with(|| {
+        self.place_of(ty.key().id).unwrap_or_else(|| {
+            self.by_type.push(ty.key().id);
             self.sets.push(SparseSet {
                 column: Column::new(*ty, Some(ledgers)),
                 entities: Vec::new(),
@@ -132,6 +144,31 @@ impl SparseSets {
             });
             (self.sets.len() - 1) as u32
         })
+    }
+
+    /// The place of the set of `T`, which is made if there is none.
+    #[inline(always)]
+    pub(super) fn place_for<T: Component>(&mut self, ledgers: &mut Ledgers) -> u32 {
+        self.place_of(TypeId::of::<T>()).unwrap_or_else(|| {
+            std::hint::cold_path();
+            self.register(&ColumnType::of::<T>(), ledgers)
+        })
+    }
+
+    /// Removes the `T` of a live entity, and returns the place of its set, if the entity has one.
+    /// `drop_evicted` must follow.
+    #[inline(always)]
+    pub(super) fn discard_as<T: Component>(&mut self, entity: Entity) -> Option<u32> {
+        let place = self.place_of(TypeId::of::<T>())?;
+        let set = &mut self[place];
+        set.row_of(entity)?;
+        let (column, row) = set.unlink(entity);
+        // SAFETY: the set was found by the type, `unlink` checked the row, and (1).
+        unsafe { column.evict_as::<T>(row, false) };
+        if std::mem::needs_drop::<T>() {
+            self.evicted.push(place);
+        }
+        Some(place)
     }
 
     /// Removes the value of an entity that has one. `drop_evicted` must follow.
@@ -171,6 +208,16 @@ impl SparseSets {
             .for_each(|set| drop_one(&mut self.sets[set as usize].column));
         columns.for_each(drop_one);
         outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        for set in &mut self.sets {
+            let last = set.entities.iter().map(|entity| entity.index()).max();
+            set.rows.truncate(last.map_or(0, |last| last + 1));
+            set.rows.shrink_to_fit();
+            set.entities.shrink_to_fit();
+            set.column.shrink_to_fit();
+        }
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &Column> {

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::{Column, ColumnType};
-use crate::{change::RowSet, entity::Entity, history::Ledgers, memory, type_map::TypeMap};
+use crate::{change::RowSet, entity::Entity, history::Ledgers, memory, type_map::TypePlaces};
 
 /// The rows of a table whose entities are in one sparse set.
 pub(crate) struct Presence {
@@ -34,11 +34,15 @@ pub struct Table {
     pub(super) columns: Box<[Column]>,
     pub(super) presences: Vec<Presence>,
     pub(super) capacity: usize,
-    by_type: TypeMap<u32>,
+    /// Rises whenever an entity leaves, or comes from another table.
+    pub(super) edition: u64,
+    by_type: TypePlaces,
 }
 
 impl Table {
-    pub(super) fn new(types: &[ColumnType], ledgers: &mut Ledgers) -> Self {
+    pub(super) fn new(types: &[ColumnType], edition: u64, ledgers: &mut Ledgers) -> Self {
+        let mut by_type = TypePlaces::default();
+        types.iter().for_each(|ty| by_type.push(ty.key().id));
         Self {
             entities: Vec::new(),
             columns: types
@@ -47,7 +51,8 @@ impl Table {
                 .collect(),
             presences: Vec::new(),
             capacity: 0,
-            by_type: types.iter().map(|ty| ty.key().id).zip(0..).collect(),
+            edition,
+            by_type,
         }
     }
 
@@ -68,7 +73,19 @@ impl Table {
 
     #[inline]
     pub(crate) fn column_of(&self, id: TypeId) -> Option<usize> {
-        self.by_type.get(&id).map(|&column| column as usize)
+        let found = self.by_type.find(id, &self.columns, Column::id);
+        found.map(|(place, _)| place)
+    }
+
+    #[inline(always)]
+    pub(crate) fn column(&self, id: TypeId) -> Option<&Column> {
+        let found = self.by_type.find(id, &self.columns, Column::id);
+        found.map(|(_, column)| column)
+    }
+
+    #[inline]
+    pub(crate) fn edition(&self) -> u64 {
+        self.edition
     }
 
     /// The rows that are in sparse set `set`, if there are any.
@@ -117,6 +134,17 @@ impl Table {
         self.capacity = capacity;
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.capacity = self.len();
+        self.entities.shrink_to_fit();
+        self.columns.iter_mut().for_each(Column::shrink_to_fit);
+        self.presences.retain(|presence| presence.count != 0);
+        self.presences.shrink_to_fit();
+        for presence in &mut self.presences {
+            presence.rows.shrink_to_fit();
+        }
+    }
+
     /// Starts a row. The caller must fill the columns.
     ///
     /// # Safety
@@ -133,6 +161,7 @@ impl Table {
     pub(super) fn swap_with_last(&mut self, row: usize) {
         let last = self.len() - 1;
         self.entities.swap(row, last);
+        self.edition += 1;
         self.columns
             .iter_mut()
             .for_each(|column| column.swap_with_last(row));
@@ -148,22 +177,32 @@ impl Table {
 
     /// Takes `row` out of all but the columns, and moves the last row into its place. Shows each
     /// sparse set that the row was in, and returns the entity that moved.
-    #[inline]
-    pub(super) fn remove_entity(
-        &mut self,
-        row: usize,
-        mut was_in: impl FnMut(u32),
-    ) -> Option<Entity> {
-        self.entities.swap_remove(row);
-        let last = self.entities.len();
-        for presence in &mut self.presences {
-            if presence.remove(row) {
-                was_in(presence.set);
-            }
-            if presence.remove(last) {
-                presence.insert(row);
+    #[inline(always)]
+    pub(super) fn remove_entity(&mut self, row: usize, was_in: impl FnMut(u32)) -> Option<Entity> {
+        /// Apart, so that a table without sparse components does not pay for its registers.
+        #[inline(never)]
+        fn update(
+            presences: &mut [Presence],
+            row: usize,
+            last: usize,
+            mut was_in: impl FnMut(u32),
+        ) {
+            for presence in presences {
+                if presence.remove(row) {
+                    was_in(presence.set);
+                }
+                if presence.remove(last) {
+                    presence.insert(row);
+                }
             }
         }
-        self.entities.get(row).copied()
+
+        self.entities.swap_remove(row);
+        self.edition += 1;
+        let (last, moved) = (self.entities.len(), self.entities.get(row).copied());
+        if !self.presences.is_empty() {
+            update(&mut self.presences, row, last, was_in);
+        }
+        moved
     }
 }

@@ -22,10 +22,10 @@ pub(super) struct Edge {
     pub target: u32,
     /// For each column of the source, its place in the target, or `ABSENT`.
     pub moves: Box<[u32]>,
-    /// For each part of the bundle, where its value is: a sparse set, a column of the target for
+    /// For each part of the bundle that is in tables, where its value is: a column of the target for
     /// an insert, or a column of the source (or `ABSENT`) for a removal.
     pub slots: Box<[u32]>,
-    /// The sparse sets among `slots`.
+    /// The sets of the other parts.
     pub sparse: Box<[u32]>,
     /// The types of the parts.
     pub parts: Box<[TypeId]>,
@@ -57,6 +57,8 @@ pub(crate) struct Tables {
     version: u64,
     /// The version at which tables were last removed.
     truncated_at: u64,
+    /// Above the editions of all tables that were removed, whose numbers are used again.
+    first_edition: u64,
 }
 
 impl Default for Tables {
@@ -69,6 +71,7 @@ impl Default for Tables {
             routes: Vec::new(),
             version: 0,
             truncated_at: 0,
+            first_edition: 0,
         };
         tables.table_for(Vec::new(), &mut Ledgers::default());
         tables
@@ -117,7 +120,9 @@ impl Tables {
     /// Removes the tables from `count` on, which are empty, so that their next use orders them.
     pub(super) fn truncate(&mut self, count: usize) {
         if count < self.tables.len() {
-            self.tables.truncate(count);
+            for removed in self.tables.drain(count..) {
+                self.first_edition = self.first_edition.max(removed.edition + 1);
+            }
             self.by_types.retain(|_, table| (*table as usize) < count);
             for homes in self.homes.values_mut() {
                 homes.truncate(homes.partition_point(|&(table, _)| (table as usize) < count));
@@ -188,13 +193,8 @@ impl Tables {
         } else {
             source
         };
-        let mut slot = |ty: &ColumnType| {
-            if ty.key().sparse {
-                sparse.register(ty, ledgers)
-            } else {
-                place(holder, ty.key().id)
-            }
-        };
+        let (in_sets, in_tables): (Vec<&ColumnType>, Vec<_>) =
+            types.iter().partition(|ty| ty.key().sparse);
         let edge = Edge {
             target,
             parts: types.iter().map(|ty| ty.key().id).collect(),
@@ -204,11 +204,13 @@ impl Tables {
                 .iter()
                 .map(|column| place(target, column.id()))
                 .collect(),
-            slots: types.iter().map(&mut slot).collect(),
-            sparse: types
+            slots: in_tables
                 .iter()
-                .filter(|ty| ty.key().sparse)
-                .map(&mut slot)
+                .map(|ty| place(holder, ty.key().id))
+                .collect(),
+            sparse: in_sets
+                .iter()
+                .map(|ty| sparse.register(ty, ledgers))
                 .collect(),
         };
         let id =
@@ -226,7 +228,8 @@ impl Tables {
                 let homes = self.homes.entry(ty.key().id).or_default();
                 homes.push((self.tables.len() as u32, column));
             }
-            self.tables.push(Table::new(&types, ledgers));
+            self.tables
+                .push(Table::new(&types, self.first_edition, ledgers));
             self.version += 1;
             self.routes.push(Default::default());
             // Each table but the first has an edge to it, and those are counted.

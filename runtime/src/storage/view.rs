@@ -1,7 +1,11 @@
 //! Typed access to the rows of a column.
 #![expect(unsafe_code, reason = "makes references into columns")]
 
-use std::{ops::Range, ptr, sync::atomic::AtomicU32};
+use std::{
+    ops::Range,
+    ptr, slice,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 use super::Column;
 use crate::{
@@ -9,6 +13,7 @@ use crate::{
     component::{Component, Tracked},
     entity::Entity,
     history::{FieldsHeader, Header, Keeps, Recorder},
+    memory::Hint,
     tick::{Stamp, Window},
 };
 
@@ -37,7 +42,8 @@ impl<T> Copy for View<'_, T> {}
 
 impl<'w, T: Component> View<'w, T> {
     /// # Safety
-    /// `column` is of `T`, `owners` has the entity of each of its rows, and `window` is of its world's present.
+    /// `column` is of `T` and no grave, `owners` has the entity of each of its rows, and `window` is
+    /// of its world's present.
     #[inline(always)]
     pub(crate) unsafe fn new(column: &'w Column, owners: &'w [Entity], window: Window) -> Self {
         debug_assert_eq!(column.id(), std::any::TypeId::of::<T>());
@@ -68,11 +74,9 @@ impl<'w, T: Component> View<'w, T> {
     #[inline(always)]
     pub(crate) fn for_writing(mut self, alone: bool) -> Self {
         if T::Tracking::KEEPS != Keeps::Nothing {
-            self.recorder = self
-                .column
-                .ledger()
-                .expect("a column with history has a ledger")
-                .recorder(alone);
+            // SAFETY: a view is of a world's column, and those have a ledger if they have history.
+            let ledger = unsafe { self.column.ledger().unwrap_unchecked() };
+            self.recorder = ledger.recorder(alone);
         }
         self
     }
@@ -94,10 +98,25 @@ impl<'w, T: Component> View<'w, T> {
         self.column.summary(Signal::Changed)
     }
 
-    /// Starts loading values that will be fetched soon.
+    /// Starts loading rows that will be fetched soon.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, hint: crate::memory::Hint) {
+    pub(crate) fn prefetch(&self, hint: Hint, for_writing: bool) {
         hint.apply(self.values);
+        if for_writing && T::Tracking::MODE != Mode::Untracked {
+            hint.apply(self.changed);
+            match T::Tracking::KEEPS {
+                Keeps::Nothing => {}
+                Keeps::Values => hint.apply(self.headers),
+                Keeps::Fields => hint.apply(self.headers.cast::<FieldsHeader>()),
+            }
+        }
+    }
+
+    /// The values of `rows`, which the column must have before this is used.
+    #[inline(always)]
+    pub(crate) fn slice(&self, rows: Range<usize>) -> *mut [T] {
+        debug_assert!(rows.end <= self.column.len());
+        ptr::slice_from_raw_parts_mut(self.values.wrapping_add(rows.start), rows.len())
     }
 
     /// # Safety
@@ -174,6 +193,30 @@ impl<'w, T: Component> View<'w, T> {
         unsafe { self.get_with(row, bound) }
     }
 
+    /// Does what a write through a `Mut` of each of `rows`, at least one, would.
+    ///
+    /// # Safety
+    /// As for `get_opened`, for as long as this call takes.
+    #[inline]
+    pub(crate) unsafe fn mark_opened(&self, rows: Range<usize>) {
+        if T::Tracking::KEEPS != Keeps::Nothing {
+            // SAFETY: the same contract.
+            return rows.for_each(|row| unsafe { self.get_opened(row) }.set_changed());
+        }
+        let now = self.window.now;
+        if T::Tracking::MODE != Mode::Untracked {
+            // SAFETY: the rows have stamps, which are ours by the caller's word.
+            unsafe { slice::from_raw_parts_mut(self.changed.add(rows.start), rows.len()) }
+                .fill(now);
+        }
+        if let Mode::Pages { shift } = T::Tracking::MODE {
+            for page in rows.start >> shift..=(rows.end - 1) >> shift {
+                // SAFETY: every row has a page.
+                unsafe { (*self.pages.add(page)).store(now, Relaxed) };
+            }
+        }
+    }
+
     /// Readies the column for `fetches` calls of `get_scattered`. They work without it, but leave
     /// readers more to scan.
     ///
@@ -218,16 +261,34 @@ impl<'w, T: Component> View<'w, T> {
     pub(crate) unsafe fn get_only(self, row: usize) -> Mut<'w, T> {
         if T::Tracking::KEEPS != Keeps::Nothing {
             // The write has far to go before it reaches these, and they are likely not cached.
-            crate::memory::prefetch(self.values.wrapping_add(row));
-            crate::memory::prefetch(self.column.header_at(row));
-            crate::memory::prefetch(self.changed.wrapping_add(row));
+            self.prefetch(Hint::Row(row), true);
         }
         let view = self.for_writing(true);
-        // SAFETY: the caller's word covers both.
+        // SAFETY: by the caller's word, no other `Mut` of the type is used again.
         unsafe {
-            view.expect_scattered(1);
-            view.get_scattered(row, true)
+            if T::Tracking::KEEPS != Keeps::Nothing {
+                (*view.recorder).reserve_only();
+            }
+            view.get_with(row, view.open_only(row))
         }
+    }
+
+    /// Notes that `row` may be written, and returns its bound.
+    ///
+    /// # Safety
+    /// The column has `row`, no other thread is using it, and no `Mut` into it is used again.
+    #[inline(always)]
+    unsafe fn open_only(&self, row: usize) -> *const AtomicU32 {
+        match T::Tracking::MODE {
+            Mode::Untracked => {}
+            Mode::Rows => self.summary().open_unpaged(self.window.now),
+            Mode::Pages { .. } => {
+                let (rows, now) = (self.column.len(), self.window.now);
+                // SAFETY: the same contract, and the mode says that there are pages.
+                return unsafe { self.summary().open_only_row(row, rows, now) };
+            }
+        }
+        ptr::null()
     }
 
     /// Like `get_only`, but old values go to `keeper` and not to the world's history.
@@ -237,24 +298,14 @@ impl<'w, T: Component> View<'w, T> {
     /// during `'w`, its header is a `FieldsHeader`, and its recorder is of `T` with a slot reserved.
     #[inline(always)]
     pub(crate) unsafe fn get_kept_by(self, row: usize, keeper: Keeper) -> Mut<'w, T> {
-        let (summary, window) = (self.summary(), self.window);
-        // SAFETY: by the caller's word, and the mode says whether there are pages.
+        // SAFETY: by the caller's word.
         unsafe {
-            let mut bound = ptr::null();
-            match T::Tracking::MODE {
-                Mode::Untracked => {}
-                Mode::Rows => summary.open_unpaged(window.now),
-                Mode::Pages { .. } => {
-                    summary.make_room(1, self.column.len());
-                    bound = summary.open_row(row, window.now, true);
-                }
-            }
             let site = Site {
                 was: [false; 2],
                 changed: self.changed.wrapping_add(row),
-                bound,
+                bound: self.open_only(row),
                 keeper,
-                now: window.now,
+                now: self.window.now,
             };
             Mut::new(&mut *self.values.add(row), site)
         }

@@ -5,35 +5,36 @@ use std::{any::TypeId, slice};
 
 use super::{
     SparseSets, Storage, Table,
-    parts::{Sink, Source},
+    parts::{Sink, Source, Visitor},
 };
 use crate::{
     change::Tracking,
     component::Component,
     entity::{Entity, Location},
+    history::Ledgers,
     reclaim::{Outbox, ValueType},
     tick::Stamp,
 };
 
 /// The row was just made.
-pub(super) const NEW_ROW: u8 = 0;
-/// The row was just made, and its table columns are stamped later.
-pub(super) const BATCH_ROW: u8 = 1;
+pub(super) const NEW_ROW: bool = false;
 /// The row may have some of the parts already.
-pub(super) const OLD_ROW: u8 = 2;
+pub(super) const OLD_ROW: bool = true;
 
-/// Stores the parts of one entity along an insert edge.
-pub(super) struct Writer<'a, const ROW: u8> {
+/// Stores the parts of one entity.
+pub(super) struct Writer<'a, const ROW: bool> {
+    /// The columns of the parts that are in tables.
     pub slots: slice::Iter<'a, u32>,
     pub table: &'a mut Table,
     pub sparse: &'a mut SparseSets,
+    pub ledgers: &'a mut Ledgers,
     pub outbox: &'a mut Outbox,
     pub entity: Entity,
     pub row: usize,
     pub now: Stamp,
 }
 
-impl<const ROW: u8> Writer<'_, ROW> {
+impl<const ROW: bool> Writer<'_, ROW> {
     /// Returns a replaced value, unless it is the reclaimer's to drop.
     #[inline(always)]
     fn replaced<T: Component>(&mut self, old: Option<T>) -> Option<T> {
@@ -47,35 +48,54 @@ impl<const ROW: u8> Writer<'_, ROW> {
     }
 }
 
-impl<const ROW: u8> Sink for Writer<'_, ROW> {
+impl<const ROW: bool> Sink for Writer<'_, ROW> {
     #[inline(always)]
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
-        // SAFETY: the next slot is the place of a set or column of `T`. A column either has the
-        // row, or ends just before it and has room.
+        if T::SPARSE {
+            let place = self.sparse.place_for::<T>(self.ledgers);
+            let set = &mut self.sparse[place];
+            if ROW == OLD_ROW
+                && let Some(row) = set.row_of(self.entity)
+            {
+                // SAFETY: the set was found by the type, and has the row.
+                let old = unsafe { set.column_mut().replace(row, value, self.now) };
+                return self.replaced(old);
+            }
+            // SAFETY: the set was found by the type.
+            unsafe { set.push(self.entity, value, self.now) };
+            self.table.presence_mut(place).insert(self.row);
+            return None;
+        }
+        // SAFETY: the next slot is the place of a column of `T`, which either has the row, or ends just
+        // before it and has room.
         unsafe {
             let slot = *self.slots.next().unwrap_unchecked();
-            if T::SPARSE {
-                let set = &mut self.sparse[slot];
-                if ROW == OLD_ROW
-                    && let Some(row) = set.row_of(self.entity)
-                {
-                    let old = set.column_mut().replace(row, value, self.now);
-                    return self.replaced(old);
-                }
-                set.push(self.entity, value, self.now);
-                self.table.presence_mut(slot).insert(self.row);
-                return None;
-            }
             let column = self.table.columns.get_unchecked_mut(slot as usize);
-            match ROW {
-                OLD_ROW if self.row < column.len() => {
-                    let old = column.replace(self.row, value, self.now);
-                    return self.replaced(old);
-                }
-                BATCH_ROW => column.push_unstamped(value, self.entity.index(), self.now),
-                _ => column.push(value, self.entity.index(), self.now),
+            if ROW == OLD_ROW && self.row < column.len() {
+                let old = column.replace(self.row, value, self.now);
+                return self.replaced(old);
             }
-            None
+            column.push(value, self.entity.index(), self.now);
+        }
+        None
+    }
+}
+
+/// Takes one entity out of the sets of the sparse parts. `SparseSets::drop_evicted` must follow.
+pub(super) struct Discarder<'a> {
+    pub table: &'a mut Table,
+    pub sparse: &'a mut SparseSets,
+    pub entity: Entity,
+    pub row: usize,
+}
+
+impl Visitor for Discarder<'_> {
+    #[inline(always)]
+    fn visit<T: Component>(&mut self) {
+        if T::SPARSE
+            && let Some(set) = self.sparse.discard_as::<T>(self.entity)
+        {
+            self.table.presence_mut(set).remove(self.row);
         }
     }
 }
@@ -90,13 +110,14 @@ pub(super) struct Evicted<'a> {
 impl Source for Evicted<'_> {
     #[inline(always)]
     unsafe fn take<T: Component>(&mut self) -> T {
-        // SAFETY: the next slot is the place of a set or column of `T`, which has kept its value.
+        // SAFETY: `T` has a set, or else the next slot is the place of its column. Either has kept its
+        // value.
         unsafe {
-            let slot = *self.slots.next().unwrap_unchecked();
             let column = if T::SPARSE {
-                self.sparse[slot].column_mut()
+                let set = self.sparse.place_of(TypeId::of::<T>()).unwrap_unchecked();
+                self.sparse[set].column_mut()
             } else {
-                &mut self.table.columns[slot as usize]
+                &mut self.table.columns[*self.slots.next().unwrap_unchecked() as usize]
             };
             column.take_evicted()
         }

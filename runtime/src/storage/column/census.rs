@@ -33,9 +33,8 @@ impl<'s> Resting<'s> {
 
     /// Adds the rows stamped after `since` to `found`.
     pub fn collect_newer(self, signal: Signal, since: Stamp, found: &mut RowSorter) {
-        let add = |word, mask| found.insert_word(word, mask);
         // SAFETY: nobody is writing the column.
-        unsafe { (self.0.summary(signal)).for_each_newer(self.0.stamps(signal), since, add) }
+        unsafe { (self.0.summary(signal)).collect_newer(self.0.stamps(signal), since, found) }
     }
 
     /// How many rows the journal has that were fetched after `since`.

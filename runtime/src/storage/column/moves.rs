@@ -2,71 +2,61 @@
 
 use std::{mem, ptr};
 
-use super::{Column, Extras};
+use super::Column;
 use crate::{
-    change::Signal,
-    memory::{Buffer, copy_item},
+    change::{Mode, Signal, Tracking},
+    component::Component,
+    history::{FieldsHeader, Header, Keeps},
+    memory::Buffer,
     reclaim::Batch,
     tick::Stamp,
 };
 
+/// The moves of one type, compiled for its size and mode. A call costs less than asking for those.
+#[derive(Clone, Copy)]
+pub(crate) struct Movers {
+    transfer: unsafe fn(&mut Column, usize, &mut Column),
+    evict: unsafe fn(&mut Column, usize, bool),
+}
+
+impl Movers {
+    pub fn of<T: Component>() -> Self {
+        Self {
+            transfer: Column::transfer_as::<T>,
+            evict: Column::evict_as::<T>,
+        }
+    }
+}
+
+/// Copies the header of one row to another, if `T` has any.
+///
+/// # Safety
+/// Both buffers are the headers of a column of `T`, and have room for their rows.
+#[inline(always)]
+unsafe fn copy_header<T: Component>(from: (&Buffer, usize), to: (&Buffer, usize)) {
+    #[inline(always)]
+    unsafe fn copy<H>(from: (&Buffer, usize), to: (&Buffer, usize)) {
+        // SAFETY: the same contract, and `H` is the buffers' item.
+        unsafe {
+            ptr::copy(
+                from.0.start::<H>().add(from.1),
+                to.0.start::<H>().add(to.1),
+                1,
+            )
+        }
+    }
+
+    // SAFETY: the same contract.
+    unsafe {
+        match T::Tracking::KEEPS {
+            Keeps::Nothing => {}
+            Keeps::Values => copy::<Header>(from, to),
+            Keeps::Fields => copy::<FieldsHeader>(from, to),
+        }
+    }
+}
+
 impl Column {
-    /// Copies all but the value of `row` to the end of `target`.
-    ///
-    /// # Safety
-    /// `row < len`, and `target` has the same type and room.
-    #[inline(always)]
-    unsafe fn copy_extras(&self, row: usize, target: &mut Self, extras: Extras) {
-        for signal in [Signal::Added, Signal::Changed] {
-            // SAFETY: (3), and the caller's word.
-            let stamp = unsafe { *self.first_stamp(signal).add(row) };
-            // SAFETY: as above.
-            unsafe { target.first_stamp(signal).add(target.len).write(stamp) };
-            target.summaries[signal as usize].raise_latest(stamp);
-            if extras == Extras::More {
-                target.summaries[signal as usize].raise_page(target.len, stamp);
-            }
-        }
-        if extras == Extras::More && self.headers.item_size() != 0 {
-            // SAFETY: (4), and the caller's word.
-            unsafe {
-                copy_item(
-                    self.headers.item(row),
-                    target.headers.item(target.len),
-                    self.headers.item_size(),
-                )
-            };
-        }
-    }
-
-    /// Moves all but the value of the row just past the end to `row`.
-    ///
-    /// # Safety
-    /// `row <= len`, and the row at `len` was live until just now.
-    #[inline(always)]
-    unsafe fn fill_hole(&mut self, row: usize, extras: Extras) {
-        for signal in [Signal::Added, Signal::Changed] {
-            let stamps = self.first_stamp(signal);
-            // SAFETY: (3), and the caller's word.
-            let moved = unsafe { *stamps.add(self.len) };
-            // SAFETY: as above.
-            unsafe { stamps.add(row).write(moved) };
-            if extras == Extras::More {
-                self.summaries[signal as usize].refill(row, moved);
-            }
-        }
-        if extras == Extras::More && self.headers.item_size() != 0 {
-            // SAFETY: (4), and the caller's word.
-            unsafe {
-                copy_item(
-                    self.headers.item(self.len),
-                    self.headers.item(row),
-                    self.headers.item_size(),
-                )
-            };
-        }
-    }
-
     /// Moves `row` to the end of `target` with its stamps, and the last row into its place.
     ///
     /// # Safety
@@ -74,36 +64,54 @@ impl Column {
     #[inline(always)]
     pub unsafe fn transfer(&mut self, row: usize, target: &mut Self) {
         debug_assert!(row < self.len && self.id() == target.id() && target.len < target.capacity);
-        let size = self.values.item_size();
-        // SAFETY: by the caller's word. Each value ends up in exactly one live row.
+        // SAFETY: the same contract, and the movers are of the column's type.
+        unsafe { (self.ty.movers().transfer)(self, row, target) }
+    }
+
+    /// # Safety
+    /// As for `transfer`, and `T` is the column's type.
+    unsafe fn transfer_as<T: Component>(&mut self, row: usize, target: &mut Self) {
+        let (values, end) = (self.first_value::<T>(), target.len);
+        // SAFETY: (3), (4), and the caller's word. Each value ends up in exactly one live row.
         unsafe {
-            let extras = self.extras;
-            if extras == Extras::Stamps {
-                self.copy_extras(row, target, Extras::Stamps);
-            } else if extras == Extras::More {
-                self.copy_extras(row, target, Extras::More);
+            ptr::copy_nonoverlapping(values.add(row), target.first_value::<T>().add(end), 1);
+            copy_header::<T>((&self.headers, row), (&target.headers, end));
+            for signal in [Signal::Added, Signal::Changed] {
+                if T::Tracking::MODE != Mode::Untracked {
+                    let stamp = *self.first_stamp(signal).add(row);
+                    target.first_stamp(signal).add(end).write(stamp);
+                    target.summaries[signal as usize].raise_latest(stamp);
+                    if T::Tracking::MODE != Mode::Rows {
+                        target.summaries[signal as usize].raise_page(end, stamp);
+                    }
+                }
             }
-            copy_item(self.value_at(row), target.value_at(target.len), size);
-            target.len += 1;
-            self.shorten(row, extras);
-            copy_item(self.value_at(self.len), self.value_at(row), size);
+            target.len = end + 1;
+            self.shorten::<T>(row);
+            ptr::copy(values.add(self.len), values.add(row), 1);
         }
     }
 
     /// Removes the last row, and moves all but its value to `row`.
     ///
     /// # Safety
-    /// `row < len`, and the caller does the same to the value.
+    /// `T` is the column's type, `row < len`, and the caller does the same to the value.
     #[inline(always)]
-    unsafe fn shorten(&mut self, row: usize, extras: Extras) {
+    unsafe fn shorten<T: Component>(&mut self, row: usize) {
         debug_assert!(row < self.len);
         self.len -= 1;
-        // SAFETY: by the caller's word.
+        // SAFETY: (3), (4), and the caller's word.
         unsafe {
-            match extras {
-                Extras::None => {}
-                Extras::Stamps => self.fill_hole(row, Extras::Stamps),
-                Extras::More => self.fill_hole(row, Extras::More),
+            copy_header::<T>((&self.headers, self.len), (&self.headers, row));
+            for signal in [Signal::Added, Signal::Changed] {
+                if T::Tracking::MODE != Mode::Untracked {
+                    let stamps = self.first_stamp(signal);
+                    let moved = *stamps.add(self.len);
+                    stamps.add(row).write(moved);
+                    if T::Tracking::MODE != Mode::Rows {
+                        self.summaries[signal as usize].refill(row, moved);
+                    }
+                }
             }
         }
     }
@@ -115,14 +123,22 @@ impl Column {
     /// `row < len`.
     #[inline(always)]
     pub unsafe fn evict(&mut self, row: usize, keep: bool) {
-        let size = self.values.item_size();
+        // SAFETY: the same contract, and the movers are of the column's type.
+        unsafe { (self.ty.movers().evict)(self, row, keep) }
+    }
+
+    /// # Safety
+    /// As for `evict`, and `T` is the column's type.
+    #[inline(always)]
+    pub unsafe fn evict_as<T: Component>(&mut self, row: usize, keep: bool) {
         // SAFETY: both rows were live, and two different rows do not overlap.
         unsafe {
-            self.shorten(row, self.extras);
-            if !keep && !self.needs_drop() {
-                copy_item(self.value_at(self.len), self.value_at(row), size);
+            self.shorten::<T>(row);
+            let [last, hole] = [self.len, row].map(|row| self.first_value::<T>().add(row));
+            if !keep && !mem::needs_drop::<T>() {
+                ptr::copy(last, hole, 1);
             } else if row != self.len {
-                ptr::swap_nonoverlapping(self.value_at(self.len), self.value_at(row), size);
+                ptr::swap_nonoverlapping(last, hole, 1);
             }
         }
     }
@@ -178,10 +194,10 @@ impl Column {
         if row == last {
             return;
         }
-        let stamped = if self.extras == Extras::None {
-            &[][..]
+        let stamped = if self.is_stamped() {
+            &self.stamps[..]
         } else {
-            &self.stamps
+            &[]
         };
         for buffer in [&self.values, &self.headers].into_iter().chain(stamped) {
             // SAFETY: the rows are live and differ.

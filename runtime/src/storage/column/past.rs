@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Column, Extras, RowStamps};
+use super::{Column, RowStamps};
 use crate::{
     change::{Mode, Signal, Tracking},
     component::Component,
@@ -51,7 +51,7 @@ impl Column {
     /// If there is no such row.
     pub fn own_stamps(&mut self, row: usize, owner: Entity) -> RowStamps {
         assert!(row < self.len);
-        if self.extras == Extras::None {
+        if !self.is_stamped() {
             return RowStamps::default();
         }
         // SAFETY: checked just now, and `&mut self`.
@@ -64,7 +64,7 @@ impl Column {
     /// Nobody else is using the storage.
     pub unsafe fn note_revived(&mut self, owner: Entity, now: Stamp) {
         let row = self.len - 1;
-        if self.extras != Extras::None
+        if self.is_stamped()
             && let Some(revivals) = &self.revivals
         {
             // SAFETY: (3), and the caller's word.
@@ -118,7 +118,7 @@ impl Column {
     ///
     /// # Panics
     /// If there is no such row, or the type has no history.
-    #[inline]
+    #[inline(always)]
     pub fn note_restored(&mut self, row: usize, header: Header, now: Stamp) {
         assert!(row < self.rows_with_headers());
         let summary = &self.summaries[Signal::Changed as usize];
@@ -131,8 +131,7 @@ impl Column {
             }
             self.first_stamp(Signal::Changed).add(row).write(now);
             if let Mode::Pages { .. } = self.ty.mode() {
-                summary.make_room(1, self.len);
-                (*summary.open_row(row, now, true)).store(now, Relaxed);
+                (*summary.open_only_row(row, self.len, now)).store(now, Relaxed);
             } else {
                 summary.open_unpaged(now);
             }

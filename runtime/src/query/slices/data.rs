@@ -1,0 +1,171 @@
+//! The query data that can be fetched a slice at a time.
+
+use std::ops::Range;
+
+use crate::{
+    component::Component,
+    entity::Entity,
+    query::{AnyOf, Has, QueryData, data::Fetch},
+    storage::SliceMut,
+};
+
+/// Query data for [`Query::slices`](crate::Query::slices).
+///
+/// | data | slices |
+/// |---|---|
+/// | [`Entity`] | `&[Entity]` |
+/// | `&T` | `&[T]` |
+/// | `&mut T` | [`SliceMut<T>`] |
+/// | [`Has<T>`] | one `bool` for the whole run |
+/// | `Option<D>`, [`AnyOf`] and tuples | the same, made of their members' slices |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be fetched as slices",
+    label = "not slice data",
+    note = "for `Ref<T>`, fetch `&T` and filter on `Changed<T>` or `Added<T>`; in generic code, add the bound `SliceData`"
+)]
+pub trait SliceData: QueryData {
+    /// What the query yields for one run of rows.
+    type Slices<'w>;
+
+    /// Whether it has no sparse component, so that `end_of_run` is always `rows.end`.
+    #[doc(hidden)]
+    const IN_TABLES: bool;
+
+    /// Where the run from `rows.start` must end: after that row, and at `rows.end` at the latest.
+    /// `Fetch::has` is the same for all rows of a run.
+    #[doc(hidden)]
+    fn end_of_run(fetch: &Self::Fetch<'_>, rows: Range<usize>) -> usize;
+
+    /// # Safety
+    /// The table has `rows`, at least one, and their access is ours for `'w`. They have the data,
+    /// and `end_of_run` allows them all.
+    #[doc(hidden)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w>;
+}
+
+impl SliceData for Entity {
+    type Slices<'w> = &'w [Self];
+    const IN_TABLES: bool = true;
+
+    #[inline(always)]
+    fn end_of_run(_: &Self::Fetch<'_>, rows: Range<usize>) -> usize {
+        rows.end
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> &'w [Self] {
+        &fetch.0[rows]
+    }
+}
+
+impl<T: Component> SliceData for &T {
+    type Slices<'w> = &'w [T];
+    const IN_TABLES: bool = !T::SPARSE;
+
+    #[inline(always)]
+    fn end_of_run(fetch: &Self::Fetch<'_>, rows: Range<usize>) -> usize {
+        fetch.end_of_run(rows)
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> &'w [T] {
+        let (view, rows) = fetch.in_column(rows);
+        // SAFETY: by the caller's word, these rows of the column exist and are ours to read.
+        unsafe { &*view.slice(rows) }
+    }
+}
+
+impl<T: Component> SliceData for &mut T {
+    type Slices<'w> = SliceMut<'w, T>;
+    const IN_TABLES: bool = !T::SPARSE;
+
+    #[inline(always)]
+    fn end_of_run(fetch: &Self::Fetch<'_>, rows: Range<usize>) -> usize {
+        fetch.end_of_run(rows)
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> SliceMut<'w, T> {
+        let (view, rows) = fetch.in_column(rows);
+        // SAFETY: by the caller's word, and `bind` readied the view. With history the iterator is
+        // not `Send`, so this is its thread.
+        unsafe { SliceMut::new(view, rows) }
+    }
+}
+
+impl<T: Component> SliceData for Has<T> {
+    type Slices<'w> = bool;
+    const IN_TABLES: bool = !T::SPARSE;
+
+    #[inline(always)]
+    fn end_of_run(fetch: &Self::Fetch<'_>, mut rows: Range<usize>) -> usize {
+        let Some(values) = fetch.0.filter(|_| T::SPARSE) else {
+            return rows.end;
+        };
+        let (first, end) = (values.has(rows.start), rows.end);
+        rows.find(|&row| values.has(row) != first).unwrap_or(end)
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
+        fetch.0.is_some_and(|values| values.has(rows.start))
+    }
+}
+
+impl<D: SliceData> SliceData for Option<D> {
+    type Slices<'w> = Option<D::Slices<'w>>;
+    const IN_TABLES: bool = D::IN_TABLES;
+
+    #[inline(always)]
+    fn end_of_run(fetch: &Self::Fetch<'_>, rows: Range<usize>) -> usize {
+        let end = rows.end;
+        (fetch.as_ref()).map_or(end, |fetch| D::end_of_run(fetch, rows))
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
+        let fetch = fetch.as_ref().filter(|fetch| fetch.has(rows.start))?;
+        // SAFETY: the same contract, and all rows of a run have the data if the first does.
+        Some(unsafe { D::slices(fetch, rows) })
+    }
+}
+
+macro_rules! tuple_slices {
+    ($($D:ident $_U:ident $place:tt),*) => {
+        #[allow(unused, clippy::unused_unit, reason = "for the empty tuple")]
+        impl<$($D: SliceData),*> SliceData for ($($D,)*) {
+            type Slices<'w> = ($($D::Slices<'w>,)*);
+            const IN_TABLES: bool = true $(&& $D::IN_TABLES)*;
+
+            #[inline(always)]
+            fn end_of_run(fetch: &Self::Fetch<'_>, mut rows: Range<usize>) -> usize {
+                $(rows.end = $D::end_of_run(&fetch.$place, rows.clone());)*
+                rows.end
+            }
+
+            #[inline(always)]
+            unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
+                // SAFETY: the same contract.
+                unsafe { ($($D::slices(&fetch.$place, rows.clone()),)*) }
+            }
+        }
+
+        impl<$($D: SliceData),*> SliceData for AnyOf<($($D,)*)> {
+            type Slices<'w> = ($(Option<$D::Slices<'w>>,)*);
+            const IN_TABLES: bool = true $(&& $D::IN_TABLES)*;
+
+            #[inline(always)]
+            fn end_of_run(fetch: &Self::Fetch<'_>, rows: Range<usize>) -> usize {
+                <($(Option<$D>,)*)>::end_of_run(&fetch.0, rows)
+            }
+
+            #[inline(always)]
+            unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
+                // SAFETY: the same contract.
+                unsafe { <($(Option<$D>,)*)>::slices(&fetch.0, rows) }
+            }
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(tuple_slices);

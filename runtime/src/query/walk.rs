@@ -1,0 +1,104 @@
+//! Goes through the rows of one span, and loads memory ahead of them.
+#![expect(unsafe_code, reason = "fetches rows")]
+
+use std::ops::Range;
+
+use super::{
+    data::{Fetch, IN_RUN, SCATTERED},
+    selection::{Shape, Span},
+};
+use crate::{
+    change::Patch,
+    memory::{Hint, STREAM_STEP},
+};
+
+/// How many patches ahead a scattered row is prefetched: enough to cover a miss to memory.
+const LOOKAHEAD: usize = 32;
+
+/// Rows from here on, in a table, are taken to come from memory and not from the cache.
+const FIRST_STREAMED_ROW: usize = 1 << 16;
+
+/// Takes the first rows off a run. A long one goes in steps, each of which loads some of the rest.
+#[inline(always)]
+pub(super) fn take_step<'w>(fetch: &impl Fetch<'w>, run: &mut Span) -> Range<usize> {
+    let Range { start, end } = run.bounds();
+    let cut = start
+        .saturating_add(STREAM_STEP)
+        .max(FIRST_STREAMED_ROW)
+        .min(end);
+    if start >= FIRST_STREAMED_ROW && cut != end {
+        fetch.prefetch(Hint::Stream(start));
+    }
+    run.start = cut as u32;
+    start..cut
+}
+
+/// Takes the first patch off a span of `patches`.
+#[inline(always)]
+pub(super) fn take_patch<'w>(fetch: &impl Fetch<'w>, span: &mut Span, patches: &[Patch]) -> Patch {
+    let index = span.start as usize;
+    let patch = patches[index];
+    span.start += 1;
+    if span.shape == Shape::Dense {
+        if patch.base() >= FIRST_STREAMED_ROW {
+            fetch.prefetch(Hint::Stream(patch.base()));
+        }
+    } else if let Some(ahead) = patches.get(index + LOOKAHEAD) {
+        // If that patch is of another table, the hint is wasted and no more.
+        fetch.prefetch(Hint::Row(ahead.first_row()));
+    }
+    patch
+}
+
+/// Folds over the items of `rows`, at least one.
+///
+/// # Safety
+/// The table of `fetch` has the rows, and the access to them is ours for `'w`.
+#[inline(always)]
+pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
+    fetch: F,
+    rows: Range<usize>,
+    mut folded: B,
+    fold: &mut impl FnMut(B, F::Item) -> B,
+) -> B {
+    // SAFETY: by the caller's word.
+    unsafe { fetch.open(rows.clone()) };
+    for row in rows {
+        // SAFETY: by the caller's word, and the rows are open.
+        folded = fold(folded, unsafe { fetch.get::<IN_RUN>(row) });
+    }
+    folded
+}
+
+/// Folds over the items of a span of the list that has `patches`.
+///
+/// # Safety
+/// `fetch` is bound to the span's table, and the access to its rows is ours for `'w`.
+#[inline(always)]
+pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
+    fetch: F,
+    mut span: Span,
+    patches: &[Patch],
+    mut folded: B,
+    fold: &mut impl FnMut(B, F::Item) -> B,
+) -> B {
+    if span.shape == Shape::Run {
+        while span.start != span.end {
+            // SAFETY: by the caller's word.
+            folded = unsafe { fold_run(fetch, take_step(&fetch, &mut span), folded, fold) };
+        }
+        return folded;
+    }
+    while span.start != span.end {
+        let mut patch = take_patch(&fetch, &mut span, patches);
+        loop {
+            // SAFETY: by the caller's word, and no patch of a span is empty.
+            folded = fold(folded, unsafe { fetch.get::<SCATTERED>(patch.first_row()) });
+            patch.mask &= patch.mask - 1;
+            if patch.mask == 0 {
+                break;
+            }
+        }
+    }
+    folded
+}

@@ -1,0 +1,150 @@
+//! Makes entities, one at a time or in batches.
+#![expect(unsafe_code, reason = "moves values into columns")]
+
+use super::{
+    Duties, Parts, Storage, Table,
+    tables::{BARE, Direction},
+    writer::{NEW_ROW, Writer},
+};
+use crate::{
+    entity::{Directory, Entity, Location},
+    tick::Stamp,
+};
+
+/// Values that were written past the end of a table. They become entities however the batch ends.
+struct Unfinished<'a> {
+    storage: &'a mut Storage,
+    route: u32,
+    /// Invariant: each column of the edge's target has so many.
+    rows: usize,
+    now: Stamp,
+}
+
+impl Drop for Unfinished<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the invariant.
+        unsafe { self.storage.adopt_rows(self.route, self.rows, self.now) }
+    }
+}
+
+impl Storage {
+    /// Spawns under a new id, or under `reserved`, which the directory must hold in reserve.
+    #[inline]
+    pub(crate) fn spawn<P: Parts>(
+        &mut self,
+        reserved: Option<Entity>,
+        parts: P,
+        now: Stamp,
+    ) -> (Entity, Location) {
+        let route = self.route::<P>(BARE, Direction::Insert);
+        let (edge, tables) = self.tables.edge(route);
+        let table = &mut tables[edge.target as usize];
+        let (entity, location) = add_row(&mut self.directory, reserved, table, edge.target);
+        let (sparse, outbox, row) = (&mut self.sparse, &mut self.outbox, location.row as usize);
+        let mut writer = Writer::<NEW_ROW> {
+            slots: edge.slots.iter(),
+            table,
+            sparse,
+            ledgers: &mut self.ledgers,
+            outbox,
+            entity,
+            row,
+            now,
+        };
+        // SAFETY: the edge is for `P`, and `add_row` made room.
+        unsafe { parts.put(&mut writer) };
+        if self
+            .duties
+            .has(Duties::RECORDING | Duties::OBSERVED_INSERTS)
+        {
+            self.undo.note_spawns(&[entity]);
+            self.observers.inserted(&edge.parts, &[entity]);
+        }
+        (entity, location)
+    }
+
+    /// Returns the ids of the new entities. If `batch` panics, those before stay spawned.
+    #[inline]
+    pub(crate) fn spawn_batch<P: Parts>(
+        &mut self,
+        batch: impl Iterator<Item = P>,
+        now: Stamp,
+    ) -> &[Entity] {
+        let (expected, mut batch) = (batch.size_hint().0, batch.fuse());
+        self.directory.reserve(expected);
+        let route = self.route::<P>(BARE, Direction::Insert);
+        let (edge, tables) = self.tables.edge(route);
+        let (target, table) = (edge.target, &mut tables[edge.target as usize]);
+        table.reserve(expected);
+        let first = table.len();
+        if !P::ANY_SPARSE {
+            let mut columns = edge.slots.iter().map(|&slot| &table.columns[slot as usize]);
+            let arrays =
+                P::arrays(&mut || columns.next().expect("each part has one").value_at(first));
+            let mut unfinished = Unfinished {
+                storage: self,
+                route,
+                rows: 0,
+                now,
+            };
+            while unfinished.rows < expected
+                && let Some(parts) = batch.next()
+            {
+                // SAFETY: the edge is for `P`, whose parts fill all the columns, and there is room.
+                unsafe { parts.write(arrays, unfinished.rows) };
+                unfinished.rows += 1;
+            }
+        }
+        for parts in batch {
+            self.spawn(None, parts, now);
+        }
+        &self.tables[target].entities[first..]
+    }
+
+    /// Makes entities of the `count` values past the end of each column of the edge's target.
+    ///
+    /// # Safety
+    /// The values are there, and the table and the directory have room for them.
+    #[inline(never)]
+    unsafe fn adopt_rows(&mut self, route: u32, count: usize, now: Stamp) {
+        let (edge, tables) = self.tables.edge(route);
+        let Table {
+            entities, columns, ..
+        } = &mut tables[edge.target as usize];
+        let first = entities.len();
+        self.directory.allocate_rows(edge.target, entities, count);
+        let spawned = &entities[first..];
+        for column in columns {
+            // SAFETY: by the caller's word.
+            unsafe { column.adopt(spawned, now) };
+        }
+        self.undo.note_spawns(spawned);
+        self.observers.inserted(&edge.parts, spawned);
+    }
+}
+
+/// Makes an entity at the end of `table`, whose columns get room for it.
+#[inline(always)]
+pub(super) fn add_row(
+    directory: &mut Directory,
+    known: Option<Entity>,
+    table: &mut Table,
+    id: u32,
+) -> (Entity, Location) {
+    table.reserve(1);
+    let location = Location {
+        table: id,
+        row: table.len() as u32,
+    };
+    let entity = match known {
+        Some(entity) => {
+            directory.claim(entity, location);
+            entity
+        }
+        None => directory.allocate(location),
+    };
+    // SAFETY: room was reserved above.
+    unsafe { table.push_entity(entity) };
+    (entity, location)
+}

@@ -1,0 +1,4 @@
+//! Access to runs of rows as slices.
+
+mod marking;
+mod model;
