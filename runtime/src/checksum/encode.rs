@@ -220,9 +220,10 @@ macro_rules! fields {
                 value.serialize(&mut **self)
             }
 
-            // Otherwise the next field could be taken for the skipped one.
+            // Otherwise the next field could be taken for the skipped one. The mark is no length, or
+            // a string that held the key could be.
             $(fn skip_field(&mut self, key: $Key) -> Outcome {
-                self.serialize_str(key)
+                (u64::MAX, key).serialize(&mut **self)
             })?
 
             #[inline]
