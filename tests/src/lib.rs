@@ -1,6 +1,7 @@
 //! What the tests of pagemark's public API share.
 
 pub mod components;
+pub mod heap;
 pub mod ledger;
 mod panics;
 mod seeds;

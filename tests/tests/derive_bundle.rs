@@ -1,5 +1,8 @@
 //! `#[derive(Bundle)]` takes every shape of struct apart, and puts it back together.
 
+// For its allocator.
+use pagemark_tests as _;
+
 use std::fmt::Debug;
 use std::sync::Arc;
 

@@ -1,5 +1,8 @@
 //! `#[derive(Component)]` takes every shape of type, and each option has its effect.
 
+// For its allocator.
+use pagemark_tests as _;
+
 use std::any::TypeId;
 use std::fmt::Debug;
 use std::marker::PhantomData;

@@ -1,5 +1,8 @@
 //! `history` and `reclaim` take every shape of type, and `"fields"` every shape of field.
 
+// For its allocator.
+use pagemark_tests as _;
+
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::sync::mpsc::{Sender, channel};

@@ -1,5 +1,8 @@
 //! `#[derive(Resource)]` takes every shape of type, and makes a tracked component of it too.
 
+// For its allocator.
+use pagemark_tests as _;
+
 use std::fmt::Debug;
 
 use pagemark::prelude::*;

@@ -1,7 +1,5 @@
 //! History, rewinds, past reads and the reclaimer, a module per behaviour.
 
-#[path = "../world/allocator.rs"]
-mod allocator;
 mod errors;
 mod interrupted;
 mod keeping;

@@ -8,29 +8,6 @@ use serde_json::{Value, json};
 
 use crate::scene::*;
 
-/// Its wait and its writes depend on who it is, the round, and what woke it.
-fn wander(
-    turn: Turn<Label>,
-    mut places: Query<(Entity, &mut Place)>,
-    mut labels: Query<&mut Label>,
-) -> Wait {
-    let mut label = labels.get_mut(turn.entity()).unwrap();
-    label.text = format!("{} {:?}", turn.round(), turn.woken_by());
-    let mut random = Rng::with_seed(turn.entity().to_bits() ^ turn.round() << 8);
-    let all: Vec<Entity> = places.iter().map(|row| row.0).collect();
-    if let Some(&moved) = random.choice(&all) {
-        *places.get_mut(moved).unwrap().1 = Place(random.i32(0..4), 0);
-    }
-    (0..random.u8(1..4)).fold(Wait::forever(), |wait, _| {
-        wait.or(match (random.u8(..4), random.choice(&all)) {
-            (0, Some(&watched)) => Wait::changed::<Place>(watched),
-            (1, _) => Wait::key(Place(random.i32(0..4), 0)),
-            (2, _) => Wait::resource::<Score>(),
-            _ => Wait::rounds(random.u64(..6)),
-        })
-    })
-}
-
 fn play(world: &mut World, random: &mut Rng, steps: usize) -> Vec<(u64, Option<Entity>)> {
     let step = |_| {
         let turn = (world.round(), world.step_turn());

@@ -3,11 +3,11 @@
 use fastrand::Rng;
 use pagemark::prelude::*;
 use pagemark::snapshot::{LoadError, Loaded, Registry, Schema};
-use pagemark_tests::{for_each_seed, ledger};
+use pagemark_tests::{for_each_seed, heap::bytes_asked, ledger};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{heap::bytes_asked, scene::*};
+use crate::scene::*;
 
 fn id(index: u64, generation: u64) -> u64 {
     index << 32 | generation
@@ -141,6 +141,8 @@ fn rows_of_a_large_type_are_not_allocated_before_they_are_read() {
 fn random_file(format: Format, random: &mut Rng) -> Vec<u8> {
     let mut world = World::new();
     edit(&mut world, random, 40);
+    world.add_actor(wander);
+    (0..random.u8(..12)).for_each(|_| _ = world.step_turn());
     format.save::<Game>(&world)
 }
 
@@ -167,13 +169,7 @@ fn damage_gives_an_error_or_a_whole_world() {
                     1 => file[at..].iter_mut().take(4).for_each(|byte| *byte = 0xff),
                     _ => _ = file.remove(at),
                 }
-                let (outcome, bytes) = bytes_asked(|| format.load::<Game>(&file));
-                // Serde trusts a list's count up to a megabyte, and our lists nest three deep.
-                assert!(bytes < 4 << 20, "{bytes}");
-                if let Ok(mut world) = outcome {
-                    edit(&mut world, &mut random, 20);
-                    assert_eq!(describe(&format.copy::<Game>(&world)), describe(&world));
-                }
+                assert_refused_or_whole(format, &file);
             }
         }
     });

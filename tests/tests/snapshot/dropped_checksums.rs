@@ -2,8 +2,9 @@
 
 use pagemark::checksum::Checksums;
 use pagemark::prelude::*;
+use pagemark_tests::heap::bytes_asked;
 
-use crate::{heap::bytes_asked, scene::*};
+use crate::scene::*;
 
 fn places() -> Checksums {
     Checksums::new().component::<Place>("place")

@@ -3,7 +3,6 @@
 mod actors;
 mod bad_input;
 mod dropped_checksums;
-mod heap;
 mod round_trip;
 mod saved_files;
 mod saving;

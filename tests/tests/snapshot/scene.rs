@@ -4,6 +4,7 @@ use bincode::Options;
 use fastrand::Rng;
 use pagemark::prelude::*;
 use pagemark::snapshot::{LoadError, Registry, Schema};
+use pagemark_tests::heap::bytes_asked;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,6 +74,29 @@ pub fn edit(world: &mut World, random: &mut Rng, count: usize) {
     }
 }
 
+/// Its wait and its writes depend on who it is, the round, and what woke it.
+pub fn wander(
+    turn: Turn<Label>,
+    mut places: Query<(Entity, &mut Place)>,
+    mut labels: Query<&mut Label>,
+) -> Wait {
+    let mut label = labels.get_mut(turn.entity()).unwrap();
+    label.text = format!("{} {:?}", turn.round(), turn.woken_by());
+    let mut random = Rng::with_seed(turn.entity().to_bits() ^ turn.round() << 8);
+    let all: Vec<Entity> = places.iter().map(|row| row.0).collect();
+    if let Some(&moved) = random.choice(&all) {
+        *places.get_mut(moved).unwrap().1 = Place(random.i32(0..4), 0);
+    }
+    (0..random.u8(1..4)).fold(Wait::forever(), |wait, _| {
+        wait.or(match (random.u8(..4), random.choice(&all)) {
+            (0, Some(&watched)) => Wait::changed::<Place>(watched),
+            (1, _) => Wait::key(Place(random.i32(0..4), 0)),
+            (2, _) => Wait::resource::<Score>(),
+            _ => Wait::rounds(random.u64(..6)),
+        })
+    })
+}
+
 /// All that queries can see, in their order.
 pub fn describe(world: &World) -> Vec<String> {
     type Row<'a> = (
@@ -122,4 +146,28 @@ impl Format {
     pub fn copy<S: Schema>(self, world: &World) -> World {
         self.load::<S>(&self.save::<S>(world)).unwrap()
     }
+}
+
+/// Any bytes give an error, or a world that can be played, rewound and saved again.
+pub fn assert_refused_or_whole(format: Format, file: &[u8]) {
+    let (outcome, bytes) = bytes_asked(|| format.load::<Game>(file));
+    // Serde trusts a list's count up to a megabyte, and our lists nest three deep.
+    assert!(bytes < (4 << 20) + 200 * file.len(), "{bytes}");
+    let Ok(mut world) = outcome else { return };
+    let saved = format.save::<Game>(&world);
+    assert_eq!(
+        format.save::<Game>(&format.load::<Game>(&saved).unwrap()),
+        saved
+    );
+
+    world.add_actor(wander);
+    let (start, mut random) = (world.checkpoint(), Rng::with_seed(file.len() as u64));
+    for _ in 0..3 {
+        world.run_round();
+        edit(&mut world, &mut random, 7);
+    }
+    assert_eq!(describe(&format.copy::<Game>(&world)), describe(&world));
+    world.rewind(start).unwrap();
+    let ids = |world: &World| Vec::from_iter(world.query::<Entity>().iter(world));
+    assert_eq!(ids(&world), ids(&format.load::<Game>(&saved).unwrap()));
 }

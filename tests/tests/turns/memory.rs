@@ -1,38 +1,9 @@
 //! Logs and waits must not grow with the length of a run.
-#![expect(unsafe_code, reason = "an allocator")]
 
 use crate::{puppets::*, support::Ping, values::*};
 use pagemark::{Threading, prelude::*};
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-    collections::VecDeque,
-};
-
-thread_local! {
-    /// By thread, so that other tests do not count.
-    static HELD: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counter;
-
-#[global_allocator]
-static ALLOCATOR: Counter = Counter;
-
-// SAFETY: `System` does the work.
-unsafe impl GlobalAlloc for Counter {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HELD.set(HELD.get().wrapping_add_unsigned(layout.size()));
-        // SAFETY: by the caller's word.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        HELD.set(HELD.get().wrapping_sub_unsigned(layout.size()));
-        // SAFETY: by the caller's word.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
+use pagemark_tests::heap;
+use std::collections::VecDeque;
 
 /// Runs `frame` with a trailing `forget_before` and frequent rewinds.
 fn assert_flat(mut world: World, mut frame: impl FnMut(&mut World)) {
@@ -51,7 +22,7 @@ fn assert_flat(mut world: World, mut frame: impl FnMut(&mut World)) {
                 world.forget_before(kept[0]).unwrap();
             }
         }
-        HELD.get()
+        heap::held()
     });
     assert!(end - warm < FRAMES, "it grew from {warm} to {end} bytes");
 }

@@ -1,7 +1,6 @@
 //! The world's behaviour on chosen inputs, a module per behaviour.
 
 mod aliasing;
-mod allocator;
 mod change_detection;
 mod entities;
 mod forgetting;

@@ -22,15 +22,24 @@ use pagemark_tests::ledger;
 pub use self::dice::STEP;
 use self::{dice::Dice, plan::Plan, run::Run};
 
-/// Runs `program`, whose batches spawn up to `crowd` entities.
-/// Its first [`STEP`] bytes choose the features, and each further `STEP` make one step.
-pub fn drive(program: &[u8], crowd: usize, threading: Threading) {
+/// What the bytes of a program do not choose.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// The most entities that one batch spawns.
+    pub crowd: usize,
+    pub threading: Threading,
+    /// If not 0, so many ticks pass after each step, and the run leaves out no feature.
+    pub idle_ticks: u64,
+}
+
+/// Runs `program`. Its first [`STEP`] bytes choose the features, and each further `STEP` make one step.
+pub fn drive(program: &[u8], setup: Setup) {
     let mut dice = program.as_chunks().0.iter().copied().map(Dice::new);
     let Some(first) = dice.next() else {
         return;
     };
     ledger::reset();
-    let mut run = Run::new(Plan::new(first, crowd), threading);
+    let mut run = Run::new(Plan::new(first, setup));
     dice.for_each(|dice| run.step(dice));
     run.finish();
     drop(run);

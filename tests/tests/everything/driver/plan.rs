@@ -1,6 +1,7 @@
 //! What a run uses, and which step comes next.
 
 use super::{
+    Setup,
     dice::Dice,
     edit::ROLES,
     game::{Input, SCHEDULES, SIMULATION},
@@ -27,8 +28,9 @@ pub enum Step {
 pub struct Plan {
     pub exact: bool,
     pub kinds: Vec<usize>,
-    /// The most entities that one batch spawns.
-    crowd: usize,
+    /// Whether writes are few and far apart, so that summaries have clean pages to skip.
+    pub scattered: bool,
+    pub setup: Setup,
     history: bool,
     schedules: bool,
     turns: bool,
@@ -40,15 +42,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(mut dice: Dice, crowd: usize) -> Self {
+    pub fn new(mut dice: Dice, setup: Setup) -> Self {
         let [history, schedules, turns, indexes, checksums, snapshots] =
-            [8, 4, 4, 3, 2, 2].map(|odds| !dice.one_in(odds));
+            [8, 4, 4, 3, 2, 2].map(|odds| !dice.one_in(odds) || setup.idle_ticks != 0);
         let (exact, single_steps) = (!dice.one_in(3), dice.pick(&[0, 7, 10]));
         let (kept, rarity) = (dice.below(LOOSE), dice.pick(&[1, 2, 5]));
         Self {
             exact,
+            scattered: setup.crowd > 1_000 && dice.one_in(2),
             kinds: Vec::from_iter((0..KINDS).filter(|&kind| kind == kept || dice.one_in(rarity))),
-            crowd,
+            setup,
             history,
             schedules,
             turns,
@@ -68,7 +71,7 @@ impl Plan {
         added: [bool; ROLES],
     ) -> Step {
         let input = match dice.below(256) {
-            _ if others < self.crowd / 8 => Input::SpawnBatch(self.crowd),
+            _ if others < self.setup.crowd / 8 => Input::SpawnBatch(self.setup.crowd),
             _ if actors < 5 => Input::Spawn,
             0..30 if self.history => return Step::Checkpoint,
             30..44 if self.history => return Step::Rewind,
@@ -94,9 +97,12 @@ impl Plan {
             196..212 => Input::ClearTrackers,
             212..214 => Input::ReplaceResource,
             214..217 => Input::Take,
+            217..225 if self.scattered => Input::Edit,
             217..220 => Input::Reshape,
             220..222 => Input::DespawnBatch,
-            222..225 if others < 2 * self.crowd => Input::SpawnBatch(dice.below(self.crowd + 1)),
+            222..225 if others < 2 * self.setup.crowd => {
+                Input::SpawnBatch(dice.below(self.setup.crowd + 1))
+            }
             _ => Input::Edit,
         };
         Step::Input(input)

@@ -41,13 +41,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(plan: Plan, threading: Threading) -> Self {
+    pub fn new(plan: Plan) -> Self {
         let mut branch = Branch::default();
         branch.model.store = Store::new();
         Self {
+            game: Game::new(plan.setup.threading),
             plan,
             steps: Vec::new(),
-            game: Game::new(threading),
             branch,
             kept: Vec::new(),
             readers: Default::default(),
@@ -58,6 +58,7 @@ impl Run {
 
     pub fn step(&mut self, mut dice: Dice) {
         let (world, store) = (&mut self.game.world, &self.branch.model.store);
+        __private::skip_ticks(world, self.plan.setup.idle_ticks);
         let actors = store.alive.values().flatten().count();
         let others = store.alive.len() - actors;
         let step = self.plan.step(&mut dice, actors, others, self.game.added);
@@ -113,6 +114,7 @@ impl Run {
             targets: self.branch.model.store.targets(),
             kinds: self.plan.kinds.clone(),
             exact: self.plan.exact,
+            scattered: self.plan.scattered,
             done: Vec::new(),
         };
         let outcome = self.game.perform(input, &script);

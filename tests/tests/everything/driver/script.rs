@@ -17,6 +17,8 @@ pub struct Script {
     pub kinds: Vec<usize>,
     /// Whether no value without history is ever overwritten, so that a replay must be exact.
     pub exact: bool,
+    /// Whether sweeps are many, each of a few rows that are fetched one at a time.
+    pub scattered: bool,
     /// The edits so far, in the order that they take effect.
     pub done: Vec<Edit>,
 }
@@ -36,7 +38,10 @@ impl Script {
 
     pub fn share(&mut self) -> Share {
         Share {
-            stride: self.dice.pick(&[1, 3, 11, 97, 397]),
+            stride: match self.scattered {
+                true => self.dice.pick(&[97, 193, 397]),
+                false => self.dice.pick(&[1, 3, 11, 97, 397]),
+            },
             phase: self.dice.below(256) as u64,
         }
     }
@@ -53,6 +58,10 @@ impl Script {
         };
         match (kind, self.dice.below(16)) {
             (KINDS.., _) => Write::One(Entity::PLACEHOLDER, kind, self.value()),
+            (_, route @ 0..12) if self.scattered => {
+                let route = [Route::OneByOne, Route::Listed][route % 2];
+                Write::Sweep(kind, self.value(), self.share(), route)
+            }
             (_, route @ 0..4) => {
                 let batch = self.dice.pick(&[1, 7, 64, 1_000]);
                 let routes = [
