@@ -1,33 +1,46 @@
-//! The allocator of every test that links this crate. It checks that memory is freed once, with the
-//! layout that it was asked for, and counts bytes by thread so that other tests do not disturb them.
+//! The allocator of the tests. It checks that memory is freed once, with the layout that it was
+//! asked for, and counts bytes by thread so that other tests do not disturb them.
 #![expect(unsafe_code, reason = "an allocator")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::Write;
 
-#[global_allocator]
-static ALLOCATOR: LayoutChecker = LayoutChecker;
+/// Makes [`LayoutChecker`] the allocator of a test program.
+#[macro_export]
+macro_rules! check_layouts {
+    () => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::heap::LayoutChecker = $crate::heap::LayoutChecker;
+    };
+}
 
 thread_local! {
     static ASKED: Cell<usize> = const { Cell::new(0) };
     static FREED: Cell<usize> = const { Cell::new(0) };
 }
 
+fn assert_counting() {
+    drop(std::hint::black_box(Box::new(0_u8)));
+    assert_ne!(ASKED.get(), 0, "the test needs `check_layouts!()`");
+}
+
 /// What this thread has allocated, less what it has freed.
 pub fn held() -> isize {
+    assert_counting();
     ASKED.get().wrapping_sub(FREED.get()).cast_signed()
 }
 
 /// The result of `work`, and the sum of all that it allocated on this thread.
 pub fn bytes_asked<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    assert_counting();
     let before = ASKED.get();
     let result = work();
     (result, ASKED.get().wrapping_sub(before))
 }
 
 /// Keeps each block's size and alignment just before the block.
-struct LayoutChecker;
+pub struct LayoutChecker;
 
 type Note = [usize; 2];
 

@@ -9,6 +9,8 @@ use pagemark::prelude::*;
 use pagemark_tests::{catch, for_each_seed, panic_message};
 use serde::{Serialize, Serializer};
 
+pagemark_tests::check_layouts!();
+
 #[derive(Component, Clone, Debug, Serialize)]
 #[component(change = "indexed", page = 16, history)]
 struct Paged(u8);
@@ -208,6 +210,14 @@ fn values_that_behave_differently_differ() {
         b: Option<u8>,
     }
 
+    #[derive(Serialize)]
+    struct Named {
+        #[serde(skip_serializing_if = "str::is_empty")]
+        name: &'static str,
+    }
+
+    let named = |name| checksum_of(Named { name });
+    assert_ne!(named(""), named("name"));
     let pair = |a, b| checksum_of(Pair { a, b });
     assert_ne!(pair(Some(1), None), pair(None, Some(1)));
     assert_ne!(checksum_of(0.0_f32), checksum_of(-0.0_f32));

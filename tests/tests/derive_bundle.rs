@@ -1,12 +1,11 @@
 //! `#[derive(Bundle)]` takes every shape of struct apart, and puts it back together.
 
-// For its allocator.
-use pagemark_tests as _;
-
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 #[derive(Component, Clone, Copy, PartialEq, Debug)]
 struct Position(i32);

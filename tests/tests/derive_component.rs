@@ -1,8 +1,5 @@
 //! `#[derive(Component)]` takes every shape of type, and each option has its effect.
 
-// For its allocator.
-use pagemark_tests as _;
-
 use std::any::TypeId;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -10,6 +7,8 @@ use std::rc::Rc;
 
 use pagemark::__private::{PageTracked, RowTracked, Untracked};
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 #[track_caller]
 fn assert_stored<T: Component + Clone + PartialEq + Debug>(value: T) {

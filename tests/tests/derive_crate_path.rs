@@ -1,13 +1,12 @@
 //! `crate = path` reaches a runtime that is renamed or re-exported.
 
-// For its allocator.
-use pagemark_tests as _;
-
 extern crate pagemark as renamed;
 // Takes the usual name, so that any generated path which ignores the option fails to compile.
 extern crate std as pagemark;
 
 use renamed::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 mod engine {
     pub(crate) use renamed as ecs;

@@ -1,13 +1,12 @@
 //! `history` and `reclaim` take every shape of type, and `"fields"` every shape of field.
 
-// For its allocator.
-use pagemark_tests as _;
-
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::sync::mpsc::{Sender, channel};
 
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 /// Requires that `write` turns `before` into `after`, and that history undoes it.
 #[track_caller]

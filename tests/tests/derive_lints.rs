@@ -6,10 +6,9 @@
 #![deny(single_use_lifetimes, unused_lifetimes, unused_qualifications)]
 #![deny(clippy::pedantic, clippy::nursery)]
 
-// For its allocator.
-use pagemark_tests as _;
-
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 #[derive(Component, Clone, PartialEq, Eq, Debug)]
 #[component(change = "indexed", page = 64, storage = "SparseSet")]

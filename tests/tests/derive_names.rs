@@ -2,8 +2,7 @@
 
 #![no_implicit_prelude]
 
-// For its allocator.
-use ::pagemark_tests as _;
+::pagemark_tests::check_layouts!();
 
 /// Every name that generated code might be tempted to use means something else here.
 #[expect(dead_code, non_camel_case_types, non_upper_case_globals)]

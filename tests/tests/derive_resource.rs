@@ -1,11 +1,10 @@
 //! `#[derive(Resource)]` takes every shape of type, and makes a tracked component of it too.
 
-// For its allocator.
-use pagemark_tests as _;
-
 use std::fmt::Debug;
 
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 #[track_caller]
 fn assert_stored<R: Resource + Clone + PartialEq + Debug>(value: R) {

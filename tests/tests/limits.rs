@@ -10,6 +10,8 @@ use pagemark_tests::panic_message;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+pagemark_tests::check_layouts!();
+
 #[derive(Component, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[component(history)]
 #[index]

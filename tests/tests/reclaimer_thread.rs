@@ -2,10 +2,9 @@
 //! it is the only test of its binary.
 #![cfg(target_os = "linux")]
 
-// For its allocator.
-use pagemark_tests as _;
-
 use pagemark::prelude::*;
+
+pagemark_tests::check_layouts!();
 
 #[derive(Component, Clone)]
 #[component(history)]

@@ -11,6 +11,8 @@ use driver::{STEP, Setup, drive};
 use pagemark::Threading;
 use pagemark_tests::for_each_seed;
 
+pagemark_tests::check_layouts!();
+
 const FEW: Setup = Setup {
     crowd: 4,
     threading: Threading::Never,

@@ -12,3 +12,5 @@ mod subjects;
 #[expect(dead_code, reason = "some of it serves only the world's tests")]
 mod support;
 mod unwinding;
+
+pagemark_tests::check_layouts!();

@@ -8,3 +8,5 @@ mod spatial;
 mod systems;
 mod upkeep;
 mod work;
+
+pagemark_tests::check_layouts!();

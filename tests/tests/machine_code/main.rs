@@ -8,6 +8,8 @@ use assembly::{Architecture, Transfer, transfers};
 use pagemark::prelude::*;
 use pagemark_tests::each_of;
 
+pagemark_tests::check_layouts!();
+
 #[test]
 fn deref_mut_neither_branches_nor_calls() {
     for function in probe::deref_mut_functions() {

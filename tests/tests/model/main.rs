@@ -10,6 +10,8 @@ mod writes;
 use pagemark_tests::for_each_seed;
 use run::Scenario;
 
+pagemark_tests::check_layouts!();
+
 /// Many tables, each small enough to be filtered row by row.
 #[test]
 fn tiny_worlds() {

@@ -6,6 +6,8 @@
 
 use pagemark_tests::for_each_seed;
 
+pagemark_tests::check_layouts!();
+
 #[path = "."]
 mod on_bevy {
     mod prelude {

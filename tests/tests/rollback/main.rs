@@ -7,3 +7,5 @@ mod network;
 mod peers;
 mod player;
 mod sync_test;
+
+pagemark_tests::check_layouts!();

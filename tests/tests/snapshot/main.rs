@@ -7,3 +7,5 @@ mod round_trip;
 mod saved_files;
 mod saving;
 mod scene;
+
+pagemark_tests::check_layouts!();

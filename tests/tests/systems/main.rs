@@ -9,3 +9,5 @@ mod params;
 mod support;
 mod threads;
 mod unwinding;
+
+pagemark_tests::check_layouts!();

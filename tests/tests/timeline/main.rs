@@ -6,3 +6,5 @@ mod model;
 mod plain;
 mod program;
 mod repairs;
+
+pagemark_tests::check_layouts!();

@@ -10,3 +10,5 @@ mod support;
 #[expect(unused, reason = "the model of everything uses the rest")]
 mod values;
 mod watchers;
+
+pagemark_tests::check_layouts!();

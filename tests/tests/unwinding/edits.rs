@@ -56,6 +56,12 @@ fn writing<L: Layout>() {
         (query(&it.world).par_iter_mut(&mut it.world).batch_size(1)).for_each(write);
     });
     at_every_call::<L>(HISTORY, |it| {
+        for (mut kept, mut sparse) in query(&it.world).slices_mut(&mut it.world) {
+            kept.fill(Kept::new(4));
+            sparse.fill(Sparse::new(5));
+        }
+    });
+    at_every_call::<L>(HISTORY, |it| {
         let mut query = query(&it.world);
         let mut rows = query
             .iter_many_mut(&mut it.world, burning(it.wholes))

@@ -34,3 +34,5 @@ mod schedules;
 mod stage;
 mod timelines;
 mod turns;
+
+pagemark_tests::check_layouts!();

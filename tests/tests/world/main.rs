@@ -10,3 +10,5 @@ mod resources;
 mod spawn_batch;
 mod support;
 mod unwinding;
+
+pagemark_tests::check_layouts!();

@@ -67,6 +67,12 @@ fn column<T: Value>(world: &World, rows: &BTreeMap<Entity, Row>, frame: u64) {
         Vec::from_iter(passing.map(|(entity, _)| *entity))
     });
     assert_eq!(filtered, scanned, "changed and added {name}");
+    let mut changed = world.query_filtered::<Entity, Changed<T>>();
+    assert_eq!(
+        Vec::from_iter(changed.slices(world)).concat(),
+        scanned[0],
+        "runs of {name}"
+    );
 }
 
 /// Reads a checkpoint that was taken of `then`. `asked` are read one by one.

@@ -39,9 +39,13 @@ impl Share {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
     Loop,
-    Parallel { batch: usize },
+    Parallel {
+        batch: usize,
+    },
     OneByOne,
     Listed,
+    /// It marks whole runs, so the share must be everyone.
+    Slices,
 }
 
 /// A value in place. A resource belongs to the placeholder.
@@ -94,6 +98,7 @@ fn sweep<T: Value>(query: &mut Pen<T>, value: u8, share: Share, route: Route) {
     match route {
         Route::Loop => query.iter_mut().for_each(visit),
         Route::Parallel { batch } => query.par_iter_mut().batch_size(batch).for_each(visit),
+        Route::Slices => (query.slices_mut()).for_each(|(_, mut run)| run.fill(T::new(value))),
         Route::OneByOne => {
             for entity in chosen(query).into_iter().rev() {
                 visit(query.get_mut(entity).unwrap());

@@ -17,6 +17,7 @@ pub enum Step {
     ForgetAll,
     /// To just before the stamps run out, or far beyond.
     SkipTicks,
+    Shrink,
     CheckPresent,
     CheckPast,
     CheckIndex,
@@ -103,6 +104,7 @@ impl Plan {
             222..225 if others < 2 * self.setup.crowd => {
                 Input::SpawnBatch(dice.below(self.setup.crowd + 1))
             }
+            225..228 if !self.scattered => return Step::Shrink,
             _ => Input::Edit,
         };
         Step::Input(input)

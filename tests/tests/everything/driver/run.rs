@@ -92,6 +92,7 @@ impl Run {
                     __private::stamps_left(world).saturating_sub(dice.below(12) as u64);
                 __private::skip_ticks(world, dice.pick(&[to_the_edge, to_the_edge, 1 << 40]));
             }
+            Step::Shrink => world.shrink_to_fit(),
             Step::CheckPresent => check::present(world, store, self.frame),
             Step::CheckPast => {
                 let (checkpoint, then) = &self.kept[dice.below(self.kept.len())];

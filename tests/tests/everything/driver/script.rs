@@ -72,6 +72,13 @@ impl Script {
                 ];
                 Write::Sweep(kind, self.value(), self.share(), routes[route])
             }
+            (_, 4) => {
+                let everyone = Share {
+                    stride: 1,
+                    phase: 0,
+                };
+                Write::Sweep(kind, self.value(), everyone, Route::Slices)
+            }
             _ => Write::One(self.target(), kind, self.value()),
         }
     }
