@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Counts the instructions of the workloads in examples/instructions.rs at two commits, or of
+# Counts the instructions of the workloads in examples/instructions/ at two commits, or of
 # examples/turn_instructions.rs without and with the check for watchers that ends each turn.
 set -euo pipefail
 
@@ -8,13 +8,18 @@ fail() {
     exit 1
 }
 
+word=
+if [[ ${1:-} == --only && $# -ge 2 ]]; then
+    word=$2
+    shift 2
+fi
 if [[ $* == --wake-up-check ]]; then
-    example=turn_instructions baseline="no check" edit=remove_wake_up_check
+    baseline="no check" edit=remove_wake_up_check
     shift
 elif (($# == 1 || $# == 2)); then
-    example=instructions baseline=$1 edit=true
+    baseline=$1 edit=true
 else
-    fail "usage: $0 REV [REV] | --wake-up-check   (one REV is compared with the working tree)"
+    fail "usage: $0 [--only WORD] REV [REV] | --wake-up-check   (one REV is compared with the working tree)"
 fi
 command -v valgrind >/dev/null || fail "valgrind is not installed"
 cd "$(dirname "$0")/.."
@@ -26,8 +31,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/program/src"
-cp benches/src/busy.rs "$work/program/src"
-cp "benches/examples/$example.rs" "$work/program/src/main.rs"
+if (($#)); then
+    cp benches/examples/instructions/*.rs "$work/program/src"
+else
+    cp benches/src/busy.rs "$work/program/src"
+    cp benches/examples/turn_instructions.rs "$work/program/src/main.rs"
+fi
 cat >"$work/program/Cargo.toml" <<'TOML'
 [package]
 name = "instructions"
@@ -69,14 +78,15 @@ count() {
     cargo build --quiet --release --manifest-path "$work/program/Cargo.toml" \
         --target-dir "$work/target" 2>"$work/log" || fail "$(<"$work/log")"
 
-    local program=$work/target/release/instructions name checksum total
-    "$program" | while read -r name; do
+    local program=$work/target/release/instructions names name checksum total
+    names=$("$program" | grep -F -- "$word") || fail "no workload has '$word' in its name"
+    while read -r name; do
         checksum=$(valgrind --quiet --tool=callgrind --toggle-collect='instructions::counted*' \
             --callgrind-out-file="$work/profile" "$program" "$name")
         total=$(awk '$1 == "totals:" { print $2 }' "$work/profile")
         ((total > 0)) || fail "$name: callgrind counted nothing"
         printf '%s\t%s\t%s\n' "$name" "$checksum" "$total"
-    done
+    done <<<"$names"
 }
 
 count "${1:-}" "$edit" >"$work/before"
@@ -84,7 +94,7 @@ count "${2:-}" true >"$work/after"
 
 paste "$work/before" "$work/after" | awk -F '\t' -v before="$baseline" -v after="${2:-working tree}" '
     BEGIN {
-        row = "| %-22s | %12s | %12s | %10s | %-10s |\n"
+        row = "| %-32s | %12s | %12s | %10s | %-10s |\n"
         printf row, "work", before, after, "difference", "≤ +1%"
         rule = sprintf(row, "", "", "", "", "")
         gsub(/ /, "-", rule)
