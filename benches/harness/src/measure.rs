@@ -128,6 +128,10 @@ impl Runner {
     fn sample(&mut self) -> (f64, u64) {
         let workload = &mut *self.workload;
         workload.prepare();
+        if workload.repeatable() {
+            // Or a run that the others' samples left cold could fill a whole batch by itself.
+            workload.run();
+        }
         let mut elapsed = time_batch(workload, self.batch);
         // Growing the batch must not prepare again, or this contender would be a frame ahead.
         while workload.repeatable() && elapsed < MIN_BATCH {

@@ -9,12 +9,13 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::rows::PEERS;
 use crate::score::Score;
+use crate::tables::columns;
 
-const PANEL: (u32, u32) = (440, 200);
+const PANEL: (u32, u32) = (465, 216);
 const COLUMNS: usize = 2;
 const FOOTER: u32 = 34;
 const LINE: i32 = 17;
-const BARS_START: i32 = 160;
+const BARS_START: i32 = 182;
 const LONGEST_BAR: f64 = 205.0;
 
 // The chart brings its own background, so that it reads the same on light and dark pages.
@@ -61,7 +62,9 @@ fn panel(area: &Area, score: &Score) -> Result<()> {
         .entries()
         .map(|(_, each)| each.seconds)
         .fold(0.0, f64::max);
-    for (line, (name, measured)) in (0..).zip(score.entries()) {
+    let bars = columns([score].into_iter()).into_iter();
+    for (line, (name, measured)) in (0..).zip(bars.filter_map(|name| Some((name, score.of(name)?))))
+    {
         let (label, ink, fill) = match name {
             FLOOR => (name.to_owned(), INK, BARE),
             _ if PEERS.contains(&name) => (name.to_owned(), INK, PEER),

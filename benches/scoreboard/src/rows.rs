@@ -59,7 +59,7 @@ impl Section {
     pub fn budget(self) -> Duration {
         Duration::from_millis(match self {
             Self::Scaling => 200,
-            Self::Small => 500,
+            Self::Small => 300,
             _ => 2_000,
         })
     }
@@ -162,8 +162,14 @@ pub fn all(field: &Field) -> Vec<Row> {
     parts.iter().flat_map(|rows| rows(field)).collect()
 }
 
-const fn size(rows: u32, archetypes: u32) -> Size {
-    Size { rows, archetypes }
+fn size(rows: u32, archetypes: u32) -> Size {
+    // Enough that reading the clock, and a cold start, are lost in them.
+    let passes = u64::from(500_000 / rows).clamp(1, 1_000);
+    Size {
+        rows,
+        archetypes,
+        passes,
+    }
 }
 
 /// The contenders of work that reads changes.

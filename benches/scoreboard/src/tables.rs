@@ -34,7 +34,7 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 /// Everyone in any of the rows: pagemark's modes, then the peers, then the floor.
-fn columns<'a>(scores: impl Iterator<Item = &'a Score<'a>>) -> Vec<&'static str> {
+pub fn columns<'a>(scores: impl Iterator<Item = &'a Score<'a>>) -> Vec<&'static str> {
     let mut names = distinct(scores.flat_map(Score::entries).map(|(name, _)| name));
     let peer = |name: &str| PEERS.iter().position(|peer| name == *peer);
     names.sort_by_key(|&name| (name == FLOOR, peer(name), name != UNTRACKED));

@@ -23,6 +23,7 @@ fn every_work() -> Vec<Work> {
         Pick::All,
     ];
     works.extend(picks.map(Work::ReadChanged));
+    works.extend([Pick::Clustered(50), SOME, Pick::All].map(Work::ReadChangedSlices));
     works.extend([SOME, Pick::All].map(Work::Frame));
     works.extend([Op::WriteInLoop, Op::WriteInForEach, Op::WriteSlices].map(Work::WriteAll));
     works.extend([Op::GetMut, Op::QueryGetMut].map(|op| Work::WriteEach(op, SOME)));
@@ -45,8 +46,9 @@ fn every_engine_does_the_same_work() {
         // With 125, every digit of an archetype's number has a tag.
         for archetypes in [1, 125] {
             let size = Size {
-                rows: 1_000,
+                rows: 250,
                 archetypes,
+                passes: 2,
             };
             let engines = crate::every_engine()
                 .into_iter()

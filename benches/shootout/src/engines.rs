@@ -2,7 +2,7 @@
 
 #![expect(clippy::duplicate_mod, reason = "every mode runs the same text")]
 
-use pagemark_workloads::{Engine, Job, components, each, names};
+use pagemark_workloads::{Engine, Job, Op, advance_all, components, digest, each, job, names};
 
 pub const ENGINES: &[Engine] = &[
     Engine::of::<untracked::everyday::Bodies>(names::UNTRACKED),
@@ -24,10 +24,23 @@ macro_rules! mode {
         );
 
         const TRACKED: bool = $tracked;
-        const JOBS: &[everyday::Jobs] = &[$($jobs),*];
+        const JOBS: &[everyday::Jobs] = &[$($jobs,)* write_slices];
 
         pub trait Insertable: ecs::Bundle + Default {}
         impl<B: ecs::Bundle + Default> Insertable for B {}
+
+        fn write_slices(world: &mut ecs::World, op: Op) -> Option<Job<everyday::Bodies>> {
+            if op != Op::WriteSlices {
+                return None;
+            }
+            let mut movers = world.query::<(&mut Position, &Velocity)>();
+            job(move |everyday::Bodies(world), _| {
+                for (mut positions, velocities) in movers.slices_mut(world) {
+                    advance_all(&mut positions, velocities, |p| &mut p.0, |v| &v.0);
+                }
+                0
+            })
+        }
 
         fn insert<B: Insertable>() -> Option<Job<everyday::Bodies>> {
             each(|everyday::Bodies(world), entity| _ = world.entity_mut(entity).insert(B::default()))
@@ -54,7 +67,21 @@ mod indexed {
     mod changes;
     pub mod everyday;
     mod wide;
-    mode!("indexed", "Table", tracked: true, everyday::jobs, changes::jobs, wide::jobs);
+    mode!("indexed", "Table", tracked: true, everyday::jobs, changes::jobs, wide::jobs, changed_slices);
+
+    fn changed_slices(world: &mut ecs::World, op: Op) -> Option<Job<everyday::Bodies>> {
+        if op != Op::ChangedSlices {
+            return None;
+        }
+        let mut changed = world.query_filtered::<&Position, ecs::Changed<Position>>();
+        job(move |everyday::Bodies(world), _| {
+            changed
+                .slices(world)
+                .flatten()
+                .map(|at| digest(&at.0))
+                .sum()
+        })
+    }
 }
 
 #[path = "../../workloads/shared"]

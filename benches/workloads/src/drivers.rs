@@ -16,6 +16,9 @@ pub fn build<E: Ecs>(work: Work, size: Size) -> Box<dyn Workload> {
     let stage = || Stage::<E>::new(size);
     match work {
         Work::ReadChanged(pick) => Box::new(Changes::reader(stage(), Op::Changed, pick)),
+        Work::ReadChangedSlices(pick) => {
+            Box::new(Changes::reader(stage(), Op::ChangedSlices, pick))
+        }
         Work::ReadWide(op, pick) => {
             let mut stage = stage();
             stage.job(Op::Widen)(&mut stage.ecs, &stage.entities);

@@ -53,6 +53,8 @@ pub fn each<E: Ecs>(run: impl Fn(&mut E, E::Entity) + 'static) -> Option<Job<E>>
 pub enum Op {
     /// Reads exactly the positions that were written in this frame.
     Changed,
+    /// Reads the same, as slices of neighbouring rows.
+    ChangedSlices,
     /// Reads the positions of the entities on which any of 14 components was written in this frame.
     AnyChanged,
     /// Reads the positions that were added in this frame.

@@ -57,7 +57,7 @@ impl Ecs for Vecs {
 
     fn job(&mut self, op: Op) -> Option<Job<Self>> {
         match op {
-            Op::Changed | Op::AnyChanged => {
+            Op::Changed | Op::ChangedSlices | Op::AnyChanged => {
                 self.dirty = Some(Vec::new());
                 job(|vecs: &mut Self, _| match &vecs.dirty {
                     Some(rows) if !vecs.all_dirty => vecs.read(rows),

@@ -44,7 +44,9 @@ impl<E: Ecs> Stage<E> {
     /// Spells the number of the row's archetype in tags, with none for a digit of 0. The numbers
     /// fall as the rows rise, so an entity passes only through tables that are still empty.
     fn tag(&mut self, row: u32) {
-        let Size { rows, archetypes } = self.size;
+        let Size {
+            rows, archetypes, ..
+        } = self.size;
         let number = (archetypes - 1 - row / (rows / archetypes)) as usize;
         for (place, digit) in [number % 10, number / 10 % 10, number / 100]
             .into_iter()
@@ -113,11 +115,6 @@ impl<E: Ecs> Stage<E> {
         } else {
             self.ecs.spawn(rows, &mut self.picked);
         }
-    }
-
-    /// Enough passes over the whole world that reading the clock is lost in them.
-    pub fn passes(&self) -> u64 {
-        u64::from(50_000 / self.size.rows).max(1)
     }
 
     pub fn scaffold_bytes(&self) -> usize {

@@ -9,6 +9,8 @@ pub struct Size {
     pub rows: u32,
     /// How many archetypes share them equally, at most 1,000.
     pub archetypes: u32,
+    /// How often one sample repeats a write of every row, or a whole frame.
+    pub passes: u64,
 }
 
 /// The rows that one sample deals with.
@@ -33,6 +35,8 @@ pub enum Pick {
 pub enum Work {
     /// Visit the rows that changed. The writes before it are not timed.
     ReadChanged(Pick),
+    /// The same, a run of neighbours at a time.
+    ReadChangedSlices(Pick),
     /// The same among 14 columns, by [`Op::Changed`] or [`Op::AnyChanged`].
     ReadWide(Op, Pick),
     /// Visit the rows that were added, which is all of them.
@@ -70,6 +74,7 @@ impl Work {
     pub(crate) fn needs(self) -> Op {
         match self {
             Self::ReadChanged(_) | Self::Frame(_) => Op::Changed,
+            Self::ReadChangedSlices(_) => Op::ChangedSlices,
             Self::ReadWide(..) => Op::AnyChanged,
             Self::ReadAdded => Op::Added,
             Self::ReadAll | Self::Spawn { .. } => Op::Read,

@@ -21,7 +21,16 @@ pub fn rows(field: &Field) -> Vec<Row> {
 fn changes(field: &Field) -> Vec<Row> {
     let row =
         |name, work| Row::new(Section::Changes, name).enter(field, READERS, work, size(CITY, 1));
-    let read = |name, pick| row(name, Work::ReadChanged(pick));
+    let read = |name, pick| {
+        let slices = Work::ReadChangedSlices(pick);
+        row(name, Work::ReadChanged(pick)).enter_as(
+            "indexed slices",
+            field,
+            INDEXED,
+            slices,
+            size(CITY, 1),
+        )
+    };
     vec![
         read("read 4.5M, none changed", Pick::None)
             .faster(20_000.0, INDEXED, BEVY)
@@ -31,7 +40,6 @@ fn changes(field: &Field) -> Vec<Row> {
             .faster(40.0, INDEXED, BEVY)
             .faster(4.0, DEFAULT, BEVY)
             .within(2.0, INDEXED, FLOOR)
-            .weighed(CITY)
             .charted(),
         read("read 4.5M, 27% changed", Pick::Percent(27)).faster(4.0, INDEXED, BEVY),
         read("read 4.5M, all changed", Pick::All)
@@ -83,7 +91,12 @@ fn access(field: &Field) -> Vec<Row> {
         write("write 1M, `for_each`", Op::WriteInForEach).charted(),
         write("write 1M, slices", Op::WriteSlices),
         row(
-            "write 1M in 1,000 archetypes",
+            "write 1M in 1,000 archetypes, slices",
+            Work::WriteAll(Op::WriteSlices),
+            1_000,
+        ),
+        row(
+            "write 1M in 1,000 archetypes, `for_each`",
             Work::WriteAll(Op::WriteInForEach),
             1_000,
         ),

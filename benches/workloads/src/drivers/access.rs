@@ -84,7 +84,7 @@ impl<E: Ecs> Workload for Writing<E> {
 
     fn runs_per_sample(&self) -> u64 {
         match self.pick {
-            Pick::All => self.stage.passes(),
+            Pick::All => self.stage.size.passes,
             _ => 1,
         }
     }

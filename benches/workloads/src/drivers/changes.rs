@@ -76,7 +76,7 @@ impl<E: Ecs> Workload for Changes<E> {
 
     fn runs_per_sample(&self) -> u64 {
         if self.times_writes {
-            self.stage.passes()
+            self.stage.size.passes
         } else {
             1
         }
