@@ -61,7 +61,7 @@ const WORKS: [(&str, Work, Option<u32>); 13] = [
 pub fn rows(field: &Field) -> Vec<Row> {
     let mut all = Vec::new();
     for (what, work, units) in WORKS {
-        // Fifteen columns of 10M rows take 3 GB, so one mode has to do.
+        // Fifteen columns of 10M rows take up to 7 GB, so one mode has to do.
         let names: &[_] = match work {
             Work::ReadWide(..) => &[INDEXED, FLOOR],
             _ => &[DEFAULT, INDEXED, FLOOR],
