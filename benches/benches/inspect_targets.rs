@@ -6,6 +6,7 @@ mod rows {
     mod candidates;
     pub mod memory;
     mod plan;
+    mod race;
     pub mod refit;
     mod scene;
 }

@@ -6,11 +6,12 @@ use pagemark::inspect::Advice;
 use pagemark_benches::harness::{Limit, Report};
 
 use super::{
-    candidates::{Page256, Plain, label, race},
+    candidates::{Page256, Plain, label},
     plan::{
         Plan, Runs,
         Writes::{Everything, Loop, Nothing, Points},
     },
+    race::race,
     scene::{Scene, Subject},
 };
 

@@ -1,12 +1,14 @@
-//! The same component under every setting, and the race between them.
+//! The same component under every setting.
 
 use pagemark::{inspect::Setting, prelude::*};
-use pagemark_benches::harness::{Case, Workload, medians};
+use pagemark_benches::harness::Workload;
 
 use super::{
     plan::Plan,
     scene::{Scene, Subject, read},
 };
+
+type Build = fn(Plan) -> Box<dyn Workload>;
 
 macro_rules! candidates {
     ($($label:literal: $name:ident($($options:tt)*) $add_reader:expr;)*) => {
@@ -32,7 +34,7 @@ macro_rules! candidates {
             }
         )*
 
-        const CANDIDATES: &[(&str, fn(Plan) -> Box<dyn Workload>)] =
+        pub const CANDIDATES: &[(&str, Build)] =
             &[$(($label, |plan| Box::new(Scene::<$name>::new(plan)))),*];
     };
 }
@@ -61,17 +63,4 @@ pub fn label(setting: Setting) -> String {
         None if setting == Setting::None => "none".into(),
         None => "default".into(),
     }
-}
-
-/// The median seconds of a frame of `plan`, under each setting that it compiles with.
-pub fn race(plan: Plan) -> Vec<(&'static str, f64)> {
-    let entrants =
-        || (CANDIDATES.iter()).filter(|(label, _)| *label != "none" || plan.readers == 0);
-    let case = entrants().fold(Case::new(format!("{plan:?}")), |case, &(label, build)| {
-        case.contender(label, move || build(plan))
-    });
-    entrants()
-        .map(|&(label, _)| label)
-        .zip(medians(&case))
-        .collect()
 }

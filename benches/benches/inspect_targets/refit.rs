@@ -4,18 +4,19 @@
 //! zero, with the least squared error relative to each workload's best time.
 
 use super::{
-    candidates::{Page256, label, race},
+    candidates::{Page256, label},
     plan::{
         Plan, Runs,
         Writes::{Everything, Loop, Points},
     },
+    race::race,
     scene::Scene,
 };
 
 const WORKLOADS: [Plan; 16] = [
     Plan::of(Everything).rows(600_000).readers(0),
     Plan::of(Everything).rows(600_000).readers(2),
-    Plan::of(Loop(Runs(10, 1))).readers(4),
+    Plan::of(Loop(Runs(10, 1))).readers(12),
     Plan::of(Loop(Runs(400, 1))).readers(4),
     Plan::of(Loop(Runs(3_000, 1))).readers(2),
     Plan::of(Loop(Runs(20_000, 1))).readers(0),

@@ -9,8 +9,11 @@ use super::{
 };
 use crate::{history::Keeps, stamp_readers::StampReader};
 
-/// Settings whose costs are within this ratio count as equal.
-const TIE: f64 = 1.02;
+/// The present setting stays if its cost is within this ratio of the least.
+const NOT_WORTH_AN_EDIT: f64 = 1.02;
+
+/// Other settings whose costs are within this ratio count as equal.
+const TIE: f64 = 1.005;
 
 /// Added to every cost, so that nobody is told to edit a program for a few nanoseconds a frame.
 const FLOOR_NANOSECONDS: f64 = 5_000.0;
@@ -118,7 +121,8 @@ impl Advice {
     }
 }
 
-/// The first setting that, whichever guess is right, is about as near to the best as any is.
+/// The first setting that, whichever guess is right, is about as near to the best as any is. The
+/// first of `costs` is the present one.
 fn least_regretted(costs: &[(Setting, Guesses<f64>)]) -> Setting {
     let regret = |ours: &Guesses<f64>| {
         let ratios = costs.iter().flat_map(|(_, theirs)| ours.iter().zip(theirs));
@@ -128,7 +132,10 @@ fn least_regretted(costs: &[(Setting, Guesses<f64>)]) -> Setting {
     };
     let regrets = || costs.iter().map(|(setting, cost)| (*setting, regret(cost)));
     let least = regrets().fold(f64::INFINITY, |least, (_, regret)| least.min(regret));
-    let first = regrets().find(|(_, regret)| *regret <= least * TIE);
+    let present = regrets()
+        .take(1)
+        .find(|(_, regret)| *regret <= least * NOT_WORTH_AN_EDIT);
+    let first = present.or_else(|| regrets().find(|(_, regret)| *regret <= least * TIE));
     first.expect("the least is among them").0
 }
 
@@ -165,6 +172,8 @@ mod tests {
         let costs = [(a, [1e6, 3e5]), (b, [1.1e6, 1.1e5]), (c, [2e6, 1e5])];
         assert_eq!(least_regretted(&costs), b);
         assert_eq!(least_regretted(&[(a, [1.01e6; 2]), (b, [1e6; 2])]), a);
+        let costs = [(a, [1.03e6; 2]), (b, [1.015e6; 2]), (c, [1e6; 2])];
+        assert_eq!(least_regretted(&costs), c);
         assert_eq!(least_regretted(&[(a, [50.0; 2]), (b, [5.0; 2])]), a);
     }
 }

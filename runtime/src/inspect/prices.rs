@@ -3,7 +3,8 @@
 //! After a change to the speed of writes, scans or moves, this prints them anew:
 //!
 //! ```sh
-//! cargo bench -p pagemark-benches --features inspect --bench inspect_targets -- refit
+//! RUSTFLAGS="-C llvm-args=-align-loops=64 -C codegen-units=1" \
+//!     cargo bench -p pagemark-benches --features inspect --bench inspect_targets -- refit
 //! ```
 
 macro_rules! prices {
@@ -18,23 +19,23 @@ macro_rules! prices {
 }
 
 prices! {
-    VisitRow = 1.0,
-    FetchRow = 5.0,
-    FetchRun = 50.0,
-    ReadRow = 1.0,
-    ReadRun = 10.0,
-    MoveRow = 100.0,
-    StampRow = 0.1,
-    StampLine = 2.0,
-    MoveStamps = 20.0,
-    ScanStamp = 0.3,
-    StampPage = 0.1,
-    StampPageLine = 5.0,
-    ChooseBound = 1.0,
-    WriteEntry = 3.0,
-    MovePages = 5.0,
-    ReadEntry = 3.0,
-    ScanPage = 0.4,
-    EnterPage = 30.0,
-    ScanPagedStamp = 0.4,
+    VisitRow = 1.102,
+    FetchRow = 10.449,
+    FetchRun = 77.396,
+    ReadRow = 0.500,
+    ReadRun = 28.554,
+    MoveRow = 426.581,
+    StampRow = 0.000,
+    StampLine = 7.477,
+    MoveStamps = 31.254,
+    ScanStamp = 0.143,
+    StampPage = 0.076,
+    StampPageLine = 9.200,
+    ChooseBound = 0.541,
+    WriteEntry = 45.530,
+    MovePages = 26.693,
+    ReadEntry = 0.000,
+    ScanPage = 0.103,
+    EnterPage = 0.000,
+    ScanPagedStamp = 0.184,
 }

@@ -46,8 +46,10 @@ fn a_few_writes_among_many_rows_deserve_summaries() {
 }
 
 #[test]
-fn rows_that_all_change_do_not() {
-    let report = inspect::<Paged>(|world, _, random| in_a_loop::<Paged>(world, 1, random));
+fn rows_that_mostly_change_do_not() {
+    let report = inspect::<Paged>(|world, entities, random| {
+        (0..ROWS / 200).for_each(|_| a_few_points::<Paged>(world, entities, random));
+    });
     assert_eq!(advised::<Paged>(&report), Setting::Default);
     let report = inspect::<Plain>(|world, _, random| in_a_loop::<Plain>(world, 1, random));
     let advice = report.component::<Plain>().unwrap().advice().unwrap();
