@@ -60,3 +60,7 @@ struct TimelinesPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/indexes.md")]
 struct IndexesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/inspector.md")]
+struct InspectorPage;

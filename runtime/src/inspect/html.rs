@@ -92,20 +92,21 @@ fn card(place: usize, component: &ComponentReport, frames: u64) -> Markup {
             h3 title=(component.name()) { (component.label) }
             @if component.heat.is_empty() {
                 div.map.blank {
-                    @if component.setting() == Setting::None { "writes unknown" } @else { "never written" }
+                    @if component.setting() == Setting::None { "writes unknown" } @else { "no writes" }
                 }
             } @else {
                 (heat_map(component, frames))
             }
             @if let Some(advice) = component.advice() {
                 p {
-                    @if component.change().is_some() { strong { "Use " } } @else { "Keep " }
-                    code { (advice.setting()) }
+                    @if component.change().is_some() {
+                        strong { "Use " } code { (advice.setting()) }
+                        @if !advice.gain().is_empty() { " to save about " (advice.gain()) }
+                    } @else {
+                        "Keep " code { (advice.setting().label()) }
+                    }
                 }
-                p.note {
-                    (advice)
-                    @if !advice.gain().is_empty() { " Saves " (advice.gain()) "." }
-                }
+                p.note { (advice) }
             }
             @if !component.readers.is_empty() { (readers(component)) }
         }

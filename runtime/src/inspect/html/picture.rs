@@ -43,3 +43,55 @@ fn data_url(width: usize, levels: &[u8]) -> String {
         .expect("the levels fill the image, and a `Vec` takes any bytes");
     format!("data:image/png;base64,{}", STANDARD.encode(file))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        change::{PageTracked, Untracked},
+        component::Component,
+        inspect::Inspector,
+        world::World,
+    };
+
+    struct Value;
+
+    impl Component for Value {
+        type Tracking = PageTracked<16>;
+    }
+
+    struct Marker;
+
+    impl Component for Marker {
+        type Tracking = Untracked;
+    }
+
+    #[test]
+    fn a_write_lights_the_pixel_of_its_page_and_frame() {
+        // Two tables of 64 pages, so that each page is a band.
+        let mut world = World::new();
+        let mut entities = Vec::from_iter(world.spawn_batch((0..1024).map(|_| Value)));
+        entities.extend(world.spawn_batch((0..1024).map(|_| (Value, Marker))));
+        let mut inspector = Inspector::new(&mut world);
+        let frames: [&[usize]; 4] = [&[0, 15, 16], &[], &[1023, 1024, 2047], &[]];
+        for rows in frames {
+            for &row in rows {
+                world.get_mut::<Value>(entities[row]).unwrap().set_changed();
+            }
+            inspector.sample(&world);
+        }
+
+        let url = heat_map(&inspector.report(&world).component::<Value>().unwrap().heat);
+        let file = STANDARD.decode(url.split_once(',').unwrap().1).unwrap();
+        let mut image = png::Decoder::new(std::io::Cursor::new(file))
+            .read_info()
+            .unwrap();
+        assert_eq!(image.info().size(), (4, 128));
+        let (mut pixels, mut expected) = ([0; 4 * 128], [0; 4 * 128]);
+        image.next_frame(&mut pixels).unwrap();
+        for (frame, page) in [(0, 0), (0, 1), (2, 63), (2, 64), (2, 127)] {
+            expected[page * 4 + frame] = TOP_LEVEL;
+        }
+        assert_eq!(pixels, expected);
+    }
+}
