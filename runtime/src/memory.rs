@@ -1,20 +1,33 @@
-//! Untyped arrays, and advice to the kernel about large ones.
+//! Untyped arrays.
 #![expect(unsafe_code, reason = "calls the allocator and the kernel")]
+
+mod advice;
+mod prefetch;
+mod settled;
 
 use std::{
     alloc::{self, Layout},
     mem,
     ptr::{self, NonNull},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
+
+pub(crate) use advice::expect_writes;
+use advice::{prefer_huge_pages, wants_huge_pages};
+pub use prefetch::Hint;
+use prefetch::LINE;
+pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};
+pub(crate) use settled::Settled;
 
 /// An allocation for items of one layout. It never reads, writes or drops them.
 ///
-/// Invariant: `start` is aligned for `item`, and if `bytes` is not 0 it came from the global
-/// allocator with that size and alignment.
+/// Invariant: `start` is aligned for `item`. If `bytes` is not 0, it lies `lead` bytes into a block
+/// from the global allocator, which has that alignment and ends `bytes` after it.
 pub(crate) struct Buffer {
     start: NonNull<u8>,
     item: Layout,
     bytes: usize,
+    lead: usize,
 }
 
 // SAFETY: a buffer is plain memory. Its owner answers for what it stores there.
@@ -28,6 +41,7 @@ impl Buffer {
             start: item.dangling_ptr(),
             item,
             bytes: 0,
+            lead: 0,
         }
     }
 
@@ -47,6 +61,7 @@ impl Buffer {
         self.start::<u8>().wrapping_add(place * self.item.size())
     }
 
+    /// The room for items. The lead, which is less than a page, differs from run to run.
     #[inline]
     pub fn bytes(&self) -> usize {
         self.bytes
@@ -54,25 +69,29 @@ impl Buffer {
 
     /// Makes room for at least `capacity` items, and keeps the bytes of those before.
     pub fn grow(&mut self, capacity: usize) {
-        let layout = (self.item.size().checked_mul(capacity))
-            .and_then(|bytes| Layout::from_size_align(bytes, self.item.align()).ok())
-            .expect("a column cannot be larger than the address space");
-        if layout.size() <= self.bytes {
+        let bytes = self.item.size().saturating_mul(capacity);
+        if bytes <= self.bytes {
             return;
         }
-        if wants_huge_pages(layout.size()) && self.bytes != 0 {
+        if self.bytes == 0 {
+            self.lead = lead_for(bytes, self.item.align());
+        } else if wants_huge_pages(bytes)
+            || (self.bytes < LEAST_STAGGERED && bytes >= LEAST_STAGGERED)
+        {
             return self.move_to_new(capacity);
         }
-        // SAFETY: the new size is valid and not 0, and `realloc` gets the layout of the invariant.
-        let start = unsafe {
+        let layout = self.layout_for(bytes);
+        // SAFETY: the new size is valid and not 0, and `realloc` gets the block of the invariant.
+        let block = unsafe {
             match self.bytes {
                 0 => alloc::alloc(layout),
-                _ => alloc::realloc(self.start(), self.layout(), layout.size()),
+                _ => alloc::realloc(self.block(), self.layout_for(self.bytes), layout.size()),
             }
         };
-        self.start = NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        self.bytes = layout.size();
-        prefer_huge_pages(start, self.bytes);
+        let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        // SAFETY: the block is longer than the lead.
+        (self.start, self.bytes) = (unsafe { block.add(self.lead) }, bytes);
+        prefer_huge_pages(block.as_ptr(), layout.size());
     }
 
     /// Gives up the room beyond `capacity` items, and keeps the bytes of those.
@@ -91,8 +110,13 @@ impl Buffer {
         *self = new;
     }
 
-    fn layout(&self) -> Layout {
-        Layout::from_size_align(self.bytes, self.item.align()).expect("checked by `grow`")
+    fn block(&self) -> *mut u8 {
+        self.start::<u8>().wrapping_sub(self.lead)
+    }
+
+    fn layout_for(&self, bytes: usize) -> Layout {
+        Layout::from_size_align(self.lead.saturating_add(bytes), self.item.align())
+            .expect("a column cannot be larger than the address space")
     }
 }
 
@@ -100,9 +124,31 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         if self.bytes != 0 {
             // SAFETY: the invariant.
-            unsafe { alloc::dealloc(self.start(), self.layout()) }
+            unsafe { alloc::dealloc(self.block(), self.layout_for(self.bytes)) }
         }
     }
+}
+
+/// From about this size, allocators start every block at the same place in a page.
+const LEAST_STAGGERED: usize = 128 << 10;
+
+/// The same row of all such arrays would compete for one set of the cache. So each starts a
+/// different number of lines into its block.
+fn lead_for(bytes: usize, align: usize) -> usize {
+    static ARRAYS: AtomicUsize = AtomicUsize::new(0);
+    const LINES: usize = 4096 / LINE;
+    /// Odd, so that all lines come, and large, so that those of one table lie far apart.
+    const STEP: usize = 23;
+    if bytes < LEAST_STAGGERED || align > LINE {
+        return 0;
+    }
+    ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE
+}
+
+/// [`expect_writes`] for the next `count` items, which there is room for.
+pub(crate) fn expect_pushes<T>(items: &mut Vec<T>, count: usize) {
+    let room = &items.spare_capacity_mut()[..count];
+    expect_writes(room.as_ptr().cast(), size_of_val(room));
 }
 
 /// Makes room in `items` for `capacity` in all, as a [`Buffer`] would.
@@ -116,35 +162,6 @@ pub(crate) fn grow_vec<T: Copy>(items: &mut Vec<T>, capacity: usize) {
         items.reserve_exact(capacity - items.len());
     }
 }
-
-/// Scattered access to millions of rows mostly waits for the TLB, which huge pages relieve. Such
-/// an array grows by copying, because `realloc` would remap it and break its huge pages up.
-fn wants_huge_pages(bytes: usize) -> bool {
-    /// Below this, an unaligned range may hold no whole huge page.
-    const LEAST_BYTES: usize = 3 << 20;
-    cfg!(all(feature = "huge-pages", target_os = "linux")) && bytes >= LEAST_BYTES
-}
-
-#[cfg(all(feature = "huge-pages", target_os = "linux"))]
-fn prefer_huge_pages(start: *const u8, bytes: usize) {
-    if !wants_huge_pages(bytes) {
-        return;
-    }
-    // SAFETY: neither call touches memory. The advice changes only how the kernel backs the
-    // pages of our allocation, and a refusal leaves them as they were.
-    unsafe {
-        // Rounding outwards keeps the allocator's mapping in one piece.
-        let lead = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        libc::madvise(
-            start.wrapping_sub(lead).cast_mut().cast(),
-            bytes + lead,
-            libc::MADV_HUGEPAGE,
-        );
-    }
-}
-
-#[cfg(not(all(feature = "huge-pages", target_os = "linux")))]
-fn prefer_huge_pages(_: *const u8, _: usize) {}
 
 /// Copies the common sizes without calling `memmove`.
 ///
@@ -175,78 +192,6 @@ pub(crate) unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
             8..=16 => ends::<8>(from, to, size),
             17..=32 => ends::<16>(from, to, size),
             _ => ptr::copy(from, to, size),
-        }
-    }
-}
-
-/// Starts loading the cache line at `address`, which need not be valid.
-#[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
-    prefetch_to::<false, T>(address);
-}
-
-/// With `OUTER`, x86-64 stops at the second level of cache.
-#[inline(always)]
-fn prefetch_to<const OUTER: bool, T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch cannot fault, and every x86-64 processor has it.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-        if OUTER {
-            _mm_prefetch::<_MM_HINT_T1>(address.cast());
-        } else {
-            _mm_prefetch::<_MM_HINT_T0>(address.cast());
-        }
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch cannot fault, and changes no register.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    let _ = address;
-}
-
-/// The rows that one call of [`stream`] accounts for.
-pub(crate) const STREAM_STEP: usize = 64;
-
-/// For a reader that goes through a large array, and is at `row`: loads as many rows of the next
-/// block. It takes them from four places, which one core does faster than from one.
-#[inline(always)]
-fn stream<T>(array: *const T, row: usize) {
-    const BLOCK: usize = 4096;
-    const STREAMS: usize = 4;
-    const LINE: usize = 64;
-    // Of a larger value, the reader may want only a part.
-    if size_of::<T>() > LINE {
-        return;
-    }
-    let first = (row / BLOCK + 1) * BLOCK + row % BLOCK / STREAMS;
-    for stream in 0..STREAMS {
-        let part = array
-            .wrapping_add(first + stream * (BLOCK / STREAMS))
-            .cast::<u8>();
-        for offset in (0..size_of::<T>() * STREAM_STEP / STREAMS).step_by(LINE) {
-            prefetch_to::<true, _>(part.wrapping_add(offset));
-        }
-    }
-}
-
-/// What to load ahead of a reader.
-#[derive(Clone, Copy)]
-pub enum Hint {
-    /// This row.
-    Row(usize),
-    /// What [`stream`] does from this row.
-    Stream(usize),
-}
-
-impl Hint {
-    #[inline(always)]
-    pub(crate) fn apply<T>(self, array: *const T) {
-        match self {
-            _ if size_of::<T>() == 0 => {}
-            Self::Row(row) => prefetch(array.wrapping_add(row)),
-            Self::Stream(row) => stream(array, row),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where values live, and the edits that move them.
 
+mod batches;
 mod column;
 mod column_type;
 mod edits;
@@ -42,7 +43,7 @@ pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
 pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
-pub use table::Table;
+pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
 pub(crate) use undo::{Interval, Step, UndoLog};
 pub use view::View;
@@ -147,6 +148,7 @@ impl Storage {
         self.directory.shrink_to_fit();
         (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
         self.sparse.shrink_to_fit();
+        self.observers.inboxes.shrink_to_fit();
     }
 
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the

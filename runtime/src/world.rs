@@ -266,9 +266,50 @@ impl World {
     }
 
     /// Despawns each of `entities` that exists, and returns how many did. Their `reclaim` values
-    /// go to the reclaimer together.
+    /// go to the reclaimer together. For scattered entities, it is faster than a loop.
     pub fn despawn_batch(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
         self.storage.despawn_batch(entities.into_iter())
+    }
+
+    /// [Inserts](EntityWorldMut::insert) each bundle into its entity, in order, and returns how many
+    /// of those exist. The bundles of the others are dropped. For scattered entities, it is faster
+    /// than a loop.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// # #[derive(Component)] struct Burning(u32);
+    /// let mut world = World::new();
+    /// let [oak, ash, elm] = [(); 3].map(|()| world.spawn_empty().id());
+    /// world.despawn(ash);
+    ///
+    /// assert_eq!(world.insert_batch([oak, ash, elm].map(|tree| (tree, Burning(5)))), 2);
+    /// assert_eq!(world.remove_batch::<Burning>([oak]), 1);
+    /// assert!(world.entity(elm).contains::<Burning>() && !world.entity(oak).contains::<Burning>());
+    /// ```
+    pub fn insert_batch<B: Bundle>(
+        &mut self,
+        inserts: impl IntoIterator<Item = (Entity, B)>,
+    ) -> usize {
+        let shape = B::shape();
+        let inserts = inserts
+            .into_iter()
+            .map(|(entity, bundle)| (entity, shape.split(bundle)));
+        self.storage
+            .insert_batch(inserts, self.clock.now_for_writing())
+    }
+
+    /// [Removes](EntityWorldMut::remove) `B` from each of `entities`, in order, and returns how many
+    /// of those exist. For scattered entities, it is faster than a loop.
+    pub fn remove_batch<B: Bundle>(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
+        fn remove<B, S: Shape<B>>(
+            storage: &mut Storage,
+            _: &S,
+            entities: impl Iterator<Item = Entity>,
+        ) -> usize {
+            storage.remove_batch::<S::Parts>(entities)
+        }
+
+        remove::<B, _>(&mut self.storage, &B::shape(), entities.into_iter())
     }
 
     /// Gives back the memory of the rows that entities have left, as after a level is unloaded. It
@@ -286,8 +327,9 @@ impl World {
     /// world.shrink_to_fit();
     /// ```
     pub fn shrink_to_fit(&mut self) {
-        self.storage.shrink_to_fit();
+        // First, since that closes their inboxes.
         drop(std::mem::take(&mut self.made_on_use));
+        self.storage.shrink_to_fit();
     }
 
     /// Waits until the reclaimer has dropped all that this world has handed to it.

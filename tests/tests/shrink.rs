@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use pagemark::prelude::*;
-use pagemark_tests::{components::*, each_tracked, for_each_seed};
+use pagemark_tests::{components::*, each_tracked, for_each_seed, heap};
+
+pagemark_tests::check_layouts!();
 
 #[derive(Component, Clone, Debug, PartialEq, Eq, Hash)]
 #[component(history)]
@@ -70,4 +72,24 @@ fn a_world_that_is_shrunk_goes_on_as_one_that_is_not() {
             assert_eq!(observe(&worlds[0].0), observe(&worlds[1].0));
         }
     });
+}
+
+#[test]
+fn despawned_entities_leave_only_their_ids() {
+    const ENTITIES: u32 = 50_000;
+    let mut world = World::new();
+    let empty = heap::held();
+    let bundle = |n| (Key(n), <(Page16, Aligned, Page256Sparse)>::new(n));
+    let entities: Vec<_> = world.spawn_batch((0..ENTITIES).map(bundle)).collect();
+    assert_eq!(world.index::<Key>().single(&Key(7)), Ok(entities[7]));
+    for &entity in entities.iter().step_by(100) {
+        world.get_mut::<Page16>(entity).unwrap().set(0);
+    }
+    world.despawn_batch(entities.into_iter().skip(10));
+    let per_entity = || (heap::held() - empty) as f64 / f64::from(ENTITIES);
+    assert!(per_entity() > 200.0);
+
+    world.shrink_to_fit();
+    assert!(per_entity() < 20.5, "{}", per_entity());
+    assert!(world.index::<Key>().single(&Key(7)).is_ok());
 }

@@ -69,17 +69,25 @@ fn requests(frame: Frame, depth: usize) -> Vec<Request> {
         .collect()
 }
 
-/// A row, and a small whole number to add to it, so that sums are exact.
-type Write = (u32, f32);
+/// An entity, and a small whole number to add to it, so that sums are exact.
+type Write<Id> = (Id, f32);
 
 trait Game: 'static {
+    /// What the game calls an entity.
+    type Id: Copy;
+
+    fn id_of(&self, row: u32) -> Self::Id;
     /// Each advance takes the next of `frames`.
-    fn serve<'a>(&mut self, requests: Vec<Request>, frames: impl Iterator<Item = &'a [Write]>);
+    fn serve<'a>(
+        &mut self,
+        requests: Vec<Request>,
+        frames: impl Iterator<Item = &'a [Write<Self::Id>]>,
+    );
     fn total(&self) -> f64;
 }
 
 /// Each replay writes other rows and amounts than the frames it replaces, so a wrong load shows.
-struct Session<G> {
+struct Session<G: Game> {
     game: G,
     rows: u32,
     /// How many neighbouring rows are written together.
@@ -87,7 +95,7 @@ struct Session<G> {
     frame: Frame,
     random: Rng,
     requests: Vec<Request>,
-    writes: Vec<Write>,
+    writes: Vec<Write<G::Id>>,
 }
 
 impl<G: Game> Session<G> {
@@ -117,7 +125,7 @@ impl<G: Game> Session<G> {
             let first = (bits >> 32) as u32 % (self.rows - self.run);
             let rows = first..first + self.run;
             self.writes
-                .extend(rows.map(|row| (row, (bits % 16) as f32)));
+                .extend(rows.map(|row| (self.game.id_of(row), (bits % 16) as f32)));
         }
     }
 }
@@ -143,7 +151,7 @@ impl<G: Game> Workload for Session<G> {
 }
 
 /// A third of a frame's writes for each column, as three systems would make them.
-fn by_column(writes: &[Write]) -> [&[Write]; COLUMNS] {
+fn by_column<W>(writes: &[W]) -> [&[W]; COLUMNS] {
     array::from_fn(|column| &writes[column * writes.len() / 3..(column + 1) * writes.len() / 3])
 }
 
@@ -174,20 +182,30 @@ impl Rewinding {
     }
 }
 
-fn add<const N: usize>(world: &mut World, entities: &[Entity], writes: &[Write]) {
-    for &(row, amount) in writes {
-        let vector = world.get_mut::<Vector<N>>(entities[row as usize]);
+fn add<const N: usize>(world: &mut World, writes: &[Write<Entity>]) {
+    for &(entity, amount) in writes {
+        let vector = world.get_mut::<Vector<N>>(entity);
         vector.expect("it was spawned with one").0[0] += amount;
     }
 }
 
 impl Game for Rewinding {
-    fn serve<'a>(&mut self, requests: Vec<Request>, mut frames: impl Iterator<Item = &'a [Write]>) {
+    type Id = Entity;
+
+    fn id_of(&self, row: u32) -> Entity {
+        self.entities[row as usize]
+    }
+
+    fn serve<'a>(
+        &mut self,
+        requests: Vec<Request>,
+        mut frames: impl Iterator<Item = &'a [Write<Entity>]>,
+    ) {
         let served = self.rollback.handle(&mut self.world, requests, |world, _| {
             let [a, b, c] = by_column(frames.next().expect("one for each advance"));
-            add::<0>(world, &self.entities, a);
-            add::<1>(world, &self.entities, b);
-            add::<2>(world, &self.entities, c);
+            add::<0>(world, a);
+            add::<1>(world, b);
+            add::<2>(world, c);
         });
         served.expect("the requests are as ggrs makes them");
     }
@@ -212,8 +230,8 @@ fn play_with_churn(frames: Frame) -> Rewinding {
     for frame in 0..frames {
         let requests = requests(frame, frame as usize % WINDOW);
         let served = game.rollback.handle(&mut game.world, requests, |world, _| {
-            let writes: [Write; 30] = array::from_fn(|_| (random.u32(..10_000), 1.0));
-            add::<0>(world, &game.entities, &writes);
+            let writes: [_; 30] = array::from_fn(|_| (game.entities[random.usize(..10_000)], 1.0));
+            add::<0>(world, &writes);
             assert!(world.despawn(world.resource::<Visitor>().0));
             world.resource_mut::<Visitor>().0 = world.spawn(Vectors::default()).id();
             world.clear_trackers();
@@ -242,7 +260,17 @@ impl Copying {
 }
 
 impl Game for Copying {
-    fn serve<'a>(&mut self, requests: Vec<Request>, mut frames: impl Iterator<Item = &'a [Write]>) {
+    type Id = u32;
+
+    fn id_of(&self, row: u32) -> u32 {
+        row
+    }
+
+    fn serve<'a>(
+        &mut self,
+        requests: Vec<Request>,
+        mut frames: impl Iterator<Item = &'a [Write<u32>]>,
+    ) {
         let slot = |frame: Frame| frame as usize % (WINDOW + 1);
         for request in requests {
             match request {

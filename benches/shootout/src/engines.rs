@@ -2,12 +2,15 @@
 
 #![expect(clippy::duplicate_mod, reason = "every mode runs the same text")]
 
-use pagemark_workloads::{Engine, Job, Op, advance_all, components, digest, each, job, names};
+use pagemark_workloads::{
+    Addition, Engine, Job, Op, advance_all, components, digest, each, job, names,
+};
 
 pub const ENGINES: &[Engine] = &[
     Engine::of::<untracked::everyday::Bodies>(names::UNTRACKED),
     Engine::of::<default::everyday::Bodies>(names::DEFAULT),
     Engine::of::<indexed::everyday::Bodies>(names::INDEXED),
+    Engine::of::<batches::everyday::Bodies>(names::BATCHES),
     Engine::of::<default_sparse::everyday::Bodies>(names::DEFAULT_SPARSE),
     Engine::of::<indexed_sparse::everyday::Bodies>(names::INDEXED_SPARSE),
 ];
@@ -80,6 +83,38 @@ mod indexed {
                 .flatten()
                 .map(|at| digest(&at.0))
                 .sum()
+        })
+    }
+}
+
+#[path = "../../workloads/shared"]
+mod batches {
+    mod changes;
+    pub mod everyday;
+    mode!("default", "Table", tracked: true, edits, everyday::jobs, changes::jobs);
+
+    fn edits(_: &mut ecs::World, op: Op) -> Option<Job<everyday::Bodies>> {
+        match op {
+            Op::Despawn => batch(|world, listed| world.despawn_batch(listed.iter().copied())),
+            _ => of::<Extra<0>>(op, Addition::Vector)
+                .or_else(|| of::<SparseExtra>(op, Addition::Sparse)),
+        }
+    }
+
+    fn of<B: Insertable>(op: Op, addition: Addition) -> Option<Job<everyday::Bodies>> {
+        if op == Op::Insert(addition) {
+            batch(|world, listed| world.insert_batch(listed.iter().map(|&it| (it, B::default()))))
+        } else if op == Op::Remove(addition) {
+            batch(|world, listed| world.remove_batch::<B>(listed.iter().copied()))
+        } else {
+            None
+        }
+    }
+
+    fn batch(edit: fn(&mut ecs::World, &[ecs::Entity]) -> usize) -> Option<Job<everyday::Bodies>> {
+        job(move |everyday::Bodies(world), listed| {
+            edit(world, listed);
+            0
         })
     }
 }

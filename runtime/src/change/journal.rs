@@ -35,7 +35,8 @@ impl Journal {
     /// cluster is found faster through its page.
     #[inline]
     pub fn note(&mut self, row: usize, now: Stamp) -> Option<&AtomicU32> {
-        let clustered = std::mem::replace(&mut self.last_word, row / WORD) == row / WORD;
+        let last_word = std::mem::replace(&mut self.last_word, row / WORD);
+        let clustered = (row / WORD).wrapping_sub(last_word) <= 1;
         if clustered || self.is_full() {
             return None;
         }

@@ -29,9 +29,15 @@ pub(crate) trait Scan {
 /// Chooses the kernel once for a whole scan.
 #[inline]
 pub(crate) fn run<S: Scan>(scan: S) -> S::Output {
+    /// Apart, so that the way to the other kernel saves no registers.
+    #[inline(never)]
+    fn portably<S: Scan>(scan: S) -> S::Output {
+        scan.run(Portable)
+    }
+
     match native::Native::detect() {
         Some(kernel) => kernel.run(scan),
-        None => scan.run(Portable),
+        None => portably(scan),
     }
 }
 
@@ -84,9 +90,9 @@ impl Kernel for Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod native {
-    use std::arch::x86_64::*;
+    use std::{arch::x86_64::*, sync::LazyLock};
 
-    use super::{Kernel, Scan, Stamp, WORD, one_by_one};
+    use super::{Kernel, Scan, Stamp, WORD};
 
     /// AVX2, and the bit instructions that came with it.
     #[derive(Clone, Copy)]
@@ -95,11 +101,13 @@ mod native {
     impl Native {
         #[inline]
         pub fn detect() -> Option<Self> {
-            let has_all = is_x86_feature_detected!("avx2")
-                && is_x86_feature_detected!("bmi1")
-                && is_x86_feature_detected!("bmi2")
-                && is_x86_feature_detected!("popcnt");
-            has_all.then_some(Self(()))
+            static HAS_ALL: LazyLock<bool> = LazyLock::new(|| {
+                is_x86_feature_detected!("avx2")
+                    && is_x86_feature_detected!("bmi1")
+                    && is_x86_feature_detected!("bmi2")
+                    && is_x86_feature_detected!("popcnt")
+            });
+            HAS_ALL.then_some(Self(()))
         }
 
         #[inline]
@@ -120,6 +128,13 @@ mod native {
                 let stamps = _mm256_loadu_si256(stamps.as_ptr().cast());
                 _mm256_cmpgt_epi32(stamps, _mm256_set1_epi32(since as i32))
             }
+        }
+
+        /// A bit for each lane of a comparison.
+        #[inline(always)]
+        fn bits(self, lanes: __m256i) -> u64 {
+            // SAFETY: `self` proves AVX2.
+            unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(lanes)) as u64 }
         }
 
         #[inline(always)]
@@ -155,14 +170,18 @@ mod native {
                 return self.newer_in_full(full, since);
             }
             let (eights, rest) = stamps.as_chunks::<8>();
-            let mut mask = one_by_one(rest, since);
-            for eight in eights.iter().rev() {
-                // SAFETY: `self` proves AVX2.
-                let bits =
-                    unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(self.compare(eight, since))) };
-                mask = mask << 8 | bits as u64;
+            // SAFETY: `self` proves AVX2, and the masked load reads only `rest`. Its other lanes are 0, which is
+            // newer than nothing.
+            unsafe {
+                let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+                let in_rest = _mm256_cmpgt_epi32(_mm256_set1_epi32(rest.len() as i32), lanes);
+                let last = _mm256_maskload_epi32(rest.as_ptr().cast(), in_rest);
+                let mut mask = self.bits(_mm256_cmpgt_epi32(last, _mm256_set1_epi32(since as i32)));
+                for eight in eights.iter().rev() {
+                    mask = mask << 8 | self.bits(self.compare(eight, since));
+                }
+                mask
             }
-            mask
         }
     }
 }

@@ -5,6 +5,9 @@ use super::{
     kernel::{self, Kernel, Scan},
 };
 
+/// So many finds are put one by one among others that are in order.
+const MOST_TO_INSERT: usize = 4;
+
 /// Up to this many finds, a plain sort beats any pass over the table's size.
 const MOST_TO_COMPARE: usize = 32;
 
@@ -88,6 +91,11 @@ impl RowSorter {
         self.len = len;
     }
 
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
     #[cold]
     fn grow(&mut self, least: usize, filler: Patch) {
         let room = least.max(self.finds.len() * 2 + MOST_TO_COMPARE);
@@ -106,9 +114,18 @@ impl RowSorter {
     /// sorter empty.
     pub fn drain_into(&mut self, rows: usize, sorted: &mut Vec<Patch>) {
         let finds = &mut self.finds[..std::mem::take(&mut self.len)];
-        // One scan finds its rows in order.
-        if finds.is_sorted_by(|a, b| a.word < b.word) {
-            sorted.extend_from_slice(finds);
+        // One scan finds its rows in order, and a cluster adds only its first row from the journal.
+        let in_order = finds.array_windows().position(|[a, b]| a.word >= b.word);
+        let (head, strays) = finds.split_at(in_order.map_or(finds.len(), |last| last + 1));
+        if strays.len() <= MOST_TO_INSERT {
+            let first = sorted.len();
+            sorted.extend_from_slice(head);
+            for &stray in strays {
+                match sorted[first..].binary_search_by_key(&{ stray.word }, |patch| patch.word) {
+                    Ok(place) => sorted[first + place].mask |= stray.mask,
+                    Err(place) => sorted.insert(first + place, stray),
+                }
+            }
         } else if finds.len() <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
             finds.sort_unstable_by_key(|find| find.word);
             sorted.extend(finds.chunk_by(|a, b| a.word == b.word).map(|same| Patch {
@@ -180,7 +197,7 @@ mod tests {
         let mut sorter = RowSorter::default();
         for _ in 0..300 {
             let words = random.choice([1, 3, 64, 65, 5_000]).unwrap();
-            let count = random.choice([0, 1, 32, 33, 50, 900]).unwrap();
+            let count = random.choice([0, 1, 3, 5, 6, 32, 33, 50, 900]).unwrap();
             let finds: Vec<_> = (0..count)
                 .map(|_| Patch::new(random.usize(..words), random.u64(..4) << random.u32(..63)))
                 .collect();

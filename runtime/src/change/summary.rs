@@ -78,19 +78,6 @@ impl Levels {
     fn absorb(&self, entry: Entry) {
         self.raise(entry.row as usize, entry.written.into_inner());
     }
-
-    #[inline]
-    fn pages_of(&self, rows: &Range<usize>) -> Range<usize> {
-        rows.start >> self.shift..((rows.end - 1) >> self.shift) + 1
-    }
-
-    #[inline]
-    fn open(&self, pages: Range<usize>, now: Stamp) {
-        set(&self.latest, now);
-        for group in &self.groups[pages.start / WORD..pages.end.div_ceil(WORD)] {
-            set(group, now);
-        }
-    }
 }
 
 impl Summary {
@@ -177,11 +164,10 @@ impl Summary {
 
     /// Notes that all of `rows`, at least one, are stamped `now`.
     pub fn raise_all(&mut self, rows: Range<usize>, now: Stamp) {
-        self.open(rows.clone(), now);
+        *self.latest.get_mut() = now;
         if let Some(Pages { levels, .. }) = self.pages.as_deref() {
-            levels.pages[levels.pages_of(&rows)]
-                .iter()
-                .for_each(|page| page.store(now, Relaxed));
+            let pages = rows.start >> levels.shift..=(rows.end - 1) >> levels.shift;
+            pages.for_each(|page| levels.raise(page << levels.shift, now));
         }
     }
 
@@ -201,20 +187,38 @@ impl Summary {
     }
 
     /// Notes that `rows`, at least one, may be written. Each write must then stamp its page.
-    #[inline]
-    pub fn open(&self, rows: Range<usize>, now: Stamp) {
+    ///
+    /// # Safety
+    /// The summary has pages of `1 << shift` rows, and room for `rows`.
+    #[inline(always)]
+    pub unsafe fn open(&self, rows: Range<usize>, shift: u32, now: Stamp) {
+        // SAFETY: by the caller's word.
+        let levels = unsafe { &self.pages.as_deref().unwrap_unchecked().levels };
         set(&self.latest, now);
-        if let Some(Pages { levels, .. }) = self.pages.as_deref() {
-            levels.open(levels.pages_of(&rows), now);
+        set(&levels.latest, now);
+        let [mut group, last] = [rows.start, rows.end - 1].map(|row| (row >> shift) / WORD);
+        while group <= last {
+            // SAFETY: by the caller's word.
+            set(unsafe { levels.groups.get_unchecked(group) }, now);
+            group += 1;
         }
     }
 
     /// The stamp of the first page, with the others after it.
-    #[inline]
-    pub fn first_page(&self) -> *const AtomicU32 {
-        self.pages
-            .as_ref()
-            .map_or(std::ptr::null(), |pages| pages.levels.pages.as_ptr())
+    ///
+    /// # Safety
+    /// The summary is paged.
+    #[inline(always)]
+    pub unsafe fn first_page(&self) -> *const AtomicU32 {
+        // SAFETY: by the caller's word.
+        unsafe {
+            self.pages
+                .as_deref()
+                .unwrap_unchecked()
+                .levels
+                .pages
+                .as_ptr()
+        }
     }
 
     /// Notes that `row` may be written, and returns the bound that a write must stamp.

@@ -97,6 +97,7 @@ impl Directory {
         );
         let capacity = (self.slots.len() + fresh).max(self.slots.capacity() * 2);
         memory::grow_vec(&mut self.slots, capacity);
+        memory::expect_pushes(&mut self.slots, fresh);
     }
 
     /// Every slot stays, since a stale id must never name a newer entity.

@@ -6,10 +6,14 @@ use std::{marker::PhantomData, ops::Range};
 use super::{
     Context,
     condition::Condition,
-    data::{Fetch, Noticing, QueryData, ReadOnlyQueryData, Values, sealed::Sealed},
+    data::{At, Fetch, Noticing, QueryData, ReadOnlyQueryData, UNSURE, Values, sealed::Sealed},
     plan::Term,
 };
-use crate::{component::Component, memory::Hint, storage::Table};
+use crate::{
+    component::Component,
+    memory::Hint,
+    storage::{ColumnAddress, Table},
+};
 
 impl<D> Sealed for Option<D> {}
 impl<D: ReadOnlyQueryData> ReadOnlyQueryData for Option<D> {}
@@ -37,9 +41,13 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
-    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+    unsafe fn bind<const SURE: bool>(
+        context: Context<'w>,
+        table: &'w Table,
+        columns: &[ColumnAddress],
+    ) -> Option<Self> {
         // SAFETY: the same contract.
-        Some(unsafe { F::bind(context, table, columns) })
+        Some(unsafe { F::bind::<UNSURE>(context, table, columns) })
     }
 
     #[inline(always)]
@@ -66,10 +74,10 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
         match self {
             // SAFETY: the same contract, and `has` was checked.
-            Some(fetch) if fetch.has(row) => Some(unsafe { fetch.get::<RUN>(row) }),
+            Some(fetch) if fetch.has(at) => Some(unsafe { fetch.get::<RUN>(at) }),
             _ => None,
         }
     }
@@ -108,14 +116,18 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     }
 
     #[inline(always)]
-    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+    unsafe fn bind<const SURE: bool>(
+        context: Context<'w>,
+        table: &'w Table,
+        columns: &[ColumnAddress],
+    ) -> Option<Self> {
         // SAFETY: the same contract.
-        Some(Self(unsafe { F::bind(context, table, columns) }))
+        Some(Self(unsafe { F::bind::<UNSURE>(context, table, columns) }))
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, row: usize) -> bool {
-        self.0.is_some_and(|fetch| fetch.has(row))
+    unsafe fn get<const RUN: bool>(&self, at: At) -> bool {
+        self.0.is_some_and(|fetch| fetch.has(at))
     }
 }
 
@@ -158,18 +170,18 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn bind(context: Context<'w>, table: &'w Table, mut columns: &[u32]) -> Option<Self> {
+            unsafe fn bind<const SURE: bool>(context: Context<'w>, table: &'w Table, mut columns: &[ColumnAddress]) -> Option<Self> {
                 Some(($({
                     let own;
                     (own, columns) = columns.split_at($F::TERMS);
                     // SAFETY: the same contract.
-                    unsafe { $F::bind(context, table, own)? }
+                    unsafe { $F::bind::<SURE>(context, table, own)? }
                 },)*))
             }
 
             #[inline(always)]
-            fn has(&self, row: usize) -> bool {
-                true $(&& self.$place.has(row))*
+            fn has(&self, at: At) -> bool {
+                true $(&& self.$place.has(at))*
             }
 
             #[inline(always)]
@@ -190,9 +202,9 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+            unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
                 // SAFETY: the same contract.
-                unsafe { ($(self.$place.get::<RUN>(row),)*) }
+                unsafe { ($(self.$place.get::<RUN>(at),)*) }
             }
         }
 
@@ -222,15 +234,15 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+            unsafe fn bind<const SURE: bool>(context: Context<'w>, table: &'w Table, columns: &[ColumnAddress]) -> Option<Self> {
                 // SAFETY: the same contract.
-                let members = unsafe { <($(Option<$F>,)*)>::bind(context, table, columns)? };
+                let members = unsafe { <($(Option<$F>,)*)>::bind::<UNSURE>(context, table, columns)? };
                 (false $(|| members.$place.is_some())*).then_some(Self(members))
             }
 
             #[inline(always)]
-            fn has(&self, row: usize) -> bool {
-                false $(|| self.0.$place.is_some_and(|fetch| fetch.has(row)))*
+            fn has(&self, at: At) -> bool {
+                false $(|| self.0.$place.is_some_and(|fetch| fetch.has(at)))*
             }
 
             #[inline(always)]
@@ -251,9 +263,9 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item {
+            unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
                 // SAFETY: the same contract.
-                unsafe { self.0.get::<RUN>(row) }
+                unsafe { self.0.get::<RUN>(at) }
             }
         }
     };

@@ -2,7 +2,11 @@
 
 use std::any::TypeId;
 
-use crate::{change::Signal, component::TypeKey, storage::Table};
+use crate::{
+    change::Signal,
+    component::TypeKey,
+    storage::{ColumnAddress, Table},
+};
 
 /// A query's filter, together with the components that its data needs.
 #[derive(Clone, Debug)]
@@ -15,11 +19,12 @@ pub enum Condition {
     Any(Vec<Condition>),
 }
 
+#[repr(u8)]
 pub(crate) enum RowTest {
     Always,
     Newer {
-        column: u32,
         signal: Signal,
+        column: ColumnAddress,
     },
     InSparse(TypeId),
     NotInSparse(TypeId),
@@ -41,8 +46,8 @@ impl Condition {
             Self::Newer(key, signal) if key.sparse => Some(RowTest::NewerInSparse(key.id, signal)),
             Self::Has(key) => table.column_of(key.id).map(|_| RowTest::Always),
             Self::Lacks(key) => table.column_of(key.id).is_none().then_some(RowTest::Always),
-            Self::Newer(key, signal) => table.column_of(key.id).map(|column| RowTest::Newer {
-                column: column as u32,
+            Self::Newer(key, signal) => table.column_of(key.id).map(|_| RowTest::Newer {
+                column: table.column_address(key.id),
                 signal,
             }),
             Self::All(ref members) => {

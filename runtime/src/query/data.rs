@@ -14,7 +14,7 @@ use crate::{
     entity::Entity,
     history::Keeps,
     memory::Hint,
-    storage::{SparseSet, Table, View},
+    storage::{ColumnAddress, SparseSet, Table, View},
 };
 
 /// The first parameter of a query: what it fetches for each entity.
@@ -85,12 +85,17 @@ pub unsafe trait Fetch<'w>: Copy {
     /// `None` if no row of the table has the data.
     ///
     /// # Safety
-    /// `table` is of `context`, and `columns` gives the place in it of each term, or `ABSENT`.
-    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self>;
+    /// `table` is of `context`, and `columns` has its column for each term, or null. If `SURE`, the
+    /// table meets `condition`, but for its sparse components.
+    unsafe fn bind<const SURE: bool>(
+        context: Context<'w>,
+        table: &'w Table,
+        columns: &[ColumnAddress],
+    ) -> Option<Self>;
 
-    /// Whether `row` has the data.
+    /// Whether the row has the data.
     #[inline(always)]
-    fn has(&self, _row: usize) -> bool {
+    fn has(&self, _at: At) -> bool {
         true
     }
 
@@ -115,10 +120,29 @@ pub unsafe trait Fetch<'w>: Copy {
     /// Fetches a row.
     ///
     /// # Safety
-    /// The table has `row`, `has` is true for it, and its access is ours for `'w`. If `RUN`, `open`
+    /// The table has the row, `has` is true for it, and its access is ours for `'w`. If `RUN`, `open`
     /// has covered it.
-    unsafe fn get<const RUN: bool>(&self, row: usize) -> Self::Item;
+    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item;
 }
+
+/// A row of a table, and its entity if that is known: a sparse component then need not load it.
+#[derive(Clone, Copy)]
+pub struct At {
+    pub row: usize,
+    pub entity: Option<Entity>,
+}
+
+impl At {
+    #[inline(always)]
+    pub fn row(row: usize) -> Self {
+        Self { row, entity: None }
+    }
+}
+
+/// The table may lack the data.
+pub(crate) const UNSURE: bool = false;
+/// The table is one of the query's matches, and the data is not optional.
+pub(crate) const MATCHED: bool = true;
 
 /// The row is one of many in a row.
 pub(crate) const IN_RUN: bool = true;
@@ -152,7 +176,11 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     }
 
     #[inline(always)]
-    unsafe fn bind(_: Context<'w>, table: &'w Table, _: &[u32]) -> Option<Self> {
+    unsafe fn bind<const SURE: bool>(
+        _: Context<'w>,
+        table: &'w Table,
+        _: &[ColumnAddress],
+    ) -> Option<Self> {
         Some(Self(table.entities()))
     }
 
@@ -162,9 +190,10 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, row: usize) -> Entity {
+    unsafe fn get<const RUN: bool>(&self, at: At) -> Entity {
         // SAFETY: the table has the row.
-        unsafe { *self.0.get_unchecked(row) }
+        at.entity
+            .unwrap_or_else(|| unsafe { *self.0.get_unchecked(at.row) })
     }
 }
 
@@ -322,16 +351,24 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    unsafe fn bind(context: Context<'w>, table: &'w Table, columns: &[u32]) -> Option<Self> {
+    unsafe fn bind<const SURE: bool>(
+        context: Context<'w>,
+        table: &'w Table,
+        columns: &[ColumnAddress],
+    ) -> Option<Self> {
         let (column, owners, sparse) = if T::SPARSE {
             let set = context.storage.sparse.find(TypeId::of::<T>())?;
             (set.column(), set.entities(), Some((set, table.entities())))
         } else {
-            (
-                table.columns().get(columns[0] as usize)?,
-                table.entities(),
-                None,
-            )
+            // SAFETY: by the caller's word it is null or a column of the table, and not null if `SURE`.
+            let column = unsafe {
+                if SURE {
+                    &*columns[0].0
+                } else {
+                    columns[0].0.as_ref()?
+                }
+            };
+            (column, table.entities(), None)
         };
         // SAFETY: the column is of `T`, by the caller's word or by the look-up.
         let mut view = unsafe { View::new(column, owners, context.window) };
@@ -347,11 +384,12 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    fn has(&self, row: usize) -> bool {
+    fn has(&self, at: At) -> bool {
         !T::SPARSE
-            || self
-                .sparse
-                .is_some_and(|(set, entities)| set.row_of(entities[row]).is_some())
+            || self.sparse.is_some_and(|(set, entities)| {
+                set.row_of(at.entity.unwrap_or_else(|| entities[at.row]))
+                    .is_some()
+            })
     }
 
     #[inline(always)]
@@ -378,13 +416,15 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, mut row: usize) -> Self::Item {
+    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
+        let mut row = at.row;
         // SAFETY: the same contract. A sparse `T` has `sparse`, and `has` says that the set has
         // the row's entity.
         unsafe {
             if T::SPARSE {
                 let (set, entities) = self.sparse.unwrap_unchecked();
-                row = set.row_of(*entities.get_unchecked(row)).unwrap_unchecked();
+                let entity = at.entity.unwrap_or_else(|| *entities.get_unchecked(row));
+                row = set.row_of(entity).unwrap_unchecked();
             }
             U::get::<RUN>(&self.view, row, self.alone)
         }

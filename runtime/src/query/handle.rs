@@ -242,9 +242,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
             }
         }
         Ok(rows.map(|found| {
-            let (fetch, row) = found.expect("all were found above");
+            let (fetch, at) = found.expect("all were found above");
             // SAFETY: the invariant, `self` is given up, and the entities differ.
-            unsafe { fetch.get::<SCATTERED>(row) }
+            unsafe { fetch.get::<SCATTERED>(at) }
         }))
     }
 

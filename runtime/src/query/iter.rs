@@ -1,11 +1,11 @@
 //! Iteration over all rows of a query.
 #![expect(unsafe_code, reason = "hands out each row once")]
 
-use std::{fmt, iter::FusedIterator};
+use std::{fmt, iter::FusedIterator, ops::Range};
 
 use super::{
     QueryData, QueryFilter,
-    data::{Fetch, IN_RUN, SCATTERED},
+    data::{At, Fetch, IN_RUN, SCATTERED},
     scope::Scope,
     selection::{Selection, Shape, Span},
     walk::{fold_run, fold_span, take_patch, take_step},
@@ -25,7 +25,7 @@ pub struct QueryIter<'w, 's, D: QueryData, F: QueryFilter> {
     next: usize,
     /// Invariant: while rows are left below, it is bound to the table of `rest`.
     fetch: Option<D::Fetch<'w>>,
-    /// What is left of the current span, after the rows at hand.
+    /// What is left of the current span, after the rows at hand. If it is a run, it is open.
     rest: Span,
     /// The rows at hand: the open rows `row..end`, or `mask` counted from `row`.
     row: usize,
@@ -70,22 +70,23 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     /// Takes more rows in hand, when there are none.
     #[inline(always)]
     fn refill(&mut self) -> Option<()> {
-        if Self::BY_TABLE || self.rest.start == self.rest.end {
+        let is_new = self.rest.start == self.rest.end;
+        if is_new {
             self.rest = self.next_span()?;
         }
         // SAFETY: `rest` has rows, so `fetch` is bound.
         let fetch = unsafe { self.fetch.as_ref().unwrap_unchecked() };
         if Self::BY_TABLE || self.rest.shape == Shape::Run {
-            let rows = if Self::BY_TABLE {
-                self.rest.bounds()
-            } else {
-                take_step(fetch, &mut self.rest)
-            };
-            (self.row, self.end) = (rows.start, rows.end);
-            // SAFETY: the first invariant.
-            unsafe { fetch.open(rows) };
+            if is_new {
+                // SAFETY: the first invariant.
+                unsafe { fetch.open(self.rest.bounds()) };
+            }
+            Range {
+                start: self.row,
+                end: self.end,
+            } = take_step(fetch, &mut self.rest);
         } else {
-            let patch = take_patch(fetch, &mut self.rest, &self.selection.0.patches);
+            let patch = take_patch(fetch, &mut self.rest, self.selection.patches());
             (self.row, self.end, self.mask) = (patch.base(), patch.base(), patch.mask);
         }
         Some(())
@@ -95,11 +96,11 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     #[inline(always)]
     fn take_rest(&mut self) -> Span {
         let mut rest = self.rest;
-        if Self::BY_TABLE || self.row != self.end {
+        if self.row != self.end {
             rest.start = self.row as u32;
-        } else if self.mask != 0 {
+        } else if !Self::BY_TABLE && self.mask != 0 {
             rest.start -= 1;
-            self.selection.0.patches[rest.start as usize].mask = self.mask;
+            self.selection.patches_mut()[rest.start as usize].mask = self.mask;
         }
         rest
     }
@@ -119,7 +120,10 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
                 self.mask &= self.mask - 1;
                 // SAFETY: both invariants, and the row has just left the mask.
                 return Some(unsafe {
-                    self.fetch.as_ref().unwrap_unchecked().get::<SCATTERED>(row)
+                    self.fetch
+                        .as_ref()
+                        .unwrap_unchecked()
+                        .get::<SCATTERED>(At::row(row))
                 });
             }
         }
@@ -129,17 +133,15 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
             self.fetch
                 .as_ref()
                 .unwrap_unchecked()
-                .get::<IN_RUN>(self.row - 1)
+                .get::<IN_RUN>(At::row(self.row - 1))
         })
     }
 
     /// Exact, in time that grows with the number of tables and of scattered rows.
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let (patches, mut next) = (&self.selection.0.patches, self.next);
+        let (patches, mut next) = (self.selection.patches(), self.next);
         let mut left = self.end - self.row + self.mask.count_ones() as usize;
-        if !Self::BY_TABLE {
-            left += self.rest.len(patches);
-        }
+        left += self.rest.len(patches);
         while let Some(span) = self.scope.next_span(&self.selection, &mut next) {
             left += span.len(patches);
         }
@@ -162,9 +164,9 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
             folded = unsafe {
                 let fetch = self.fetch.unwrap_unchecked();
                 if Self::BY_TABLE {
-                    fold_run(fetch, span.bounds(), folded, &mut fold)
+                    fold_run(fetch, span, folded, &mut fold)
                 } else {
-                    fold_span(fetch, span, &self.selection.0.patches, folded, &mut fold)
+                    fold_span(fetch, span, self.selection.patches(), folded, &mut fold)
                 }
             };
             next = self.next_span();

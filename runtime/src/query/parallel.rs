@@ -71,7 +71,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         let (selection, mut next) = (unsafe { self.scope.begin() }, 0);
         let spans: Vec<Span> =
             iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
-        let batches = split(&spans, &selection.0.patches, self.batch_size);
+        let batches = split(&spans, selection.patches(), self.batch_size);
         let mut scope = self.scope;
         scope.context.alone &= batches.len() == 1;
         let run = |batch: &RowList| {

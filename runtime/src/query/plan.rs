@@ -1,5 +1,5 @@
 //! What a query knows of a world's tables. It has no type parameters, so it is compiled once.
-#![expect(unsafe_code, reason = "skips bounds checks on the way to one row")]
+#![expect(unsafe_code, reason = "keeps the way to one row short")]
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     component::TypeKey,
-    storage::{ABSENT, Tables},
+    storage::{ABSENT, ColumnAddress, Tables},
     world::{World, WorldId},
 };
 
@@ -53,14 +53,15 @@ pub(crate) struct Match {
 }
 
 /// Invariants: (1) no type is written by one term and read or written by another; (2) `columns`
-/// has, for each match in turn, the column of each term in that table or `ABSENT`.
+/// has, for each match in turn, the column of each term in that table or null. Those are valid
+/// while the plan is up to date.
 pub(crate) struct Plan {
     name: &'static str,
     world: WorldId,
     terms: Box<[Term]>,
     condition: Condition,
     matches: Vec<Match>,
-    columns: Vec<u32>,
+    columns: Vec<ColumnAddress>,
     /// For each table seen so far, its place in `matches` or `ABSENT`.
     places: Vec<u32>,
     /// The version of the tables that it has seen.
@@ -154,11 +155,7 @@ impl Plan {
                 table: id as u32,
                 test,
             });
-            let column = |term: &Term| {
-                table
-                    .column_of(term.key.id)
-                    .map_or(ABSENT, |column| column as u32)
-            };
+            let column = |term: &Term| table.column_address(term.key.id);
             self.columns.extend(self.terms.iter().map(column));
         }
     }
@@ -184,7 +181,7 @@ impl Plan {
     /// # Safety
     /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
     #[inline]
-    pub unsafe fn columns(&self, place: usize, terms: usize) -> &[u32] {
+    pub unsafe fn columns(&self, place: usize, terms: usize) -> &[ColumnAddress] {
         debug_assert_eq!(terms, self.terms.len());
         // SAFETY: (2), and the caller's word.
         unsafe {

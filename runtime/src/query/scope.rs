@@ -5,15 +5,19 @@ use std::marker::PhantomData;
 
 use super::{
     Context, Invariant, QueryData, QueryEntityError, QueryFilter,
-    data::{Fetch, SCATTERED},
+    data::{At, Fetch, MATCHED, SCATTERED},
     plan::Plan,
     select,
     selection::{Selection, Shape, Span},
 };
 use crate::{
     entity::{Entity, NoSuchEntity},
+    memory::{Hint, prefetch},
     storage::Table,
 };
+
+/// Going through so many rows takes about as long as loading the next table.
+const LONG_TABLE: usize = 128;
 
 /// It gives no access by itself: whoever fetches must own the access of `D`.
 ///
@@ -67,7 +71,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     #[inline(always)]
     pub fn next_span(&self, selection: &Selection, next: &mut usize) -> Option<Span> {
         if !Self::BY_TABLE {
-            let span = *selection.0.spans.get(*next)?;
+            let span = *selection.spans().get(*next)?;
             *next += 1;
             return Some(span);
         }
@@ -75,10 +79,29 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
             let (place, table) = (*next, self.plan.matches().get(*next)?.table);
             *next += 1;
             let rows = self.table(table).len();
+            if rows >= LONG_TABLE {
+                self.prefetch_after(place);
+            }
             if rows != 0 {
                 return Some(Span::new(place, Shape::Run, 0..rows));
             }
         }
+    }
+
+    /// Starts loading the table after the match at `place`, and what leads to the one after that.
+    #[inline(always)]
+    fn prefetch_after(&self, place: usize) {
+        let matches = self.plan.matches();
+        if let Some(later) = matches.get(place + 2) {
+            prefetch(self.table(later.table));
+            // SAFETY: there is such a match, and (1).
+            let columns = unsafe { self.plan.columns(place + 2, D::Fetch::TERMS) };
+            columns.iter().for_each(|column| prefetch(column.0));
+        }
+        // SAFETY: the table is that of the match.
+        let bound = (matches.get(place + 1))
+            .and_then(|next| unsafe { self.read_only().bind_to(next.table, place + 1) });
+        bound.inspect(|fetch| fetch.prefetch(Hint::Start));
     }
 
     /// A table that the plan or the directory names.
@@ -108,7 +131,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         // SAFETY: (1), and the caller's word.
         unsafe {
             let columns = self.plan.columns(place, D::Fetch::TERMS);
-            D::Fetch::bind(self.context, self.table(table), columns)
+            D::Fetch::bind::<MATCHED>(self.context, self.table(table), columns)
         }
     }
 
@@ -147,8 +170,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
                     span.bounds().len()
                 };
                 if selection
-                    .0
-                    .spans
+                    .spans()
                     .get(next)
                     .is_none_or(|after| after.place != table)
                 {
@@ -176,25 +198,26 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     /// # Safety
     /// No item of this entity is in use, unless it is read-only.
     #[inline(always)]
-    pub unsafe fn find(&self, entity: Entity) -> Result<(D::Fetch<'w>, usize), QueryEntityError> {
+    pub unsafe fn find(&self, entity: Entity) -> Result<(D::Fetch<'w>, At), QueryEntityError> {
         let location = self.context.storage.directory.locate(entity);
         let location = location.ok_or(QueryEntityError::NotSpawned(NoSuchEntity { entity }))?;
         let mismatch = QueryEntityError::QueryDoesNotMatch(entity);
         // SAFETY: by (1), the plan has seen every table.
         let place = unsafe { self.plan.place_of(location.table) }.ok_or(mismatch)?;
+        let at = At {
+            row: location.row as usize,
+            entity: Some(entity),
+        };
         // SAFETY: the place is the table's.
-        let (fetch, row) = (
-            unsafe { self.bind_to(location.table, place) },
-            location.row as usize,
-        );
-        let fetch = fetch.filter(|fetch| fetch.has(row)).ok_or(mismatch)?;
+        let fetch = unsafe { self.bind_to(location.table, place) };
+        let fetch = fetch.filter(|fetch| fetch.has(at)).ok_or(mismatch)?;
         // SAFETY: (1), (2), and the caller's word.
         let passes = F::BY_TABLE
             || unsafe {
                 select::row_passes(&self.plan.matches()[place].test, self.context, location)
             };
         if passes {
-            Ok((fetch, row))
+            Ok((fetch, at))
         } else {
             Err(mismatch)
         }
@@ -209,11 +232,11 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     pub unsafe fn get(&self, entity: Entity) -> Result<D::Item<'w>, QueryEntityError> {
         // SAFETY: by the caller's word, and `find` checked the row.
         unsafe {
-            let (fetch, row) = self.find(entity)?;
+            let (fetch, at) = self.find(entity)?;
             if self.context.alone {
                 fetch.expect_scattered(1);
             }
-            Ok(fetch.get::<SCATTERED>(row))
+            Ok(fetch.get::<SCATTERED>(at))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A ready list of rows, in the order of iteration.
 
-use std::{cell::RefCell, mem, ops::Range};
+use std::{cell::Cell, mem::ManuallyDrop, ops::Range};
 
 use crate::change::{Patch, RowSorter, WORD, low_bits};
 
@@ -91,13 +91,16 @@ impl RowList {
         }
     }
 
-    /// Adds rows of a table that has only `rows`, and so one word.
-    #[inline]
-    pub fn push_small_table(&mut self, place: usize, rows: usize, mask: u64) {
-        if mask == low_bits(rows) {
-            self.push_run(place, 0..rows);
-        } else if mask != 0 {
-            self.push_patch(place, Patch::new(0, mask));
+    /// Adds a patch, which may be empty or full, of a table that has `rows`.
+    #[inline(always)]
+    pub fn push_word(&mut self, place: usize, rows: usize, patch: Patch) {
+        if patch.mask == 0 {
+            return;
+        }
+        if patch.mask == low_bits(rows - patch.base()) {
+            self.push_run(place, patch.base()..rows.min(patch.base() + WORD));
+        } else {
+            self.push_patch(place, patch);
         }
     }
 
@@ -146,77 +149,85 @@ fn shape_of(patches: &[Patch]) -> Shape {
     }
 }
 
-/// A list in buffers that are borrowed from the thread.
+/// A list in buffers that each thread keeps, so that a query allocates nothing once they have grown.
+///
+/// It is one pointer, and dropping it passes that on by value. Otherwise the iterator that holds it
+/// would have to stay in memory, and could not live in registers.
 #[derive(Default)]
-pub(crate) struct Selection(pub RowList);
+pub(crate) struct Selection(ManuallyDrop<Option<Box<Buffers>>>);
+
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub list: RowList,
+    /// Empty between uses.
+    pub sorter: RowSorter,
+    /// While these are spare: the thread's next, and how many follow.
+    next: Option<Box<Self>>,
+    followers: usize,
+}
+
+/// A thread may be where iterators end, and never where they start.
+const MOST_SPARE: usize = 4;
+
+thread_local! {
+    /// A query can run in the destructor of another thread-local, after this one's.
+    static SPARE: Cell<Option<Box<Buffers>>> = const { Cell::new(None) };
+}
 
 impl Selection {
-    /// The list, to add to.
-    #[inline]
-    pub fn list(&mut self) -> &mut RowList {
-        if self.0.spans.capacity() == 0 {
-            self.borrow_buffers();
-        }
-        &mut self.0
+    #[inline(always)]
+    pub fn spans(&self) -> &[Span] {
+        self.0.as_ref().map_or(&[], |buffers| &buffers.list.spans)
     }
 
-    fn borrow_buffers(&mut self) {
-        self.0 = with_spare(|spare| spare.lists.pop()).unwrap_or_default();
-        self.0.spans.reserve(1);
+    #[inline(always)]
+    pub fn patches(&self) -> &[Patch] {
+        self.0.as_ref().map_or(&[], |buffers| &buffers.list.patches)
+    }
+
+    #[inline(always)]
+    pub fn patches_mut(&mut self) -> &mut [Patch] {
+        self.0
+            .as_mut()
+            .map_or(&mut [], |buffers| &mut buffers.list.patches)
+    }
+
+    /// The buffers, to add to.
+    #[inline(always)]
+    pub fn buffers(&mut self) -> &mut Buffers {
+        self.0.get_or_insert_with(|| {
+            let spare = SPARE.try_with(|spare| {
+                let mut first = spare.take()?;
+                spare.set(first.next.take());
+                Some(first)
+            });
+            spare.ok().flatten().unwrap_or_default()
+        })
     }
 }
 
 impl Drop for Selection {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        fn recycle(mut list: RowList) {
-            list.spans.clear();
-            list.patches.clear();
-            with_spare(|spare| {
-                if spare.lists.len() < MOST_SPARE_LISTS {
-                    spare.lists.push(list);
-                }
+        #[inline(never)]
+        fn recycle(buffers: Option<Box<Buffers>>) {
+            let Some(mut buffers) = buffers else { return };
+            buffers.list.spans.clear();
+            buffers.list.patches.clear();
+            buffers.sorter.clear();
+            _ = SPARE.try_with(|spare| {
+                buffers.next = spare.take();
+                buffers.followers = buffers.next.as_ref().map_or(0, |next| next.followers + 1);
+                spare.set(if buffers.followers < MOST_SPARE {
+                    Some(buffers)
+                } else {
+                    buffers.next
+                });
             });
         }
 
-        let list = mem::take(&mut self.0);
-        if list.spans.capacity() != 0 {
-            recycle(list);
-        } else {
-            // It owns nothing, which the compiler cannot see.
-            mem::forget(list);
+        if self.0.is_some() {
+            recycle(self.0.take());
         }
     }
-}
-
-/// Buffers that each thread keeps, so that a query allocates nothing once they have grown.
-#[derive(Default)]
-struct Spare {
-    lists: Vec<RowList>,
-    /// All empty.
-    sorters: Vec<RowSorter>,
-}
-
-/// A thread may be where iterators end, and never where they start.
-const MOST_SPARE_LISTS: usize = 4;
-
-thread_local! {
-    static SPARE: RefCell<Spare> = const {
-        RefCell::new(Spare { lists: Vec::new(), sorters: Vec::new() })
-    };
-}
-
-/// A query can run in the destructor of another thread-local, after ours.
-fn with_spare<T: Default>(work: impl FnOnce(&mut Spare) -> T) -> T {
-    SPARE
-        .try_with(|spare| work(&mut spare.borrow_mut()))
-        .unwrap_or_default()
-}
-
-/// Appends to `sorted`, merged and in order, the patches that `find` finds among `rows`.
-pub(super) fn sort_into(sorted: &mut Vec<Patch>, rows: usize, find: impl FnOnce(&mut RowSorter)) {
-    let mut sorter = with_spare(|spare| spare.sorters.pop()).unwrap_or_default();
-    find(&mut sorter);
-    sorter.drain_into(rows, sorted);
-    with_spare(|spare| spare.sorters.push(sorter));
 }

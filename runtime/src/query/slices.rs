@@ -11,6 +11,7 @@ use super::{
     QueryFilter,
     scope::Scope,
     selection::{Selection, Shape, Span},
+    walk::take_patch,
 };
 use crate::change::Patch;
 
@@ -78,7 +79,7 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
     }
 
     /// The next rows that are known to be neighbours. They stay until `drop_piece`.
-    #[inline]
+    #[inline(always)]
     fn peek_piece(&mut self) -> Option<Range<usize>> {
         if self.patch.mask == 0 {
             if self.span.start == self.span.end {
@@ -87,8 +88,8 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
             if self.span.shape == Shape::Run {
                 return Some(self.span.bounds());
             }
-            self.patch = self.selection.0.patches[self.span.start as usize];
-            self.span.start += 1;
+            let fetch = self.scope.bind(self.span.place);
+            self.patch = take_patch(&fetch, &mut self.span, self.selection.patches());
         }
         let (first, mask) = (self.patch.first_row(), self.patch.mask);
         Some(first..first + (mask >> mask.trailing_zeros()).trailing_ones() as usize)

@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use super::{
-    data::{Fetch, IN_RUN, SCATTERED},
+    data::{At, Fetch, IN_RUN, SCATTERED},
     selection::{Shape, Span},
 };
 use crate::{
     change::Patch,
-    memory::{Hint, STREAM_STEP},
+    memory::{Hint, STREAM_BLOCK, STREAM_STEP},
 };
 
 /// How many patches ahead a scattered row is prefetched: enough to cover a miss to memory.
@@ -22,11 +22,9 @@ const FIRST_STREAMED_ROW: usize = 1 << 16;
 #[inline(always)]
 pub(super) fn take_step<'w>(fetch: &impl Fetch<'w>, run: &mut Span) -> Range<usize> {
     let Range { start, end } = run.bounds();
-    let cut = start
-        .saturating_add(STREAM_STEP)
-        .max(FIRST_STREAMED_ROW)
-        .min(end);
-    if start >= FIRST_STREAMED_ROW && cut != end {
+    let mut cut = end;
+    if end > FIRST_STREAMED_ROW + 2 * STREAM_BLOCK && end - start > 2 * STREAM_BLOCK {
+        cut = (start + STREAM_STEP).max(FIRST_STREAMED_ROW);
         fetch.prefetch(Hint::Stream(start));
     }
     run.start = cut as u32;
@@ -50,24 +48,28 @@ pub(super) fn take_patch<'w>(fetch: &impl Fetch<'w>, span: &mut Span, patches: &
     patch
 }
 
-/// Folds over the items of `rows`, at least one.
+/// Folds over the items of a run.
 ///
 /// # Safety
-/// The table of `fetch` has the rows, and the access to them is ours for `'w`.
+/// `fetch` is bound to the run's table, and the access to its rows is ours for `'w`.
 #[inline(always)]
 pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
     fetch: F,
-    rows: Range<usize>,
+    mut run: Span,
     mut folded: B,
     fold: &mut impl FnMut(B, F::Item) -> B,
 ) -> B {
-    // SAFETY: by the caller's word.
-    unsafe { fetch.open(rows.clone()) };
-    for row in rows {
-        // SAFETY: by the caller's word, and the rows are open.
-        folded = fold(folded, unsafe { fetch.get::<IN_RUN>(row) });
+    // SAFETY: by the caller's word, and no span is empty.
+    unsafe { fetch.open(run.bounds()) };
+    loop {
+        for row in take_step(&fetch, &mut run) {
+            // SAFETY: by the caller's word, and the rows are open.
+            folded = fold(folded, unsafe { fetch.get::<IN_RUN>(At::row(row)) });
+        }
+        if run.start == run.end {
+            return folded;
+        }
     }
-    folded
 }
 
 /// Folds over the items of a span of the list that has `patches`.
@@ -83,17 +85,16 @@ pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     fold: &mut impl FnMut(B, F::Item) -> B,
 ) -> B {
     if span.shape == Shape::Run {
-        while span.start != span.end {
-            // SAFETY: by the caller's word.
-            folded = unsafe { fold_run(fetch, take_step(&fetch, &mut span), folded, fold) };
-        }
-        return folded;
+        // SAFETY: the same contract.
+        return unsafe { fold_run(fetch, span, folded, fold) };
     }
     while span.start != span.end {
         let mut patch = take_patch(&fetch, &mut span, patches);
         loop {
             // SAFETY: by the caller's word, and no patch of a span is empty.
-            folded = fold(folded, unsafe { fetch.get::<SCATTERED>(patch.first_row()) });
+            folded = fold(folded, unsafe {
+                fetch.get::<SCATTERED>(At::row(patch.first_row()))
+            });
             patch.mask &= patch.mask - 1;
             if patch.mask == 0 {
                 break;

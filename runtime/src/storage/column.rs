@@ -16,7 +16,7 @@ use crate::{
     component::Component,
     entity::Entity,
     history::{FieldsHeader, Header, Keeps, Ledger, Ledgers, Revivals},
-    memory::Buffer,
+    memory::{Buffer, expect_writes},
     tick::{Rebase, Stamp, Stamped},
 };
 
@@ -176,6 +176,14 @@ impl Column {
                 .for_each(|summary| summary.grow(capacity));
         }
         self.capacity = self.capacity.max(capacity);
+    }
+
+    /// Notes that `count` rows, which there is room for, are about to be written.
+    pub fn expect_pushes(&self, count: usize) {
+        let stamps = self.stamps.iter().filter(|_| self.is_stamped());
+        for buffer in [&self.values, &self.headers].into_iter().chain(stamps) {
+            expect_writes(buffer.item(self.len), count * buffer.item_size());
+        }
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -41,6 +41,7 @@ impl Storage {
         if let Some(moved) = table.remove_entity(row, move |set| sparse.discard(set, entity)) {
             self.directory.relocate(moved, location);
         }
+        prefetch_next_mover(&self.directory, table);
         self.directory.release(entity);
         let mut any_to_drop = false;
         for column in &mut table.columns {
@@ -64,12 +65,11 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        let is_noted = self.duties.has(Duties::NOTING_INSERTS);
-        let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
+        if self.duties.has(Duties::NOTING_INSERTS) {
+            self.route_and_note_insert::<P>(entity, *location);
+        }
+        let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED {
             let route = self.route::<P>(location.table, Direction::Insert);
-            if is_noted {
-                self.note_insert(route, entity, *location);
-            }
             let (edge, tables) = self.tables.edge(route);
             if P::ANY_IN_TABLE && edge.target != location.table {
                 *location = move_row_whole(&mut self.directory, tables, edge, *location);
@@ -102,6 +102,11 @@ impl Storage {
     }
 
     #[cold]
+    fn route_and_note_insert<P: Parts>(&mut self, entity: Entity, location: Location) {
+        let route = self.route::<P>(location.table, Direction::Insert);
+        self.note_insert(route, entity, location);
+    }
+
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
         self.note_traffic(route, location.table);
         let (edge, tables) = self.tables.edge(route);
@@ -131,11 +136,16 @@ impl Storage {
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
         let from = *location;
         let mut moved_along = None;
-        if P::ANY_IN_TABLE || self.duties.any() {
+        if self.duties.any() {
+            // Where no row moves, lending a copy lets the caller keep its own in registers.
+            let location = if P::ANY_IN_TABLE {
+                location
+            } else {
+                &mut { from }
+            };
+            return self.route_and_remove_with_duties::<P>(entity, location);
+        } else if P::ANY_IN_TABLE {
             let route = self.route::<P>(from.table, Direction::Remove);
-            if self.duties.any() {
-                return self.remove_with_duties(route, entity, location);
-            }
             let (edge, tables) = self.tables.edge(route);
             if edge.target != from.table {
                 *location = move_row_evicting(&mut self.directory, tables, edge, from, false);
@@ -161,6 +171,16 @@ impl Storage {
             // each column that it left behind.
             unsafe { self.sparse.drop_evicted(left.into_iter().flatten()) };
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn route_and_remove_with_duties<P: Parts>(
+        &mut self,
+        entity: Entity,
+        location: &mut Location,
+    ) {
+        let route = self.route::<P>(location.table, Direction::Remove);
+        self.remove_with_duties(route, entity, location);
     }
 
     /// Removes and returns `P` if the entity has all of it.
@@ -210,6 +230,15 @@ impl Storage {
         };
         // SAFETY: the edge is for `P`, and each of its parts was evicted and kept.
         Some(unsafe { P::take(&mut evicted) })
+    }
+}
+
+/// Starts loading the slot of an entity that will soon fill a hole, if more rows leave `table`.
+#[inline(always)]
+fn prefetch_next_mover(directory: &Directory, table: &Table) {
+    const AHEAD: usize = 4;
+    if let Some(mover) = table.entities.get(table.len().wrapping_sub(AHEAD)) {
+        directory.prefetch(mover.index() as u32);
     }
 }
 
@@ -281,6 +310,7 @@ pub(super) unsafe fn move_row(
     if let Some(moved) = source.remove_entity(row, |set| target.presence_mut(set).insert(new_row)) {
         directory.relocate(moved, from);
     }
+    prefetch_next_mover(directory, source);
     // SAFETY: room was reserved above.
     unsafe { target.push_entity(entity) };
     target.edition += 1;

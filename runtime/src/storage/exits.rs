@@ -2,8 +2,8 @@
 #![expect(unsafe_code, reason = "moves values out of columns")]
 
 use super::{
-    Column, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog, edits::move_row,
-    tables::Direction, writer::Cloner,
+    Column, Duties, Observers, Parts, SparseSets, Step, Storage, UndoLog, batches::Flushing,
+    edits::move_row, writer::Cloner,
 };
 use crate::{
     entity::{Entity, Location},
@@ -62,35 +62,14 @@ impl Exit<'_> {
     }
 }
 
-/// Hands the staged `reclaim` values over, however an edit ends.
-struct Flushing<'a>(&'a mut Storage);
-
-impl Drop for Flushing<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.outbox.flush();
-    }
-}
-
 impl Storage {
-    /// Returns how many of `entities` were alive.
-    #[inline(never)]
-    pub(crate) fn despawn_batch(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
-        if !self.duties.any() {
-            return entities.filter(|&entity| self.despawn(entity)).count();
-        }
-        let storage = Flushing(self);
-        entities
-            .filter(|&entity| storage.0.despawn_with_duties(entity))
-            .count()
-    }
-
     #[inline(never)]
     pub(super) fn despawn_one_with_duties(&mut self, entity: Entity) -> bool {
         Flushing(self).0.despawn_with_duties(entity)
     }
 
-    fn despawn_with_duties(&mut self, entity: Entity) -> bool {
+    /// The caller must flush the outbox.
+    pub(super) fn despawn_with_duties(&mut self, entity: Entity) -> bool {
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
@@ -191,8 +170,7 @@ impl Storage {
         };
         // SAFETY: a cloner checks each type itself.
         let clones = unsafe { P::take(&mut cloner) };
-        let route = self.route::<P>(location.table, Direction::Remove);
-        self.remove_with_duties(route, entity, location);
+        self.route_and_remove_with_duties::<P>(entity, location);
         clones
     }
 }

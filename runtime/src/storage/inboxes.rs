@@ -80,6 +80,14 @@ impl Inboxes {
         }
     }
 
+    /// Frees the entities in the inboxes that have closed.
+    pub(super) fn shrink_to_fit(&mut self) {
+        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for inbox in state.inboxes.iter_mut().filter(|inbox| inbox.is_closed()) {
+            inbox.entities = None;
+        }
+    }
+
     /// Rises whenever any inbox gets an entity.
     #[inline]
     pub fn deliveries(&self) -> u64 {

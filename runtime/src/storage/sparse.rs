@@ -55,6 +55,24 @@ impl SparseSet {
             .map(|&row| row as usize)
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch_place(&self, entity: Entity) {
+        memory::prefetch(self.rows.as_ptr().wrapping_add(entity.index()));
+    }
+
+    /// Starts loading what removing the entity's value would write. It has no branch on whether there
+    /// is one.
+    #[inline(always)]
+    pub(super) fn prefetch_value<T: Component>(&self, entity: Entity) {
+        let row = self
+            .rows
+            .get(entity.index())
+            .map_or(0, |&row| row as usize)
+            .min(self.entities.len());
+        memory::prefetch(self.entities.as_ptr().wrapping_add(row));
+        self.column.prefetch_row_as::<T>(row);
+    }
+
     /// Adds a value for an entity that has none.
     ///
     /// # Safety
@@ -146,12 +164,21 @@ impl SparseSets {
         })
     }
 
-    /// The place of the set of `T`, which is made if there is none.
+    /// The set of `T`, which is made if there is none, and its place.
     #[inline(always)]
-    pub(super) fn place_for<T: Component>(&mut self, ledgers: &mut Ledgers) -> u32 {
-        self.place_of(TypeId::of::<T>()).unwrap_or_else(|| {
-            std::hint::cold_path();
-            self.register(&ColumnType::of::<T>(), ledgers)
+    pub(super) fn find_or_add<T: Component>(
+        &mut self,
+        ledgers: &mut Ledgers,
+    ) -> (u32, &mut SparseSet) {
+        #[cold]
+        fn add<T: Component>(sets: &mut SparseSets, ledgers: &mut Ledgers) -> u32 {
+            sets.register(&ColumnType::of::<T>(), ledgers)
+        }
+
+        let place = (self.place_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, ledgers));
+        // SAFETY: both give the place of a set.
+        (place, unsafe {
+            self.sets.get_unchecked_mut(place as usize)
         })
     }
 
@@ -160,7 +187,8 @@ impl SparseSets {
     #[inline(always)]
     pub(super) fn discard_as<T: Component>(&mut self, entity: Entity) -> Option<u32> {
         let place = self.place_of(TypeId::of::<T>())?;
-        let set = &mut self[place];
+        // SAFETY: that is the place of a set.
+        let set = unsafe { self.sets.get_unchecked_mut(place as usize) };
         set.row_of(entity)?;
         let (column, row) = set.unlink(entity);
         // SAFETY: the set was found by the type, `unlink` checked the row, and (1).

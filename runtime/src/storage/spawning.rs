@@ -76,7 +76,7 @@ impl Storage {
         let route = self.route::<P>(BARE, Direction::Insert);
         let (edge, tables) = self.tables.edge(route);
         let (target, table) = (edge.target, &mut tables[edge.target as usize]);
-        table.reserve(expected);
+        table.reserve_batch(expected);
         let first = table.len();
         if !P::ANY_SPARSE {
             let mut columns = edge.slots.iter().map(|&slot| &table.columns[slot as usize]);

@@ -1,9 +1,16 @@
 //! The entities that have the same table components, a row each.
+#![expect(unsafe_code, reason = "lends the addresses of columns")]
 
 use std::any::TypeId;
 
 use super::{Column, ColumnType};
-use crate::{change::RowSet, entity::Entity, history::Ledgers, memory, type_map::TypePlaces};
+use crate::{
+    change::RowSet,
+    entity::Entity,
+    history::Ledgers,
+    memory::{self, Settled},
+    type_map::TypePlaces,
+};
 
 /// The rows of a table whose entities are in one sparse set.
 pub(crate) struct Presence {
@@ -27,11 +34,21 @@ impl Presence {
     }
 }
 
+/// Null, or a column of a table. It is valid for as long as that table is.
+#[derive(Clone, Copy)]
+pub struct ColumnAddress(pub(crate) *const Column);
+
+// SAFETY: it is followed only through a borrow of its world, as a `&Column`.
+unsafe impl Send for ColumnAddress {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for ColumnAddress {}
+
 /// Invariants, whenever user code can reach it: (1) each column has as many rows as `entities`;
 /// (2) all have room for `capacity` rows; (3) `by_type` gives each column's place.
 pub struct Table {
     pub(super) entities: Vec<Entity>,
-    pub(super) columns: Box<[Column]>,
+    /// They stay put, and queries keep pointers to them.
+    pub(super) columns: Settled<Column>,
     pub(super) presences: Vec<Presence>,
     pub(super) capacity: usize,
     /// Rises whenever an entity leaves, or comes from another table.
@@ -48,7 +65,8 @@ impl Table {
             columns: types
                 .iter()
                 .map(|&ty| Column::new(ty, Some(ledgers)))
-                .collect(),
+                .collect::<Box<_>>()
+                .into(),
             presences: Vec::new(),
             capacity: 0,
             edition,
@@ -83,6 +101,11 @@ impl Table {
         found.map(|(_, column)| column)
     }
 
+    pub(crate) fn column_address(&self, id: TypeId) -> ColumnAddress {
+        let place = self.column_of(id);
+        ColumnAddress(place.map_or(std::ptr::null(), |place| self.columns.address(place)))
+    }
+
     #[inline]
     pub(crate) fn edition(&self) -> u64 {
         self.edition
@@ -98,18 +121,30 @@ impl Table {
 
     #[inline]
     pub(super) fn presence_mut(&mut self, set: u32) -> &mut Presence {
+        #[cold]
+        fn add(presences: &mut Vec<Presence>, set: u32) -> &mut Presence {
+            presences.push_mut(Presence {
+                set,
+                rows: RowSet::default(),
+                count: 0,
+            })
+        }
+
         match self
             .presences
             .iter()
             .position(|presence| presence.set == set)
         {
             Some(place) => &mut self.presences[place],
-            None => self.presences.push_mut(Presence {
-                set,
-                rows: RowSet::default(),
-                count: 0,
-            }),
+            None => add(&mut self.presences, set),
         }
+    }
+
+    /// Starts loading all that a move of `row` touches.
+    #[inline]
+    pub(super) fn prefetch_row(&self, row: usize) {
+        memory::prefetch(self.entities.as_ptr().wrapping_add(row));
+        (self.columns.iter()).for_each(|column| column.prefetch_row(row));
     }
 
     /// Makes room for `count` more rows.
@@ -117,6 +152,16 @@ impl Table {
     pub(super) fn reserve(&mut self, count: usize) {
         if count > self.capacity - self.len() {
             self.grow(count);
+        }
+    }
+
+    /// Makes room for `count` more rows, all of which are about to be written.
+    #[inline]
+    pub(super) fn reserve_batch(&mut self, count: usize) {
+        if count > self.capacity - self.len() {
+            self.grow(count);
+            memory::expect_pushes(&mut self.entities, count);
+            (self.columns.iter()).for_each(|column| column.expect_pushes(count));
         }
     }
 
@@ -150,7 +195,6 @@ impl Table {
     /// # Safety
     /// There is room.
     #[inline(always)]
-    #[expect(unsafe_code, reason = "skips a second test of the capacity")]
     pub(super) unsafe fn push_entity(&mut self, entity: Entity) {
         // SAFETY: (2), and the caller's word.
         unsafe { std::hint::assert_unchecked(self.entities.len() < self.entities.capacity()) };

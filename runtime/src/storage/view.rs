@@ -53,7 +53,11 @@ impl<'w, T: Component> View<'w, T> {
             owners: owners.as_ptr(),
             added: column.first_stamp(Signal::Added),
             changed: column.first_stamp(Signal::Changed),
-            pages: column.summary(Signal::Changed).first_page(),
+            pages: match T::Tracking::MODE {
+                // SAFETY: such a column has pages, unless it is a grave.
+                Mode::Pages { .. } => unsafe { column.summary(Signal::Changed).first_page() },
+                Mode::Untracked | Mode::Rows => ptr::null(),
+            },
             headers: column.header_at(0),
             recorder: ptr::null_mut(),
             window,
@@ -167,7 +171,8 @@ impl<'w, T: Component> View<'w, T> {
     /// Readies `rows`, at least one, for `get_opened`.
     ///
     /// # Safety
-    /// The view is `for_writing`, on this thread. So it must be for all the methods below.
+    /// The column has them. The view is `for_writing`, on this thread, as it must be for all the
+    /// methods below.
     #[inline(always)]
     pub(crate) unsafe fn open(&self, rows: Range<usize>) {
         // SAFETY: the same contract.
@@ -175,7 +180,8 @@ impl<'w, T: Component> View<'w, T> {
         match T::Tracking::MODE {
             Mode::Untracked => {}
             Mode::Rows => self.summary().open_unpaged(self.window.now),
-            Mode::Pages { .. } => self.summary().open(rows, self.window.now),
+            // SAFETY: the column has these pages, and the rows.
+            Mode::Pages { shift } => unsafe { self.summary().open(rows, shift, self.window.now) },
         }
     }
 

@@ -52,8 +52,7 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
     #[inline(always)]
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
         if T::SPARSE {
-            let place = self.sparse.place_for::<T>(self.ledgers);
-            let set = &mut self.sparse[place];
+            let (place, set) = self.sparse.find_or_add::<T>(self.ledgers);
             if ROW == OLD_ROW
                 && let Some(row) = set.row_of(self.entity)
             {

@@ -8,3 +8,5 @@ mod model;
 mod output;
 mod readers;
 mod support;
+
+pagemark_tests::check_layouts!();

@@ -1,47 +1,14 @@
 //! The bytes that a report gives, against what the allocator holds, and the inspector's own.
-#![expect(
-    unsafe_code,
-    reason = "a global allocator cannot be written without it"
-)]
-
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
 
 use pagemark::{inspect::Inspector, prelude::*};
+use pagemark_tests::heap;
 
 use crate::support::*;
 
-thread_local! {
-    /// For each thread, as tests run side by side.
-    static HELD: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static HEAP: Counting = Counting;
-
-// SAFETY: every call goes to `System` unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HELD.set(HELD.get() + layout.size() as isize);
-        // SAFETY: the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        HELD.set(HELD.get() - layout.size() as isize);
-        // SAFETY: the same contract.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
 fn growth(work: impl FnOnce()) -> isize {
-    let before = HELD.get();
+    let before = heap::held();
     work();
-    HELD.get() - before
+    heap::held() - before
 }
 
 #[test]

@@ -2,3 +2,5 @@
 
 mod marking;
 mod model;
+
+pagemark_tests::check_layouts!();

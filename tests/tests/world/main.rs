@@ -1,6 +1,7 @@
 //! The world's behaviour on chosen inputs, a module per behaviour.
 
 mod aliasing;
+mod batches;
 mod change_detection;
 mod entities;
 mod forgetting;

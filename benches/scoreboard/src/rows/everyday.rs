@@ -131,9 +131,22 @@ fn structure(field: &Field) -> Vec<Row> {
         )
     };
     let respawn = |batch| Work::Respawn { batch, count: MANY };
-    let add_remove = |name, addition, pick| row(name, Work::AddRemove(addition, pick), 2 * MANY);
+    let edit = |name, work, peer| {
+        row(name, work, 2 * MANY)
+            .enter(field, &[BATCHES], work, size(2 * MANY, 1))
+            .faster(1.0, DEFAULT, peer)
+            .faster(1.0, BATCHES, peer)
+    };
+    let add_remove = |name, addition, pick| {
+        let peer = if addition == Addition::Sparse {
+            SHIPYARD
+        } else {
+            HECS
+        };
+        edit(name, Work::AddRemove(addition, pick), peer)
+    };
     let (in_order, at_random) = (Pick::First(2 * MANY), Pick::Scattered(2 * MANY));
-    let despawn = |name, pick| row(name, Work::Despawn(pick), 2 * MANY).faster(1.0, DEFAULT, HECS);
+    let despawn = |name, pick| edit(name, Work::Despawn(pick), HECS);
     vec![
         batch(
             "`spawn_batch` 100k, new world",
@@ -148,28 +161,23 @@ fn structure(field: &Field) -> Vec<Row> {
             MANY,
         ),
         row("`spawn` 100k, after despawns", respawn(false), 1),
-        add_remove("add and remove 100k, in order", Addition::Vector, in_order)
-            .faster(1.0, DEFAULT, HECS)
-            .charted(),
+        add_remove("add and remove 100k, in order", Addition::Vector, in_order).charted(),
         add_remove(
             "add and remove 100k, at random",
             Addition::Vector,
             at_random,
-        )
-        .faster(1.0, DEFAULT, HECS),
+        ),
         add_remove(
             "add and remove 100k, sparse, in order",
             Addition::Sparse,
             in_order,
         )
-        .faster(1.0, DEFAULT, SHIPYARD)
         .charted(),
         add_remove(
             "add and remove 100k, sparse, at random",
             Addition::Sparse,
             at_random,
-        )
-        .faster(1.0, DEFAULT, SHIPYARD),
+        ),
         despawn("despawn 100k of 200k, in order", Pick::First(MANY)).charted(),
         despawn("despawn 100k of 200k, at random", Pick::Scattered(MANY)),
     ]

@@ -5,7 +5,10 @@ use std::ops::Range;
 use crate::{
     component::Component,
     entity::Entity,
-    query::{AnyOf, Has, QueryData, data::Fetch},
+    query::{
+        AnyOf, Has, QueryData,
+        data::{At, Fetch},
+    },
     storage::SliceMut,
 };
 
@@ -102,13 +105,16 @@ impl<T: Component> SliceData for Has<T> {
         let Some(values) = fetch.0.filter(|_| T::SPARSE) else {
             return rows.end;
         };
-        let (first, end) = (values.has(rows.start), rows.end);
-        rows.find(|&row| values.has(row) != first).unwrap_or(end)
+        let (first, end) = (values.has(At::row(rows.start)), rows.end);
+        rows.find(|&row| values.has(At::row(row)) != first)
+            .unwrap_or(end)
     }
 
     #[inline(always)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
-        fetch.0.is_some_and(|values| values.has(rows.start))
+        fetch
+            .0
+            .is_some_and(|values| values.has(At::row(rows.start)))
     }
 }
 
@@ -124,7 +130,9 @@ impl<D: SliceData> SliceData for Option<D> {
 
     #[inline(always)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
-        let fetch = fetch.as_ref().filter(|fetch| fetch.has(rows.start))?;
+        let fetch = fetch
+            .as_ref()
+            .filter(|fetch| fetch.has(At::row(rows.start)))?;
         // SAFETY: the same contract, and all rows of a run have the data if the first does.
         Some(unsafe { D::slices(fetch, rows) })
     }

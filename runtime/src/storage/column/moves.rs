@@ -7,7 +7,7 @@ use crate::{
     change::{Mode, Signal, Tracking},
     component::Component,
     history::{FieldsHeader, Header, Keeps},
-    memory::Buffer,
+    memory::{Buffer, prefetch},
     reclaim::Batch,
     tick::Stamp,
 };
@@ -57,6 +57,39 @@ unsafe fn copy_header<T: Component>(from: (&Buffer, usize), to: (&Buffer, usize)
 }
 
 impl Column {
+    /// Starts loading all that a move of `row` touches. The row need not exist.
+    #[inline(always)]
+    pub fn prefetch_row(&self, row: usize) {
+        self.prefetch_parts(
+            row,
+            self.values.item_size(),
+            self.is_stamped(),
+            self.header_size() != 0,
+        );
+    }
+
+    /// The same for a column of `T`.
+    #[inline(always)]
+    pub fn prefetch_row_as<T: Component>(&self, row: usize) {
+        let (stamped, kept) = (
+            T::Tracking::MODE != Mode::Untracked,
+            T::Tracking::KEEPS != Keeps::Nothing,
+        );
+        self.prefetch_parts(row, size_of::<T>(), stamped, kept);
+    }
+
+    #[inline(always)]
+    fn prefetch_parts(&self, row: usize, size: usize, stamped: bool, kept: bool) {
+        prefetch(self.first_value::<u8>().wrapping_add(row * size));
+        if stamped {
+            prefetch(self.first_stamp(Signal::Added).wrapping_add(row));
+            prefetch(self.first_stamp(Signal::Changed).wrapping_add(row));
+        }
+        if kept {
+            prefetch(self.header_at(row));
+        }
+    }
+
     /// Moves `row` to the end of `target` with its stamps, and the last row into its place.
     ///
     /// # Safety
@@ -131,6 +164,8 @@ impl Column {
     /// As for `evict`, and `T` is the column's type.
     #[inline(always)]
     pub unsafe fn evict_as<T: Component>(&mut self, row: usize, keep: bool) {
+        // Stores wait for memory one after another, and prefetches together.
+        self.prefetch_row_as::<T>(row);
         // SAFETY: both rows were live, and two different rows do not overlap.
         unsafe {
             self.shorten::<T>(row);

@@ -1,0 +1,97 @@
+//! `insert_batch`, `remove_batch` and `despawn_batch` against loops of single edits.
+
+use fastrand::Rng;
+use pagemark::prelude::*;
+use pagemark_tests::{catch, components::*, each_tracked, for_each_seed};
+
+/// Stretches of neighbours and single entities, some of them dead or listed twice.
+fn pick(entities: &[Entity], random: &mut Rng) -> Vec<Entity> {
+    let stretch = |_| {
+        let length = random.choice([1, 1, 1, 2, 40]).unwrap();
+        entities[random.usize(..entities.len())..]
+            .iter()
+            .take(length)
+    };
+    let stretches = entities.len() / 8;
+    (0..stretches).flat_map(stretch).copied().collect()
+}
+
+fn edit<B: Sample>(batched: &mut World, looped: &mut World, listed: &[Entity], step: u32) {
+    let numbered = || listed.iter().copied().zip(0..);
+    let counted = match step {
+        0 => batched.despawn_batch(listed.iter().copied()),
+        1..4 => batched.remove_batch::<B>(listed.iter().copied()),
+        _ => batched.insert_batch(numbered().map(|(entity, n)| (entity, B::new(n)))),
+    };
+    let mut alive = 0;
+    for (entity, n) in numbered() {
+        let Ok(mut entity) = looped.get_entity_mut(entity) else {
+            continue;
+        };
+        alive += 1;
+        match step {
+            0 => entity.despawn(),
+            1..4 => _ = entity.remove::<B>(),
+            _ => _ = entity.insert(B::new(n)),
+        }
+    }
+    assert_eq!(counted, alive);
+}
+
+fn rows(world: &World) -> impl PartialEq + std::fmt::Debug {
+    each_tracked!(T => {
+        let mut all = world.query::<(Entity, Ref<T>)>();
+        let seen = |(entity, it): (_, Ref<T>)| (entity, it.value(), it.is_added(), it.is_changed());
+        Vec::from_iter(all.iter(world).map(seen))
+    })
+}
+
+#[test]
+fn a_batch_does_what_a_loop_does() {
+    for_each_seed(40, |mut random| {
+        let [mut batched, mut looped] = [World::new(), World::new()];
+        let count = random.usize(8..300);
+        let entities: Vec<_> = batched.spawn_batch((0..count).map(|_| ())).collect();
+        looped.spawn_batch((0..count).map(|_| ()));
+        if random.bool() {
+            batched.checkpoint();
+        }
+        for _ in 0..12 {
+            let edits = [
+                edit::<Page16>,
+                edit::<Page16Sparse>,
+                edit::<(PlainSparse, OwnerSparse)>,
+                edit::<(Owner, AlignedSparse, Marker)>,
+            ];
+            let (edit, listed) = (random.choice(edits).unwrap(), pick(&entities, &mut random));
+            edit(&mut batched, &mut looped, &listed, random.u32(..10));
+            assert_eq!(rows(&batched), rows(&looped));
+            batched.clear_trackers();
+            looped.clear_trackers();
+        }
+    });
+}
+
+#[test]
+fn the_edits_before_an_iterator_panics_are_made() {
+    for made in [0, 1, 7, 16, 17, 60] {
+        let mut world = World::new();
+        let entities: Vec<_> = world.spawn_batch((0..500).map(Plain::new)).collect();
+        let listed = || {
+            let scattered = entities.iter().step_by(7).enumerate();
+            scattered.map(|(place, &entity)| {
+                assert!(place < made);
+                entity
+            })
+        };
+        let owners = |world: &World| world.query::<&Owner>().iter(world).len();
+
+        let inserts = listed().map(|entity| (entity, Owner::new(1)));
+        assert!(catch(|| world.insert_batch(inserts)).is_err());
+        assert_eq!(owners(&world), made);
+        assert!(catch(|| world.remove_batch::<Owner>(listed())).is_err());
+        assert_eq!(owners(&world), 0);
+        assert!(catch(|| world.despawn_batch(listed())).is_err());
+        assert_eq!(world.query::<&Plain>().iter(&world).len(), 500 - made);
+    }
+}
