@@ -17,9 +17,19 @@ impl FirstPanic {
         match panic::catch_unwind(AssertUnwindSafe(work)) {
             Ok(output) => Some(output),
             Err(payload) => {
-                self.0.get_or_insert(payload);
+                self.keep(payload);
                 None
             }
+        }
+    }
+
+    #[cold]
+    fn keep(&mut self, payload: Box<dyn Any + Send>) {
+        if self.0.is_none() {
+            self.0 = Some(payload);
+        } else {
+            // The `Drop` of a payload is user code too.
+            std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
         }
     }
 

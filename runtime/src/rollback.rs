@@ -97,7 +97,8 @@ impl Rollback {
     /// every later call serves nothing and returns the same error.
     ///
     /// # Panics
-    /// If an earlier call had another world, or where [`World::checkpoint`] does.
+    /// If an earlier call had another world, or where [`World::checkpoint`] or `advance` does. In
+    /// the last two cases, every later call returns [`RollbackError::Interrupted`].
     #[track_caller]
     pub fn handle<C: Config>(
         &mut self,
@@ -107,6 +108,8 @@ impl Rollback {
     ) -> Result<(), RollbackError> {
         self.record.checksums.claim(world);
         if self.failure.is_none() {
+            // What stands if user code panics, which drops the rest of the requests.
+            self.failure = Some(RollbackError::Interrupted);
             self.failure = self.serve(world, requests, advance).err();
         }
         self.failure.clone().map_or(Ok(()), Err)

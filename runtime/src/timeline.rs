@@ -111,7 +111,10 @@ impl Timeline {
         self.close();
         let since = self.world.stamp_of(self.started);
         self.world.storage.date_headers(since);
-        mem::take(&mut self.world)
+        let world = mem::take(&mut self.world);
+        // If a pending event panicked in an implicit drop, the returned world would leak.
+        drop(self);
+        world
     }
 
     /// The last complete instant, or `None` if there is none yet.

@@ -23,6 +23,7 @@ use crate::{
     component::private_resource,
     entity::Entity,
     history::Moment,
+    panics::FirstPanic,
     system::IntoSystem,
     world::{World, WorldId},
 };
@@ -144,14 +145,16 @@ impl World {
             fn drop(&mut self) {
                 if let Some(mut rounds) = self.rounds.take().filter(|_| self.world.id() == self.id)
                 {
+                    let mut first_panic = FirstPanic::default();
                     // A turn can call `forget_all`, which could not reach us.
                     if !self.world.storage.undo.is_recording() {
-                        rounds.follow(Moment::Forgot(None));
+                        rounds.follow(Moment::Forgot(None), self.world, &mut first_panic);
                     }
                     *self.world.resource_mut() = Turns {
                         completed: rounds.completed(),
                         rounds: Some(rounds),
                     };
+                    first_panic.resume();
                 }
             }
         }
@@ -178,9 +181,14 @@ impl World {
 }
 
 fn follow(world: &mut World, moment: Moment) {
-    let Turns { rounds, completed } = world.resource_mut::<Turns>().into_inner();
-    if let Some(rounds) = rounds {
-        rounds.follow(moment);
-        *completed = rounds.completed();
-    }
+    let Some(mut rounds) = world.resource_mut::<Turns>().rounds.take() else {
+        return;
+    };
+    let mut first_panic = FirstPanic::default();
+    rounds.follow(moment, world, &mut first_panic);
+    *world.resource_mut() = Turns {
+        completed: rounds.completed(),
+        rounds: Some(rounds),
+    };
+    first_panic.resume();
 }

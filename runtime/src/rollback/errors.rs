@@ -17,6 +17,8 @@ pub enum RollbackError {
         /// The frame that the world is at.
         present: Frame,
     },
+    /// An earlier call panicked, and so left requests unserved.
+    Interrupted,
     /// The session asked to load a frame that is not kept.
     NotKept {
         /// The frame.
@@ -45,6 +47,9 @@ impl fmt::Display for RollbackError {
             Self::OutOfStep { requested, present } => write!(
                 f,
                 "the session is at frame {requested}, but the world at {present}; hand every request to `handle`, and make a new `Rollback` for each session"
+            ),
+            Self::Interrupted => f.write_str(
+                "an earlier call of `handle` panicked, and dropped some of the session's requests; start a new session",
             ),
             Self::NotKept { frame } => write!(
                 f,

@@ -70,6 +70,11 @@ impl Actor {
         })
     }
 
+    /// The entities that have its component.
+    pub fn holders(&self, world: &World) -> Vec<Entity> {
+        (self.role.holders)(world)
+    }
+
     fn runs(&self, entity: Entity, world: &World) -> bool {
         let (storage, key) = (&world.storage, self.role.key);
         storage
@@ -92,7 +97,7 @@ pub(super) fn enlist(
     world: &World,
 ) -> Result<(), String> {
     let mut gained: Vec<(Entity, usize)> = Vec::new();
-    for (place, actor) in actors[..known].iter_mut().enumerate() {
+    for (place, actor) in actors.iter_mut().enumerate() {
         for &entity in actor.removals.reader(world).read() {
             if roster
                 .slot_of(entity)
@@ -114,9 +119,9 @@ pub(super) fn enlist(
         if place < known {
             continue;
         }
-        actor.removals.reader(world).clear();
-        let mut holders = (actor.role.holders)(world);
-        holders.retain(|&entity| !roster.claim(entity, place as u16));
+        let is_claimed = |slot: &Slot| usize::from(slot.actor) == place;
+        let mut holders = actor.holders(world);
+        holders.retain(|&entity| !roster.slot_of(entity).is_some_and(is_claimed));
         roster.reserve(holders.iter().map(|entity| entity.index()));
         gained.extend(holders.into_iter().map(|entity| (entity, place)));
     }

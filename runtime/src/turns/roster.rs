@@ -10,7 +10,7 @@ use super::{
     wait::{NEVER, Wait},
     watchers::Watchers,
 };
-use crate::{change::RowSet, entity::Entity, history::Moment, world::World};
+use crate::{change::RowSet, entity::Entity, history::Moment, panics::FirstPanic, world::World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -131,10 +131,10 @@ impl Roster {
         );
     }
 
-    /// Gives a loaded actor its system, and returns whether the entity was one.
-    pub fn claim(&mut self, entity: Entity, actor: u16) -> bool {
+    /// Gives a loaded actor its system. Other entities are left alone.
+    pub fn claim(&mut self, entity: Entity, actor: u16) {
         let Some(slot) = self.slot_of(entity).filter(|slot| slot.actor == UNCLAIMED) else {
-            return false;
+            return;
         };
         let wait = slot.wait.clone();
         self.set(
@@ -145,7 +145,6 @@ impl Roster {
                 ..*slot
             },
         );
-        true
     }
 
     #[cold]
@@ -265,17 +264,18 @@ impl Roster {
     }
 
     /// After a rewind, only the first `sources` stay open.
-    pub fn follow(&mut self, moment: Moment, sources: usize) {
-        for (index, old) in self.undo.follow(moment) {
-            self.replace(index as usize, old);
+    pub fn follow(&mut self, moment: Moment, sources: usize, first_panic: &mut FirstPanic) {
+        let undone = first_panic.catch(|| self.undo.follow(moment));
+        for (index, old) in undone.into_iter().flatten() {
+            first_panic.catch(|| drop(self.replace(index as usize, old)));
         }
         if let Moment::Rewound(_) = moment {
             self.hits.clear();
-            self.watched.truncate(sources);
+            first_panic.catch(|| self.watched.truncate(sources));
         }
-        self.watched
-            .iter_mut()
-            .for_each(|watched| watched.source.follow(moment));
+        for watched in &mut self.watched {
+            first_panic.catch(|| watched.source.follow(moment));
+        }
     }
 }
 

@@ -57,7 +57,22 @@ impl Rounds {
     }
 
     pub fn enrol(&mut self, system: System<(), Wait>, world: &mut World) -> Result<(), String> {
-        Actor::new(system, &self.actors, &self.current, world).map(|actor| self.actors.push(actor))
+        let actor = Actor::new(system, &self.actors, &self.current, world)?;
+        self.actors.push(actor);
+        self.claim_loaded(self.actors.len() - 1, world);
+        Ok(())
+    }
+
+    /// Gives the systems from `first` on their loaded actors. That cannot wait for the next turn,
+    /// by which an entity may have another role than the one that its wait was saved in.
+    fn claim_loaded(&mut self, first: usize, world: &World) {
+        if self.progress.loaded {
+            for (actor, place) in self.actors.iter().zip(0..).skip(first) {
+                for entity in actor.holders(world) {
+                    self.roster.claim(entity, place);
+                }
+            }
+        }
     }
 
     pub fn waiting_for(&self, entity: Entity) -> Option<Wait> {
@@ -212,16 +227,20 @@ impl Rounds {
         self.roster.put(index, State::Asleep, wait);
     }
 
-    pub fn follow(&mut self, moment: Moment) {
+    /// It finishes although the `Drop` of a key panics.
+    pub fn follow(&mut self, moment: Moment, world: &World, first_panic: &mut FirstPanic) {
         let mut sources = self.roster.sources();
         self.saved.follow(moment, || (self.progress, sources));
         if let Moment::Rewound(_) = moment {
             if self.saved.newest().is_none() {
-                self.roster = Roster::default();
+                first_panic.catch(|| self.roster = Roster::default());
             }
             (self.progress, sources) = self.saved.newest().copied().unwrap_or_default();
         }
-        self.roster.follow(moment, sources);
+        self.roster.follow(moment, sources, first_panic);
+        if let Moment::Rewound(_) = moment {
+            self.claim_loaded(0, world);
+        }
     }
 }
 

@@ -144,6 +144,11 @@ impl SavedTurns {
                 }
                 _ => return Err(corrupt("has a wait that does not fit its state")),
             };
+            // Its death would have woken the actor, and watchers are kept by the target's index.
+            let mut targets = watches.iter().filter_map(Watch::entity);
+            if state == State::Asleep && targets.any(|target| world.get_entity(target).is_err()) {
+                return Err(corrupt("sleeps on an entity that is dead"));
+            }
             let slot = Slot {
                 generation: entity.generation(),
                 actor: UNCLAIMED,

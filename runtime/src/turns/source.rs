@@ -15,6 +15,7 @@ use crate::{
     entity::Entity,
     feed::Feed,
     history::Moment,
+    panics::FirstPanic,
     storage::Happening,
     tick::{NEVER, Stamp},
     world::World,
@@ -265,8 +266,10 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     }
 
     fn follow(&mut self, moment: Moment) {
-        self.undo
-            .follow(moment)
-            .for_each(|(index, old)| self.keys[index] = old);
+        let mut first_panic = FirstPanic::default();
+        for (index, old) in self.undo.follow(moment) {
+            first_panic.catch(|| self.keys[index] = old);
+        }
+        first_panic.resume();
     }
 }

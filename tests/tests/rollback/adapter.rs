@@ -168,6 +168,21 @@ fn the_first_error_is_returned_by_every_later_call() {
     assert_eq!((rig.rollback.frame(), rig.runs), (10, 10));
 }
 
+/// Lockstep saves no frame, so nothing else would show the requests that were dropped.
+#[test]
+fn a_panic_in_a_frame_ends_the_session() {
+    let mut rig = Rig::new(Rollback::new(0, checksums()));
+    let (requests, crash) = ([advance(), advance()], |_: &mut World, _: &[_]| {
+        panic!("crash")
+    });
+    assert_eq!(
+        panic_message(|| rig.rollback.handle(&mut rig.world, requests, crash)),
+        "crash"
+    );
+    assert_eq!(rig.serve([advance()]), Err(RollbackError::Interrupted));
+    assert_eq!(rig.runs, 0);
+}
+
 #[test]
 fn misuse_is_refused() {
     let mut rig = Rig::new(Rollback::new(4, checksums()));

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use pagemark::prelude::*;
 use pagemark::snapshot::{Registry, SaveError, Schema};
-use pagemark_tests::for_each_seed;
+use pagemark_tests::{for_each_seed, heap::bytes_asked};
 use serde_json::{Value, json};
 
 use crate::scene::*;
@@ -83,6 +83,36 @@ fn edits_between_a_load_and_the_first_round_count() {
 }
 
 #[test]
+fn a_loaded_actor_that_changes_its_role_before_the_first_turn_starts_afresh() {
+    let (world, [recast, ..]) = sleepers();
+    for (rewind, save_again) in [(false, false), (true, false), (false, true)] {
+        let add_actors = |world: &mut World| {
+            world.add_actor(sleep);
+            world.add_actor(|_: Turn<Label>| Wait::forever());
+        };
+        let mut loaded = Format::Json.copy::<Game>(&world);
+        let start = loaded.checkpoint();
+        add_actors(&mut loaded);
+        if rewind {
+            loaded.rewind(start).unwrap();
+        }
+        let text = String::new();
+        loaded
+            .entity_mut(recast)
+            .remove::<Flag>()
+            .insert(Label { text });
+        if save_again {
+            loaded = Format::Json.copy::<Game>(&loaded);
+            add_actors(&mut loaded);
+        }
+        assert_eq!(
+            [loaded.step_turn(), loaded.step_turn()],
+            [Some(recast), None]
+        );
+    }
+}
+
+#[test]
 fn actors_without_a_system_at_the_first_round_start_afresh_later() {
     let mut loaded = Format::Json.copy::<Game>(&sleepers().0);
     loaded.insert_resource(Score(1));
@@ -128,6 +158,24 @@ fn impossible_actors_are_refused() {
         *file.pointer_mut(path).unwrap() = value;
         let message = Game::load(&file).unwrap_err().to_string();
         assert!(message.contains(cause), "{path}: {message}");
+    }
+}
+
+#[test]
+fn a_sleeper_cannot_watch_a_dead_entity_whose_id_would_size_an_array() {
+    let mut file: Value =
+        serde_json::from_slice(&Format::Json.save::<Game>(&sleepers().0)).unwrap();
+    for target in [Entity::from_bits(1 << 58 | 1), Entity::PLACEHOLDER] {
+        let part = (&file[7]["actors"][0][0], 0, target);
+        file[6] = json!([["moved", [part]]]);
+        let (error, bytes) = bytes_asked(|| Game::load(&file).unwrap_err());
+        assert!(
+            error
+                .to_string()
+                .contains("sleeps on an entity that is dead"),
+            "{error}"
+        );
+        assert!(bytes < 1 << 20, "{bytes}");
     }
 }
 

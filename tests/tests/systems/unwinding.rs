@@ -55,6 +55,26 @@ fn a_command_that_panics_does_not_stop_the_others() {
 }
 
 #[test]
+fn a_later_panic_whose_payload_panics_in_its_drop_stops_no_command() {
+    struct Bomb;
+
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    }
+
+    let mut schedule = schedule(|mut commands: Commands| {
+        commands.queue(|_: &mut World| panic!("first"));
+        commands.queue(|_: &mut World| std::panic::panic_any(Bomb));
+        commands.spawn(A(0));
+    });
+    let mut world = World::new();
+    assert_eq!(panic_message(|| schedule.run(&mut world)), "first");
+    assert_eq!(count::<A>(&world), 1);
+}
+
+#[test]
 fn a_panic_at_any_point_drops_each_queued_value_once() {
     #[derive(Component)]
     struct Owner(#[expect(dead_code, reason = "only its drop matters")] Token);

@@ -140,4 +140,9 @@ fn forgetting<L: Layout>() {
 fn dropping<L: Layout>() {
     let stage = || Some(late::<L>(false));
     fuse::at_every_call(stage, |timeline| drop(timeline.take()), |_, _| {});
+    fuse::at_every_call(
+        stage,
+        |it| drop(it.take().map(Timeline::into_world)),
+        |_, _| {},
+    );
 }

@@ -9,7 +9,7 @@ use crate::{
 use pagemark::prelude::*;
 use serde::{Deserialize, Serialize};
 
-for_each_layout!(rounds saving_waits);
+for_each_layout!(rounds rewinding_waits saving_waits);
 
 #[derive(Component, Serialize, Deserialize)]
 pub struct Watcher(Entity);
@@ -90,6 +90,28 @@ fn rounds<L: Layout>() {
         let woken = &world.resource::<Woken>().0;
         assert!(sleepers.iter().all(|it| woken.contains(it)), "{woken:?}");
     });
+}
+
+fn rewinding_waits<L: Layout>() {
+    let stage = || {
+        let mut stage = stirred::<L>();
+        stage.world.run_round();
+        stage
+    };
+    let rewind = |it: &mut Stage<L>| {
+        it.world.rewind(it.checkpoints[2].0).unwrap();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(stage, rewind, |mut stage, blown| {
+        assert_eq!((stage.world.round(), stage.world.run_round()), (1, 0));
+        finish(stage, blown);
+    });
+    let forget = |it: &mut Stage<L>| {
+        it.checkpoints.clear();
+        it.world.forget_all();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(stage, forget, finish);
 }
 
 fn saving_waits<L: Layout>() {

@@ -68,11 +68,6 @@ impl Run {
         }
         self.steps.push((step, None));
         match step {
-            Step::Input(Input::Reload) => {
-                self.input(Input::Reload, dice.clone());
-                self.steps.push((Step::Input(Input::Step), None));
-                self.input(Input::Step, dice);
-            }
             Step::Input(input) => self.input(input, dice),
             Step::Checkpoint => self.kept.push((world.checkpoint(), self.branch.clone())),
             Step::Rewind => {
