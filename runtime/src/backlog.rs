@@ -3,13 +3,13 @@
 use std::{
     collections::{VecDeque, vec_deque},
     iter::FusedIterator,
-    sync::{
-        Arc, Mutex, PoisonError, Weak,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::{Arc, Weak},
 };
 
-use crate::history::{Moment, Saved};
+use crate::{
+    history::{Moment, Saved},
+    sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError, unique_id},
+};
 
 /// Entries are numbered from 0, and only a rewind reuses a number.
 pub(crate) struct Backlog<T> {
@@ -52,9 +52,8 @@ pub(crate) struct Cursor {
 
 impl<T> Default for Backlog<T> {
     fn default() -> Self {
-        static LOGS: AtomicU64 = AtomicU64::new(0);
         Self {
-            id: LOGS.fetch_add(1, Relaxed),
+            id: unique_id(),
             entries: VecDeque::new(),
             first: 0,
             readers: Mutex::default(),

@@ -5,14 +5,7 @@
 //! stamp, so edits report them to an inbox.
 #![expect(unsafe_code, reason = "reads the stamps and values of columns")]
 
-use std::{
-    any::TypeId,
-    marker::PhantomData,
-    sync::atomic::{
-        AtomicBool, AtomicU64,
-        Ordering::{Acquire, Relaxed, Release},
-    },
-};
+use std::{any::TypeId, marker::PhantomData};
 
 use crate::{
     change::{Bits, Signal, Summary, WORD},
@@ -20,6 +13,10 @@ use crate::{
     entity::Entity,
     memory::prefetch,
     storage::{Column, Edit, InboxId},
+    sync::{
+        AtomicBool, AtomicU64,
+        Ordering::{Acquire, Relaxed, Release},
+    },
     tick::{NEVER, Stamp},
     world::World,
 };

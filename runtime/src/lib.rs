@@ -50,6 +50,7 @@ pub mod snapshot;
 #[cfg(feature = "inspect")]
 mod stamp_readers;
 mod storage;
+mod sync;
 mod system;
 mod tick;
 pub mod timeline;

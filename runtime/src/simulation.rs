@@ -5,10 +5,7 @@
 
 mod flag;
 
-use std::sync::{
-    Arc, Weak,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::{Arc, Weak};
 
 pub(crate) use flag::Flag;
 
@@ -16,6 +13,7 @@ use crate::{
     backlog::UNBORN,
     component::private_resource,
     history::{Moment, Saved},
+    sync::{AtomicU64, Ordering::Relaxed, unique_id},
     tick::Tick,
     world::{World, WorldId},
 };
@@ -26,8 +24,7 @@ pub(crate) struct Simulator(u64);
 
 impl Default for Simulator {
     fn default() -> Self {
-        static SIMULATORS: AtomicU64 = AtomicU64::new(0);
-        Self(SIMULATORS.fetch_add(1, Relaxed))
+        Self(unique_id())
     }
 }
 

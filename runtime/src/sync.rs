@@ -9,7 +9,7 @@ pub(crate) use std::sync::{PoisonError, atomic::Ordering};
 pub(crate) use std::{
     sync::{
         Condvar, Mutex, MutexGuard,
-        atomic::{AtomicU8, AtomicU64},
+        atomic::{AtomicBool, AtomicU8, AtomicU64},
     },
     thread_local,
 };

@@ -158,6 +158,8 @@ fn an_index_catches_up_once_and_before_any_thread_reads_it() {
 
     check(|| {
         let (mut world, calls) = (World::new(), Racy::default());
+        // An index is made under a `OnceLock`, whose ordering loom cannot see.
+        _ = world.index_filtered::<Counted, (), Counting>();
         world.spawn(Counted(calls.clone()));
         let world = Arc::new(world);
         let look_up = move || {

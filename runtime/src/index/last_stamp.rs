@@ -3,14 +3,12 @@
 //! A shared borrow cannot step the clock there, so a feed repeats that stamp's rows. An index must
 //! still know for certain whether it is behind, as it may be lent if it is not.
 
-use std::{
-    marker::PhantomData,
-    sync::{Mutex, PoisonError},
-};
+use std::marker::PhantomData;
 
 use crate::{
     component::Tracked,
     feed::Feed,
+    sync::{Mutex, PoisonError},
     tick::{LAST_STAMP, Tick},
     world::World,
 };

@@ -1,15 +1,7 @@
 //! One index of one world: its maps, and their upkeep through a shared borrow.
 #![expect(unsafe_code, reason = "lends the maps without a lock or a count")]
 
-use std::{
-    any::type_name,
-    cell::UnsafeCell,
-    marker::PhantomData,
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-};
+use std::{any::type_name, cell::UnsafeCell, marker::PhantomData};
 
 use super::{
     Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell, last_stamp::Watermark,
@@ -18,6 +10,7 @@ use crate::{
     component::Tracked,
     entity::Entity,
     feed::{Feed, News},
+    sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     tick::Stamp,
     world::World,
 };

@@ -1,16 +1,9 @@
 //! The reclaimer: one thread for the whole process, asleep until a world has work for it.
 
-use std::{
-    cell::Cell,
-    mem,
-    sync::{
-        Arc, Condvar, LazyLock, Mutex, MutexGuard,
-        mpsc::{self, Sender},
-    },
-    thread,
-};
+use std::{cell::Cell, mem, sync::Arc};
 
 use super::Batch;
+use crate::sync::{Condvar, Mutex, MutexGuard, thread_local};
 
 /// When this much of a world's history waits, the world drops further pages itself.
 const MOST_WAITING_BYTES: usize = 64 << 20;
@@ -21,19 +14,34 @@ const MOST_KEPT_PANICS: usize = 64;
 const HAS_THREADS: bool = cfg!(not(target_family = "wasm"));
 
 thread_local! {
-    static IS_RECLAIMER: Cell<bool> = const { Cell::new(false) };
+    static IS_RECLAIMER: Cell<bool> = Cell::default();
 }
 
-static RECLAIMER: LazyLock<Sender<Arc<Account>>> = LazyLock::new(|| {
-    let (sender, accounts) = mpsc::channel::<Arc<Account>>();
-    let work = move || {
-        IS_RECLAIMER.set(true);
-        accounts.iter().for_each(|account| account.work());
-    };
-    let thread = thread::Builder::new().name("pagemark-reclaimer".into());
-    thread.spawn(work).expect("the reclaimer needs a thread");
-    sender
-});
+/// Has the reclaimer's thread work on `account`, after those that are queued already.
+#[cfg(not(loom))]
+fn enqueue(account: Arc<Account>) {
+    use std::sync::{LazyLock, mpsc};
+
+    static RECLAIMER: LazyLock<mpsc::Sender<Arc<Account>>> = LazyLock::new(|| {
+        let (sender, accounts) = mpsc::channel();
+        let work = move || accounts.iter().for_each(reclaim);
+        let thread = std::thread::Builder::new().name("pagemark-reclaimer".into());
+        thread.spawn(work).expect("the reclaimer needs a thread");
+        sender
+    });
+    RECLAIMER.send(account).expect("the reclaimer never stops");
+}
+
+/// Loom takes a thread that never ends for a deadlock.
+#[cfg(loom)]
+fn enqueue(account: Arc<Account>) {
+    crate::sync::spawn(move || reclaim(account));
+}
+
+fn reclaim(account: Arc<Account>) {
+    IS_RECLAIMER.with(|it| it.set(true));
+    account.work();
+}
 
 /// What one world has handed over.
 #[derive(Default)]
@@ -90,9 +98,7 @@ impl Account {
         }
         drop(state);
         if HAS_THREADS {
-            RECLAIMER
-                .send(Arc::clone(self))
-                .expect("the reclaimer never stops");
+            enqueue(Arc::clone(self));
         } else {
             self.work();
         }
@@ -133,7 +139,7 @@ impl Account {
 
     pub fn wait(&self) {
         // A reclaimed value can own a world, and the reclaimer cannot wait for itself.
-        if IS_RECLAIMER.get() {
+        if IS_RECLAIMER.with(Cell::get) {
             return self.dispose_waiting();
         }
         drop(self.idle.wait_while(self.lock(), |state| state.busy));

@@ -11,7 +11,7 @@ use super::{
     parallel,
     step::{self, Step},
 };
-use crate::world::World;
+use crate::{sync::current_num_threads, world::World};
 
 /// About what it takes to wake a thread and to wait for it at the end.
 const WAKING: Duration = Duration::from_micros(60);
@@ -63,7 +63,7 @@ impl Pace {
         let eager = threading == Threading::Always;
         let links = || Links::new(steps, places.clone());
         let started = Instant::now();
-        let threaded = (self.threaded || eager) && rayon::current_num_threads() > 1;
+        let threaded = (self.threaded || eager) && current_num_threads() > 1;
         let measured = if threaded {
             let links = self.links.get_or_insert_with(links);
             let costs = (!eager).then_some(&self.costs[..]);
@@ -78,7 +78,7 @@ impl Pace {
             places.clone().map(time).collect()
         };
         self.learn(measured, threaded.then(|| started.elapsed()));
-        self.decide(|| Links::new(steps, places), rayon::current_num_threads);
+        self.decide(|| Links::new(steps, places), current_num_threads);
     }
 
     /// `threaded` is the time that the whole stage took, if it was on threads.

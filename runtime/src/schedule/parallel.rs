@@ -16,18 +16,23 @@ mod board;
 use std::{
     ops::Range,
     panic::{self, AssertUnwindSafe},
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
-use rayon::{Scope, Yield};
+use rayon::Yield;
 
 use self::board::Board;
 use super::{
     links::Links,
     step::{Step, Work, output},
 };
-use crate::{commands::Turnstile, entity::Entity, tick::Tick, world::World};
+use crate::{
+    commands::Turnstile,
+    entity::Entity,
+    sync::{self, Condvar, Mutex, MutexGuard, PoisonError, Scope},
+    tick::Tick,
+    world::World,
+};
 
 /// How long a thread waits for its turn before it takes other work of the pool. That work runs
 /// inside the waiting system, and under any lock that it holds, so it is a last resort.
@@ -63,12 +68,12 @@ pub(super) fn run(
     let crew = Crew {
         world,
         first_tick,
-        threads: rayon::current_num_threads(),
+        threads: sync::current_num_threads(),
         board: Mutex::new(Board::new(steps, places, links, costs)),
         progress: Condvar::new(),
     };
     let crashed = panic::catch_unwind(AssertUnwindSafe(|| {
-        rayon::in_place_scope(|scope| crew.work(scope));
+        sync::in_place_scope(|scope| crew.work(scope));
     }));
     let board = crew.board.into_inner();
     let outcome = board.unwrap_or_else(PoisonError::into_inner).into_outcome();
@@ -170,7 +175,7 @@ impl Turnstile for Turn<'_, '_> {
                 return;
             }
             // The earlier systems may need this very thread, for a broadcast or in a full pool.
-            patience = if rayon::yield_now() == Some(Yield::Executed) {
+            patience = if sync::yield_now() == Some(Yield::Executed) {
                 Duration::ZERO
             } else {
                 POLL

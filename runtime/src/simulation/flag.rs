@@ -1,12 +1,10 @@
 //! The memory of a ready-made condition. A `Local` would not be rewound.
 #![expect(unsafe_code, reason = "implements `ParamState`")]
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::Arc;
 
 use crate::{
+    sync::{AtomicU64, Ordering::Relaxed},
     system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,
 };

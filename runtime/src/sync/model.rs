@@ -7,7 +7,7 @@ use loom::thread::{Builder, JoinHandle};
 pub(crate) use loom::{
     sync::{
         Mutex, MutexGuard,
-        atomic::{AtomicU8, AtomicU64},
+        atomic::{AtomicBool, AtomicU8, AtomicU64},
     },
     thread_local,
 };

@@ -4,17 +4,12 @@
     reason = "turns a borrow of the world into a system's access"
 )]
 
-use std::{
-    ptr::NonNull,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-};
+use std::{ptr::NonNull, sync::Arc};
 
 use super::{Access, Conflict, Run, RunSystemError, SystemInput};
 use crate::{
     commands::{Deferred, Turnstile},
+    sync::{AtomicU64, Ordering::Relaxed},
     tick::{Tick, Window},
     unshared::Unshared,
     world::{World, WorldId},

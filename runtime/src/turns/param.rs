@@ -1,15 +1,7 @@
 //! The parameter that tells an actor's system whose turn it is.
 #![expect(unsafe_code, reason = "implements `ParamState`")]
 
-use std::{
-    any::type_name,
-    fmt,
-    marker::PhantomData,
-    sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicU8, AtomicU64, Ordering::Relaxed},
-    },
-};
+use std::{any::type_name, fmt, marker::PhantomData, sync::Arc};
 
 use super::{
     roster::{Slot, State},
@@ -19,6 +11,7 @@ use crate::{
     With,
     component::{Component, TypeKey, private_resource},
     entity::Entity,
+    sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,
 };

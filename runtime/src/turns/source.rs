@@ -76,10 +76,7 @@ impl Edits {
     pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
         let log = world.storage.observers.simulated(self.happening);
         if let Some(log) = log.filter(|log| log.is_read_by(&self.cursor)) {
-            let place = self
-                .cursor
-                .place()
-                .load(std::sync::atomic::Ordering::Relaxed);
+            let place = self.cursor.place().load(crate::sync::Ordering::Relaxed);
             let mut copy = log.subscribe(place);
             Reader::new(Some(log), &mut copy)
                 .read()
