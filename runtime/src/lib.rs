@@ -77,9 +77,9 @@ pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, Sys
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{
-    Added, AnyOf, Changed, Has, Or, Query, QueryData, QueryEntityError, QueryFilter, QueryIter,
-    QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter, QuerySingleError, QuerySlices,
-    QueryState, ReadOnlyQueryData, SliceData, TableRows, With, Without,
+    Added, AnyOf, Changed, Has, LocatedSlices, Or, Query, QueryData, QueryEntityError, QueryFilter,
+    QueryIter, QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter, QuerySingleError,
+    QuerySlices, QueryState, ReadOnlyQueryData, SliceData, TableRows, With, Without,
 };
 pub use rewind::{Change, Checkpoint, HistoryError, Past};
 pub use schedule::{

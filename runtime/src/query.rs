@@ -32,7 +32,7 @@ pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
 #[cfg(feature = "rayon")]
 pub use parallel::QueryParIter;
 pub(crate) use plan::Aliased;
-pub use slices::{QuerySlices, SliceData, TableRows};
+pub use slices::{LocatedSlices, QuerySlices, SliceData, TableRows};
 pub use state::QueryState;
 
 use crate::{storage::Storage, tick::Window};

@@ -293,23 +293,16 @@ impl<T, U> Clone for Values<'_, T, U> {
 impl<T, U> Copy for Values<'_, T, U> {}
 
 impl<'w, T: Component, U> Values<'w, T, U> {
-    /// How far the first of the table's `rows` is followed by others whose values are next to its
-    /// own in the column, or that have no value as it has none.
+    /// The end of the run from the first of the table's `rows`. A sparse value is a run of its own, as
+    /// the order of a set is not the same after a rewind or a load, and so must not show.
     #[inline(always)]
-    pub(super) fn end_of_run(&self, rows: Range<usize>) -> usize {
-        let Some((set, entities)) = self.sparse.filter(|_| T::SPARSE) else {
-            return rows.end;
-        };
-        let first = set.row_of(entities[rows.start]);
-        let follows = |&(step, &entity): &(usize, &Entity)| {
-            set.row_of(entity) == first.map(|first| first + step)
-        };
-        rows.start
-            + entities[rows]
-                .iter()
-                .enumerate()
-                .take_while(follows)
-                .count()
+    pub(super) fn end_of_run(&self, mut rows: Range<usize>) -> usize {
+        let (start, end) = (rows.start, rows.end);
+        match self.sparse.filter(|_| T::SPARSE) {
+            Some((set, entities)) => (rows.find(|&row| set.row_of(entities[row]).is_some()))
+                .map_or(end, |row| row.max(start + 1)),
+            None => end,
+        }
     }
 
     /// The column, and its rows for a run of the table's rows that have values.

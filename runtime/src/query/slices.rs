@@ -3,7 +3,7 @@
 
 mod data;
 
-use std::{fmt, iter::FusedIterator, ops::Range};
+use std::{any::type_name, fmt, iter::FusedIterator, ops::Range};
 
 pub use data::SliceData;
 
@@ -32,6 +32,10 @@ pub struct QuerySlices<'w, 's, D: SliceData, F: QueryFilter> {
 
 // SAFETY: the iterator stands for the slices that it has yet to yield.
 unsafe impl<'w, D: SliceData<Slices<'w>: Send>, F: QueryFilter> Send for QuerySlices<'w, '_, D, F> {}
+
+/// Slices, each with where its rows are. See [`QuerySlices::located`].
+#[must_use = "an iterator does nothing until it is consumed"]
+pub struct LocatedSlices<'w, 's, D: SliceData, F: QueryFilter>(QuerySlices<'w, 's, D, F>);
 
 /// Where the entities of some slices are.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,19 +67,8 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
 
     /// Also tells where each run is, for a copy that is laid out as the tables are.
     #[inline]
-    pub fn located(
-        mut self,
-    ) -> impl Iterator<Item = (TableRows, D::Slices<'w>)> + use<'w, 's, D, F> {
-        std::iter::from_fn(move || {
-            let (rows, slices) = self.next_run()?;
-            let (table, number) = self.scope.table_at(self.stretch.0);
-            let place = TableRows {
-                table: number as usize,
-                rows,
-                edition: table.edition(),
-            };
-            Some((place, slices))
-        })
+    pub fn located(self) -> LocatedSlices<'w, 's, D, F> {
+        LocatedSlices(self)
     }
 
     /// The next rows that are known to be neighbours. They stay until `drop_piece`.
@@ -145,10 +138,33 @@ impl<'w, D: SliceData, F: QueryFilter> Iterator for QuerySlices<'w, '_, D, F> {
     }
 }
 
+impl<'w, D: SliceData, F: QueryFilter> Iterator for LocatedSlices<'w, '_, D, F> {
+    type Item = (TableRows, D::Slices<'w>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (rows, slices) = self.0.next_run()?;
+        let (table, number) = self.0.scope.table_at(self.0.stretch.0);
+        let place = TableRows {
+            table: number as usize,
+            rows,
+            edition: table.edition(),
+        };
+        Some((place, slices))
+    }
+}
+
 impl<D: SliceData, F: QueryFilter> FusedIterator for QuerySlices<'_, '_, D, F> {}
+impl<D: SliceData, F: QueryFilter> FusedIterator for LocatedSlices<'_, '_, D, F> {}
+
+impl<D: SliceData, F: QueryFilter> fmt::Debug for LocatedSlices<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("LocatedSlices").field(&self.0).finish()
+    }
+}
 
 impl<D: SliceData, F: QueryFilter> fmt::Debug for QuerySlices<'_, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("QuerySlices").finish_non_exhaustive()
+        write!(f, "QuerySlices<{}, {}>", type_name::<D>(), type_name::<F>())
     }
 }

@@ -81,8 +81,8 @@ impl Storage {
         })
     }
 
-    /// Makes each edit in order, and counts those that say `true`. If `edits` panics, those before
-    /// are made first.
+    /// Makes each edit in order, and counts those that say `true`. After a panic it takes no more,
+    /// but makes those that it has taken.
     #[inline]
     fn edit_each<P: Parts, V>(
         &mut self,
@@ -120,7 +120,10 @@ impl Storage {
                 (has_more, room) = (false, 0);
                 continue;
             };
-            made += usize::from(edit(self, entity, value));
+            match panic.catch(|| edit(self, entity, value)) {
+                Some(was_made) => made += usize::from(was_made),
+                None => (has_more, room) = (false, 0),
+            }
         }
         panic.resume();
         made

@@ -171,8 +171,8 @@ impl<'w, T: Component> View<'w, T> {
     /// Readies `rows`, at least one, for `get_opened`.
     ///
     /// # Safety
-    /// The column has them. The view is `for_writing`, on this thread, as it must be for all the
-    /// methods below.
+    /// The column has them. The view is `for_writing`, on this thread, as it must be for the
+    /// methods below, up to `get_scattered`.
     #[inline(always)]
     pub(crate) unsafe fn open(&self, rows: Range<usize>) {
         // SAFETY: the same contract.

@@ -143,3 +143,16 @@ fn two_queries_of_one_system_share_a_sparse_column() {
         assert_eq!((value(marked), value(other)), (n + 100, n));
     }
 }
+
+#[test]
+fn a_branch_that_was_undone_does_not_show_in_the_runs() {
+    let mut world = World::new();
+    let entities: Vec<_> = world.spawn_batch((0..6).map(PlainSparse::new)).collect();
+    let runs =
+        |world: &World| Vec::from_iter(world.query::<&PlainSparse>().slices(world).map(<[_]>::len));
+    let (before, start) = (runs(&world), world.checkpoint());
+
+    world.entity_mut(entities[1]).remove::<PlainSparse>();
+    world.rewind(start).unwrap();
+    assert_eq!(runs(&world), before);
+}

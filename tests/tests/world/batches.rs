@@ -95,3 +95,26 @@ fn the_edits_before_an_iterator_panics_are_made() {
         assert_eq!(world.query::<&Plain>().iter(&world).len(), 500 - made);
     }
 }
+
+#[test]
+fn a_drop_that_panics_loses_no_edit_that_was_taken() {
+    #[derive(Component)]
+    struct Fuse(u32);
+
+    impl Drop for Fuse {
+        fn drop(&mut self) {
+            assert_ne!(self.0, 4);
+        }
+    }
+
+    let mut world = World::new();
+    let entities: Vec<_> = world.spawn_batch((0..200).map(Fuse)).collect();
+    let mut listed = entities.into_iter().step_by(2);
+    assert!(catch(|| world.despawn_batch(listed.by_ref())).is_err());
+    assert!(listed.len() >= 100 - 3 - 16);
+
+    world.despawn_batch(listed);
+    let mut left = world.query::<&Fuse>();
+    assert!(left.iter(&world).all(|fuse| fuse.0 % 2 == 1));
+    assert_eq!(left.iter(&world).len(), 100);
+}

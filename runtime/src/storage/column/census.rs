@@ -8,15 +8,16 @@ use crate::{
     tick::Stamp,
 };
 
-/// A column that nobody is writing, as a shared borrow of the whole storage proves.
+/// Invariant: nobody writes any column of its storage while it lives.
 #[derive(Clone, Copy)]
 pub(crate) struct Resting<'s>(&'s Column);
 
 impl Storage {
     /// Every column of components, each with the other columns of its table.
     ///
-    /// It must be reached through a `&World` of the user's, which keeps all writers away.
-    pub(crate) fn resting_columns(&self) -> impl Iterator<Item = (Resting<'_>, &[Column])> {
+    /// # Safety
+    /// Nobody writes any column while the result is in use.
+    pub(crate) unsafe fn resting_columns(&self) -> impl Iterator<Item = (Resting<'_>, &[Column])> {
         let in_tables = self.tables.all().iter().flat_map(|table| {
             let columns = table.columns();
             columns.iter().map(move |column| (Resting(column), columns))
