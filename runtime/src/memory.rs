@@ -22,7 +22,7 @@ pub(crate) use settled::Settled;
 /// An allocation for items of one layout. It never reads, writes or drops them.
 ///
 /// Invariant: `start` is aligned for `item`. If `bytes` is not 0, it lies `lead` bytes into a block
-/// from the global allocator, which has that alignment and ends `bytes` after it.
+/// from the global allocator, whose layout is `layout_for(bytes)`.
 pub(crate) struct Buffer {
     start: NonNull<u8>,
     item: Layout,
@@ -61,7 +61,7 @@ impl Buffer {
         self.start::<u8>().wrapping_add(place * self.item.size())
     }
 
-    /// The room for items. The lead, which is less than a page, differs from run to run.
+    /// The room for items.
     #[inline]
     pub fn bytes(&self) -> usize {
         self.bytes
@@ -73,11 +73,10 @@ impl Buffer {
         if bytes <= self.bytes {
             return;
         }
+        let starts_staggering = self.slack_for(bytes) != self.slack_for(self.bytes);
         if self.bytes == 0 {
-            self.lead = lead_for(bytes, self.item.align());
-        } else if wants_huge_pages(bytes)
-            || (self.bytes < LEAST_STAGGERED && bytes >= LEAST_STAGGERED)
-        {
+            self.lead = if starts_staggering { next_lead() } else { 0 };
+        } else if wants_huge_pages(bytes) || starts_staggering {
             return self.move_to_new(capacity);
         }
         let layout = self.layout_for(bytes);
@@ -89,7 +88,7 @@ impl Buffer {
             }
         };
         let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        // SAFETY: the block is longer than the lead.
+        // SAFETY: the lead is within the block's slack.
         (self.start, self.bytes) = (unsafe { block.add(self.lead) }, bytes);
         prefer_huge_pages(block.as_ptr(), layout.size());
     }
@@ -114,9 +113,23 @@ impl Buffer {
         self.start::<u8>().wrapping_sub(self.lead)
     }
 
+    /// Room for any lead, so that the memory in use does not depend on which it got.
+    fn slack_for(&self, bytes: usize) -> usize {
+        /// From about this size, allocators start every block at the same place in a page.
+        const LEAST_STAGGERED: usize = 128 << 10;
+        if bytes >= LEAST_STAGGERED && self.item.align() <= LINE {
+            PAGE
+        } else {
+            0
+        }
+    }
+
     fn layout_for(&self, bytes: usize) -> Layout {
-        Layout::from_size_align(self.lead.saturating_add(bytes), self.item.align())
-            .expect("a column cannot be larger than the address space")
+        Layout::from_size_align(
+            self.slack_for(bytes).saturating_add(bytes),
+            self.item.align(),
+        )
+        .expect("a column cannot be larger than the address space")
     }
 }
 
@@ -129,19 +142,16 @@ impl Drop for Buffer {
     }
 }
 
-/// From about this size, allocators start every block at the same place in a page.
-const LEAST_STAGGERED: usize = 128 << 10;
+/// The bytes after which addresses fall in the same set of the first cache.
+const PAGE: usize = 4096;
 
-/// The same row of all such arrays would compete for one set of the cache. So each starts a
+/// The same row of all large arrays would compete for one set of the cache. So each starts a
 /// different number of lines into its block.
-fn lead_for(bytes: usize, align: usize) -> usize {
+fn next_lead() -> usize {
     static ARRAYS: AtomicUsize = AtomicUsize::new(0);
-    const LINES: usize = 4096 / LINE;
+    const LINES: usize = PAGE / LINE;
     /// Odd, so that all lines come, and large, so that those of one table lie far apart.
     const STEP: usize = 23;
-    if bytes < LEAST_STAGGERED || align > LINE {
-        return 0;
-    }
     ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE
 }
 

@@ -29,6 +29,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     type Item = Option<F::Item>;
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
+    const WRITES: bool = F::WRITES;
     const JOURNALS: bool = F::JOURNALS;
     const KEEPS: bool = F::KEEPS;
 
@@ -104,6 +105,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     type Item = bool;
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
+    const WRITES: bool = false;
     const JOURNALS: bool = false;
     const KEEPS: bool = false;
 
@@ -158,6 +160,7 @@ macro_rules! tuple_data {
             type Item = ($($F::Item,)*);
             const TERMS: usize = 0 $(+ $F::TERMS)*;
             const BY_TABLE: bool = true $(&& $F::BY_TABLE)*;
+            const WRITES: bool = false $(|| $F::WRITES)*;
             const JOURNALS: bool = false $(|| $F::JOURNALS)*;
             const KEEPS: bool = false $(|| $F::KEEPS)*;
 
@@ -222,6 +225,7 @@ macro_rules! tuple_data {
             type Item = ($(Option<$F::Item>,)*);
             const TERMS: usize = <($($F,)*)>::TERMS;
             const BY_TABLE: bool = <($($F,)*)>::BY_TABLE;
+            const WRITES: bool = <($($F,)*)>::WRITES;
             const JOURNALS: bool = <($($F,)*)>::JOURNALS;
             const KEEPS: bool = <($($F,)*)>::KEEPS;
 

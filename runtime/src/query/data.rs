@@ -70,6 +70,9 @@ pub unsafe trait Fetch<'w>: Copy {
     /// Whether `has` is true for every row.
     const BY_TABLE: bool;
 
+    /// Whether it writes any component.
+    const WRITES: bool;
+
     /// Whether it writes a component that has a journal.
     const JOURNALS: bool;
 
@@ -166,6 +169,7 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     type Item = Entity;
     const TERMS: usize = 0;
     const BY_TABLE: bool = true;
+    const WRITES: bool = false;
     const JOURNALS: bool = false;
     const KEEPS: bool = false;
 
@@ -323,6 +327,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     type Item = U::Item<'w>;
     const TERMS: usize = 1;
     const BY_TABLE: bool = !T::SPARSE;
+    const WRITES: bool = matches!(U::USAGE, Usage::Write);
     const JOURNALS: bool = matches!(
         (U::USAGE, T::Tracking::MODE),
         (Usage::Write, Mode::Pages { .. })

@@ -96,6 +96,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
                 run(batch);
             }
         };
+        // A scope would start the threads of rayon's global pool.
+        if batches.len() <= 1 {
+            return work();
+        }
         rayon::in_place_scope(|helpers| {
             for _ in 1..rayon::current_num_threads().min(batches.len()) {
                 helpers.spawn(|_| work());

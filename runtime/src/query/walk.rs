@@ -19,11 +19,12 @@ const LOOKAHEAD: usize = 32;
 const FIRST_STREAMED_ROW: usize = 1 << 16;
 
 /// Takes the first rows off a run. A long one goes in steps, each of which loads some of the rest.
+/// A writer is bound by its stores, and the steps would only slow it.
 #[inline(always)]
-pub(super) fn take_step<'w>(fetch: &impl Fetch<'w>, run: &mut Span) -> Range<usize> {
+pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut Span) -> Range<usize> {
     let Range { start, end } = run.bounds();
     let mut cut = end;
-    if end > FIRST_STREAMED_ROW + 2 * STREAM_BLOCK && end - start > 2 * STREAM_BLOCK {
+    if !F::WRITES && end > FIRST_STREAMED_ROW + 2 * STREAM_BLOCK && end - start > 2 * STREAM_BLOCK {
         cut = (start + STREAM_STEP).max(FIRST_STREAMED_ROW);
         fetch.prefetch(Hint::Stream(start));
     }
