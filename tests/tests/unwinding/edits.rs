@@ -24,9 +24,18 @@ fn inserting<L: Layout>() {
             it.world.entity_mut(entity).insert(whole::<L>(5));
         }
     });
+    at_every_call::<L>(ALL, |it| {
+        let entities = burning([it.wholes[0], Entity::PLACEHOLDER, it.part, it.part]);
+        it.world
+            .insert_batch(entities.map(|entity| (entity, whole::<L>(5))));
+    });
 }
 
 fn removing<L: Layout>() {
+    at_every_call::<L>(ALL, |it| {
+        it.world
+            .remove_batch::<Whole<L>>(burning([it.wholes[0], it.part, it.wholes[2]]));
+    });
     at_every_call::<L>(ALL, |it| {
         _ = it
             .world

@@ -42,12 +42,37 @@ pub fn despawn(script: &mut Script, world: &mut World) {
 /// Gives one component to many entities, or removes it from them.
 pub fn reshape(script: &mut Script, world: &mut World) {
     let (kind, remove) = (script.kind(), script.dice.one_in(2));
-    for entity in choose(script, world) {
+    let chosen = choose(script, world);
+    if script.dice.one_in(2) {
+        return reshape_in_batches(script, world, kind, remove, chosen);
+    }
+    for entity in chosen {
         match remove {
             true => script.done.push(Edit::Remove(entity, kind).apply(world)),
             false => script.insert(entity, kind, |edit| edit.apply(world)),
         }
     }
+}
+
+fn reshape_in_batches(
+    script: &mut Script,
+    world: &mut World,
+    kind: usize,
+    remove: bool,
+    chosen: Vec<Entity>,
+) {
+    let (entities, value) = (|| chosen.iter().copied(), script.value());
+    with_kind!(kind, T => {
+        if remove || script.exact && !has_history(kind) {
+            assert_eq!(world.remove_batch::<T>(entities()), chosen.len());
+            script.done.extend(entities().map(|it| Edit::Remove(it, kind)));
+        }
+        if !remove {
+            let inserts = entities().map(|it| (it, T::new(value)));
+            assert_eq!(world.insert_batch(inserts), chosen.len());
+            script.done.extend(entities().map(|it| Edit::Insert(it, kind, value)));
+        }
+    });
 }
 
 /// Takes a value with history: under a checkpoint no other can be taken.
