@@ -6,7 +6,7 @@ mod load;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
-pub(crate) use directory::{Directory, Location, Trail};
+pub(crate) use directory::{Directory, Location, Locator, Trail};
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
 

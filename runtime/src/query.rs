@@ -5,6 +5,7 @@ mod condition;
 mod data;
 mod errors;
 mod filter;
+mod finder;
 mod footprint;
 mod handle;
 mod iter;

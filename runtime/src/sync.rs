@@ -17,7 +17,7 @@ pub(crate) use std::{
 #[cfg(loom)]
 pub(crate) use model::*;
 #[cfg(all(feature = "rayon", not(loom)))]
-pub(crate) use rayon::{Scope, current_num_threads, in_place_scope, yield_now};
+pub(crate) use rayon_core::{Scope, current_num_threads, in_place_scope, yield_now};
 
 /// A number that no other call in this process gets.
 pub(crate) fn unique_id() -> u64 {

@@ -55,7 +55,7 @@ pub(crate) fn newer_in_word(stamps: &[Stamp], since: Stamp) -> u64 {
         }
     }
 
-    if stamps.len() < 16 {
+    if stamps.len() < 4 {
         one_by_one(stamps, since)
     } else {
         run(OneWord(stamps, since))

@@ -65,11 +65,6 @@ impl RowSet {
     }
 
     #[inline]
-    pub fn contains(&self, row: usize) -> bool {
-        self.word(row / WORD) >> (row % WORD) & 1 != 0
-    }
-
-    #[inline]
     pub fn insert(&mut self, row: usize) {
         let word = row / WORD;
         if word >= self.words.len() {
@@ -85,12 +80,14 @@ impl RowSet {
     /// Returns whether the row was there.
     #[inline]
     pub fn remove(&mut self, row: usize) -> bool {
-        if !self.contains(row) {
+        let (word, bit) = (row / WORD, 1 << (row % WORD));
+        let Some(bits) = self.words.get_mut(word).filter(|bits| **bits & bit != 0) else {
             return false;
+        };
+        *bits ^= bit;
+        if *bits == 0 {
+            self.occupied[word / WORD] &= !(1 << (word % WORD));
         }
-        let word = row / WORD;
-        self.words[word] &= !(1 << (row % WORD));
-        self.occupied[word / WORD] &= !(u64::from(self.words[word] == 0) << (word % WORD));
         true
     }
 

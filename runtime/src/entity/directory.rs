@@ -73,11 +73,27 @@ impl Slot {
     }
 }
 
+/// The part of a directory that finds entities.
+#[derive(Clone, Copy)]
+pub(crate) struct Locator<'a>(&'a [Slot]);
+
+impl Locator<'_> {
+    #[inline]
+    pub fn locate(self, entity: Entity) -> Option<Location> {
+        let slot = self.0.get(entity.index())?;
+        (slot.generation == entity.generation()).then_some(slot.location)
+    }
+}
+
 impl Directory {
     #[inline]
+    pub fn locator(&self) -> Locator<'_> {
+        Locator(&self.slots)
+    }
+
+    #[inline]
     pub fn locate(&self, entity: Entity) -> Option<Location> {
-        let slot = self.slots.get(entity.index())?;
-        (slot.generation == entity.generation()).then_some(slot.location)
+        self.locator().locate(entity)
     }
 
     /// Makes room for `count` calls of `allocate`.

@@ -9,6 +9,7 @@ use super::{
     QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter, QuerySingleError,
     QuerySlices, SliceData,
     data::{Fetch, SCATTERED},
+    finder::Finder,
     scope::Scope,
 };
 use crate::entity::Entity;
@@ -19,7 +20,7 @@ pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Ite
 /// Access to the data `D` of the entities that pass the filter `F`.
 pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {
     /// Invariant: the access of `D` is ours for `'w`.
-    scope: Scope<'w, 's, D, F>,
+    finder: Finder<'w, 's, D, F>,
 }
 
 impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
@@ -27,7 +28,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// The access of `D` is ours for `'w`.
     #[inline]
     pub(crate) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
-        Self { scope }
+        Self {
+            finder: Finder::new(scope),
+        }
     }
 
     /// A read-only query over the same entities.
@@ -35,7 +38,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[must_use]
     pub fn as_readonly(&self) -> Query<'_, 's, D::ReadOnly, F> {
         Query {
-            scope: self.scope.read_only(),
+            finder: self.finder.read_only(),
         }
     }
 
@@ -43,17 +46,19 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[inline]
     #[must_use]
     pub fn reborrow(&mut self) -> Query<'_, 's, D, F> {
-        Query { scope: self.scope }
+        Query {
+            finder: self.finder,
+        }
     }
 
     /// Reads every item.
-    #[inline]
+    #[inline(always)]
     pub fn iter(&self) -> QueryIter<'_, 's, D::ReadOnly, F> {
         self.as_readonly().into_iter()
     }
 
     /// Visits every item.
-    #[inline]
+    #[inline(always)]
     pub fn iter_mut(&mut self) -> QueryIter<'_, 's, D, F> {
         self.reborrow().into_iter()
     }
@@ -181,7 +186,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[must_use]
     pub fn is_empty(&self) -> bool {
         // SAFETY: `&self` rules out mutable items.
-        unsafe { self.scope.is_empty() }
+        unsafe { self.finder.scope().is_empty() }
     }
 
     /// Whether there is an item for `entity`.
@@ -194,7 +199,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[cfg(feature = "rayon")]
     pub(super) fn into_par_iter(self) -> QueryParIter<'w, 's, D, F> {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryParIter::new(self.scope) }
+        unsafe { QueryParIter::new(self.finder.scope()) }
     }
 
     #[inline]
@@ -203,7 +208,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         D: SliceData,
     {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QuerySlices::new(self.scope) }
+        unsafe { QuerySlices::new(self.finder.scope()) }
     }
 
     #[inline]
@@ -212,13 +217,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         entities: I,
     ) -> QueryManyIter<'w, 's, D, F, I::IntoIter> {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryManyIter::new(self.scope, entities.into_iter()) }
+        unsafe { QueryManyIter::new(self.finder, entities.into_iter()) }
     }
 
     #[inline(always)]
     pub(super) fn into_item(self, entity: Entity) -> Result<D::Item<'w>, QueryEntityError> {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { self.scope.get(entity) }
+        unsafe { self.finder.get(entity) }
     }
 
     #[inline]
@@ -235,8 +240,8 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         for (found, entity) in rows.iter_mut().zip(entities) {
             // SAFETY: the invariant, and no item has been made yet.
             unsafe {
-                let (fetch, _) = found.insert(self.scope.find(entity)?);
-                if self.scope.context.alone {
+                let (fetch, _) = found.insert(self.finder.find(entity)?);
+                if self.finder.scope().context.alone {
                     fetch.expect_scattered(N);
                 }
             }
@@ -250,7 +255,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 
     #[inline]
     pub(crate) fn into_single(self) -> Result<D::Item<'w>, QuerySingleError> {
-        let name = self.scope.plan().name();
+        let name = self.finder.scope().plan().name();
         let mut items = self.into_iter();
         let first = items.next().ok_or(QuerySingleError::NoEntities(name))?;
         if items.next().is_some() {
@@ -265,10 +270,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, 's, D, F> 
     type Item = D::Item<'w>;
     type IntoIter = QueryIter<'w, 's, D, F>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryIter::new(self.scope) }
+        unsafe { QueryIter::new(self.finder.scope()) }
     }
 }
 
@@ -276,7 +281,7 @@ impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a Query<'_, 's, D,
     type Item = ReadItem<'a, D>;
     type IntoIter = QueryIter<'a, 's, D::ReadOnly, F>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
@@ -286,7 +291,7 @@ impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a mut Query<'_, 's
     type Item = D::Item<'a>;
     type IntoIter = QueryIter<'a, 's, D, F>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()
     }

@@ -1,15 +1,17 @@
 //! Iteration over all rows of a query.
 #![expect(unsafe_code, reason = "hands out each row once")]
 
-use std::{fmt, iter::FusedIterator, ops::Range};
+use std::{fmt, iter::FusedIterator, mem, ops::Range};
 
 use super::{
     QueryData, QueryFilter,
     data::{At, Fetch, IN_RUN, SCATTERED},
     scope::Scope,
+    select::LoneWord,
     selection::{Selection, Shape, Span},
     walk::{fold_run, fold_span, take_patch, take_step},
 };
+use crate::change::{Patch, WORD};
 
 /// The items of a query, table by table and row by row.
 ///
@@ -23,7 +25,7 @@ pub struct QueryIter<'w, 's, D: QueryData, F: QueryFilter> {
     selection: Selection,
     /// The next span of the selection, or the next whole table.
     next: usize,
-    /// Invariant: while rows are left below, it is bound to the table of `rest`.
+    /// Invariant: while rows are left below, it is bound to their table.
     fetch: Option<D::Fetch<'w>>,
     /// What is left of the current span, after the rows at hand. If it is a run, it is open.
     rest: Span,
@@ -42,19 +44,30 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
 
     /// # Safety
     /// The access of `D` is ours for `'w`.
-    #[inline]
+    // Returned from a call, the iterator would stay in memory.
+    #[inline(always)]
     pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
-        Self {
+        let mut lone = LoneWord::default();
+        let mut this = Self {
             // SAFETY: the access is ours, and no item has been made yet.
-            selection: unsafe { scope.begin() },
+            selection: unsafe { scope.begin(Some(&mut lone)) },
             scope,
             next: 0,
             fetch: None,
             rest: Span::new(usize::MAX, Shape::Run, 0..0),
             row: 0,
             end: 0,
-            mask: 0,
+            mask: lone.mask,
+        };
+        if lone.mask != 0 {
+            // SAFETY: as above, and only a query that is alone gets a lone word.
+            unsafe {
+                this.fetch
+                    .insert(scope.bind(lone.place))
+                    .expect_scattered(1)
+            };
         }
+        this
     }
 
     /// Moves to the next span that has rows, and binds to its table.
@@ -92,17 +105,14 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
         Some(())
     }
 
-    /// Puts the rows at hand back, and returns all that is left of the current span.
+    /// Takes all that is left of the current span, or else the next one.
     #[inline(always)]
-    fn take_rest(&mut self) -> Span {
-        let mut rest = self.rest;
-        if self.row != self.end {
-            rest.start = self.row as u32;
-        } else if !Self::BY_TABLE && self.mask != 0 {
-            rest.start -= 1;
-            self.selection.patches_mut()[rest.start as usize].mask = self.mask;
-        }
-        rest
+    fn take_span(&mut self) -> Option<Span> {
+        let rest = self.rest;
+        self.rest.start = rest.end;
+        (rest.start != rest.end)
+            .then_some(rest)
+            .or_else(|| self.next_span())
     }
 }
 
@@ -155,23 +165,29 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
 
     #[inline]
     fn fold<B, Fold: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut fold: Fold) -> B {
-        // One loop serves the current span too, so that `fold` is not inlined again for it.
-        let mut next = Some(self.take_rest())
-            .filter(|rest| rest.start != rest.end)
-            .or_else(|| self.next_span());
-        while let Some(span) = next {
+        // One loop serves the rows at hand too, so that `fold` is not inlined again for them.
+        if self.row != self.end {
+            self.rest.start = self.row as u32;
+        }
+        let at_hand = [Patch::new(self.row / WORD, self.mask)];
+        loop {
+            let (span, patches) = if !Self::BY_TABLE && mem::take(&mut self.mask) != 0 {
+                (Span::new(0, Shape::Scattered, 0..1), &at_hand[..])
+            } else if let Some(span) = self.take_span() {
+                (span, self.selection.patches())
+            } else {
+                return folded;
+            };
             // SAFETY: both invariants, and each span is visited once.
             folded = unsafe {
                 let fetch = self.fetch.unwrap_unchecked();
                 if Self::BY_TABLE {
                     fold_run(fetch, span, folded, &mut fold)
                 } else {
-                    fold_span(fetch, span, self.selection.patches(), folded, &mut fold)
+                    fold_span(fetch, span, patches, folded, &mut fold)
                 }
             };
-            next = self.next_span();
         }
-        folded
     }
 }
 

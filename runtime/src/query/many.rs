@@ -3,7 +3,7 @@
 
 use std::{any::type_name, borrow::Borrow, fmt};
 
-use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, scope::Scope};
+use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, finder::Finder};
 use crate::entity::Entity;
 
 /// For each entity of a list, its item or the reason that it has none.
@@ -13,7 +13,7 @@ use crate::entity::Entity;
 #[must_use = "an iterator does nothing until it is consumed"]
 pub struct QueryManyIter<'w, 's, D: QueryData, F: QueryFilter, I> {
     /// Invariant: the access of `D` is ours for `'w`.
-    scope: Scope<'w, 's, D, F>,
+    finder: Finder<'w, 's, D, F>,
     entities: I,
 }
 
@@ -35,18 +35,18 @@ impl<'w, 's, D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     /// # Safety
     /// The access of `D` is ours for `'w`.
     #[inline]
-    pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>, entities: I) -> Self {
-        Self { scope, entities }
+    pub(super) unsafe fn new(finder: Finder<'w, 's, D, F>, entities: I) -> Self {
+        Self { finder, entities }
     }
 
     /// The answer for the next entity, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<Result<D::Item<'_>, QueryEntityError>> {
-        let scope: Scope<'_, '_, D, F> = self.scope;
+        let finder: Finder<'_, '_, D, F> = self.finder;
         // SAFETY: the invariant, and the item borrows `self`, so it is the only one.
         self.entities
             .next()
-            .map(|entity| unsafe { scope.get(*entity.borrow()) })
+            .map(|entity| unsafe { finder.get(*entity.borrow()) })
     }
 
     /// Skips the entities that do not exist or do not match.
@@ -66,11 +66,11 @@ impl<D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     /// The next item, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<D::Item<'_>> {
-        let scope: Scope<'_, '_, D, F> = self.0.scope;
+        let finder: Finder<'_, '_, D, F> = self.0.finder;
         // SAFETY: the invariant, and the item borrows `self`, so it is the only one.
         self.0
             .entities
-            .find_map(|entity| unsafe { scope.get(*entity.borrow()) }.ok())
+            .find_map(|entity| unsafe { finder.get(*entity.borrow()) }.ok())
     }
 }
 
@@ -102,7 +102,7 @@ impl<'w, D: ReadOnlyQueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>
         // SAFETY: the invariant, and read-only items may coexist.
         self.entities
             .next()
-            .map(|entity| unsafe { self.scope.get(*entity.borrow()) })
+            .map(|entity| unsafe { self.finder.get(*entity.borrow()) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

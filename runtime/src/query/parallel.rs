@@ -68,7 +68,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         visit: impl Fn(&mut T, D::Item<'w>) + Send + Sync,
     ) {
         // SAFETY: the invariant.
-        let (selection, mut next) = (unsafe { self.scope.begin() }, 0);
+        let (selection, mut next) = (unsafe { self.scope.begin(None) }, 0);
         let spans: Vec<Span> =
             iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
         let batches = split(&spans, selection.patches(), self.batch_size);
@@ -100,8 +100,8 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         if batches.len() <= 1 {
             return work();
         }
-        rayon::in_place_scope(|helpers| {
-            for _ in 1..rayon::current_num_threads().min(batches.len()) {
+        rayon_core::in_place_scope(|helpers| {
+            for _ in 1..rayon_core::current_num_threads().min(batches.len()) {
                 helpers.spawn(|_| work());
             }
             work();
@@ -113,7 +113,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
 fn split(spans: &[Span], patches: &[Patch], size: Option<usize>) -> Vec<RowList> {
     let size = size.unwrap_or_else(|| {
         let rows: usize = spans.iter().map(|span| span.len(patches)).sum();
-        rows.div_ceil(rayon::current_num_threads() * BATCHES_PER_THREAD)
+        rows.div_ceil(rayon_core::current_num_threads() * BATCHES_PER_THREAD)
     });
     let mut batches = Batches {
         lists: Vec::new(),

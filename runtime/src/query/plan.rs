@@ -165,12 +165,29 @@ impl Plan {
         &self.matches
     }
 
+    #[inline]
+    pub fn routes(&self) -> Routes<'_> {
+        Routes {
+            places: &self.places,
+            columns: &self.columns,
+        }
+    }
+}
+
+/// A plan's way from a table to its columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Routes<'s> {
+    places: &'s [u32],
+    columns: &'s [ColumnAddress],
+}
+
+impl<'s> Routes<'s> {
     /// The place of `table` among the matches.
     ///
     /// # Safety
     /// The plan has seen the table.
     #[inline]
-    pub unsafe fn place_of(&self, table: u32) -> Option<usize> {
+    pub unsafe fn place_of(self, table: u32) -> Option<usize> {
         // SAFETY: by the caller's word.
         let place = unsafe { *self.places.get_unchecked(table as usize) };
         (place != ABSENT).then_some(place as usize)
@@ -181,9 +198,9 @@ impl Plan {
     /// # Safety
     /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
     #[inline]
-    pub unsafe fn columns(&self, place: usize, terms: usize) -> &[ColumnAddress] {
-        debug_assert_eq!(terms, self.terms.len());
-        // SAFETY: (2), and the caller's word.
+    pub unsafe fn columns(self, place: usize, terms: usize) -> &'s [ColumnAddress] {
+        debug_assert!((place + 1) * terms <= self.columns.len());
+        // SAFETY: the plan's (2), and the caller's word.
         unsafe {
             self.columns
                 .get_unchecked(place * terms..place * terms + terms)

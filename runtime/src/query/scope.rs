@@ -4,14 +4,13 @@
 use std::marker::PhantomData;
 
 use super::{
-    Context, Invariant, QueryData, QueryEntityError, QueryFilter,
-    data::{At, Fetch, MATCHED, SCATTERED},
-    plan::Plan,
-    select,
+    Context, Invariant, QueryData, QueryFilter,
+    data::{Fetch, MATCHED},
+    plan::{Plan, Routes},
+    select::{self, LoneWord},
     selection::{Selection, Shape, Span},
 };
 use crate::{
-    entity::{Entity, NoSuchEntity},
     memory::{Hint, prefetch},
     storage::Table,
 };
@@ -95,12 +94,14 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         if let Some(later) = matches.get(place + 2) {
             prefetch(self.table(later.table));
             // SAFETY: there is such a match, and (1).
-            let columns = unsafe { self.plan.columns(place + 2, D::Fetch::TERMS) };
+            let columns = unsafe { self.plan.routes().columns(place + 2, D::Fetch::TERMS) };
             columns.iter().for_each(|column| prefetch(column.0));
         }
         // SAFETY: the table is that of the match.
-        let bound = (matches.get(place + 1))
-            .and_then(|next| unsafe { self.read_only().bind_to(next.table, place + 1) });
+        let bound = (matches.get(place + 1)).and_then(|next| unsafe {
+            self.read_only()
+                .bind_to(self.plan.routes(), next.table, place + 1)
+        });
         bound.inspect(|fetch| fetch.prefetch(Hint::Start));
     }
 
@@ -125,12 +126,17 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     }
 
     /// # Safety
-    /// `table` is the match at `place`.
+    /// `routes` are the plan's, and `table` is the match at `place`.
     #[inline(always)]
-    unsafe fn bind_to(&self, table: u32, place: usize) -> Option<D::Fetch<'w>> {
+    pub unsafe fn bind_to(
+        &self,
+        routes: Routes<'_>,
+        table: u32,
+        place: usize,
+    ) -> Option<D::Fetch<'w>> {
         // SAFETY: (1), and the caller's word.
         unsafe {
-            let columns = self.plan.columns(place, D::Fetch::TERMS);
+            let columns = routes.columns(place, D::Fetch::TERMS);
             D::Fetch::bind::<MATCHED>(self.context, self.table(table), columns)
         }
     }
@@ -140,23 +146,23 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     pub fn bind(&self, place: u32) -> D::Fetch<'w> {
         let table = self.plan.matches()[place as usize].table;
         // SAFETY: the table is that of the match.
-        unsafe { self.bind_to(table, place as usize) }
+        unsafe { self.bind_to(self.plan.routes(), table, place as usize) }
             .expect("a table with matching rows has their data")
     }
 
     /// Starts a pass over all rows, and selects them unless the query has whole tables. It makes room
     /// in the journals for the scattered ones, and gives back the history slots that earlier items had
-    /// reserved.
+    /// reserved. It does neither for rows that [`select`](select::select) puts in `lone`.
     ///
     /// # Safety
     /// The caller owns the access of `D`, and no item of the query is in use, unless it is read-only.
     #[inline]
-    pub unsafe fn begin(&self) -> Selection {
+    pub unsafe fn begin(&self, lone: Option<&mut LoneWord>) -> Selection {
         let selection = if Self::BY_TABLE {
             Selection::default()
         } else {
             // SAFETY: (1), (2), and the caller's word.
-            unsafe { select::select(self.plan, self.context) }
+            unsafe { select::select(self.plan, self.context, lone) }
         };
         if self.context.alone && (D::Fetch::KEEPS || D::Fetch::JOURNALS && !Self::BY_TABLE) {
             let (mut next, mut table, mut fetches) = (0, u32::MAX, 0);
@@ -191,52 +197,5 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         }
         // SAFETY: (1), (2), and the caller's word.
         !unsafe { select::any_passes(self.plan, self.context) }
-    }
-
-    /// The row of an entity that the query has, and the fetch for its table.
-    ///
-    /// # Safety
-    /// No item of this entity is in use, unless it is read-only.
-    #[inline(always)]
-    pub unsafe fn find(&self, entity: Entity) -> Result<(D::Fetch<'w>, At), QueryEntityError> {
-        let location = self.context.storage.directory.locate(entity);
-        let location = location.ok_or(QueryEntityError::NotSpawned(NoSuchEntity { entity }))?;
-        let mismatch = QueryEntityError::QueryDoesNotMatch(entity);
-        // SAFETY: by (1), the plan has seen every table.
-        let place = unsafe { self.plan.place_of(location.table) }.ok_or(mismatch)?;
-        let at = At {
-            row: location.row as usize,
-            entity: Some(entity),
-        };
-        // SAFETY: the place is the table's.
-        let fetch = unsafe { self.bind_to(location.table, place) };
-        let fetch = fetch.filter(|fetch| fetch.has(at)).ok_or(mismatch)?;
-        // SAFETY: (1), (2), and the caller's word.
-        let passes = F::BY_TABLE
-            || unsafe {
-                select::row_passes(&self.plan.matches()[place].test, self.context, location)
-            };
-        if passes {
-            Ok((fetch, at))
-        } else {
-            Err(mismatch)
-        }
-    }
-
-    /// Fetches the only item that will be in use.
-    ///
-    /// # Safety
-    /// The caller owns the access of `D` for as long as it uses the item, and no other item of
-    /// the query is in use, unless it is read-only.
-    #[inline(always)]
-    pub unsafe fn get(&self, entity: Entity) -> Result<D::Item<'w>, QueryEntityError> {
-        // SAFETY: by the caller's word, and `find` checked the row.
-        unsafe {
-            let (fetch, at) = self.find(entity)?;
-            if self.context.alone {
-                fetch.expect_scattered(1);
-            }
-            Ok(fetch.get::<SCATTERED>(at))
-        }
     }
 }

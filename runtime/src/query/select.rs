@@ -12,7 +12,7 @@ use search::Gathered;
 
 use super::{Context, condition::RowTest, plan::Plan, selection::Selection};
 use crate::{
-    change::{Kernel, Patch, Scan, WORD, run_scan},
+    change::{Kernel, Patch, Scan, WORD, newer_in_word, run_scan},
     entity::Location,
     tick::Stamp,
 };
@@ -20,15 +20,33 @@ use crate::{
 /// Up to this many rows, comparing every stamp is quicker than asking the summaries.
 const SMALL_TABLE: usize = 512;
 
-/// Selects the rows of all tables.
+/// Some of the first 64 rows of the match at `place`.
+#[derive(Default)]
+pub(crate) struct LoneWord {
+    pub place: u32,
+    pub mask: u64,
+}
+
+/// Selects the rows of all tables. If only one table of at most 64 rows can have any, and there is a
+/// `lone`, they go there instead: a list would cost more than visiting them.
 ///
 /// # Safety
 /// `plan` is up to date for `context`, and nobody writes the stamps that it tests: in any row if
 /// `context.alone`, or else in the rows that have the components that it asks for.
 #[inline]
-pub(crate) unsafe fn select(plan: &Plan, context: Context<'_>) -> Selection {
+pub(crate) unsafe fn select(
+    plan: &Plan,
+    context: Context<'_>,
+    lone: Option<&mut LoneWord>,
+) -> Selection {
     #[inline(never)]
-    fn run(scan: Selecting<'_>) -> Selection {
+    fn run(scan: &Selecting<'_>, lone: Option<&mut LoneWord>) -> Selection {
+        if let Some(lone) = lone
+            && let Some(mask) = scan.lone_word()
+        {
+            (lone.place, lone.mask) = (scan.first as u32, mask);
+            return Selection::default();
+        }
         run_scan(scan)
     }
 
@@ -36,11 +54,14 @@ pub(crate) unsafe fn select(plan: &Plan, context: Context<'_>) -> Selection {
     let first = (plan.matches().iter())
         .position(|found| unsafe { !is_untouched(&found.test, context.window.since) });
     first.map_or_else(Selection::default, |first| {
-        run(Selecting {
-            plan,
-            context,
-            first,
-        })
+        run(
+            &Selecting {
+                plan,
+                context,
+                first,
+            },
+            lone,
+        )
     })
 }
 
@@ -61,7 +82,27 @@ struct Selecting<'a> {
     first: usize,
 }
 
-impl Scan for Selecting<'_> {
+impl Selecting<'_> {
+    /// The rows that pass, if the first match has at most one word and no other was written.
+    #[inline(always)]
+    fn lone_word(&self) -> Option<u64> {
+        let (found, others) = self.plan.matches()[self.first..].split_first()?;
+        let rows = Rows::new(self.context, found.table);
+        // SAFETY: the plan is up to date.
+        let is_lone = rows.table.len() <= WORD
+            && rows.scans_exactly()
+            && (others.iter()).all(|other| unsafe { is_untouched(&other.test, rows.since()) });
+        is_lone.then(|| match found.test {
+            // SAFETY: the query is alone.
+            RowTest::Newer { column, signal } => {
+                newer_in_word(unsafe { rows.column(column).stamps(signal) }, rows.since())
+            }
+            ref test => rows.keep_compound(test, 0, rows.whole(0)),
+        })
+    }
+}
+
+impl Scan for &Selecting<'_> {
     type Output = Selection;
 
     #[inline(always)]

@@ -185,13 +185,6 @@ impl Selection {
         self.0.as_ref().map_or(&[], |buffers| &buffers.list.patches)
     }
 
-    #[inline(always)]
-    pub fn patches_mut(&mut self) -> &mut [Patch] {
-        self.0
-            .as_mut()
-            .map_or(&mut [], |buffers| &mut buffers.list.patches)
-    }
-
     /// The buffers, to add to.
     #[inline(always)]
     pub fn buffers(&mut self) -> &mut Buffers {

@@ -56,7 +56,7 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
     pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
         Self {
             // SAFETY: the access is ours, and no item has been made yet.
-            selection: unsafe { scope.begin() },
+            selection: unsafe { scope.begin(None) },
             scope,
             next: 0,
             span: Span::new(0, Shape::Run, 0..0),

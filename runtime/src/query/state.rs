@@ -135,14 +135,14 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     }
 
     /// Reads every item.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn iter<'w>(&mut self, world: &'w World) -> QueryIter<'w, '_, D::ReadOnly, F> {
         self.query(world).into_iter()
     }
 
     /// Visits every item.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn iter_mut<'w>(&mut self, world: &'w mut World) -> QueryIter<'w, '_, D, F> {
         self.query_mut(world).into_iter()

@@ -1,14 +1,14 @@
 //! Goes through the rows of one span, and loads memory ahead of them.
 #![expect(unsafe_code, reason = "fetches rows")]
 
-use std::ops::Range;
+use std::{hint::assert_unchecked, ops::Range};
 
 use super::{
     data::{At, Fetch, IN_RUN, SCATTERED},
     selection::{Shape, Span},
 };
 use crate::{
-    change::Patch,
+    change::{Patch, WORD},
     memory::{Hint, STREAM_BLOCK, STREAM_STEP},
 };
 
@@ -36,17 +36,24 @@ pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut Span) -> Range<us
 #[inline(always)]
 pub(super) fn take_patch<'w>(fetch: &impl Fetch<'w>, span: &mut Span, patches: &[Patch]) -> Patch {
     let index = span.start as usize;
-    let patch = patches[index];
     span.start += 1;
-    if span.shape == Shape::Dense {
+    let patch = patches[index];
+    prefetch_after(fetch, span.shape, patch, patches.get(index + LOOKAHEAD));
+    patch
+}
+
+#[inline(always)]
+fn prefetch_after<'w>(fetch: &impl Fetch<'w>, shape: Shape, patch: Patch, ahead: Option<&Patch>) {
+    if shape == Shape::Dense {
         if patch.base() >= FIRST_STREAMED_ROW {
             fetch.prefetch(Hint::Stream(patch.base()));
         }
-    } else if let Some(ahead) = patches.get(index + LOOKAHEAD) {
+    } else if let Some(ahead) = ahead {
         // If that patch is of another table, the hint is wasted and no more.
-        fetch.prefetch(Hint::Row(ahead.first_row()));
+        fetch.prefetch(Hint::Row(
+            ahead.base() + (ahead.mask | 1 << (WORD - 1)).trailing_zeros() as usize,
+        ));
     }
-    patch
 }
 
 /// Folds over the items of a run.
@@ -80,7 +87,7 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
 #[inline(always)]
 pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     fetch: F,
-    mut span: Span,
+    span: Span,
     patches: &[Patch],
     mut folded: B,
     fold: &mut impl FnMut(B, F::Item) -> B,
@@ -89,11 +96,16 @@ pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
         // SAFETY: the same contract.
         return unsafe { fold_run(fetch, span, folded, fold) };
     }
-    while span.start != span.end {
-        let mut patch = take_patch(&fetch, &mut span, patches);
+    let mut ahead = patches
+        .get(span.start as usize + LOOKAHEAD..)
+        .unwrap_or_default()
+        .iter();
+    for &(mut patch) in &patches[span.bounds()] {
+        prefetch_after(&fetch, span.shape, patch, ahead.next());
         loop {
             // SAFETY: by the caller's word, and no patch of a span is empty.
             folded = fold(folded, unsafe {
+                assert_unchecked(patch.mask != 0);
                 fetch.get::<SCATTERED>(At::row(patch.first_row()))
             });
             patch.mask &= patch.mask - 1;

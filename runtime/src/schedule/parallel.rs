@@ -19,7 +19,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rayon::Yield;
+use rayon_core::Yield;
 
 use self::board::Board;
 use super::{

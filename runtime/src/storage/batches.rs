@@ -1,31 +1,32 @@
-//! Edits of listed entities, which load the memory of later ones while they edit earlier ones.
+//! Edits of listed entities, which load the memory of several before they edit the first.
 
-use std::{any::TypeId, collections::VecDeque, mem};
+use std::any::TypeId;
 
 use super::{Parts, Storage, Visitor};
-use crate::{component::Component, entity::Entity, panics::FirstPanic, tick::Stamp};
+use crate::{
+    component::Component,
+    entity::{Entity, Location},
+    panics::FirstPanic,
+    tick::Stamp,
+};
 
-/// So many edits wait. An entity's slot is loaded as it joins them, and its rows halfway through.
-const WAITING: usize = 16;
+/// So many edits are taken at a time, and their cache misses overlap.
+const AT_ONCE: usize = 32;
 
-/// Starts loading an entity's place in the set of each sparse part or, with `values`, its value.
-struct InSets<'a> {
+/// Starts loading what `edits` will touch in the set of each sparse part.
+struct InSets<'a, V> {
     storage: &'a Storage,
-    entity: Entity,
-    values: bool,
+    edits: &'a [(Entity, V)],
 }
 
-impl Visitor for InSets<'_> {
+impl<V> Visitor for InSets<'_, V> {
     #[inline(always)]
     fn visit<T: Component>(&mut self) {
         if T::SPARSE
             && let Some(set) = self.storage.sparse.find(TypeId::of::<T>())
         {
-            if self.values {
-                set.prefetch_value::<T>(self.entity);
-            } else {
-                set.prefetch_place(self.entity);
-            }
+            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_place(entity));
+            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_value::<T>(entity));
         }
     }
 }
@@ -44,11 +45,11 @@ impl Storage {
     /// Returns how many of `entities` were alive.
     pub(crate) fn despawn_batch(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
         let edits = entities.map(|entity| (entity, ()));
-        (Flushing(self).0).edit_each::<(), _>(true, edits, |storage, entity, ()| {
+        (Flushing(self).0).edit_each::<(), _>(true, edits, |storage, entity, location, ()| {
             if storage.duties.any() {
-                storage.despawn_with_duties(entity)
+                storage.despawn_with_duties(entity, location);
             } else {
-                storage.despawn(entity)
+                storage.despawn_plainly(entity, location);
             }
         })
     }
@@ -59,12 +60,13 @@ impl Storage {
         edits: impl Iterator<Item = (Entity, P)>,
         now: Stamp,
     ) -> usize {
-        self.edit_each::<P, _>(P::ANY_IN_TABLE, edits, |storage, entity, parts| {
-            let location = storage.directory.locate(entity);
-            location
-                .map(|mut at| storage.insert(entity, &mut at, parts, now))
-                .is_some()
-        })
+        self.edit_each::<P, _>(
+            P::ANY_IN_TABLE,
+            edits,
+            |storage, entity, mut location, parts| {
+                storage.insert(entity, &mut location, parts, now);
+            },
+        )
     }
 
     /// Returns how many of `entities` were alive.
@@ -73,81 +75,78 @@ impl Storage {
         entities: impl Iterator<Item = Entity>,
     ) -> usize {
         let edits = entities.map(|entity| (entity, ()));
-        self.edit_each::<P, _>(P::ANY_IN_TABLE, edits, |storage, entity, ()| {
-            let location = storage.directory.locate(entity);
-            location
-                .map(|mut at| storage.remove::<P>(entity, &mut at))
-                .is_some()
-        })
+        self.edit_each::<P, _>(
+            P::ANY_IN_TABLE,
+            edits,
+            |storage, entity, mut location, ()| {
+                storage.remove::<P>(entity, &mut location);
+            },
+        )
     }
 
-    /// Makes each edit in order, and counts those that say `true`. After a panic it takes no more,
-    /// but makes those that it has taken.
+    /// Edits each entity that is alive, in order, and counts those. After a panic it takes no more
+    /// edits, but makes those that it has taken.
     #[inline]
     fn edit_each<P: Parts, V>(
         &mut self,
         moves_rows: bool,
         mut edits: impl Iterator<Item = (Entity, V)>,
-        mut edit: impl FnMut(&mut Self, Entity, V) -> bool,
+        mut edit: impl FnMut(&mut Self, Entity, Location, V),
     ) -> usize {
-        let (mut waiting, mut panic) = (VecDeque::new(), FirstPanic::default());
-        let (mut made, mut previous, mut has_more) = (0, 0, true);
-        // How long the queue may be. The processor loads neighbours ahead by itself, so they do not wait.
-        let mut room = 0;
+        let (mut taken, mut panic, mut made) = (Vec::new(), FirstPanic::default(), 0);
         loop {
-            let (entity, value) = if waiting.len() > room {
-                waiting.pop_front().expect("it is not empty")
-            } else if !has_more {
+            panic.catch(|| taken.extend(edits.by_ref().take(AT_ONCE)));
+            let is_last = taken.len() < AT_ONCE;
+            self.prefetch::<P, V>(&taken, moves_rows);
+            let mut left = taken.drain(..);
+            while left.len() != 0 {
+                made += panic
+                    .catch(|| self.edit_all(&mut left, &mut edit))
+                    .unwrap_or(0);
+            }
+            if is_last || panic.happened() {
                 break;
-            } else if let Some(Some((entity, value))) = panic.catch(|| edits.next()) {
-                let distance = mem::replace(&mut previous, entity.index()).abs_diff(entity.index());
-                room = if distance > 1 {
-                    WAITING
-                } else {
-                    room.saturating_sub(1)
-                };
-                if room == 0 && waiting.is_empty() {
-                    (entity, value)
-                } else {
-                    waiting.push_back((entity, value));
-                    self.prefetch_slots::<P>(entity);
-                    if let Some(place) = waiting.len().checked_sub(WAITING / 2) {
-                        self.prefetch_rows::<P>(waiting[place].0, moves_rows);
-                    }
-                    continue;
-                }
-            } else {
-                (has_more, room) = (false, 0);
-                continue;
-            };
-            match panic.catch(|| edit(self, entity, value)) {
-                Some(was_made) => made += usize::from(was_made),
-                None => (has_more, room) = (false, 0),
             }
         }
         panic.resume();
         made
     }
 
-    #[inline(always)]
-    fn prefetch_slots<P: Parts>(&self, entity: Entity) {
-        self.directory.prefetch(entity.index() as u32);
-        P::visit(&mut InSets {
-            storage: self,
-            entity,
-            values: false,
-        });
+    /// Apart, so that the loop has the registers to itself.
+    #[inline(never)]
+    fn edit_all<V>(
+        &mut self,
+        edits: &mut impl Iterator<Item = (Entity, V)>,
+        edit: &mut impl FnMut(&mut Self, Entity, Location, V),
+    ) -> usize {
+        let mut made = 0;
+        for (entity, value) in edits {
+            if let Some(location) = self.directory.locate(entity) {
+                edit(self, entity, location, value);
+                made += 1;
+            }
+        }
+        made
     }
 
-    #[inline(always)]
-    fn prefetch_rows<P: Parts>(&self, entity: Entity, moves_rows: bool) {
+    #[inline]
+    fn prefetch<P: Parts, V>(&self, edits: &[(Entity, V)], moves_rows: bool) {
+        let [(first, _), .., (last, _)] = edits else {
+            return;
+        };
+        // The processor loads neighbours ahead by itself.
+        if first.index().abs_diff(last.index()) < edits.len() {
+            return;
+        }
+        let entities = || edits.iter().map(|&(entity, _)| entity);
+        entities().for_each(|entity| self.directory.prefetch(entity.index() as u32));
         P::visit(&mut InSets {
             storage: self,
-            entity,
-            values: true,
+            edits,
         });
-        if moves_rows && let Some(at) = self.directory.locate(entity) {
-            self.tables[at.table].prefetch_row(at.row as usize);
+        if moves_rows {
+            let locations = entities().filter_map(|entity| self.directory.locate(entity));
+            locations.for_each(|at| self.tables[at.table].prefetch_row(at.row as usize));
         }
     }
 }

@@ -208,17 +208,17 @@ impl Column {
     #[inline(always)]
     pub unsafe fn push_unstamped<T: Component>(&mut self, value: T, owner: usize, now: Stamp) {
         debug_assert!(self.len < self.capacity);
-        let fresh = FieldsHeader::new(owner as u32, now);
+        let (row, fresh) = (self.len, FieldsHeader::new(owner as u32, now));
         // SAFETY: by the caller's word, and (2).
         unsafe {
-            self.first_value::<T>().add(self.len).write(value);
+            self.first_value::<T>().add(row).write(value);
             match T::Tracking::KEEPS {
                 Keeps::Nothing => {}
-                Keeps::Values => self.header_at(self.len).write(fresh.header),
-                Keeps::Fields => self.header_at(self.len).cast::<FieldsHeader>().write(fresh),
+                Keeps::Values => self.header_at(row).write(fresh.header),
+                Keeps::Fields => self.header_at(row).cast::<FieldsHeader>().write(fresh),
             }
         }
-        self.len += 1;
+        self.len = row + 1;
     }
 
     /// Takes in the values that were written just past the end, one for each of `owners`, as added
@@ -270,10 +270,11 @@ impl Column {
     /// `T` is the column's type, and there is room.
     #[inline(always)]
     pub unsafe fn push<T: Component>(&mut self, value: T, owner: usize, now: Stamp) {
+        let row = self.len;
         // SAFETY: the same contract, and the new row is allocated.
         unsafe {
-            self.stamp_typed::<T>(Signal::Added, self.len, now);
-            self.stamp_typed::<T>(Signal::Changed, self.len, now);
+            self.stamp_typed::<T>(Signal::Added, row, now);
+            self.stamp_typed::<T>(Signal::Changed, row, now);
             self.push_unstamped(value, owner, now);
         }
     }

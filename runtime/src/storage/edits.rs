@@ -26,13 +26,21 @@ impl Storage {
     }
 
     /// Returns whether the entity was alive.
+    #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
-        if self.duties.any() {
-            return self.despawn_one_with_duties(entity);
-        }
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
+        if self.duties.any() {
+            self.despawn_one_with_duties(entity, location);
+        } else {
+            self.despawn_plainly(entity, location);
+        }
+        true
+    }
+
+    /// Despawns the entity at `location`, in a world without duties.
+    pub(super) fn despawn_plainly(&mut self, entity: Entity, location: Location) {
         let (table, row) = (
             &mut self.tables.all_mut()[location.table as usize],
             location.row as usize,
@@ -53,7 +61,6 @@ impl Storage {
             // SAFETY: these sets and columns were evicted just now.
             unsafe { self.sparse.drop_evicted(table.columns.iter_mut()) };
         }
-        true
     }
 
     /// Inserts into the entity at `location`, and keeps `location` up to date.
@@ -65,14 +72,15 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        if self.duties.has(Duties::NOTING_INSERTS) {
-            self.route_and_note_insert::<P>(entity, *location);
-        }
-        let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED {
+        let is_noted = self.duties.has(Duties::NOTING_INSERTS);
+        let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
             let route = self.route::<P>(location.table, Direction::Insert);
+            if is_noted {
+                self.note_insert(route, entity, *location);
+            }
             let (edge, tables) = self.tables.edge(route);
             if P::ANY_IN_TABLE && edge.target != location.table {
-                *location = move_row_whole(&mut self.directory, tables, edge, *location);
+                *location = move_row_evicting(&mut self.directory, tables, edge, *location, false);
             }
             (&edge.slots[..], tables)
         } else {
@@ -102,11 +110,6 @@ impl Storage {
     }
 
     #[cold]
-    fn route_and_note_insert<P: Parts>(&mut self, entity: Entity, location: Location) {
-        let route = self.route::<P>(location.table, Direction::Insert);
-        self.note_insert(route, entity, location);
-    }
-
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
         self.note_traffic(route, location.table);
         let (edge, tables) = self.tables.edge(route);
@@ -156,7 +159,12 @@ impl Storage {
         }
         if P::ANY_SPARSE {
             P::visit(&mut Discarder {
-                table: &mut self.tables.all_mut()[location.table as usize],
+                // SAFETY: the entity is in this table.
+                table: unsafe {
+                    self.tables
+                        .all_mut()
+                        .get_unchecked_mut(location.table as usize)
+                },
                 sparse: &mut self.sparse,
                 entity,
                 row: location.row as usize,
@@ -242,26 +250,6 @@ fn prefetch_next_mover(directory: &Directory, table: &Table) {
     }
 }
 
-/// [`move_row`] along an insert edge, which leaves nothing behind.
-fn move_row_whole(
-    directory: &mut Directory,
-    tables: &mut [Table],
-    edge: &Edge,
-    from: Location,
-) -> Location {
-    // SAFETY: the edge's moves are of its tables.
-    unsafe {
-        move_row(
-            directory,
-            tables,
-            from,
-            edge.target,
-            &edge.moves,
-            |_, _| unreachable!(),
-        )
-    }
-}
-
 /// [`move_row`], which evicts the values that it leaves behind.
 fn move_row_evicting(
     directory: &mut Directory,
@@ -270,7 +258,7 @@ fn move_row_evicting(
     from: Location,
     keep: bool,
 ) -> Location {
-    // SAFETY: `move_row` gives only rows that exist, and the edge's moves are of its tables.
+    // SAFETY: `move_row` gives only rows that exist, and the edge is from the row's table.
     unsafe {
         move_row(
             directory,

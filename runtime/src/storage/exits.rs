@@ -64,15 +64,12 @@ impl Exit<'_> {
 
 impl Storage {
     #[inline(never)]
-    pub(super) fn despawn_one_with_duties(&mut self, entity: Entity) -> bool {
-        Flushing(self).0.despawn_with_duties(entity)
+    pub(super) fn despawn_one_with_duties(&mut self, entity: Entity, location: Location) {
+        Flushing(self).0.despawn_with_duties(entity, location);
     }
 
     /// The caller must flush the outbox.
-    pub(super) fn despawn_with_duties(&mut self, entity: Entity) -> bool {
-        let Some(location) = self.directory.locate(entity) else {
-            return false;
-        };
+    pub(super) fn despawn_with_duties(&mut self, entity: Entity, location: Location) {
         let (table, row) = (
             &mut self.tables.all_mut()[location.table as usize],
             location.row as usize,
@@ -95,7 +92,6 @@ impl Storage {
             .for_each(|column| exit.leave(column, row));
         // SAFETY: the entity has just left all of these.
         unsafe { exit.finish(&mut self.sparse, table.columns.iter_mut()) };
-        true
     }
 
     /// Removes along the edge `route`, which is from the entity's table.

@@ -3,14 +3,14 @@
 
 use std::{
     any::TypeId,
+    hint::assert_unchecked,
     ops::{Index, IndexMut},
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
 
 use super::{Column, ColumnType, tables::ABSENT};
 use crate::{
-    component::Component, entity::Entity, history::Ledgers, memory, tick::Stamp,
-    type_map::TypePlaces,
+    component::Component, entity::Entity, history::Ledgers, memory, panics::FirstPanic,
+    tick::Stamp, type_map::TypePlaces,
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
@@ -110,13 +110,17 @@ impl SparseSet {
     /// row from the column.
     #[inline(always)]
     pub(super) fn unlink(&mut self, entity: Entity) -> (&mut Column, usize) {
-        let row = self.rows[entity.index()];
-        // The last entity is known before the row is, so the two cache misses overlap.
-        let last = self.entities[self.entities.len().wrapping_sub(1)];
-        self.entities.swap_remove(row as usize);
-        self.rows[last.index()] = row;
-        self.rows[entity.index()] = ABSENT;
-        (&mut self.column, row as usize)
+        let row = self.row_of(entity).expect("the entity has a value");
+        // SAFETY: by (2) the set has that row, so it has a last entity, whose index is within `rows`.
+        unsafe {
+            assert_unchecked(row < self.entities.len());
+            // The last entity is known before the row is, so the two cache misses overlap.
+            let (last, rows) = (self.entities[self.entities.len() - 1], &mut self.rows[..]);
+            self.entities.swap_remove(row);
+            *rows.get_unchecked_mut(last.index()) = row as u32;
+            rows[entity.index()] = ABSENT;
+        }
+        (&mut self.column, row)
     }
 
     /// Removes the value of an entity that has one, as [`Column::evict`] does.
@@ -223,19 +227,15 @@ impl SparseSets {
         &mut self,
         columns: impl Iterator<Item = &'c mut Column>,
     ) {
-        let mut outcome = Ok(());
-        let mut drop_one = |column: &mut Column| {
-            // SAFETY: by the caller's word.
-            let dropped = catch_unwind(AssertUnwindSafe(|| unsafe { column.drop_evicted() }));
-            if outcome.is_ok() {
-                outcome = dropped;
-            }
-        };
+        let mut panic = FirstPanic::default();
+        // SAFETY: by the caller's word.
+        let mut drop_one =
+            |column: &mut Column| _ = panic.catch(|| unsafe { column.drop_evicted() });
         self.evicted
             .drain(..)
             .for_each(|set| drop_one(&mut self.sets[set as usize].column));
         columns.for_each(drop_one);
-        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        panic.resume();
     }
 
     pub(super) fn shrink_to_fit(&mut self) {

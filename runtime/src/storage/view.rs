@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "makes references into columns")]
 
 use std::{
+    hint::assert_unchecked,
     ops::Range,
     ptr, slice,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
@@ -129,7 +130,19 @@ impl<'w, T: Component> View<'w, T> {
     pub(crate) unsafe fn get(&self, row: usize) -> &'w T {
         debug_assert!(row < self.column.len());
         // SAFETY: by the caller's word.
-        unsafe { &*self.values.add(row) }
+        unsafe { &*self.value_at(row) }
+    }
+
+    /// # Safety
+    /// The column has `row`.
+    #[inline(always)]
+    unsafe fn value_at(&self, row: usize) -> *mut T {
+        // SAFETY: by the caller's word, and a buffer's start is never null. Without the hint, a `for` loop
+        // tests that for each row, to tell the item from `None`.
+        unsafe {
+            assert_unchecked(!self.values.is_null());
+            self.values.add(row)
+        }
     }
 
     /// # Safety
@@ -313,7 +326,7 @@ impl<'w, T: Component> View<'w, T> {
                 keeper,
                 now: self.window.now,
             };
-            Mut::new(&mut *self.values.add(row), site)
+            Mut::new(&mut *self.value_at(row), site)
         }
     }
 
@@ -335,7 +348,7 @@ impl<'w, T: Component> View<'w, T> {
         // SAFETY: by the caller's word.
         unsafe {
             Mut::new(
-                &mut *self.values.add(row),
+                &mut *self.value_at(row),
                 Site {
                     was: self.unseen(row),
                     changed,

@@ -62,7 +62,7 @@ pub(crate) fn current_num_threads() -> usize {
     2
 }
 
-pub(crate) fn yield_now() -> Option<rayon::Yield> {
+pub(crate) fn yield_now() -> Option<rayon_core::Yield> {
     None
 }
 

@@ -111,7 +111,7 @@ fn a_drop_that_panics_loses_no_edit_that_was_taken() {
     let entities: Vec<_> = world.spawn_batch((0..200).map(Fuse)).collect();
     let mut listed = entities.into_iter().step_by(2);
     assert!(catch(|| world.despawn_batch(listed.by_ref())).is_err());
-    assert!(listed.len() >= 100 - 3 - 16);
+    assert!(listed.len() >= 100 - 32);
 
     world.despawn_batch(listed);
     let mut left = world.query::<&Fuse>();

@@ -120,26 +120,27 @@ impl Column {
                 }
             }
             target.len = end + 1;
-            self.shorten::<T>(row);
-            ptr::copy(values.add(self.len), values.add(row), 1);
+            let last = self.shorten::<T>(row);
+            ptr::copy(values.add(last), values.add(row), 1);
         }
     }
 
-    /// Removes the last row, and moves all but its value to `row`.
+    /// Removes the last row, moves all but its value to `row`, and returns its number.
     ///
     /// # Safety
     /// `T` is the column's type, `row < len`, and the caller does the same to the value.
     #[inline(always)]
-    unsafe fn shorten<T: Component>(&mut self, row: usize) {
+    unsafe fn shorten<T: Component>(&mut self, row: usize) -> usize {
         debug_assert!(row < self.len);
-        self.len -= 1;
+        let last = self.len - 1;
+        self.len = last;
         // SAFETY: (3), (4), and the caller's word.
         unsafe {
-            copy_header::<T>((&self.headers, self.len), (&self.headers, row));
+            copy_header::<T>((&self.headers, last), (&self.headers, row));
             for signal in [Signal::Added, Signal::Changed] {
                 if T::Tracking::MODE != Mode::Untracked {
                     let stamps = self.first_stamp(signal);
-                    let moved = *stamps.add(self.len);
+                    let moved = *stamps.add(last);
                     stamps.add(row).write(moved);
                     if T::Tracking::MODE != Mode::Rows {
                         self.summaries[signal as usize].refill(row, moved);
@@ -147,6 +148,7 @@ impl Column {
                 }
             }
         }
+        last
     }
 
     /// Removes `row`, and moves the last row into its place. No user code runs: the value waits
@@ -168,11 +170,11 @@ impl Column {
         self.prefetch_row_as::<T>(row);
         // SAFETY: both rows were live, and two different rows do not overlap.
         unsafe {
-            self.shorten::<T>(row);
-            let [last, hole] = [self.len, row].map(|row| self.first_value::<T>().add(row));
+            let (values, end) = (self.first_value::<T>(), self.shorten::<T>(row));
+            let [last, hole] = [end, row].map(|row| values.add(row));
             if !keep && !mem::needs_drop::<T>() {
                 ptr::copy(last, hole, 1);
-            } else if row != self.len {
+            } else if row != end {
                 ptr::swap_nonoverlapping(last, hole, 1);
             }
         }
