@@ -392,7 +392,9 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
 
     #[inline(always)]
     fn prefetch(&self, hint: Hint) {
-        if !T::SPARSE && U::USAGE != Usage::Presence {
+        if let Some((_, entities)) = self.sparse.filter(|_| T::SPARSE) {
+            hint.apply(entities.as_ptr());
+        } else if U::USAGE != Usage::Presence {
             self.view.prefetch(hint, U::USAGE == Usage::Write);
         }
     }

@@ -60,12 +60,16 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
             mask: lone.mask,
         };
         if lone.mask != 0 {
+            let fetch = this.fetch.insert(scope.bind(lone.place));
             // SAFETY: as above, and only a query that is alone gets a lone word.
             unsafe {
-                this.fetch
-                    .insert(scope.bind(lone.place))
-                    .expect_scattered(1)
-            };
+                fetch.expect_scattered(1);
+                if lone.mask & lone.mask.wrapping_add(1) == 0 {
+                    (this.end, this.mask) = (lone.mask.trailing_ones() as usize, 0);
+                    this.rest = Span::new(lone.place as usize, Shape::Run, this.end..this.end);
+                    fetch.open(0..this.end);
+                }
+            }
         }
         this
     }

@@ -168,6 +168,10 @@ impl Plan {
     #[inline]
     pub fn routes(&self) -> Routes<'_> {
         Routes {
+            only: match self.matches[..] {
+                [Match { table, .. }] => Some(table),
+                _ => None,
+            },
             places: &self.places,
             columns: &self.columns,
         }
@@ -177,6 +181,8 @@ impl Plan {
 /// A plan's way from a table to its columns.
 #[derive(Clone, Copy)]
 pub(crate) struct Routes<'s> {
+    /// The table of a plan that has one match.
+    only: Option<u32>,
     places: &'s [u32],
     columns: &'s [ColumnAddress],
 }
@@ -188,6 +194,10 @@ impl<'s> Routes<'s> {
     /// The plan has seen the table.
     #[inline]
     pub unsafe fn place_of(self, table: u32) -> Option<usize> {
+        // Predicting this branch lets the columns be loaded before the table's number has arrived.
+        if let Some(only) = self.only {
+            return (table == only).then_some(0);
+        }
         // SAFETY: by the caller's word.
         let place = unsafe { *self.places.get_unchecked(table as usize) };
         (place != ABSENT).then_some(place as usize)

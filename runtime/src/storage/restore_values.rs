@@ -27,8 +27,6 @@ struct Holders<'a> {
     sparse: &'a mut SparseSets,
     id: TypeId,
     set: Option<u32>,
-    /// That of the last node, or one with no table.
-    last: Holder,
 }
 
 /// A row of a table, or of the sparse set if the type has one.
@@ -41,7 +39,7 @@ struct Holder {
 
 impl Holders<'_> {
     #[inline(always)]
-    fn find(&mut self, node: Node) -> Option<Holder> {
+    fn find(&self, node: Node) -> Option<Holder> {
         let (entity, at) = self.directory.occupant(node.header.owner)?;
         if let Some(set) = self.set {
             let row = self.sparse[set].row_of(entity)? as u32;
@@ -50,13 +48,10 @@ impl Holders<'_> {
                 ..Holder::default()
             });
         }
-        if self.last.table != at.table {
-            let column = self.tables[at.table].column_of(self.id)? as u32;
-            (self.last.table, self.last.column) = (at.table, column);
-        }
         Some(Holder {
+            table: at.table,
+            column: self.tables[at.table].column_of(self.id)? as u32,
             row: at.row,
-            ..self.last
         })
     }
 
@@ -136,10 +131,6 @@ impl Storage {
                     tables,
                     sparse,
                     id: kind,
-                    last: Holder {
-                        table: u32::MAX,
-                        ..Holder::default()
-                    },
                 };
                 holders.restore_all(lane, field, slots, now);
             }

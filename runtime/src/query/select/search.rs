@@ -181,10 +181,12 @@ impl Rows<'_> {
             let rows = newer
                 .iter()
                 .flat_map(|&patch| Bits(patch.mask).map(move |bit| patch.base() + bit));
-            let directory = &self.context.storage.directory;
-            let mut locations: Vec<_> = rows
-                .filter_map(|row| directory.locate(members[row]))
-                .collect();
+            // Two short loops overlap more cache misses than one long one.
+            let mut entities = Vec::with_capacity(count);
+            rows.for_each(|row| entities.push(members[row]));
+            let locator = self.context.storage.directory.locator();
+            let locate = |entity| locator.locate(entity);
+            let mut locations: Vec<_> = entities.into_iter().filter_map(locate).collect();
             locations.sort_unstable();
             SparseChanges::Few(locations)
         };
