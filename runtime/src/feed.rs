@@ -3,16 +3,14 @@
 //! It needs only `&World`, adds nothing to a write, and takes time that grows with the changes and
 //! with the number of the type's tables. Writes and gains are found by their stamps. Losses leave no
 //! stamp, so edits report them to an inbox.
-#![expect(unsafe_code, reason = "reads the stamps and values of columns")]
 
 use std::{any::TypeId, marker::PhantomData};
 
 use crate::{
-    change::{Bits, Signal, Summary, WORD},
+    change::{Signal, Summary},
     component::Tracked,
     entity::Entity,
-    memory::prefetch,
-    storage::{Column, Edit, InboxId},
+    storage::{Edit, InboxId},
     sync::{
         AtomicBool, AtomicU64,
         Ordering::{Acquire, Relaxed, Release},
@@ -27,9 +25,6 @@ const LEAST_ROOM: usize = 1024;
 
 /// Rows come so many at a time, so that a reader can overlap their cache misses.
 pub(crate) const BATCH: usize = 64;
-
-/// How many rows are found ahead of the one that is shown.
-const LOOKAHEAD: usize = 16;
 
 /// No count of deliveries is this, so a feed that has it has news.
 const UNREAD: u64 = u64::MAX;
@@ -71,23 +66,10 @@ impl<T: Tracked> Feed<T> {
         }
     }
 
-    /// Shows each column of `T`, with the entities of its rows.
-    #[inline]
-    fn for_each_column<'w>(world: &'w World, mut visit: impl FnMut(&'w Column, &'w [Entity])) {
-        let (storage, id) = (&world.storage, TypeId::of::<T>());
-        if !T::SPARSE {
-            for (table, column) in storage.tables.with_column(id) {
-                visit(column, table.entities());
-            }
-        } else if let Some(set) = storage.sparse.find(id) {
-            visit(set.column(), set.entities());
-        }
-    }
-
     /// Shows the summary of the writes to each column of `T`.
     #[inline]
     pub fn for_each_summary(world: &World, mut visit: impl FnMut(&Summary)) {
-        Self::for_each_column(world, |column, _| visit(column.summary(Signal::Changed)));
+        world.for_each_column::<T>(|column, _| visit(column.summary(Signal::Changed)));
     }
 
     /// No `T` is newer than this.
@@ -109,7 +91,7 @@ impl<T: Tracked> Feed<T> {
     /// Shows the rows written since the last `read`, unsorted, and leaves them unread.
     #[inline]
     pub fn peek<'w>(&self, world: &'w World, visit: impl FnMut(Entity, &'w T)) {
-        Self::for_each_newer(world, world.stamp_of(self.seen.load(Relaxed)), visit);
+        world.for_each_newer(world.stamp_of(self.seen.load(Relaxed)), visit);
     }
 
     /// Tells all that has changed since the last call, unsorted. The first call starts with
@@ -121,7 +103,7 @@ impl<T: Tracked> Feed<T> {
     pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'_, 'w, T>)) {
         let inboxes = &world.storage.observers.inboxes;
         let mut rows = 0;
-        Self::for_each_column(world, |column, _| rows += column.len());
+        world.for_each_column::<T>(|column, _| rows += column.len());
         let edited = inboxes.take(&self.inbox, rows.max(LEAST_ROOM));
         let interrupted = self.interrupted.load(Relaxed);
         self.interrupted.store(true, Relaxed);
@@ -145,7 +127,7 @@ impl<T: Tracked> Feed<T> {
         for entity in edited {
             add(entity, world.get(entity));
         }
-        Self::for_each_newer(world, since, |entity, value| add(entity, Some(value)));
+        world.for_each_newer(since, |entity, value| add(entity, Some(value)));
         tell(News::Rows(&mut batch[..len]));
 
         let closed = world.clock().close(Self::latest(world));
@@ -153,49 +135,6 @@ impl<T: Tracked> Feed<T> {
         self.seen
             .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
         self.heard.store(inboxes.deliveries(), Release);
-    }
-
-    #[inline]
-    fn for_each_newer<'w>(world: &'w World, since: Stamp, mut visit: impl FnMut(Entity, &'w T)) {
-        Self::for_each_newer_row(world, since, |column, row, entity| {
-            // SAFETY: the column is of `T` and has the row, and `&World` keeps its writers away.
-            visit(entity, unsafe { &*column.first_value::<T>().add(row) });
-        });
-    }
-
-    /// Shows each row of `T` that is stamped after `since`, unsorted and perhaps twice.
-    #[inline]
-    pub fn for_each_newer_row<'w>(
-        world: &'w World,
-        since: Stamp,
-        mut visit: impl FnMut(&'w Column, usize, Entity),
-    ) {
-        Self::for_each_column(world, |column, entities| {
-            let summary = column.summary(Signal::Changed);
-            if summary.latest() <= since {
-                return;
-            }
-            // The rows wait in a ring while their entities and values are loaded.
-            let (mut waiting, mut found) = ([0; LOOKAHEAD], 0);
-            let add = |word, mask| {
-                for row in Bits(mask).map(|bit| word * WORD + bit) {
-                    prefetch(entities.as_ptr().wrapping_add(row));
-                    prefetch(column.first_value::<T>().wrapping_add(row));
-                    let due =
-                        std::mem::replace(&mut waiting[found % LOOKAHEAD], row as u32) as usize;
-                    if found >= LOOKAHEAD {
-                        visit(column, due, entities[due]);
-                    }
-                    found += 1;
-                }
-            };
-            // SAFETY: `&World` keeps the column's writers away.
-            unsafe { summary.for_each_newer(column.stamps(Signal::Changed), since, add) };
-            for place in found.saturating_sub(LOOKAHEAD)..found {
-                let due = waiting[place % LOOKAHEAD] as usize;
-                visit(column, due, entities[due]);
-            }
-        });
     }
 }
 

@@ -48,7 +48,6 @@ use self::tally::Tally;
 use crate::{
     change::RowSorter,
     component::Component,
-    storage::{Column, Resting},
     tick::Tick,
     type_map::TypeMap,
     world::{FromWorld, World, WorldId},
@@ -69,22 +68,13 @@ pub struct Inspector {
     _inspection: Arc<()>,
 }
 
-#[expect(
-    unsafe_code,
-    reason = "turns a borrow of the world into one of its columns"
-)]
-fn resting_columns(world: &World) -> impl Iterator<Item = (Resting<'_>, &[Column])> {
-    // SAFETY: the inspector's `&World` is the user's, which keeps all writers away.
-    unsafe { world.storage.resting_columns() }
-}
-
 impl Inspector {
     /// Starts the first frame. What was written or spawned before now does not count, so make the
     /// inspector once the world is set up.
     #[must_use]
     pub fn new(world: &mut World) -> Self {
         let mut tallies = TypeMap::default();
-        for (column, _) in resting_columns(world) {
+        for (column, _) in world.resting_columns() {
             let id = column.column().id();
             let new = || Tally::new(column.column().ty(), world.storage.moves_of(id));
             tallies.entry(id).or_insert_with(new);
@@ -108,7 +98,7 @@ impl Inspector {
     pub fn sample(&mut self, world: &World) {
         self.check(world);
         let since = world.stamp_of(self.seen);
-        for (column, _) in resting_columns(world) {
+        for (column, _) in world.resting_columns() {
             let ty = column.column().ty();
             let tally = self.tallies.entry(ty.key().id);
             let tally = tally.or_insert_with(|| Tally::new(ty, 0));

@@ -36,7 +36,6 @@ mod index;
 pub mod inspect;
 mod memory;
 mod messages;
-mod once_map;
 mod panics;
 mod query;
 mod reclaim;

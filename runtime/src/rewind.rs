@@ -175,15 +175,11 @@ impl World {
 
     /// The memory that history holds, without what the kept values own on the heap.
     #[must_use]
-    #[expect(unsafe_code, reason = "reads the sizes of history pages")]
     pub fn history_bytes(&self) -> usize {
         let Some(cache) = self.get_resource::<PastCache>() else {
             return 0;
         };
-        // SAFETY: `&self` keeps writers away.
-        let lanes: usize = unsafe { self.storage.ledgers.lanes() }
-            .map(|lane| lane.bytes())
-            .sum();
+        let lanes: usize = self.history_lanes().map(|lane| lane.bytes()).sum();
         lanes + self.storage.undo.bytes() + self.storage.directory.trail().bytes() + cache.bytes()
     }
 }

@@ -15,6 +15,6 @@ pub(crate) use function::SystemFunction;
 pub use function::{In, IntoSystem, SystemInput};
 pub(crate) use instance::System;
 pub use param::{ParamState, ReadOnlySystemParam, SystemParam, compose};
-pub(crate) use param::{Run, Unavailable};
+pub(crate) use param::{Run, Unavailable, own};
 pub use params::{Local, ParamSet, RemovedComponents, RemovedIter, Res, ResMut, Single};
 pub use registry::SystemId;

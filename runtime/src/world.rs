@@ -7,6 +7,8 @@
 mod debug;
 mod entity_ref;
 mod followers;
+mod once_map;
+mod reading;
 mod resources;
 
 use std::{
@@ -18,6 +20,7 @@ use std::{
 };
 
 pub use entity_ref::{EntityRef, EntityWorldMut};
+use once_map::OnceMap;
 pub use resources::FromWorld;
 
 use crate::{
@@ -25,7 +28,6 @@ use crate::{
     change::Mut,
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
-    once_map::OnceMap,
     simulation::FrameStart,
     storage::{Storage, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},

@@ -74,7 +74,7 @@ fn one_by_one(stamps: &[Stamp], since: Stamp) -> u64 {
 struct Portable;
 
 impl Kernel for Portable {
-    #[inline(always)]
+    #[inline]
     fn newer_in_full(self, stamps: &[Stamp; WORD], since: Stamp) -> u64 {
         /// Multiplying by this gathers the low bits of eight bytes in the top byte.
         const GATHER: u64 = 0x0102_0408_1020_4080;

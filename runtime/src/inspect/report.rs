@@ -15,7 +15,7 @@ pub struct Report {
 impl Report {
     pub(super) fn new(world: &World, tallies: &TypeMap<Tally>, frames: u64) -> Self {
         let (mut columns, mut unsampled) = (TypeMap::<Vec<_>>::default(), TypeMap::default());
-        for (resting, table) in super::resting_columns(world) {
+        for (resting, table) in world.resting_columns() {
             let column = resting.column();
             columns
                 .entry(column.id())

@@ -93,9 +93,10 @@ impl Selecting<'_> {
             && rows.scans_exactly()
             && (others.iter()).all(|other| unsafe { is_untouched(&other.test, rows.since()) });
         is_lone.then(|| match found.test {
-            // SAFETY: the query is alone.
             RowTest::Newer { column, signal } => {
-                newer_in_word(unsafe { rows.column(column).stamps(signal) }, rows.since())
+                // SAFETY: the query is alone.
+                let stamps = unsafe { rows.column(column).stamps(signal) };
+                newer_in_word(stamps, rows.since())
             }
             ref test => rows.keep_compound(test, 0, rows.whole(0)),
         })

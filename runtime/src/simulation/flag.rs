@@ -1,11 +1,10 @@
 //! The memory of a ready-made condition. A `Local` would not be rewound.
-#![expect(unsafe_code, reason = "implements `ParamState`")]
 
 use std::sync::Arc;
 
 use crate::{
     sync::{AtomicU64, Ordering::Relaxed},
-    system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
     world::World,
 };
 
@@ -29,18 +28,6 @@ impl<'s> SystemParam for Flag<'s> {
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'s> {
         let number = Arc::default();
         world.rewind_if_simulating(&number, |_| 0);
-        Stored(number)
-    }
-}
-
-struct Stored(Arc<AtomicU64>);
-
-// SAFETY: it uses nothing of the world.
-unsafe impl ParamState<Flag<'static>> for Stored {
-    fn declare(&mut self, _: &mut Claims<'_>) {}
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, _: &'a Run<'a>) -> Result<Flag<'a>, Unavailable> {
-        Ok(Flag(&self.0))
+        own::<Self::Static, _, _>(number, |number| Flag(number))
     }
 }

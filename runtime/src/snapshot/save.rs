@@ -1,6 +1,6 @@
 //! Writes a world.
 
-use std::{any::TypeId, fmt, marker::PhantomData, slice};
+use std::{any::TypeId, fmt, marker::PhantomData};
 
 use serde::{
     Serialize, Serializer,
@@ -49,16 +49,6 @@ impl World {
             catalog,
             schema: PhantomData,
         })
-    }
-
-    /// A table's values of type `T`, if it has that column.
-    #[expect(unsafe_code, reason = "reads a column as a slice")]
-    fn column_values<T: Component>(&self, table: u32) -> Option<&[T]> {
-        let table = &self.storage.tables[table];
-        let column = &table.columns()[table.column_of(TypeId::of::<T>())?];
-        // SAFETY: the column was found by the type, its rows are live, and `&self` keeps writers
-        // away.
-        Some(unsafe { slice::from_raw_parts(column.first_value(), column.len()) })
     }
 }
 

@@ -228,9 +228,10 @@ impl SparseSets {
         columns: impl Iterator<Item = &'c mut Column>,
     ) {
         let mut panic = FirstPanic::default();
-        // SAFETY: by the caller's word.
-        let mut drop_one =
-            |column: &mut Column| _ = panic.catch(|| unsafe { column.drop_evicted() });
+        let mut drop_one = |column: &mut Column| {
+            // SAFETY: by the caller's word.
+            panic.catch(|| unsafe { column.drop_evicted() });
+        };
         self.evicted
             .drain(..)
             .for_each(|set| drop_one(&mut self.sets[set as usize].column));

@@ -202,6 +202,36 @@ where
     }
 }
 
+/// The state of a parameter `P` that uses nothing of the world: `lend` makes it from `value`.
+pub(crate) fn own<P, V, Lend>(value: V, lend: Lend) -> impl ParamState<P> + use<P, V, Lend>
+where
+    P: SystemParam,
+    V: Send + 'static,
+    Lend: for<'a> Fn(&'a mut V) -> P::Item<'a> + Send + 'static,
+{
+    Owned { value, lend }
+}
+
+struct Owned<V, Lend> {
+    value: V,
+    lend: Lend,
+}
+
+// SAFETY: it does not use the world.
+unsafe impl<P, V, Lend> ParamState<P> for Owned<V, Lend>
+where
+    P: SystemParam,
+    V: Send + 'static,
+    Lend: for<'a> Fn(&'a mut V) -> P::Item<'a> + Send + 'static,
+{
+    fn declare(&mut self, _: &mut Claims<'_>) {}
+
+    #[inline]
+    unsafe fn get<'a>(&'a mut self, _: &'a Run<'a>) -> Result<P::Item<'a>, Unavailable> {
+        Ok((self.lend)(&mut self.value))
+    }
+}
+
 impl<P: ReadOnlySystemParam> ReadOnlySystemParam for Option<P> {}
 
 impl<P: SystemParam> SystemParam for Option<P> {

@@ -1,5 +1,4 @@
 //! The parameter that tells an actor's system whose turn it is.
-#![expect(unsafe_code, reason = "implements `ParamState`")]
 
 use std::{any::type_name, fmt, marker::PhantomData, sync::Arc};
 
@@ -12,7 +11,7 @@ use crate::{
     component::{Component, TypeKey, private_resource},
     entity::Entity,
     sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
-    system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
     world::World,
 };
 
@@ -140,20 +139,8 @@ impl<'s, T: Component> SystemParam for Turn<'s, T> {
             key: TypeKey::of::<T>(),
             holders,
         });
-        Listening(Arc::clone(&enrolment.current))
-    }
-}
-
-struct Listening(Arc<Current>);
-
-// SAFETY: it uses nothing of the world.
-unsafe impl<T: Component> ParamState<Turn<'static, T>> for Listening {
-    fn declare(&mut self, _: &mut Claims<'_>) {}
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, _: &'a Run<'a>) -> Result<Turn<'a, T>, Unavailable> {
-        Ok(Turn {
-            current: &self.0,
+        own::<Self::Static, _, _>(Arc::clone(&enrolment.current), |current| Turn {
+            current,
             of: PhantomData,
         })
     }

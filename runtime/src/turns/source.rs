@@ -1,6 +1,5 @@
 //! Finds out what has happened to a watched type. Writers do nothing for this: it is asked after
 //! each turn, and reads stamps and logs in simulated time, so that a rewind wakes nobody.
-#![expect(unsafe_code, reason = "reads the stamps of columns")]
 
 use std::{any::TypeId, hash::Hash, marker::PhantomData};
 
@@ -10,10 +9,8 @@ use super::{
 };
 use crate::{
     backlog::{Cursor, Reader},
-    change::Signal,
     component::{Resource, Tracked},
     entity::Entity,
-    feed::Feed,
     history::Moment,
     panics::FirstPanic,
     storage::Happening,
@@ -86,19 +83,6 @@ impl Edits {
     }
 }
 
-/// Shows each entity whose `T` was written or added after `since`.
-#[inline]
-fn for_each_written<T: Tracked>(world: &World, since: Stamp, mut visit: impl FnMut(Entity)) {
-    Feed::<T>::for_each_newer_row(world, since, |column, row, entity| {
-        // SAFETY: the type is tracked, the column has the row, and `&World` keeps writers away.
-        let own_stamp =
-            || unsafe { column.simulated_stamps(row, entity)[Signal::Changed as usize] };
-        if !world.storage.undo.has_rewound || own_stamp() > since {
-            visit(entity);
-        }
-    });
-}
-
 /// For `Wait::changed`.
 pub(super) struct RowWrites<T> {
     edits: [Edits; 2],
@@ -126,9 +110,10 @@ impl<T: Tracked> Source for RowWrites<T> {
             }
         }
         if poll.watched {
-            for_each_written::<T>(poll.world, poll.since, |entity| {
-                report(Event::Entity(entity))
-            });
+            poll.world
+                .for_each_newer_in_simulated_time::<T>(poll.since, |entity| {
+                    report(Event::Entity(entity))
+                });
         }
     }
 
@@ -138,7 +123,7 @@ impl<T: Tracked> Source for RowWrites<T> {
         self.edits
             .iter()
             .for_each(|edits| edits.peek(world, &mut report));
-        for_each_written::<T>(world, since, report);
+        world.for_each_newer_in_simulated_time::<T>(since, report);
     }
 }
 
@@ -148,16 +133,7 @@ pub(super) struct ResourceWrites<R>(PhantomData<R>);
 impl<R: Resource> ResourceWrites<R> {
     #[inline]
     fn look(world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
-        let resources = &world.storage.resources;
-        let column = resources.find::<R>();
-        // SAFETY: resources are tracked, the column has its row, and `&World` keeps writers away.
-        let stamps =
-            column.map(|column| unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER) });
-        // The round may be running inside the resource's `resource_scope`.
-        let written = stamps
-            .map(|[_, changed]| changed)
-            .max(resources.lent_stamp::<R>());
-        if written > Some(since) {
+        if world.resource_stamp_in_simulated_time::<R>() > Some(since) {
             report(Event::Entity(Entity::PLACEHOLDER));
         }
     }
@@ -231,7 +207,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
             undo: Undo::default(),
             removals,
         };
-        for_each_written::<T>(world, NEVER, |entity| {
+        world.for_each_newer_in_simulated_time::<T>(NEVER, |entity| {
             moves.update(world, entity.index(), &mut |_| {})
         });
         moves
@@ -250,16 +226,17 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
                 self.update(poll.world, index, report);
             }
         }
-        for_each_written::<T>(poll.world, poll.since, |entity| {
-            self.update(poll.world, entity.index(), report)
-        });
+        poll.world
+            .for_each_newer_in_simulated_time::<T>(poll.since, |entity| {
+                self.update(poll.world, entity.index(), report)
+            });
     }
 
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
         let mut compare = |entity: Entity| _ = self.compare(world, entity.index(), report);
         self.removals.peek(world, &mut compare);
-        for_each_written::<T>(world, since, compare);
+        world.for_each_newer_in_simulated_time::<T>(since, compare);
     }
 
     fn follow(&mut self, moment: Moment) {

@@ -1,5 +1,4 @@
 //! A system's own state.
-#![expect(unsafe_code, reason = "implements `ParamState`")]
 
 use std::{
     fmt,
@@ -7,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
     world::{FromWorld, World},
 };
 
@@ -33,19 +32,7 @@ impl<'s, T: FromWorld + Send + 'static> SystemParam for Local<'s, T> {
     type Item<'a> = Local<'a, T>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'s, T> {
-        Kept(T::from_world(world))
-    }
-}
-
-struct Kept<T>(T);
-
-// SAFETY: it does not use the world.
-unsafe impl<T: FromWorld + Send + 'static> ParamState<Local<'static, T>> for Kept<T> {
-    fn declare(&mut self, _: &mut Claims<'_>) {}
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, _: &'a Run<'a>) -> Result<Local<'a, T>, Unavailable> {
-        Ok(Local(&mut self.0))
+        own::<Self::Static, _, _>(T::from_world(world), |value| Local(value))
     }
 }
 

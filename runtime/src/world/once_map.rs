@@ -1,5 +1,4 @@
 //! Values that are made at their first use, one of each type.
-#![expect(unsafe_code, reason = "downcasts without a virtual call")]
 
 use std::{
     any::{Any, TypeId},
