@@ -31,26 +31,23 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    /// Appends an entry, unless there is no room or the row is next to the one before it: a
-    /// cluster is found faster through its page.
+    /// Whether `row` is apart from the one before it. A cluster is found faster through its page.
+    #[inline]
+    pub fn wants(&mut self, row: usize) -> bool {
+        let last_word = std::mem::replace(&mut self.last_word, row / WORD);
+        (row / WORD).wrapping_sub(last_word) > 1
+    }
+
+    /// Appends an entry, if there is room.
     #[inline]
     pub fn note(&mut self, row: usize, now: Stamp) -> Option<&AtomicU32> {
-        let last_word = std::mem::replace(&mut self.last_word, row / WORD);
-        let clustered = (row / WORD).wrapping_sub(last_word) <= 1;
-        if clustered || self.is_full() {
-            return None;
-        }
         let entry = Entry {
             row: row as u32,
             fetched: now,
             written: AtomicU32::new(NEVER),
         };
-        Some(&self.entries.push_mut(entry).written)
-    }
-
-    #[inline]
-    pub fn is_full(&self) -> bool {
-        self.entries.len() == self.entries.capacity()
+        (self.entries.len() != self.entries.capacity())
+            .then(|| &self.entries.push_mut(entry).written)
     }
 
     #[inline]

@@ -78,6 +78,11 @@ impl Levels {
     fn absorb(&self, entry: Entry) {
         self.raise(entry.row as usize, entry.written.into_inner());
     }
+
+    #[cold]
+    fn make_room_in(&self, journal: &mut Journal, fetches: usize, rows: usize) {
+        journal.make_room(fetches, rows, |entry| self.absorb(entry));
+    }
 }
 
 impl Summary {
@@ -221,39 +226,45 @@ impl Summary {
         }
     }
 
-    /// Notes that `row` may be written, and returns the bound that a write must stamp.
+    /// Notes that `row` may be written, and returns the bound that a write must stamp. With
+    /// `only_of`, which is the number of rows, it makes room in the journal if there is none.
     ///
     /// # Safety
-    /// The summary is paged. With `alone`, no other thread is in a method of it.
+    /// The summary is paged. With `alone`, no other thread is in a method of it. With `only_of` too,
+    /// no earlier result is used again.
     #[inline(always)]
-    pub unsafe fn open_row(&self, row: usize, now: Stamp, alone: bool) -> *const AtomicU32 {
-        set(&self.latest, now);
+    pub unsafe fn open_row(
+        &self,
+        row: usize,
+        now: Stamp,
+        alone: bool,
+        only_of: Option<usize>,
+    ) -> *const AtomicU32 {
         // SAFETY: the caller says that there are pages.
         let Pages { levels, journal } = unsafe { self.pages.as_deref().unwrap_unchecked() };
+        if alone {
+            self.latest.store(now, Relaxed);
+        } else {
+            set(&self.latest, now);
+        }
         // SAFETY: nobody else is using the journal, and `note` leaves older entries in place.
-        if alone && let Some(entry) = unsafe { &mut *journal.get() }.note(row, now) {
-            return entry;
+        if let Some(journal) = alone.then(|| unsafe { &mut *journal.get() })
+            && journal.wants(row)
+        {
+            if let Some(entry) = journal.note(row, now) {
+                return entry;
+            }
+            if let Some(rows) = only_of.filter(|&rows| journal.lacks_room(1, rows)) {
+                levels.make_room_in(journal, 1, rows);
+                if let Some(entry) = journal.note(row, now) {
+                    return entry;
+                }
+            }
         }
         let page = row >> levels.shift;
         set(&levels.latest, now);
         set(&levels.groups[page / WORD], now);
         &levels.pages[page]
-    }
-
-    /// `make_room` and `open_row` for one of `rows`, with one test where there is room.
-    ///
-    /// # Safety
-    /// As for both.
-    #[inline(always)]
-    pub unsafe fn open_only_row(&self, row: usize, rows: usize, now: Stamp) -> *const AtomicU32 {
-        // SAFETY: the same contract.
-        unsafe {
-            if (*self.pages.as_deref().unwrap_unchecked().journal.get()).is_full() {
-                std::hint::cold_path();
-                self.make_room(1, rows);
-            }
-            self.open_row(row, now, true)
-        }
     }
 
     /// Tries to make room in the journal for `fetches` calls of `open_row`.
@@ -262,16 +273,11 @@ impl Summary {
     /// No other thread is using the summary, and no result of `open_row` is used again.
     #[inline]
     pub unsafe fn make_room(&self, fetches: usize, rows: usize) {
-        #[cold]
-        fn evict_or_grow(journal: &mut Journal, levels: &Levels, fetches: usize, rows: usize) {
-            journal.make_room(fetches, rows, |entry| levels.absorb(entry));
-        }
-
         if let Some(Pages { levels, journal }) = self.pages.as_deref() {
             // SAFETY: the caller says that nothing else reaches the journal or its entries.
             let journal = unsafe { &mut *journal.get() };
             if journal.lacks_room(fetches, rows) {
-                evict_or_grow(journal, levels, fetches, rows);
+                levels.make_room_in(journal, fetches, rows);
             }
         }
     }

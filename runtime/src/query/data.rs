@@ -124,7 +124,7 @@ pub unsafe trait Fetch<'w>: Copy {
     ///
     /// # Safety
     /// The table has the row, `has` is true for it, and its access is ours for `'w`. If `RUN`, `open`
-    /// has covered it.
+    /// has covered it. `at.only` is true to its word.
     unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item;
 }
 
@@ -133,12 +133,18 @@ pub unsafe trait Fetch<'w>: Copy {
 pub struct At {
     pub row: usize,
     pub entity: Option<Entity>,
+    /// Whether no earlier item of the query is used again, unless it is read-only.
+    pub only: bool,
 }
 
 impl At {
     #[inline(always)]
     pub fn row(row: usize) -> Self {
-        Self { row, entity: None }
+        Self {
+            row,
+            entity: None,
+            only: false,
+        }
     }
 }
 
@@ -216,11 +222,7 @@ pub unsafe trait Use<T: Component> {
     ///
     /// # Safety
     /// As for [`Fetch::get`].
-    unsafe fn get<'w, const RUN: bool>(
-        view: &View<'w, T>,
-        row: usize,
-        alone: bool,
-    ) -> Self::Item<'w>;
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, alone: bool) -> Self::Item<'w>;
 }
 
 pub struct Reading;
@@ -234,9 +236,9 @@ unsafe impl<T: Component> Use<T> for Reading {
     const USAGE: Usage = Usage::Read;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, _: bool) -> &'w T {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, _: bool) -> &'w T {
         // SAFETY: the same contract.
-        unsafe { view.get(row) }
+        unsafe { view.get(at.row) }
     }
 }
 
@@ -246,9 +248,9 @@ unsafe impl<T: Tracked> Use<T> for ReadingStamps {
     const USAGE: Usage = Usage::ReadStamps;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, _: bool) -> Ref<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, _: bool) -> Ref<'w, T> {
         // SAFETY: the same contract.
-        unsafe { view.get_ref(row) }
+        unsafe { view.get_ref(at.row) }
     }
 }
 
@@ -258,13 +260,13 @@ unsafe impl<T: Component> Use<T> for Writing {
     const USAGE: Usage = Usage::Write;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, row: usize, alone: bool) -> Mut<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, alone: bool) -> Mut<'w, T> {
         // SAFETY: the same contract. A run of table rows is no run in a sparse set.
         unsafe {
             if RUN && !T::SPARSE {
-                view.get_opened(row)
+                view.get_opened(at.row)
             } else {
-                view.get_scattered(row, alone)
+                view.get_scattered(at.row, alone, at.only)
             }
         }
     }
@@ -276,7 +278,7 @@ unsafe impl<T: Component> Use<T> for Noticing {
     const USAGE: Usage = Usage::Presence;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: usize, _: bool) -> Self::Item<'w> {}
+    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: At, _: bool) -> Self::Item<'w> {}
 }
 
 /// The column of `T` that serves one table.
@@ -426,7 +428,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
                 let entity = at.entity.unwrap_or_else(|| *entities.get_unchecked(row));
                 row = set.row_of(entity).unwrap_unchecked();
             }
-            U::get::<RUN>(&self.view, row, self.alone)
+            U::get::<RUN>(&self.view, At { row, ..at }, self.alone)
         }
     }
 }

@@ -64,6 +64,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Finder<'w, 's, D, F> {
         let at = At {
             row: location.row as usize,
             entity: Some(entity),
+            only: false,
         };
         // SAFETY: the place is the table's.
         let fetch = unsafe { self.scope.bind_to(self.routes, location.table, place) };
@@ -95,9 +96,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Finder<'w, 's, D, F> {
         unsafe {
             let (fetch, at) = self.find(entity)?;
             if self.scope.context.alone {
-                fetch.expect_scattered(1);
+                // The fetch makes its own room, and only if it finds none.
+                fetch.expect_scattered(0);
             }
-            Ok(fetch.get::<SCATTERED>(at))
+            Ok(fetch.get::<SCATTERED>(At { only: true, ..at }))
         }
     }
 }

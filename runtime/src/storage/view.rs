@@ -258,14 +258,18 @@ impl<'w, T: Component> View<'w, T> {
     ///
     /// # Safety
     /// The column has `row`, and nothing else uses it during `'w`. With `alone`, no other thread
-    /// is fetching from the column.
+    /// is fetching from the column. With `only` too, no earlier `Mut` into it is used again.
     #[inline(always)]
-    pub(crate) unsafe fn get_scattered(&self, row: usize, alone: bool) -> Mut<'w, T> {
+    pub(crate) unsafe fn get_scattered(&self, row: usize, alone: bool, only: bool) -> Mut<'w, T> {
         // SAFETY: the same contract, and the mode says whether there are pages.
         unsafe {
             if let Mode::Pages { .. } = T::Tracking::MODE {
                 self.reserve(1);
-                return self.get_with(row, self.summary().open_row(row, self.window.now, alone));
+                let rows = only.then(|| self.column.len());
+                return self.get_with(
+                    row,
+                    self.summary().open_row(row, self.window.now, alone, rows),
+                );
             }
             self.open(row..row + 1);
             self.get_opened(row)
@@ -304,7 +308,7 @@ impl<'w, T: Component> View<'w, T> {
             Mode::Pages { .. } => {
                 let (rows, now) = (self.column.len(), self.window.now);
                 // SAFETY: the same contract, and the mode says that there are pages.
-                return unsafe { self.summary().open_only_row(row, rows, now) };
+                return unsafe { self.summary().open_row(row, now, true, Some(rows)) };
             }
         }
         ptr::null()

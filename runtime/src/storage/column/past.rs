@@ -131,7 +131,7 @@ impl Column {
             }
             self.first_stamp(Signal::Changed).add(row).write(now);
             if let Mode::Pages { .. } = self.ty.mode() {
-                (*summary.open_only_row(row, self.len, now)).store(now, Relaxed);
+                (*summary.open_row(row, now, true, Some(self.len))).store(now, Relaxed);
             } else {
                 summary.open_unpaged(now);
             }
