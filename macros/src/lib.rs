@@ -40,6 +40,8 @@ use crate::errors::Errors;
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
 /// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
 ///
+/// Assigning through a `Mut` drops the old value in place, even with `reclaim`; `insert` hands it over.
+///
 /// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
 /// It implies `change = "indexed"`.
 ///

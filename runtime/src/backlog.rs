@@ -107,6 +107,10 @@ impl<T> Backlog<T> {
         readers.push(Arc::downgrade(&cursor.next));
     }
 
+    pub fn reader_count(&mut self) -> usize {
+        self.live_readers().len()
+    }
+
     #[inline]
     pub fn is_read_by(&self, cursor: &Cursor) -> bool {
         self.id == cursor.log
@@ -128,17 +132,23 @@ impl<T> Backlog<T> {
         any_readers
     }
 
-    fn slowest_reader(&mut self) -> Option<u64> {
+    fn live_readers(&mut self) -> &[Weak<AtomicU64>] {
         let readers = self
             .readers
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner);
         readers.retain(|reader| reader.strong_count() != 0);
-        let places = readers
+        readers
+    }
+
+    fn slowest_reader(&mut self) -> Option<u64> {
+        let hidden = self.hidden;
+        let places = self
+            .live_readers()
             .iter()
             .filter_map(Weak::upgrade)
             .map(|next| next.load(Relaxed));
-        places.min().map(|next| next.max(self.hidden))
+        places.min().map(|next| next.max(hidden))
     }
 
     /// Takes every entry away from the readers.

@@ -29,6 +29,7 @@ use crate::{
     message = "`{Self}` is not a component or a bundle",
     label = "an entity cannot have this",
     note = "put `#[derive(Component)]` on a single value, or `#[derive(Bundle)]` on a struct of components",
+    note = "a tuple has at most 15 members; for more, nest tuples",
     note = "a generic type that has the derive must also be `Send + Sync + 'static`, and `Clone` if it has `history`"
 )]
 pub trait Bundle: Send + Sync + Sized + 'static {

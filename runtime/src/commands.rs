@@ -8,6 +8,8 @@ mod queue;
 
 use std::fmt;
 
+use sync_wrapper::SyncWrapper;
+
 pub use command::Command;
 #[cfg(feature = "rayon")]
 pub(crate) use deferred::Promises;
@@ -20,7 +22,6 @@ use crate::{
     component::Resource,
     entity::{Directory, Entity, NoSuchEntity},
     messages::Message,
-    unshared::Unshared,
     world::{FromWorld, World},
 };
 
@@ -46,7 +47,7 @@ use crate::{
 /// ```
 pub struct Commands<'w, 's> {
     queue: &'s mut Queue,
-    ids: Unshared<Ids<'w>>,
+    ids: SyncWrapper<Ids<'w>>,
 }
 
 // A thread that waits for its turn at the ids must be the system's own; see `schedule::parallel`.
@@ -67,14 +68,14 @@ impl<'w> Commands<'w, '_> {
     pub fn reborrow(&mut self) -> Commands<'w, '_> {
         Commands {
             queue: self.queue,
-            ids: Unshared::new(*self.ids.get()),
+            ids: SyncWrapper::new(*self.ids.get_mut()),
         }
     }
 
     /// Makes an entity with the components of `bundle`.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityCommands<'_> {
-        let ids = *self.ids.get();
+        let ids = *self.ids.get_mut();
         let entity = ids.deferred.promise(ids.directory, ids.turnstile);
         self.queue.push(move |world, _| {
             world.spawn_reserved(entity, bundle);
@@ -109,7 +110,7 @@ impl<'w> Commands<'w, '_> {
     /// If it is neither.
     #[inline]
     pub fn get_entity(&mut self, entity: Entity) -> Result<EntityCommands<'_>, NoSuchEntity> {
-        let ids = *self.ids.get();
+        let ids = *self.ids.get_mut();
         let known = ids.directory.locate(entity).is_some()
             || ids.directory.is_reserved(entity)
             || ids.deferred.was_promised(entity)

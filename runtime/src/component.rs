@@ -30,6 +30,9 @@ use crate::{
 /// | `reclaim = path` | they go there in batches to a `fn(Vec<T>)`; not with `history` |
 /// | `crate = path` | where pagemark is, if it is renamed or re-exported |
 ///
+/// Assigning through a [`Mut`] drops the old value in place, even with `reclaim`. Use
+/// [`insert`](crate::EntityWorldMut::insert) to hand it over.
+///
 /// `#[index]`, `#[index(ordered)]` or `#[index(spatial, cell = 16.0)]`, on a field or on the type,
 /// declares an [`Index`](crate::Index). It implies `change = "indexed"`.
 #[diagnostic::on_unimplemented(
@@ -50,6 +53,17 @@ pub trait Component: Send + Sync + Sized + 'static {
 
 /// A value of which a world has at most one. Derive it.
 ///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Resource, Default)]
+/// struct Score(u32);
+///
+/// let mut world = World::new();
+/// world.init_resource::<Score>();
+/// world.run_system_cached(|mut score: ResMut<Score>| score.0 += 5).unwrap();
+/// assert_eq!(world.resource::<Score>().0, 5);
+/// ```
+///
 /// The derive also makes the type a [`Component`] with default tracking. A value of it on an
 /// entity has nothing to do with the resource.
 #[diagnostic::on_unimplemented(
@@ -58,14 +72,19 @@ pub trait Component: Send + Sync + Sized + 'static {
     note = "put `#[derive(Resource)]` on `{Self}`, in place of any `#[derive(Component)]`"
 )]
 pub trait Resource: Tracked {
-    /// Whether it follows rewinds by other means than `history`.
     #[doc(hidden)]
-    const REWINDS_ITSELF: bool = false;
+    const ROLE: Role = Role::User;
+}
 
-    /// Called before a value of the type is stored as a resource.
-    #[doc(hidden)]
-    #[inline]
-    fn on_insert(_: &mut crate::World) {}
+/// Whose a resource is. Other crates cannot name this, so theirs are all `User`.
+#[derive(Clone, Copy)]
+pub enum Role {
+    User,
+    /// The state of a feature of this crate.
+    Private,
+    /// A queue of messages, which follows rewinds by itself. The function is called before one is
+    /// stored.
+    Messages(fn(&mut crate::World)),
 }
 
 /// A component whose changes are tracked: any without `change = "none"`.
@@ -147,7 +166,9 @@ macro_rules! private_resource {
             type Tracking = $crate::change::RowTracked;
         }
 
-        impl $crate::component::Resource for $type {}
+        impl $crate::component::Resource for $type {
+            const ROLE: $crate::component::Role = $crate::component::Role::Private;
+        }
     };
 }
 

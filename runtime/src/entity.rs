@@ -14,6 +14,8 @@ pub(crate) use load::BadId;
 ///
 /// An id is an index and a generation. A despawn frees the index for reuse under the next
 /// generation, so a stale id never names a newer entity. Ids order by index, then generation.
+/// The exception is an id whose spawn [`rewind`](crate::World::rewind) has undone, which is handed
+/// out again.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Entity(NonZeroU64);
@@ -61,13 +63,18 @@ impl Entity {
         }
     }
 
+    /// The number that no other living entity has. Indexes are small and reused, so they suit an
+    /// array kept beside the world.
     #[inline]
-    pub(crate) const fn index(self) -> usize {
+    #[must_use]
+    pub const fn index(self) -> usize {
         (self.0.get() >> 32) as usize
     }
 
+    /// Tells apart the entities that have had this index. It counts from 1.
     #[inline]
-    pub(crate) const fn generation(self) -> u32 {
+    #[must_use]
+    pub const fn generation(self) -> u32 {
         self.0.get() as u32
     }
 }
@@ -87,7 +94,7 @@ impl fmt::Debug for Entity {
     }
 }
 
-/// The entity was despawned, or this world never spawned it.
+/// The entity was despawned, a rewind has undone its spawn, or this world never spawned it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NoSuchEntity {
@@ -100,7 +107,7 @@ impl fmt::Display for NoSuchEntity {
         let entity = self.entity;
         write!(
             f,
-            "entity {entity} does not exist: it was despawned, or not spawned in this world"
+            "entity {entity} does not exist: it was despawned, undone by a rewind, or not spawned in this world"
         )
     }
 }

@@ -20,7 +20,7 @@ mod seeded;
 mod slot;
 mod spatial;
 
-use std::{any::type_name, fmt, marker::PhantomData, ops::Deref};
+use std::{fmt, marker::PhantomData, ops::Deref};
 
 pub use filter::IndexFilter;
 pub use groups::{IndexEntities, IndexError};
@@ -28,14 +28,14 @@ pub use hashed::{HashedIndex, HashedKey};
 pub use indexer::{
     ByValue, Declared, Hashed, IndexKind, Indexed, Indexer, Ordered, Spatial, is_valid_cell,
 };
-pub use map::KeyMap;
+pub use map::{KeyMap, Map, Opaque};
 pub use order::{OrderedKey, require_total_order};
 pub use ordered::OrderedIndex;
 pub use point::SpatialKey;
 pub use spatial::SpatialIndex;
 
 use self::{indexer::Maps, slot::Slot};
-use crate::{component::Tracked, world::World};
+use crate::{component::Tracked, name::Name, world::World};
 
 /// Finds entities by the value of their `T`. It is a system parameter, and comes from
 /// [`World::index`] too.
@@ -102,7 +102,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Copy for Index<'_, T, F, I> {}
 
 impl<T: Tracked, F: IndexFilter, I: Indexer<T>> fmt::Debug for Index<'_, T, F, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (of, filter, keys) = (type_name::<T>(), type_name::<F>(), type_name::<I>());
+        let (of, filter, keys) = (Name::of::<T>(), Name::of::<F>(), Name::of::<I>());
         write!(f, "Index<{of}, {filter}, {keys}>")
     }
 }

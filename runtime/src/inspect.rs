@@ -123,11 +123,8 @@ impl Inspector {
         Report::new(world, &self.tallies, self.frames)
     }
 
-    /// For the benchmark that fits the prices: under each setting, how much of each named kind of
-    /// work the model takes a frame of `T` to need. It may change in any release.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn modelled_work<T: Component>(
+    /// Under each setting, how much of each kind of work the model takes a frame of `T` to need.
+    pub(crate) fn modelled_work<T: Component>(
         &self,
         world: &World,
     ) -> Vec<(Setting, Vec<(&'static str, f64)>)> {

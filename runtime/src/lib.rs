@@ -19,7 +19,13 @@
 //! assert_eq!(moved.single(&world), Ok(moving));
 //! ```
 //!
-//! Start at [`World`], [`Component`](trait@Component) and [`QueryState`].
+//! Start at [`World`], [`Component`](trait@Component), [`Query`] and [`Schedule`].
+//!
+//! # Stability
+//!
+//! What these pages show follows semantic versioning. Hidden items do not, so implement
+//! [`Component`](trait@Component), [`Bundle`](trait@Bundle), [`SystemParam`](trait@SystemParam) and
+//! [`Indexed`] only through the derives. The text of messages and of `Debug` may change too.
 
 mod backlog;
 mod bundle;
@@ -36,6 +42,7 @@ mod index;
 pub mod inspect;
 mod memory;
 mod messages;
+mod name;
 mod panics;
 mod query;
 mod reclaim;
@@ -56,7 +63,6 @@ pub mod timeline;
 mod tuples;
 mod turns;
 mod type_map;
-mod unshared;
 mod world;
 
 pub use bundle::Bundle;
@@ -123,10 +129,19 @@ pub mod __private {
         bundle::{Shape, reshape},
         change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
         component::FieldHistory,
-        index::{KeyMap, is_valid_cell, require_total_order},
+        index::{KeyMap, Map, Opaque, is_valid_cell, require_total_order},
         reclaim::Reclaim,
         system::{ParamState, compose},
     };
+
+    /// For the benchmark that fits the inspector's prices.
+    #[cfg(feature = "inspect")]
+    pub fn modelled_work<T: crate::Component>(
+        inspector: &crate::inspect::Inspector,
+        world: &crate::World,
+    ) -> Vec<(crate::inspect::Setting, Vec<(&'static str, f64)>)> {
+        inspector.modelled_work::<T>(world)
+    }
 
     /// Moves the clock on as if `ticks` systems had run.
     pub fn skip_ticks(world: &mut crate::World, ticks: u64) {

@@ -6,6 +6,7 @@ mod params;
 use std::{
     any::{TypeId, type_name},
     fmt,
+    sync::Arc,
 };
 
 pub use id::{MessageId, MessageIds};
@@ -14,7 +15,7 @@ pub use params::{MessageIter, MessageReader, MessageWriter};
 use crate::{
     backlog::{Backlog, Cursor},
     change::RowTracked,
-    component::{Component, Resource, private_resource},
+    component::{Component, Resource, Role, private_resource},
     history::{Moment, Saved},
     world::World,
 };
@@ -48,6 +49,9 @@ pub trait Message: Send + Sync + Sized + 'static {}
 /// A new reader starts with the messages of the last two frames, where
 /// [`World::clear_trackers`] ends a frame. That call also frees the older ones that every reader
 /// has passed, so a program that sends messages should make it once a frame.
+///
+/// Replacing or removing the resource drops what it holds, which no rewind undoes. Readers then
+/// get every message of the new one.
 pub struct Messages<M: Message> {
     log: Backlog<M>,
     /// The numbers of the first messages of the last frame and of this one.
@@ -70,16 +74,7 @@ impl<M: Message> Component for Messages<M> {
 }
 
 impl<M: Message> Resource for Messages<M> {
-    const REWINDS_ITSELF: bool = true;
-
-    fn on_insert(world: &mut World) {
-        world.init_resource::<MessageTypes>();
-        let MessageTypes(types) = world.resource_mut::<MessageTypes>().into_inner();
-        if types.iter().all(|&(id, _)| id != TypeId::of::<M>()) {
-            types.push((TypeId::of::<M>(), Self::end_frame));
-            world.follow_history(Self::follow);
-        }
-    }
+    const ROLE: Role = Role::Messages(|world| _ = Self::enlist(world));
 }
 
 impl<M: Message> Messages<M> {
@@ -100,10 +95,11 @@ impl<M: Message> Messages<M> {
         MessageIds::new(first..self.log.end())
     }
 
-    /// Does nothing. It is here for programs that also run on `bevy_ecs`, which needs the call.
+    /// Does nothing: [`World::clear_trackers`] frees old messages. It is here for programs that also
+    /// run on `bevy_ecs`, which needs the call.
     pub fn update(&mut self) {}
 
-    /// The number of messages that a new reader would start with.
+    /// The number of messages that a new reader would start with. A slow reader can have more.
     #[must_use]
     pub fn len(&self) -> usize {
         (self.log.end() - self.frames[0]) as usize
@@ -119,6 +115,22 @@ impl<M: Message> Messages<M> {
     pub fn clear(&mut self) {
         self.frames = [self.log.end(); 2];
         self.log.clear();
+    }
+
+    /// Has the world look after this type from now on, and returns its `MessageType::readers`.
+    fn enlist(world: &mut World) -> Arc<()> {
+        let MessageTypes(types) = world.get_resource_or_init::<MessageTypes>().into_inner();
+        if let Some(known) = types.iter().find(|ty| ty.id == TypeId::of::<M>()) {
+            return Arc::clone(&known.readers);
+        }
+        let readers = Arc::default();
+        types.push(MessageType {
+            id: TypeId::of::<M>(),
+            end_frame: Self::end_frame,
+            readers: Arc::clone(&readers),
+        });
+        world.follow_history(Self::follow);
+        readers
     }
 
     fn subscribe(&self) -> Cursor {
@@ -140,11 +152,14 @@ impl<M: Message> Messages<M> {
         }
     }
 
-    fn end_frame(world: &mut World) {
+    fn end_frame(world: &mut World, readers: usize) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
             let Self { log, frames, .. } = messages.bypass_change_detection();
             *frames = [frames[1], log.end()];
-            log.trim(frames[0]);
+            // If this has replaced another, it keeps all until each reader has found it.
+            if log.reader_count() >= readers {
+                log.trim(frames[0]);
+            }
         }
     }
 }
@@ -157,11 +172,16 @@ impl<M: Message> fmt::Debug for Messages<M> {
     }
 }
 
-type EndFrame = fn(&mut World);
+struct MessageType {
+    id: TypeId,
+    end_frame: fn(&mut World, usize),
+    /// Each reader has a clone. It outlives the resource, which users can replace.
+    readers: Arc<()>,
+}
 
 /// Each type of message that the world has held, in the order of first use.
 #[derive(Default)]
-struct MessageTypes(Vec<(TypeId, EndFrame)>);
+struct MessageTypes(Vec<MessageType>);
 
 private_resource!(MessageTypes);
 
@@ -169,8 +189,7 @@ impl World {
     /// Sends a message. The result is always `Some`; the `Option` is for programs that also run on
     /// `bevy_ecs`.
     pub fn write_message<M: Message>(&mut self, message: M) -> Option<MessageId<M>> {
-        self.init_resource::<Messages<M>>();
-        Some(self.resource_mut::<Messages<M>>().write(message))
+        Some(self.get_resource_or_init::<Messages<M>>().write(message))
     }
 
     /// Frees the messages and removals that nobody can read any more.
@@ -178,9 +197,10 @@ impl World {
         self.storage.observers.trim();
         let mut place = 0;
         while let Some(MessageTypes(types)) = self.get_resource()
-            && let Some(&(_, end_frame)) = types.get(place)
+            && let Some(ty) = types.get(place)
         {
-            end_frame(self);
+            let (end_frame, readers) = (ty.end_frame, Arc::strong_count(&ty.readers) - 1);
+            end_frame(self, readers);
             place += 1;
         }
     }

@@ -125,7 +125,8 @@ impl World {
     ///
     /// This restores which entities exist, their ids, components and row order, the next ids to
     /// be handed out, the values of components with `history`, and resources with `history`. Other
-    /// components keep their latest value. Change filters see the rows that this altered.
+    /// components keep their latest value. Change filters see the rows that this altered. An id that
+    /// was handed out after the checkpoint will be handed out again.
     ///
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.

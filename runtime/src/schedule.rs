@@ -67,6 +67,8 @@ pub struct Schedule {
     world: Option<WorldId>,
     threading: Threading,
     rewindable: bool,
+    /// Whether it has been built in simulated time.
+    simulated: bool,
     simulator: Simulator,
     /// The types without history that it may write all the same.
     allowed: Vec<TypeId>,
@@ -188,8 +190,9 @@ impl Schedule {
         if *self.world.get_or_insert(world.id()) != world.id() {
             return Err(Problem::OtherWorld.into());
         }
-        if self.stages.is_none() {
-            self.steps.sort_by_key(|step| step.id);
+        if self.stages.is_none() || world.is_simulating() && !self.simulated {
+            self.stages = None;
+            step::sort_by(&mut self.steps, &|step| step.id);
             for step in &mut self.steps {
                 step.initialize(world).map_err(Problem::Conflict)?;
                 if self.rewindable
@@ -209,6 +212,7 @@ impl Schedule {
             }
             let placed = order::arrange(&self.graph, &mut self.steps)?;
             self.stages = Some(stage::divide(&self.steps[..placed]));
+            self.simulated = world.is_simulating();
         }
         Ok(())
     }

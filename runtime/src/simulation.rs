@@ -48,9 +48,19 @@ impl FrameStart {
 struct Place {
     number: Weak<AtomicU64>,
     saved: Saved<u64>,
+    /// For the checkpoints before the first that saved it: `UNBORN`, or what it came in with.
+    before: u64,
     /// Who made the reader. If it is unborn, it starts again when they next run, as it first did.
     maker: Simulator,
     start: fn(&World) -> u64,
+}
+
+/// The places of a system that began outside simulated time, which it may enter later.
+#[derive(Default)]
+pub(crate) struct Outsider {
+    places: Vec<Weak<AtomicU64>>,
+    /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
+    pub reads_removals: bool,
 }
 
 #[derive(Default)]
@@ -65,6 +75,22 @@ struct Simulation {
 private_resource!(Simulation);
 
 impl Simulation {
+    fn add(&mut self, number: Weak<AtomicU64>, before: u64, start: fn(&World) -> u64) {
+        let places = &mut self.places;
+        if places.len() == places.capacity() {
+            places.retain(|place| place.number.strong_count() != 0);
+            // Else a sweep that frees little would be repeated a few pushes later.
+            places.reserve(places.len());
+        }
+        places.push(Place {
+            number,
+            saved: Saved::default(),
+            before,
+            maker: self.running.expect("this is simulated time"),
+            start,
+        });
+    }
+
     fn follow(world: &mut World, moment: Moment) {
         let Self {
             places, any_unborn, ..
@@ -75,7 +101,7 @@ impl Simulation {
             };
             place.saved.follow(moment, || number.load(Relaxed));
             if let Moment::Rewound(_) = moment {
-                let restored = place.saved.newest().copied().unwrap_or(UNBORN);
+                let restored = place.saved.newest().copied().unwrap_or(place.before);
                 number.store(restored, Relaxed);
                 *any_unborn |= restored == UNBORN;
             }
@@ -107,7 +133,8 @@ impl World {
     fn simulation(&mut self) -> &mut Simulation {
         if !self.contains_resource::<Simulation>() {
             self.init_resource::<Simulation>();
-            self.follow_history(Simulation::follow);
+            // A log then has the last word on a cursor that came in from beyond its end.
+            self.follow_history_first(Simulation::follow);
         }
         self.resource_mut::<Simulation>().into_inner()
     }
@@ -192,21 +219,19 @@ impl World {
         number: &Arc<AtomicU64>,
         start: fn(&World) -> u64,
     ) {
-        if let Some(mut simulation) = self.get_resource_mut::<Simulation>()
-            && let Some(maker) = simulation.running
-        {
-            let places = &mut simulation.places;
-            if places.len() == places.capacity() {
-                places.retain(|place| place.number.strong_count() != 0);
-                // Else a sweep that frees little would be repeated a few pushes later.
-                places.reserve(places.len());
-            }
-            places.push(Place {
-                number: Arc::downgrade(number),
-                saved: Saved::default(),
-                maker,
-                start,
-            });
+        let number = Arc::downgrade(number);
+        if self.is_simulating() {
+            self.simulation().add(number, UNBORN, start);
+        } else {
+            self.outsider.places.push(number);
+        }
+    }
+
+    /// Has the places of a system that is entering simulated time rewound from now on.
+    pub(crate) fn admit(&mut self, outsider: Outsider) {
+        for number in outsider.places.iter().filter_map(Weak::upgrade) {
+            // It is never unborn, so it needs no start.
+            (self.simulation()).add(Arc::downgrade(&number), number.load(Relaxed), |_| 0);
         }
     }
 }

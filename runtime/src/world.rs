@@ -28,7 +28,7 @@ use crate::{
     change::Mut,
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
-    simulation::FrameStart,
+    simulation::{FrameStart, Outsider},
     storage::{Storage, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };
@@ -61,6 +61,8 @@ pub struct World {
     /// Whether what is running lives in simulated time.
     simulating: bool,
     pub(crate) frame_start: FrameStart,
+    /// Filled by the parameters of the system that is being initialised.
+    pub(crate) outsider: Outsider,
     /// State that readers make through `&World`, such as indexes.
     pub(crate) made_on_use: OnceMap,
     /// The first tick of the system that is running on its own and has indexes, or 0.
@@ -84,6 +86,7 @@ impl Default for World {
             since_stamp: NEVER,
             simulating: false,
             frame_start: FrameStart::default(),
+            outsider: Outsider::default(),
             made_on_use: OnceMap::default(),
             index_holder: 0,
             #[cfg(feature = "inspect")]
@@ -301,7 +304,7 @@ impl World {
     }
 
     /// [Removes](EntityWorldMut::remove) `B` from each of `entities`, in order, and returns how many
-    /// of those exist. For scattered entities, it is faster than a loop.
+    /// of those exist, whether or not they had a `B`. For scattered entities, it is faster than a loop.
     pub fn remove_batch<B: Bundle>(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
         fn remove<B, S: Shape<B>>(
             storage: &mut Storage,
@@ -364,6 +367,13 @@ impl World {
     #[must_use]
     pub fn take_reclaim_panics(&mut self) -> Vec<String> {
         self.storage.outbox.take_panics()
+    }
+
+    /// How many entities exist.
+    #[must_use]
+    pub fn entity_count(&self) -> u32 {
+        let tables = self.storage.tables.all();
+        tables.iter().map(|table| table.len() as u32).sum()
     }
 
     /// The entity's `T`, if the entity exists and has one.

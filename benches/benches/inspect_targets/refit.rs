@@ -91,7 +91,7 @@ fn measure(plan: Plan) -> (Vec<&'static str>, Vec<Equation>) {
 
     // An indexed column shows how its rows were written.
     let mut scene = Scene::<Page256>::new(plan);
-    let work = scene.watch(10).modelled_work::<Page256>(&scene.world);
+    let work = pagemark::__private::modelled_work::<Page256>(&scene.watch(10), &scene.world);
     let equations = times.iter().map(|&(name, time)| {
         let (_, work) = work.iter().find(|(it, _)| label(*it) == name).unwrap();
         Equation {

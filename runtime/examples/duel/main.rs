@@ -7,11 +7,12 @@
 //! ```
 
 mod game;
+mod socket;
 mod view;
 
 use std::{
     env,
-    net::{Ipv4Addr, SocketAddr, UdpSocket},
+    net::{Ipv4Addr, SocketAddr},
     process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -23,10 +24,11 @@ use pagemark::{
         Rollback,
         ggrs::{
             self, DesyncDetection, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState,
-            UdpNonBlockingSocket,
         },
     },
 };
+
+use socket::Loopback;
 
 /// The frame whose checksums are compared.
 const LAST_FRAME: i32 = 300;
@@ -48,23 +50,19 @@ fn main() -> Result {
         [] => play_both(),
         [player, port, peer] if player == "0" || player == "1" => {
             let player = player.parse()?;
-            play(player, connect(player, port.parse()?, peer.parse()?)?).map(drop)
+            let socket = Loopback::bind(port.parse()?)?;
+            play(player, connect(player, socket, peer.parse()?)?).map(drop)
         }
         _ => Err("give no arguments, or: <player, 0 or 1> <port> <peer's port>".into()),
     }
 }
 
 fn play_both() -> Result {
-    // ggrs's socket does not tell which port it got, so find two that are free just now.
-    let free = || UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
-    let probes = [free()?, free()?];
-    let (port, peer) = (
-        probes[0].local_addr()?.port(),
-        probes[1].local_addr()?.port(),
-    );
-    drop(probes);
+    let socket = Loopback::bind(0)?;
+    // The second process binds its own, so find a port that is free just now.
+    let (port, peer) = (socket.port()?, Loopback::bind(0)?.port()?);
 
-    let session = connect(0, port, peer)?;
+    let session = connect(0, socket, peer)?;
     let mut second = Command::new(env::current_exe()?)
         .args([1, peer, port].map(|number| number.to_string()))
         .stdout(Stdio::piped())
@@ -84,14 +82,14 @@ fn play_both() -> Result {
     Ok(())
 }
 
-fn connect(player: usize, port: u16, peer: u16) -> Result<P2PSession<Duel>> {
+fn connect(player: usize, socket: Loopback, peer: u16) -> Result<P2PSession<Duel>> {
     let peer = SocketAddr::from((Ipv4Addr::LOCALHOST, peer));
     Ok(SessionBuilder::new()
         .with_desync_detection_mode(DesyncDetection::On { interval: 10 })
         .with_disconnect_timeout(PATIENCE)
         .add_player(PlayerType::Local, player)?
         .add_player(PlayerType::Remote(peer), 1 - player)?
-        .start_p2p_session(UdpNonBlockingSocket::bind_to_port(port)?)?)
+        .start_p2p_session(socket)?)
 }
 
 /// Returns the checksum of `LAST_FRAME`.

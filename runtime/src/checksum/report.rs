@@ -8,7 +8,7 @@ use super::Tally;
 use crate::entity::Entity;
 
 /// The hash of every checked value at one moment. After a desync, serialise one peer's and compare
-/// it with the other's.
+/// it with the other's. Its serialised form, like the hashes, may change between releases.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     types: Vec<TypeReport>,

@@ -6,6 +6,21 @@ use crate::{
 };
 
 /// An edit for [`Commands::queue`](crate::Commands::queue). Closures of `&mut World` are commands.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// fn clear(mut commands: Commands, all: Query<Entity>) {
+///     let doomed: Vec<Entity> = all.iter().collect();
+///     commands.queue(move |world: &mut World| {
+///         world.despawn_batch(doomed);
+///     });
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn_empty();
+/// world.run_system_once(clear).unwrap();
+/// assert_eq!(world.entity_count(), 0);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a command",
     note = "write `|world: &mut World| {{ .. }}`, returning `()` or a `Result`, and `move` what it needs into it"

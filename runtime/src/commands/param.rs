@@ -1,10 +1,11 @@
 //! `Commands` as a parameter.
 #![expect(unsafe_code, reason = "lends each parameter its own queue")]
 
+use sync_wrapper::SyncWrapper;
+
 use super::{Commands, Ids};
 use crate::{
     system::{Claims, ParamState, Run, SystemParam, Unavailable},
-    unshared::Unshared,
     world::World,
 };
 
@@ -30,7 +31,7 @@ unsafe impl ParamState<Commands<'static, 'static>> for QueuePlace {
     unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<Commands<'a, 'a>, Unavailable> {
         // SAFETY: no other parameter has this place, and `&mut self` rules out an earlier item.
         let queue = unsafe { &mut *run.deferred.queues[self.0].get() };
-        let ids = Unshared::new(Ids {
+        let ids = SyncWrapper::new(Ids {
             // SAFETY: the claim covers the directory.
             directory: &unsafe { run.world() }.storage.directory,
             deferred: run.deferred,

@@ -144,6 +144,7 @@ pub enum IndexError {
     /// No entity has the key.
     NoEntity,
     /// Several entities have the key.
+    #[non_exhaustive]
     MultipleEntities {
         /// How many do.
         count: usize,

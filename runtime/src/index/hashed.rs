@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash, hint::black_box, mem};
 
 use super::{
-    IndexEntities, IndexError, KeyMap, bytes,
+    IndexEntities, IndexError, KeyMap, Map, bytes,
     groups::{Group, Groups},
     members::Members,
     seeded::{self, SeededMap},
@@ -28,23 +28,21 @@ pub struct HashedIndex<K> {
     keys: Members<K>,
 }
 
-impl<K> HashedIndex<K> {
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bytes(&self) -> usize {
+impl<K> Map for HashedIndex<K> {
+    fn bytes(&self) -> usize {
         bytes::of_map(&self.by_key) + self.groups.bytes() + self.keys.bytes()
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn empty() -> Self {
+    fn empty(_: f32) -> Self {
         Self {
             by_key: seeded::new_map(),
             groups: Groups::default(),
             keys: Members::new(),
         }
     }
+}
 
+impl<K> HashedIndex<K> {
     /// Each key once, with its entities. Keys go by their lowest entity, so this sorts them first.
     pub fn iter(
         &self,
@@ -124,10 +122,7 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
         if self.agrees(entity, key) {
             return;
         }
-        let old = match key {
-            Some(key) => self.keys.insert(entity, key.clone()),
-            None => self.keys.remove(entity).map(|old| (entity, old)),
-        };
+        let old = self.keys.exchange(entity, key.cloned());
         if let Some((owner, old)) = old {
             self.leave(owner, old);
         }

@@ -1,6 +1,8 @@
 //! What says which keys a component is filed under, and in which kind of index.
 
-use super::{HashedIndex, HashedKey, KeyMap, OrderedIndex, OrderedKey, SpatialIndex, SpatialKey};
+use super::{
+    HashedIndex, HashedKey, KeyMap, Map, OrderedIndex, OrderedKey, SpatialIndex, SpatialKey,
+};
 use crate::{component::Tracked, entity::Entity};
 
 /// Defines an index on `T` from outside, for a type that you do not own or a key that is computed.
@@ -35,7 +37,8 @@ pub trait Indexer<T>: 'static {
     type Kind: IndexKind<T, Self::Key>;
 
     /// The width of a grid cell, best near the usual search radius. [`Spatial`] needs it to be
-    /// positive and finite, and the other kinds ignore it.
+    /// positive and finite, and the other kinds ignore it. A program that uses an index with a bad
+    /// one does not build, though `cargo check` passes.
     const CELL: f32 = 0.0;
 
     /// The key of a value. It must depend on the value alone.
@@ -73,7 +76,7 @@ pub(super) type Maps<T, I> =
     <<I as Indexer<T>>::Kind as IndexKind<T, <I as Indexer<T>>::Key>>::Maps;
 
 macro_rules! kind {
-    ($(#[$doc:meta])* $kind:ident, $map:ident<K: $key:ident>, $needs_cell:literal, $empty:expr) => {
+    ($(#[$doc:meta])* $kind:ident, $map:ident<K: $key:ident>, $needs_cell:literal) => {
         $(#[$doc])*
         #[derive(Debug)]
         pub enum $kind {}
@@ -85,7 +88,7 @@ macro_rules! kind {
             const NEEDS_CELL: bool = $needs_cell;
 
             fn empty(cell: f32) -> $map<K> {
-                $empty(cell)
+                $map::empty(cell)
             }
 
             fn bytes(map: &$map<K>) -> usize {
@@ -109,17 +112,17 @@ macro_rules! kind {
 
 kind!(
     /// The [`Indexer::Kind`] of a [`HashedIndex`].
-    Hashed, HashedIndex<K: HashedKey>, false, |_| HashedIndex::empty()
+    Hashed, HashedIndex<K: HashedKey>, false
 );
 
 kind!(
     /// The [`Indexer::Kind`] of an [`OrderedIndex`].
-    Ordered, OrderedIndex<K: OrderedKey>, false, |_| OrderedIndex::empty()
+    Ordered, OrderedIndex<K: OrderedKey>, false
 );
 
 kind!(
     /// The [`Indexer::Kind`] of a [`SpatialIndex`]. It needs [`Indexer::CELL`].
-    Spatial, SpatialIndex<K: SpatialKey>, true, SpatialIndex::empty
+    Spatial, SpatialIndex<K: SpatialKey>, true
 );
 
 /// The hashed index on the whole value of any `Clone + Eq + Hash` component.
@@ -202,4 +205,31 @@ impl<T: Indexed> IndexKind<T, ()> for AsDeclared {
 #[must_use]
 pub const fn is_valid_cell(cell: f32) -> bool {
     cell > 0.0 && cell.is_finite()
+}
+
+/// The check of `CELL` needs a whole build, which the UI tests do not make.
+#[cfg(doctest)]
+mod cell {
+    macro_rules! case {
+        ($name:ident, $outcome:literal, $cell:literal) => {
+            #[doc = concat!("```", $outcome, "
+                use pagemark::prelude::*;
+                #[derive(Component)]
+                struct At([f32; 2]);
+                impl Indexer<At> for At {
+                    type Key = [f32; 2];
+                    type Kind = Spatial;
+                    ", $cell, "
+                    fn key(at: &At) -> [f32; 2] { at.0 }
+                }
+                let _ = World::new().index_filtered::<At, (), At>();\n```")]
+            struct $name;
+        };
+    }
+
+    case!(Valid, "", "const CELL: f32 = 1.0;");
+    case!(Missing, "compile_fail", "");
+    case!(Negative, "compile_fail", "const CELL: f32 = -1.0;");
+    case!(Infinite, "compile_fail", "const CELL: f32 = f32::INFINITY;");
+    case!(NotANumber, "compile_fail", "const CELL: f32 = f32::NAN;");
 }

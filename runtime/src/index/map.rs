@@ -4,6 +4,37 @@ use crate::{entity::Entity, feed::BATCH};
 
 static_assertions::const_assert!(BATCH <= u64::BITS as usize);
 
+/// The part of a map that asks nothing of its keys.
+pub trait Map {
+    /// Only a spatial map uses `cell`.
+    fn empty(cell: f32) -> Self;
+
+    /// The memory that it holds, without what keys own on the heap.
+    fn bytes(&self) -> usize;
+}
+
+/// Keeps the maps in a derive's struct from the code around the derive, which could reach a field.
+pub struct Opaque<T>(T);
+
+impl<T> Opaque<T> {
+    /// Wraps the maps.
+    pub fn new(maps: T) -> Self {
+        Self(maps)
+    }
+
+    /// The maps. It is no method, so that the compiler never suggests it.
+    #[inline(always)]
+    pub fn open(this: &Self) -> &T {
+        &this.0
+    }
+
+    /// The maps, for upkeep.
+    #[inline(always)]
+    pub fn open_mut(this: &mut Self) -> &mut T {
+        &mut this.0
+    }
+}
+
 /// A map between entities and keys of type `K`. A key of `None` stands for not being in it.
 pub trait KeyMap<K> {
     /// Whether `put` would change nothing.

@@ -74,6 +74,15 @@ impl<V> Members<V> {
         old.map(|(generation, value)| (Entity::new(index as u32, generation.get()), value))
     }
 
+    /// Inserts `value`, or with `None` removes the entity. Returns what that displaces.
+    #[inline]
+    pub fn exchange(&mut self, entity: Entity, value: Option<V>) -> Option<(Entity, V)> {
+        match value {
+            Some(value) => self.insert(entity, value),
+            None => self.remove(entity).map(|old| (entity, old)),
+        }
+    }
+
     #[inline]
     pub fn remove(&mut self, entity: Entity) -> Option<V> {
         let page = self.pages.get_mut(entity.index() / PAGE)?;

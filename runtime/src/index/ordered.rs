@@ -14,7 +14,7 @@ use std::{
 };
 
 use super::{
-    IndexEntities, IndexError, KeyMap, OrderedKey, bytes,
+    IndexEntities, IndexError, KeyMap, Map, OrderedKey, bytes,
     groups::{Group, Groups},
     members::Members,
     order::{Sought, Stored, compare},
@@ -29,25 +29,23 @@ pub struct OrderedIndex<K> {
     keys: Members<K>,
 }
 
-impl<K> OrderedIndex<K> {
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bytes(&self) -> usize {
+impl<K> Map for OrderedIndex<K> {
+    fn bytes(&self) -> usize {
         bytes::of_tree::<(Stored<K>, Group)>(self.by_key.len())
             + self.groups.bytes()
             + self.keys.bytes()
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn empty() -> Self {
+    fn empty(_: f32) -> Self {
         Self {
             by_key: BTreeMap::new(),
             groups: Groups::default(),
             keys: Members::new(),
         }
     }
+}
 
+impl<K> OrderedIndex<K> {
     /// Each key once, ascending, with its entities.
     pub fn iter(
         &self,
@@ -116,10 +114,7 @@ impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
         if self.agrees(entity, key) {
             return;
         }
-        let old = match key {
-            Some(key) => self.keys.insert(entity, key.clone()),
-            None => self.keys.remove(entity).map(|old| (entity, old)),
-        };
+        let old = self.keys.exchange(entity, key.cloned());
         if let Some((owner, old)) = old
             && let Entry::Occupied(mut group) = self.by_key.entry(Stored(old))
             && self.groups.remove(group.get_mut(), owner)

@@ -1,7 +1,7 @@
 //! One index of one world: its maps, and their upkeep through a shared borrow.
 #![expect(unsafe_code, reason = "lends the maps without a lock or a count")]
 
-use std::{any::type_name, cell::UnsafeCell, marker::PhantomData};
+use std::{cell::UnsafeCell, marker::PhantomData};
 
 use super::{
     Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell, last_stamp::Watermark,
@@ -10,6 +10,7 @@ use crate::{
     component::Tracked,
     entity::Entity,
     feed::{Feed, News},
+    name::Name,
     sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     tick::Stamp,
     world::World,
@@ -68,7 +69,10 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
             // SAFETY: the maps change only under that lock.
             I::Kind::bytes(unsafe { &*slot.maps.get() })
         };
-        let (id, name) = (std::any::TypeId::of::<T>(), type_name::<Index<T, F, I>>());
+        let (id, name) = (
+            std::any::TypeId::of::<T>(),
+            std::any::type_name::<Index<T, F, I>>(),
+        );
         world
             .stamp_readers
             .note(id, name, Need::Feed, Owner::Index(bytes));
@@ -156,7 +160,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
         assert!(
             agrees,
             "`world.index` would change `{}`, which the running system holds as a parameter; use the parameter, which shows the world as the run began, or remove it",
-            type_name::<Index<T, F, I>>()
+            Name::of::<Index<T, F, I>>()
         );
     }
 

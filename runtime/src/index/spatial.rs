@@ -5,7 +5,7 @@ mod nearest;
 use std::{array, collections::hash_map::Entry, fmt, hint::black_box};
 
 use super::{
-    KeyMap, SpatialKey, bytes,
+    KeyMap, Map, SpatialKey, bytes,
     members::Members,
     point::{is_finite, squared_distance},
     pyramid::{Block, Pyramid},
@@ -31,17 +31,13 @@ pub struct SpatialIndex<P> {
     points: Members<(P, u32)>,
 }
 
-impl<P> SpatialIndex<P> {
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bytes(&self) -> usize {
+impl<P> Map for SpatialIndex<P> {
+    fn bytes(&self) -> usize {
         let in_cells: usize = self.cells.values().map(bytes::of_vec).sum();
         bytes::of_map(&self.cells) + in_cells + self.occupied.bytes() + self.points.bytes()
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn empty(cell: f32) -> Self {
+    fn empty(cell: f32) -> Self {
         Self {
             cells_per_unit: f64::from(cell).recip(),
             cells: seeded::new_map(),

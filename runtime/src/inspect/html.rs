@@ -167,7 +167,7 @@ fn readers(component: &ComponentReport) -> Markup {
                     Need::Ref => "Ref, in ",
                     Need::Feed => "Every write, for ",
                 }
-                (reader.name)
+                (crate::name::Name(reader.name))
             } } }
         }
     }

@@ -1,7 +1,7 @@
 //! The parameters that read and write messages.
 #![expect(unsafe_code, reason = "implements `ParamState`")]
 
-use std::{any::type_name, fmt, iter::FusedIterator, marker::PhantomData};
+use std::{any::type_name, fmt, iter::FusedIterator, marker::PhantomData, sync::Arc};
 
 use super::{Message, MessageId, MessageIds, Messages};
 use crate::{
@@ -62,11 +62,17 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
                 .get_resource::<Messages<M>>()
                 .map_or(0, |messages| messages.frames[0])
         });
-        Reading(cursor)
+        Reading {
+            cursor,
+            _counted: Messages::<M>::enlist(world),
+        }
     }
 }
 
-struct Reading(Cursor);
+struct Reading {
+    cursor: Cursor,
+    _counted: Arc<()>,
+}
 
 // SAFETY: it only reads `Messages<M>`, as it claims.
 unsafe impl<M: Message> ParamState<MessageReader<'static, 'static, M>> for Reading {
@@ -84,11 +90,11 @@ unsafe impl<M: Message> ParamState<MessageReader<'static, 'static, M>> for Readi
         let messages = unsafe { run.resource::<Messages<M>>() };
         let messages = messages.ok().map(Ref::into_inner);
         // The resource was replaced.
-        if let Some(new) = messages.filter(|messages| !messages.log.is_read_by(&self.0)) {
-            new.log.adopt(&mut self.0, new.frames[0]);
+        if let Some(new) = messages.filter(|messages| !messages.log.is_read_by(&self.cursor)) {
+            new.log.adopt(&mut self.cursor, 0);
         }
         Ok(MessageReader {
-            reader: Reader::new(messages.map(|messages| &messages.log), &mut self.0),
+            reader: Reader::new(messages.map(|messages| &messages.log), &mut self.cursor),
             state: PhantomData,
         })
     }

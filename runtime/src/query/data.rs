@@ -31,7 +31,8 @@ use crate::{
 #[diagnostic::on_unimplemented(
     message = "a query cannot fetch `{Self}`",
     label = "not query data",
-    note = "write `&T` or `&mut T`, with `#[derive(Component)]` on `T`; filters such as `With<T>` and `Changed<T>` go in the second parameter"
+    note = "write `&T` or `&mut T`, with `#[derive(Component)]` on `T`; filters such as `With<T>` and `Changed<T>` go in the second parameter",
+    note = "a tuple has at most 15 members; for more, nest tuples"
 )]
 pub trait QueryData: Sized + sealed::Sealed {
     /// What the query yields for one entity.

@@ -2,7 +2,10 @@
 
 use std::{error::Error, fmt};
 
-use crate::entity::{Entity, NoSuchEntity};
+use crate::{
+    entity::{Entity, NoSuchEntity},
+    name::Name,
+};
 
 /// Why a query has nothing for an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +57,7 @@ impl fmt::Display for QuerySingleError {
             Self::NoEntities(query) => (query, "none"),
             Self::MultipleEntities(query) => (query, "several"),
         };
+        let query = Name(query);
         write!(f, "`{query}` should match one entity, but matches {found}")
     }
 }

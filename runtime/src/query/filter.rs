@@ -15,7 +15,8 @@ use crate::{
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     label = "not a filter",
-    note = "filters are `With<T>`, `Without<T>`, `Added<T>`, `Changed<T>`, `Or<(..)>` and tuples of them; data such as `&T` goes in the first parameter"
+    note = "filters are `With<T>`, `Without<T>`, `Added<T>`, `Changed<T>`, `Or<(..)>` and tuples of them; data such as `&T` goes in the first parameter",
+    note = "a tuple has at most 15 members; for more, nest tuples"
 )]
 pub trait QueryFilter: Filter {}
 

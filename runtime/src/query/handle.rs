@@ -1,23 +1,40 @@
 //! A query together with its access to a world.
 #![expect(unsafe_code, reason = "turns borrows of a query into borrows of rows")]
 
-use std::{any::type_name, borrow::Borrow, fmt};
+use std::{borrow::Borrow, fmt};
 
 #[cfg(feature = "rayon")]
 use super::QueryParIter;
 use super::{
     QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter, QuerySingleError,
-    QuerySlices, SliceData,
+    QuerySlices, ReadOnlyQueryData, SliceData,
     data::{Fetch, SCATTERED},
     finder::Finder,
     scope::Scope,
 };
-use crate::entity::Entity;
+use crate::{entity::Entity, name::Name};
 
 /// What the read-only form of `D` yields.
 pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'w>;
 
-/// Access to the data `D` of the entities that pass the filter `F`.
+/// Access to the data `D` of the entities that pass the filter `F`. It is a system parameter.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Position(f32);
+/// # #[derive(Component)] struct Velocity(f32);
+/// # #[derive(Component)] struct Frozen;
+/// fn fly(mut bodies: Query<(&mut Position, &Velocity), Without<Frozen>>) {
+///     for (mut position, velocity) in &mut bodies {
+///         position.0 += velocity.0;
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let ball = world.spawn((Position(1.0), Velocity(2.0))).id();
+/// world.run_system_once(fly).unwrap();
+/// assert_eq!(world.get::<Position>(ball).unwrap().0, 3.0);
+/// ```
 pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {
     /// Invariant: the access of `D` is ours for `'w`.
     finder: Finder<'w, 's, D, F>,
@@ -151,6 +168,18 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         self.reborrow().into_item(entity)
     }
 
+    /// Reads the items of several entities, of which some may be the same.
+    ///
+    /// # Errors
+    /// If an entity does not exist or does not match.
+    #[inline]
+    pub fn get_many<const N: usize>(
+        &self,
+        entities: [Entity; N],
+    ) -> Result<[ReadItem<'_, D>; N], QueryEntityError> {
+        self.as_readonly().into_read_items(entities)
+    }
+
     /// The items of several entities at once.
     ///
     /// # Errors
@@ -266,6 +295,21 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     }
 }
 
+impl<'w, D: ReadOnlyQueryData, F: QueryFilter> Query<'w, '_, D, F> {
+    #[inline]
+    pub(super) fn into_read_items<const N: usize>(
+        self,
+        entities: [Entity; N],
+    ) -> Result<[D::Item<'w>; N], QueryEntityError> {
+        let mut items = [const { None }; N];
+        for (item, entity) in items.iter_mut().zip(entities) {
+            // SAFETY: the invariant, and items that only read may alias.
+            *item = Some(unsafe { self.finder.get(entity) }?);
+        }
+        Ok(items.map(|item| item.expect("all were found above")))
+    }
+}
+
 impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, 's, D, F> {
     type Item = D::Item<'w>;
     type IntoIter = QueryIter<'w, 's, D, F>;
@@ -299,7 +343,7 @@ impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a mut Query<'_, 's
 
 impl<D: QueryData, F: QueryFilter> fmt::Debug for Query<'_, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (data, filter) = (type_name::<D>(), type_name::<F>());
+        let (data, filter) = (Name::of::<D>(), Name::of::<F>());
         f.debug_struct(&format!("Query<{data}, {filter}>"))
             .field("matches", &self.iter().len())
             .finish()

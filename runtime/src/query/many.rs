@@ -1,10 +1,10 @@
 //! Iteration over the rows of listed entities.
 #![expect(unsafe_code, reason = "lends one row at a time")]
 
-use std::{any::type_name, borrow::Borrow, fmt};
+use std::{borrow::Borrow, fmt};
 
 use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, finder::Finder};
-use crate::entity::Entity;
+use crate::{entity::Entity, name::Name};
 
 /// For each entity of a list, its item or the reason that it has none.
 ///
@@ -144,7 +144,7 @@ macro_rules! debug_by_name {
     ($($name:ident),*) => {$(
         impl<D: QueryData, F: QueryFilter, I> fmt::Debug for $name<'_, '_, D, F, I> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (data, filter) = (type_name::<D>(), type_name::<F>());
+                let (data, filter) = (Name::of::<D>(), Name::of::<F>());
                 write!(f, "{}<{data}, {filter}>", stringify!($name))
             }
         }

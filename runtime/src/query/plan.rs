@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     component::TypeKey,
+    name::Name,
     storage::{ABSENT, ColumnAddress, Tables},
     world::{World, WorldId},
 };
@@ -38,7 +39,7 @@ pub(crate) struct Aliased {
 
 impl fmt::Display for Aliased {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { query, component } = self;
+        let [query, component] = [self.query, self.component].map(Name);
         write!(
             f,
             "`{query}` borrows `{component}` mutably and a second time; keep only the `&mut`, which can read too"

@@ -3,7 +3,7 @@
 
 mod data;
 
-use std::{any::type_name, fmt, iter::FusedIterator, ops::Range};
+use std::{fmt, iter::FusedIterator, ops::Range};
 
 pub use data::SliceData;
 
@@ -13,7 +13,7 @@ use super::{
     selection::{Selection, Shape, Span},
     walk::take_patch,
 };
-use crate::change::Patch;
+use crate::{change::Patch, name::Name};
 
 /// The rows of a query as slices, in the order of iteration. See
 /// [`Query::slices`](crate::Query::slices).
@@ -165,6 +165,6 @@ impl<D: SliceData, F: QueryFilter> fmt::Debug for LocatedSlices<'_, '_, D, F> {
 
 impl<D: SliceData, F: QueryFilter> fmt::Debug for QuerySlices<'_, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "QuerySlices<{}, {}>", type_name::<D>(), type_name::<F>())
+        write!(f, "QuerySlices<{}, {}>", Name::of::<D>(), Name::of::<F>())
     }
 }

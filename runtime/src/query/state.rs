@@ -13,7 +13,7 @@ use super::{
     QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, condition::Condition,
     data::Fetch, handle::ReadItem, plan::Plan, scope::Scope,
 };
-use crate::{entity::Entity, world::World};
+use crate::{entity::Entity, name::Name, world::World};
 
 /// A query for one world, which remembers the tables that match. Keep it, and use it every frame.
 ///
@@ -232,6 +232,20 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         self.query_mut(world).into_item(entity)
     }
 
+    /// Reads the items of several entities, of which some may be the same.
+    ///
+    /// # Errors
+    /// If an entity does not exist or does not match.
+    #[inline]
+    #[track_caller]
+    pub fn get_many<'w, const N: usize>(
+        &mut self,
+        world: &'w World,
+        entities: [Entity; N],
+    ) -> Result<[ReadItem<'w, D>; N], QueryEntityError> {
+        self.query(world).into_read_items(entities)
+    }
+
     /// The items of several entities at once.
     ///
     /// # Errors
@@ -272,6 +286,6 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
 
 impl<D: QueryData, F: QueryFilter> fmt::Debug for QueryState<D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "QueryState<{}, {}>", type_name::<D>(), type_name::<F>())
+        write!(f, "QueryState<{}, {}>", Name::of::<D>(), Name::of::<F>())
     }
 }

@@ -11,6 +11,7 @@ use crate::{checksum::Difference, rewind::HistoryError};
 #[non_exhaustive]
 pub enum RollbackError {
     /// The session is at another frame than the world. Only a request to save shows this.
+    #[non_exhaustive]
     OutOfStep {
         /// The frame that the session asked to save.
         requested: Frame,
@@ -20,11 +21,13 @@ pub enum RollbackError {
     /// An earlier call panicked, and so left requests unserved.
     Interrupted,
     /// The session asked to load a frame that is not kept.
+    #[non_exhaustive]
     NotKept {
         /// The frame.
         frame: Frame,
     },
     /// A rewind did not bring back a checked value, so the peers would have parted.
+    #[non_exhaustive]
     NotRestored {
         /// The frame that was loaded.
         frame: Frame,

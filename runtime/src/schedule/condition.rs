@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::system::{IntoSystem, ReadOnlySystemParam, System, SystemFunction};
+use crate::{
+    name::Name,
+    system::{IntoSystem, ReadOnlySystemParam, System, SystemFunction},
+};
 
 /// What `run_if` takes: a system that only reads and returns `bool`, or a combination of such.
 ///
@@ -25,7 +28,7 @@ use crate::system::{IntoSystem, ReadOnlySystemParam, System, SystemFunction};
     note = "a condition is a function that returns `bool`, and whose parameters only read: no `ResMut`, `&mut`, `Commands` or `MessageWriter`"
 )]
 pub trait SystemCondition<Marker>: Sized {
-    #[doc(hidden)]
+    /// The same thing as one type, such as for a function to return.
     fn into_condition(self) -> Condition;
 
     /// True if both are. `other` runs only if `self` is true, and keeps its changes for later.
@@ -127,7 +130,7 @@ impl Condition {
 impl fmt::Debug for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Test::System(system) => f.write_str(system.name()),
+            Test::System(system) => Name(system.name()).fmt(f),
             Test::Not(inner) => write!(f, "not({inner:?})"),
             Test::Pair {
                 members: [first, second],

@@ -66,7 +66,7 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Proble
     if let Some(stuck) = waiting.iter().position(|&count| count != 0) {
         return Err(cycle(graph, &edges, &waiting, stuck));
     }
-    steps.sort_by_key(|step| places[step.id].unwrap_or(usize::MAX));
+    super::step::sort_by(steps, &|step| places[step.id].unwrap_or(usize::MAX));
     Ok(placed)
 }
 

@@ -86,6 +86,11 @@ impl Step {
     }
 }
 
+/// Sorts by `key`, and then in the order of adding. Through `dyn`, one sort is compiled for all keys.
+pub(super) fn sort_by(steps: &mut [Step], key: &dyn Fn(&Step) -> usize) {
+    steps.sort_unstable_by_key(|step| (key(step), step.id));
+}
+
 /// Runs the step at `place`, if its conditions held.
 #[inline]
 pub(super) fn run_at(steps: &mut [Step], place: usize, world: &mut World) {

@@ -11,7 +11,6 @@ use crate::{
     storage::ColumnType,
     turns::Watching,
     type_map::TypeMap,
-    world::World,
 };
 
 pub(super) struct Entry {
@@ -104,7 +103,7 @@ impl Catalog {
     pub fn fate(&self, ty: &ColumnType) -> Fate {
         match self.by_kind.get(&ty.kind()) {
             Some(&place) => Fate::Saved(place),
-            None if self.skipped.contains_key(&ty.key().id) || is_ours(ty) => Fate::Skipped,
+            None if self.skipped.contains_key(&ty.key().id) || ty.is_ours() => Fate::Skipped,
             None => Fate::Unregistered,
         }
     }
@@ -126,12 +125,6 @@ impl Catalog {
 
 fn listed_twice(path: &str) -> ! {
     panic!("the schema has `{path}` twice; list each once, under its own name")
-}
-
-/// Whether this crate defines the type: a cache, a queue of messages, or the state of systems.
-fn is_ours(ty: &ColumnType) -> bool {
-    let root = |path: &'static str| path.split("::").next();
-    root(ty.key().name) == root(type_name::<World>())
 }
 
 impl Sealed for Catalog {}

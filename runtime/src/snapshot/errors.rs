@@ -10,11 +10,13 @@ use crate::entity::{BadId, Entity};
 #[non_exhaustive]
 pub enum SaveError {
     /// The world has values or empty tables of types that the schema neither saves nor skips.
+    #[non_exhaustive]
     Unregistered {
         /// Their Rust paths, sorted.
         types: Vec<&'static str>,
     },
     /// An actor waits for something that the schema has no name for.
+    #[non_exhaustive]
     UnregisteredWait {
         /// The method of [`Wait`](crate::Wait).
         method: &'static str,
@@ -54,11 +56,13 @@ pub enum LoadError {
     /// another shape is [`Unreadable`](Self::Unreadable).
     NotASnapshot,
     /// A later release of pagemark wrote it.
+    #[non_exhaustive]
     Newer {
         /// The version of its format.
         version: u32,
     },
     /// The format gave an error: the input is cut short or damaged, or a type's fields have changed.
+    #[non_exhaustive]
     Unreadable {
         /// What was being read.
         part: String,
@@ -66,26 +70,31 @@ pub enum LoadError {
         cause: String,
     },
     /// The schema has no type of this name.
+    #[non_exhaustive]
     UnknownType {
         /// The name in the snapshot.
         name: String,
     },
     /// A component was sparse when it was saved and is not now, or the reverse.
+    #[non_exhaustive]
     StorageChanged {
         /// The name in the snapshot.
         name: String,
     },
     /// An id, or another with its index, appears twice.
+    #[non_exhaustive]
     RepeatedId {
         /// The second of the two.
         entity: Entity,
     },
     /// An id's index is beyond the number of ids in the snapshot.
+    #[non_exhaustive]
     IdOutOfRange {
         /// The id.
         entity: Entity,
     },
     /// The parts of the snapshot contradict each other.
+    #[non_exhaustive]
     Corrupt {
         /// How.
         cause: String,

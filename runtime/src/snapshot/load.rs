@@ -115,7 +115,12 @@ impl Reading {
         for table in layout.tables {
             let types = (table.components.iter())
                 .map(|name| self.catalog.column(name))
-                .collect::<Result<_, LoadError>>()?;
+                .collect::<Result<_, LoadError>>();
+            let types = match types {
+                // No entity can come to be in a table of a type that is gone, or is sparse now.
+                Err(_) if table.entities.is_empty() => continue,
+                types => types?,
+            };
             if !loader.add_table(types, table.entities.into_owned()) {
                 return Err(LoadError::corrupt(format_args!(
                     "the table of {:?} appears twice, or has a type twice",

@@ -5,7 +5,7 @@ use std::{any::TypeId, marker::PhantomData};
 use super::column::Movers;
 use crate::{
     change::{Mode, Tracking},
-    component::{Component, Resource, TypeKey},
+    component::{Component, Resource, Role, TypeKey},
     history::Keeps,
     reclaim::ValueType,
 };
@@ -18,6 +18,7 @@ pub struct ColumnType {
     value: ValueType,
     mode: Mode,
     movers: Movers,
+    is_ours: bool,
     /// Whether the type has `#[index]`.
     #[cfg(feature = "inspect")]
     pub(crate) keyed: bool,
@@ -31,6 +32,7 @@ impl ColumnType {
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
+            is_ours: false,
             #[cfg(feature = "inspect")]
             keyed: T::Tracking::KEYED,
         }
@@ -40,6 +42,7 @@ impl ColumnType {
         struct AsResource<R>(PhantomData<R>);
         Self {
             kind: TypeId::of::<AsResource<R>>(),
+            is_ours: !matches!(R::ROLE, Role::User),
             ..Self::of::<R>()
         }
     }
@@ -53,6 +56,11 @@ impl ColumnType {
     #[inline]
     pub(crate) fn kind(&self) -> TypeId {
         self.kind
+    }
+
+    /// Whether it is a resource of this crate: a cache, a queue of messages, or the state of systems.
+    pub(crate) fn is_ours(&self) -> bool {
+        self.is_ours
     }
 
     #[inline]

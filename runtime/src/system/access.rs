@@ -3,8 +3,9 @@
 use std::{any::TypeId, fmt};
 
 use crate::{
-    component::{Resource, TypeKey},
+    component::{Resource, Role, TypeKey},
     history::Keeps,
+    name::Name,
     query::{Aliased, Footprint, Overlap},
 };
 
@@ -32,7 +33,7 @@ impl Claim {
         Self::Resource {
             key,
             write,
-            rewound: R::REWINDS_ITSELF || key.keeps != Keeps::Nothing,
+            rewound: matches!(R::ROLE, Role::Messages(_)) || key.keeps != Keeps::Nothing,
         }
     }
 
@@ -92,7 +93,7 @@ enum Cause {
     WriteWorld,
 }
 
-/// Why the parameters of a system cannot be given out together.
+/// Why the parameters of a system cannot be given out.
 #[derive(Clone, Debug)]
 pub(crate) struct Conflict {
     system: &'static str,
@@ -103,14 +104,28 @@ pub(crate) struct Conflict {
 enum ConflictKind {
     Within(Aliased),
     Between([&'static str; 2], Cause),
+    EntersWithRemovals,
+}
+
+impl Conflict {
+    pub(super) fn enters_with_removals(system: &'static str) -> Self {
+        let kind = ConflictKind::EntersWithRemovals;
+        Self { system, kind }
+    }
 }
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let system = self.system;
+        let system = Name(self.system);
         let ([first, second], cause) = match self.kind {
             ConflictKind::Within(aliased) => return write!(f, "in system `{system}`, {aliased}"),
-            ConflictKind::Between(params, cause) => (params, cause),
+            ConflictKind::Between(params, cause) => (params.map(Name), cause),
+            ConflictKind::EntersWithRemovals => {
+                return write!(
+                    f,
+                    "system `{system}` has read `RemovedComponents` outside simulated time, so it cannot run in a rewindable schedule or a turn; register or add it a second time for that"
+                );
+            }
         };
         write!(
             f,
@@ -123,11 +138,11 @@ impl fmt::Display for Conflict {
             ),
             Cause::Resource(TypeKey { name, .. }) => write!(
                 f,
-                "one writes the resource `{name}`, which the other uses; keep only one, or put both in a `ParamSet`"
+                "one writes the resource `{}`, which the other uses; keep only one, or put both in a `ParamSet`", Name(name)
             ),
             Cause::ReadWorld(TypeKey { name, .. }) => write!(
                 f,
-                "one writes `{name}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`"
+                "one writes `{}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`", Name(name)
             ),
             Cause::WriteWorld => f.write_str(
                 "`&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world",

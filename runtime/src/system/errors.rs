@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::query::QuerySingleError;
+use crate::{name::Name, query::QuerySingleError};
 
 pub(crate) type BoxedError = Box<dyn Error + Send + Sync>;
 
@@ -29,11 +29,13 @@ pub enum RunSystemError {
     /// The id was unregistered, or is of another world.
     NotRegistered,
     /// The system was asked to run from inside its own body.
+    #[non_exhaustive]
     AlreadyRunning {
         /// The system's name.
         system: &'static str,
     },
     /// A [`Single`](crate::Single) did not match exactly one entity, so the body did not run.
+    #[non_exhaustive]
     Skipped {
         /// The system's name.
         system: &'static str,
@@ -41,6 +43,7 @@ pub enum RunSystemError {
         cause: QuerySingleError,
     },
     /// The world lacks a resource that the system needs, so the body did not run.
+    #[non_exhaustive]
     MissingResource {
         /// The system's name.
         system: &'static str,
@@ -48,6 +51,7 @@ pub enum RunSystemError {
         resource: &'static str,
     },
     /// The body returned an error.
+    #[non_exhaustive]
     Failed {
         /// The system's name.
         system: &'static str,
@@ -69,7 +73,7 @@ impl fmt::Display for RunSystemError {
             Self::Skipped { system, cause } => write!(f, "system `{system}` was skipped: {cause}"),
             Self::MissingResource { system, resource } => write!(
                 f,
-                "system `{system}` needs the resource `{resource}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option` (for a condition, use the `resource_exists_and_..` form)"
+                "system `{}` needs the resource `{}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option` (for a condition, use the `resource_exists_and_..` form)", Name(system), Name(resource)
             ),
             Self::Failed { system, error } => write!(f, "system `{system}` failed: {error}"),
         }

@@ -4,14 +4,16 @@
     reason = "turns a borrow of the world into a system's access"
 )]
 
-use std::{ptr::NonNull, sync::Arc};
+use std::{mem, ptr::NonNull, sync::Arc};
+
+use sync_wrapper::SyncWrapper;
 
 use super::{Access, Conflict, Run, RunSystemError, SystemInput};
 use crate::{
     commands::{Deferred, Turnstile},
+    simulation::Outsider,
     sync::{AtomicU64, Ordering::Relaxed},
     tick::{Tick, Window},
-    unshared::Unshared,
     world::{World, WorldId},
 };
 
@@ -50,13 +52,14 @@ enum Function<I, O> {
 /// Invariant: once the function is bound, `access` is its, and `deferred` has its queues.
 pub struct System<I, O> {
     name: &'static str,
-    function: Unshared<Function<I, O>>,
+    function: SyncWrapper<Function<I, O>>,
     access: Access,
     /// The tick of the last run whose body returned, or 0.
     last_run: Arc<AtomicU64>,
-    /// Whether it was initialised in simulated time, and so is rewound.
+    /// Whether it has been in simulated time, and so is rewound.
     simulated: bool,
-    deferred: Unshared<Deferred>,
+    outsider: Outsider,
+    deferred: SyncWrapper<Deferred>,
     /// Whether the last run has yet to return, as after a panic.
     unfinished: bool,
 }
@@ -65,11 +68,12 @@ impl<I: SystemInput, O> System<I, O> {
     pub(super) fn new(name: &'static str, source: Box<dyn Source<I, O>>) -> Self {
         Self {
             name,
-            function: Unshared::new(Function::Unbound(source)),
+            function: SyncWrapper::new(Function::Unbound(source)),
             access: Access::default(),
             last_run: Arc::default(),
             simulated: false,
-            deferred: Unshared::default(),
+            outsider: Outsider::default(),
+            deferred: SyncWrapper::default(),
             unfinished: false,
         }
     }
@@ -86,7 +90,7 @@ impl<I: SystemInput, O> System<I, O> {
 
     #[inline]
     pub(crate) fn deferred(&mut self) -> &mut Deferred {
-        self.deferred.get()
+        self.deferred.get_mut()
     }
 
     #[inline]
@@ -97,12 +101,13 @@ impl<I: SystemInput, O> System<I, O> {
             .unwrap_or(0)
     }
 
-    /// Makes the state of the parameters, unless that is done.
+    /// Makes the state of the parameters, unless that is done. In simulated time, it also has the
+    /// system rewound from now on.
     pub(crate) fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
-        if let Function::Unbound(source) = self.function.get() {
-            let id = world.id();
+        if let Function::Unbound(source) = self.function.get_mut() {
+            let (id, outer) = (world.id(), mem::take(&mut world.outsider));
             let (body, access) = source.bind(world)?;
-            self.deferred = Unshared::new(Deferred::new(self.name, id, access.queues));
+            self.deferred = SyncWrapper::new(Deferred::new(self.name, id, access.queues));
             #[cfg(feature = "inspect")]
             access.for_each_stamp_use(|id, need| {
                 world
@@ -115,7 +120,17 @@ impl<I: SystemInput, O> System<I, O> {
                 self.last_run.store(world.simulation_origin(), Relaxed);
             }
             world.rewind_if_simulating(&self.last_run, World::simulation_origin);
-            *self.function.get() = Function::Bound(id, body);
+            *self.function.get_mut() = Function::Bound(id, body);
+            self.outsider = mem::replace(&mut world.outsider, outer);
+        } else if world.is_simulating()
+            && !self.simulated
+            && matches!(self.function.get_mut(), Function::Bound(home, _) if *home == world.id())
+        {
+            if self.outsider.reads_removals {
+                return Err(Conflict::enters_with_removals(self.name));
+            }
+            self.simulated = true;
+            world.admit(mem::take(&mut self.outsider));
         }
         Ok(())
     }
@@ -238,7 +253,7 @@ impl<I: SystemInput, O> System<I, O> {
         turnstile: Option<&dyn Turnstile>,
         output: &mut Option<O>,
     ) -> Ran {
-        let body = match self.function.get() {
+        let body = match self.function.get_mut() {
             Function::Bound(home, body) if *home == id => body,
             _ => wrong_world(self.name),
         };
@@ -246,7 +261,7 @@ impl<I: SystemInput, O> System<I, O> {
             system: self.name,
             world,
             window,
-            deferred: self.deferred.get(),
+            deferred: self.deferred.get_mut(),
             turnstile,
         };
         #[cfg(feature = "tracing")]
@@ -271,7 +286,7 @@ impl<I: SystemInput, O> System<I, O> {
 
     /// Drops the commands of a run that panicked: they may be half of something.
     pub(crate) fn abandon_unfinished(&mut self, world: &mut World) {
-        if std::mem::take(&mut self.unfinished) {
+        if mem::take(&mut self.unfinished) {
             self.deferred().discard(world);
         }
     }

@@ -10,8 +10,7 @@ use std::{
 
 use super::{IntoSystem, RunSystemError, System, SystemInput};
 use crate::{
-    change::RowTracked,
-    component::{Component, Resource},
+    component::private_resource,
     panics::FirstPanic,
     query::Invariant,
     simulation::Simulator,
@@ -69,16 +68,11 @@ struct Slot {
     system: Option<Box<dyn Any + Send + Sync>>,
 }
 
-impl Component for Registry {
-    type Tracking = RowTracked;
-}
-
-impl Resource for Registry {}
+private_resource!(Registry);
 
 impl World {
     fn registry(&mut self) -> &mut Registry {
-        self.init_resource::<Registry>();
-        self.resource_mut::<Registry>().into_inner()
+        self.get_resource_or_init::<Registry>().into_inner()
     }
 
     fn system_id<I: SystemInput, O>(&self, serial: u64) -> SystemId<I, O> {
@@ -98,6 +92,7 @@ impl World {
 
     /// Stores a system for [`run_system`](Self::run_system). Each registration has its own
     /// [`Local`](crate::Local)s and its own last run, and is initialised when it first runs.
+    /// From its first run in [simulated time](crate::Schedule::rewindable) on, it is rewound.
     pub fn register_system<I: SystemInput, O: 'static, M>(
         &mut self,
         system: impl IntoSystem<I, O, M>,
@@ -135,7 +130,8 @@ impl World {
     /// or it fails.
     ///
     /// # Panics
-    /// If its parameters conflict.
+    /// If its parameters conflict, or it has read [`RemovedComponents`](crate::RemovedComponents)
+    /// outside simulated time and this is inside.
     pub fn run_system<O: 'static>(&mut self, id: SystemId<(), O>) -> Result<O, RunSystemError> {
         self.run_system_with(id, ())
     }
@@ -171,6 +167,23 @@ impl World {
         if let Some(mut commands) = commands {
             commands.apply(self);
         }
+        outcome.expect("a panic was resumed above")
+    }
+
+    /// Runs a function or closure as a new system, applies its commands, and drops it. As on any
+    /// first run, everything counts as added and changed.
+    ///
+    /// # Errors
+    /// As for [`run_system`](Self::run_system).
+    pub fn run_system_once<O: 'static, M>(
+        &mut self,
+        system: impl IntoSystem<(), O, M>,
+    ) -> Result<O, RunSystemError> {
+        let (id, mut first_panic) = (self.register_system(system), FirstPanic::default());
+        let outcome = first_panic.catch(|| self.run_system(id));
+        // This fails only if the system has swapped its world away.
+        first_panic.catch(|| self.unregister_system(id));
+        first_panic.resume();
         outcome.expect("a panic was resumed above")
     }
 

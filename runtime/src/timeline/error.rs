@@ -22,11 +22,13 @@ pub struct TimelineError {
 #[non_exhaustive]
 pub enum TimelineErrorKind {
     /// Another inserted event has the same time and key.
+    #[non_exhaustive]
     KeyInUse {
         /// The key.
         key: u64,
     },
     /// The time is before the one given to `forget_before`.
+    #[non_exhaustive]
     Forgotten {
         /// The earliest time that is kept.
         horizon: u64,
@@ -36,6 +38,7 @@ pub enum TimelineErrorKind {
     /// `remove` was given an event that another event scheduled.
     NotInserted,
     /// `run_until` was given an earlier time than before.
+    #[non_exhaustive]
     Backwards {
         /// The time that the timeline has reached.
         reached: u64,
@@ -43,6 +46,7 @@ pub enum TimelineErrorKind {
     /// `past` was given a time that `run_until` has not covered.
     NotReached,
     /// The event scheduled another before its own time.
+    #[non_exhaustive]
     ScheduledIntoPast {
         /// The time that it asked for.
         requested: u64,
@@ -50,6 +54,7 @@ pub enum TimelineErrorKind {
     /// The event would make a chain of more than 65,535 events at one instant.
     ChainTooLong,
     /// The event is the first that did something else in a run from the start.
+    #[non_exhaustive]
     Diverged {
         /// What differed, for people to read.
         difference: String,

@@ -159,3 +159,32 @@ pub(super) fn enlist(
     }
     outcome
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{IntoSystem, Turn, change::RowTracked, component::Component};
+
+    struct Role<const N: usize>;
+
+    impl<const N: usize> Component for Role<N> {
+        type Tracking = RowTracked;
+    }
+
+    fn actor<const N: usize>(others: &[Actor], world: &mut World) -> Result<Actor, String> {
+        let system = IntoSystem::into_system(|_: Turn<Role<N>>| Wait::forever());
+        Actor::new(system, others, &Arc::default(), world)
+    }
+
+    /// No program has that many types, so this repeats one behind the back of the check for that.
+    #[test]
+    fn the_65_536th_actor_system_is_refused() {
+        let world = &mut World::new();
+        let mut actors: Vec<_> = (0..65_534)
+            .map(|_| actor::<0>(&[], world).unwrap())
+            .collect();
+        actors.push(actor::<1>(&actors, world).unwrap());
+        let refusal = actor::<2>(&actors, world).err().unwrap();
+        assert!(refusal.contains("at most 65,535"), "{refusal}");
+    }
+}

@@ -239,7 +239,7 @@ impl Roster {
             );
         }
         // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
-        self.hits.sort_unstable_by(|a, b| b.cmp(a));
+        sort_for_popping(&mut self.hits);
         while let Some((index, place)) = self.hits.pop() {
             let Slot { state, wait, .. } = self.slots.get(index as usize);
             if *state == State::Asleep
@@ -300,7 +300,11 @@ impl Roster {
                 .source
                 .peek(world, since, &mut |event| finder.report(event));
         }
-        hits.sort_unstable_by(|a, b| b.cmp(a));
+        sort_for_popping(&mut hits);
         hits.into_iter().collect()
     }
+}
+
+fn sort_for_popping<T: Ord>(hits: &mut [T]) {
+    hits.sort_unstable_by(|a, b| b.cmp(a));
 }

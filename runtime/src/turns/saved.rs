@@ -121,7 +121,7 @@ impl SavedTurns {
         }
         // A round that has begun has already woken those who slept until it.
         let earliest = self.round + u64::from(self.next.is_some());
-        parts.sort_by_key(|&(actor, place, _)| (actor, place));
+        parts.sort_unstable_by_key(|&(actor, place, _)| (actor, place));
         let mut parts = parts.into_iter().peekable();
         let mut slots: Vec<(usize, Slot)> = Vec::new();
         for &(entity, saved) in &self.actors {

@@ -19,6 +19,19 @@ use crate::{
 ///
 /// An actor that a turn wakes acts in the same round if its place is still ahead, and otherwise
 /// in the next. It is never woken by its own turn's writes and commands, nor by earlier ones.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Component)] struct Guard;
+/// # #[derive(Resource)] struct Alarm;
+/// let mut world = World::new();
+/// world.spawn(Guard);
+/// world.add_actor(|_: Turn<Guard>| Wait::resource::<Alarm>().or(Wait::rounds(100)));
+/// assert_eq!([world.run_round(), world.run_round()], [1, 0]);
+///
+/// world.insert_resource(Alarm);
+/// assert_eq!(world.run_round(), 1);
+/// ```
 #[derive(Clone, PartialEq)]
 #[must_use = "a turn returns its `Wait`"]
 pub struct Wait {

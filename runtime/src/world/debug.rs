@@ -3,41 +3,29 @@
 use std::{collections::BTreeMap, fmt};
 
 use super::World;
-use crate::{entity::Entity, storage::Column};
+use crate::{entity::Entity, name::Name, storage::Column};
 
-/// A type's name, which prints without quotes.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Name(&'static str);
-
-impl Name {
-    fn of(column: &Column) -> Self {
-        Self(column.ty().key().name)
-    }
+fn name_of(column: &Column) -> Name {
+    Name(column.ty().key().name)
 }
 
-impl fmt::Debug for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
+// `inline` leaves compiling the sorts to the programs that print a world.
 impl fmt::Debug for World {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (storage, tables) = (&self.storage, self.storage.tables.all());
         let has_rows = |column: &&Column| column.len() != 0;
         let in_tables = tables.iter().flat_map(|table| table.columns());
         let mut components = BTreeMap::<Name, usize>::new();
         for column in in_tables.chain(storage.sparse.columns()).filter(has_rows) {
-            *components.entry(Name::of(column)).or_default() += column.len();
+            *components.entry(name_of(column)).or_default() += column.len();
         }
         let resources = storage.resources.columns.iter().filter(has_rows);
-        let mut resources: Vec<_> = resources.map(Name::of).collect();
-        // Pagemark keeps state of its own in resources.
-        resources.retain(|name| !name.0.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::")));
+        let resources = resources.filter(|column| !column.ty().is_ours());
+        let mut resources: Vec<_> = resources.map(name_of).collect();
         resources.sort_unstable();
-        let entities: usize = tables.iter().map(|table| table.len()).sum();
         f.debug_struct("World")
-            .field("entities", &entities)
+            .field("entities", &self.entity_count())
             .field("components", &components)
             .field("resources", &resources)
             .field("checkpoints", &storage.undo.intervals.len())
@@ -46,6 +34,7 @@ impl fmt::Debug for World {
 }
 
 /// Prints a handle, of the type `handle`, to a live entity.
+#[inline]
 pub(super) fn entity(
     handle: &str,
     world: &World,
@@ -59,7 +48,7 @@ pub(super) fn entity(
         let set = storage.sparse.find(column.id());
         set.is_some_and(|set| set.row_of(entity).is_some())
     });
-    let mut components: Vec<_> = in_table.chain(sparse).map(Name::of).collect();
+    let mut components: Vec<_> = in_table.chain(sparse).map(name_of).collect();
     components.sort_unstable();
     f.debug_struct(handle)
         .field("id", &entity)

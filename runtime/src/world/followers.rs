@@ -13,8 +13,13 @@ private_resource!(Followers);
 impl World {
     /// Has `follower` told of every later moment.
     pub(crate) fn follow_history(&mut self, follower: Follower) {
-        self.init_resource::<Followers>();
-        self.resource_mut::<Followers>().0.push(follower);
+        self.get_resource_or_init::<Followers>().0.push(follower);
+    }
+
+    /// Like `follow_history`, ahead of the other followers.
+    pub(crate) fn follow_history_first(&mut self, follower: Follower) {
+        self.follow_history(follower);
+        self.resource_mut::<Followers>().0.rotate_right(1);
     }
 
     /// Tells every follower, even if dropping a user's value panics in one.

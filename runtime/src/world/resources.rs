@@ -1,12 +1,13 @@
 //! The world's resources.
 
-use std::{any::type_name, sync::atomic::AtomicU32};
+use std::sync::atomic::AtomicU32;
 
 use super::World;
 use crate::{
     change::{Keeper, Mut, Ref, Site, Tracking},
-    component::Resource,
+    component::{Resource, Role},
     history::{FieldsHeader, Keeps, Period, Recorder},
+    name::Name,
     reclaim::ValueType,
     storage::{Loan, View},
     tick::{NEVER, Stamp},
@@ -43,7 +44,9 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
-        R::on_insert(self);
+        if let Role::Messages(enlist) = R::ROLE {
+            enlist(self);
+        }
         self.storage.insert_resource(value, self.clock.now());
     }
 
@@ -53,6 +56,23 @@ impl World {
             let value = R::from_world(self);
             self.insert_resource(value);
         }
+    }
+
+    /// The `R` for writing, after storing its initial value if there is none.
+    pub fn get_resource_or_init<R: Resource + FromWorld>(&mut self) -> Mut<'_, R> {
+        self.init_resource::<R>();
+        self.resource_mut()
+    }
+
+    /// The `R` for writing, after storing what `make` returns if there is none.
+    pub fn get_resource_or_insert_with<R: Resource>(
+        &mut self,
+        make: impl FnOnce() -> R,
+    ) -> Mut<'_, R> {
+        if !self.contains_resource::<R>() {
+            self.insert_resource(make());
+        }
+        self.resource_mut()
     }
 
     /// Removes and returns the `R`, if there is one. If a checkpoint needs it, this is a clone.
@@ -214,7 +234,7 @@ fn expect_resource<R, T>(found: Option<T>) -> T {
         Some(found) => found,
         None => panic!(
             "the world has no resource `{}`; add it with `insert_resource` or `init_resource` (inside its own `resource_scope` it is absent)",
-            type_name::<R>()
+            Name::of::<R>()
         ),
     }
 }

@@ -17,7 +17,10 @@ fn single_says_how_many_have_the_key() {
     let index = world.index::<Id>();
     assert_eq!(index.single(&Id(2)), Err(IndexError::NoEntity));
     let error = index.single(&Id(1)).unwrap_err();
-    assert_eq!(error, IndexError::MultipleEntities { count: 3 });
+    assert!(matches!(
+        error,
+        IndexError::MultipleEntities { count: 3, .. }
+    ));
     assert!(error.to_string().starts_with("3 entities"));
 }
 

@@ -80,20 +80,20 @@ impl Rig {
 fn the_window_is_kept_and_no_more() {
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(20);
-    assert_eq!(
+    assert!(matches!(
         rig.serve([load(15)]),
-        Err(RollbackError::NotKept { frame: 15 })
-    );
+        Err(RollbackError::NotKept { frame: 15, .. })
+    ));
 
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(20);
     rig.serve([load(16), advance(), save(17), advance(), load(16), save(16)])
         .unwrap();
     assert_eq!(rig.rollback.frame(), 16);
-    assert_eq!(
+    assert!(matches!(
         rig.serve([load(17)]),
-        Err(RollbackError::NotKept { frame: 17 })
-    );
+        Err(RollbackError::NotKept { frame: 17, .. })
+    ));
 }
 
 #[test]
@@ -160,8 +160,11 @@ fn a_checked_type_that_a_rewind_does_not_restore_is_named() {
 fn the_first_error_is_returned_by_every_later_call() {
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(10);
-    let first = Err(RollbackError::NotKept { frame: 1 });
-    assert_eq!(rig.serve([load(1), advance()]), first);
+    let first = rig.serve([load(1), advance()]);
+    assert!(matches!(
+        first,
+        Err(RollbackError::NotKept { frame: 1, .. })
+    ));
     assert_eq!(rig.serve([save(2)]), first);
     assert_eq!(rig.serve([save(10), advance()]), first);
     assert_eq!(rig.serve([]), first);
@@ -187,11 +190,14 @@ fn a_panic_in_a_frame_ends_the_session() {
 fn misuse_is_refused() {
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(3);
-    let (requested, present) = (0, 3);
-    assert_eq!(
+    assert!(matches!(
         rig.serve([save(0)]),
-        Err(RollbackError::OutOfStep { requested, present })
-    );
+        Err(RollbackError::OutOfStep {
+            requested: 0,
+            present: 3,
+            ..
+        })
+    ));
 
     let mut rig = Rig::new(Rollback::new(4, checksums()));
     rig.play(3);

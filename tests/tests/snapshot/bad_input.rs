@@ -42,7 +42,7 @@ fn the_header_is_checked_first() {
         assert!(matches!(error, LoadError::Unreadable { part, .. } if part == "its header"));
     }
     let newer = Game::load(json!(["pagemark", 2, "anything"])).unwrap_err();
-    assert_eq!(newer, LoadError::Newer { version: 2 });
+    assert!(matches!(newer, LoadError::Newer { version: 2, .. }));
 
     let bytes = bincode::serialize(&("pagemark", 7_u32)).unwrap();
     let error = bincode::deserialize::<Loaded<Game>>(&bytes).unwrap_err();
@@ -52,8 +52,8 @@ fn the_header_is_checked_first() {
 #[test]
 fn an_unknown_name_is_given_in_every_format() {
     for path in ["/2/tables/1/components/0", "/3/0/0", "/4/0/0", "/5/0/0"] {
-        let name = "mana".to_owned();
-        assert_eq!(refusal(path, json!(name)), LoadError::UnknownType { name });
+        let error = refusal(path, json!("mana"));
+        assert!(matches!(error, LoadError::UnknownType { name, .. } if name == "mana"));
     }
 
     struct Nothing;
@@ -63,8 +63,7 @@ fn an_unknown_name_is_given_in_every_format() {
     let world = Game::load(valid()).unwrap();
     for format in Format::ALL {
         let error = format.load::<Nothing>(&format.save::<Game>(&world));
-        let name = "place".to_owned();
-        assert_eq!(error.unwrap_err(), LoadError::UnknownType { name });
+        assert!(matches!(error, Err(LoadError::UnknownType { name, .. }) if name == "place"));
     }
 }
 
@@ -78,7 +77,8 @@ fn an_index_cannot_appear_twice() {
         ("/2/retired", json!([2]), entity(2, u32::MAX.into())),
         ("/4/0/1", json!([[1, 1], [1, 1]]), entity(0, 1)),
     ] {
-        assert_eq!(refusal(path, value), LoadError::RepeatedId { entity });
+        let error = refusal(path, value);
+        assert!(matches!(error, LoadError::RepeatedId { entity: found, .. } if found == entity));
     }
 }
 
@@ -113,7 +113,7 @@ fn a_large_id_allocates_nothing() {
     for path in ["/2/tables/1/entities/0", "/2/free/0"] {
         let (error, bytes) = bytes_asked(|| refusal(path, json!(id(far, 1))));
         let entity = entity(far, 1);
-        assert_eq!(error, LoadError::IdOutOfRange { entity });
+        assert!(matches!(error, LoadError::IdOutOfRange { entity: found, .. } if found == entity));
         assert!(bytes < 100_000, "{bytes}");
     }
 }

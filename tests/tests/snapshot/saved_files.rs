@@ -1,6 +1,6 @@
 //! Files that every later release must open. Add new ones beside them, and never rewrite one.
 
-use pagemark::prelude::*;
+use pagemark::{prelude::*, snapshot::LoadError};
 
 use crate::scene::*;
 
@@ -51,5 +51,22 @@ fn version_1_opens() {
 fn version_1_is_what_is_written() {
     for (format, file) in VERSION_1 {
         assert_eq!(format.save::<Game>(&original()), file);
+    }
+}
+
+/// A later version may have any shape after its number, such as more parts.
+#[test]
+fn a_later_version_is_told_from_damage_in_every_format() {
+    let later = ("pagemark", 2_u32, [u64::MAX; 20]);
+    for (format, file) in [
+        (Format::Json, serde_json::to_vec(&later).unwrap()),
+        (Format::Bincode, bincode::serialize(&later).unwrap()),
+        (Format::Postcard, postcard::to_allocvec(&later).unwrap()),
+    ] {
+        let error = format.load::<Game>(&file).unwrap_err();
+        assert!(
+            matches!(error, LoadError::Newer { version: 2, .. }),
+            "{error}"
+        );
     }
 }

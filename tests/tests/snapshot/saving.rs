@@ -44,7 +44,7 @@ fn unregistered_types_are_named_unless_skipped() {
     ];
     let error = world.snapshot::<Game>().unwrap_err();
     assert!(error.to_string().contains("`skip`"));
-    assert_eq!(error, SaveError::Unregistered { types });
+    assert!(matches!(error, SaveError::Unregistered { types: found, .. } if found == types));
 
     let loaded = Format::Bincode.copy::<Skipping>(&world);
     let mut rows = loaded.query::<(Entity, &Place)>();
@@ -58,10 +58,8 @@ fn the_types_of_an_empty_table_need_names() {
     let mut world = World::new();
     world.spawn((Place(0, 0), Sprite)).remove::<Sprite>();
     let types = vec![type_name::<Sprite>()];
-    assert_eq!(
-        world.snapshot::<Game>().unwrap_err(),
-        SaveError::Unregistered { types }
-    );
+    let error = world.snapshot::<Game>().unwrap_err();
+    assert!(matches!(error, SaveError::Unregistered { types: found, .. } if found == types));
     assert!(world.snapshot::<Skipping>().is_ok());
 }
 
@@ -165,4 +163,27 @@ fn a_schema_cannot_both_save_and_skip_a_type() {
     assert!(message::<Both<Place, false>>().contains("Place` twice"));
     assert!(message::<Both<Score, true>>().contains("Score` twice"));
     assert!(message::<Both<Score, false>>().contains("Score` twice"));
+}
+
+#[test]
+fn a_type_that_no_entity_had_at_the_save_can_be_retired() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Selected;
+
+    struct Earlier;
+
+    impl Schema for Earlier {
+        fn register(types: &mut impl Registry) {
+            types.component::<Selected>("selected");
+            Game::register(types);
+        }
+    }
+
+    let mut world = World::new();
+    world.spawn((Place(1, 1), Selected)).remove::<Selected>();
+    world.spawn((Place(2, 2), Flag));
+    for format in Format::ALL {
+        let loaded = format.load::<Game>(&format.save::<Earlier>(&world));
+        assert_eq!(describe(&loaded.unwrap()), describe(&world));
+    }
 }

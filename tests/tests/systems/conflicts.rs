@@ -148,3 +148,40 @@ fn another_world_is_refused() {
     );
     assert_eq!(count::<A>(&other), 0);
 }
+
+#[test]
+fn messages_name_types_as_users_write_them() {
+    let mut world = World::new();
+    let pair = |_: Query<(Entity, &mut A), With<B>>, _: Single<Ref<A>>| {};
+    let missing = |_: Res<Messages<Ping>>| {};
+    let cases = [
+        (
+            problem(pair).unwrap(),
+            "`Query<(Entity, &mut systems::support::A), With<systems::support::B>>` and `Single<Ref<systems::support::A>>`",
+        ),
+        (
+            problem(|_: MessageWriter<Ping>, _: MessageReader<Ping>| {}).unwrap(),
+            "the resource `Messages<systems::support::Ping>`",
+        ),
+        (
+            problem(|_: Query<(&mut A, Ref<A>)>| {}).unwrap(),
+            "`Query<(&mut systems::support::A, Ref<systems::support::A>)>` borrows",
+        ),
+        (
+            (world.query::<Entity>().single(&world).unwrap_err()).to_string(),
+            "`Query<Entity>` should",
+        ),
+        (
+            world.run_system_once(missing).unwrap_err().to_string(),
+            "the resource `Messages<systems::support::Ping>`",
+        ),
+        (
+            panic_message(|| schedule((|| {}).run_if(resource_changed::<Score>)).run(&mut world)),
+            "`resource_changed<systems::support::Score>` needs",
+        ),
+    ];
+    for (message, expected) in cases {
+        assert_mentions(&message, &[expected]);
+        assert!(!message.contains("pagemark::"), "{message}");
+    }
+}

@@ -71,6 +71,34 @@ fn readers_follow_a_resource_that_is_cleared_removed_or_replaced() {
 }
 
 #[test]
+fn a_sleeping_reader_gets_every_message_of_a_new_resource() {
+    #[derive(Message)]
+    struct Parcel(#[expect(dead_code, reason = "only its drop matters")] Token);
+
+    let replacements: [fn(&mut World); 3] = [
+        |world| world.insert_resource(Messages::<Parcel>::default()),
+        |world| *world.resource_mut() = Messages::<Parcel>::default(),
+        |world| drop(world.remove_resource::<Messages<Parcel>>()),
+    ];
+    for replace in replacements {
+        let mut world = World::new();
+        let count = |mut reader: MessageReader<Parcel>| reader.read().count();
+        let [quick, slow] = [(); 2].map(|()| world.register_system(count));
+        world.run_system(quick).unwrap();
+        world.run_system(slow).unwrap();
+        replace(&mut world);
+        for _ in 0..10 {
+            world.write_message(Parcel(Token::issue()));
+            assert_eq!(world.run_system(quick).unwrap(), 1);
+            world.clear_trackers();
+        }
+        assert_eq!(world.run_system(slow).unwrap(), 10);
+        world.clear_trackers();
+        assert_eq!(ledger::live(), []);
+    }
+}
+
+#[test]
 fn a_reader_that_runs_ten_frames_later_gets_each_removal_once() {
     let mut world = World::new();
     let all: Vec<_> = world

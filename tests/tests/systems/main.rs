@@ -6,6 +6,8 @@ mod conflicts;
 mod logs;
 mod order;
 mod params;
+mod shortcuts;
+mod simulated_time;
 mod support;
 mod threads;
 mod unwinding;

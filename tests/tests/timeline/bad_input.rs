@@ -18,7 +18,7 @@ fn a_key_is_in_use_until_its_event_is_removed() {
     let id = timeline.insert(5, 7, Deposit(a, 1)).unwrap();
     timeline.run_until(10).unwrap();
     let error = timeline.insert(5, 7, Deposit(a, 2)).unwrap_err();
-    assert_eq!(error.kind, KeyInUse { key: 7 });
+    assert!(matches!(error.kind, KeyInUse { key: 7, .. }));
     assert_names(&error, "Deposit", 5);
     timeline.remove(id).unwrap();
     timeline.insert(5, 7, Deposit(a, 2)).unwrap();
@@ -34,16 +34,16 @@ fn times_out_of_reach_are_refused() {
     let id = timeline.insert(3, 0, Deposit(a, 1)).unwrap();
     timeline.forget_before(8).unwrap();
     let error = timeline.insert(7, 0, Deposit(a, 5)).unwrap_err();
-    assert_eq!(error.kind, Forgotten { horizon: 8 });
+    assert!(matches!(error.kind, Forgotten { horizon: 8, .. }));
     assert_names(&error, "Deposit", 7);
     assert_names(&timeline.remove(id).unwrap_err(), "Deposit", 3);
     assert_eq!(timeline.past(7).unwrap_err().kind, error.kind);
     assert_eq!(timeline.forget_before(7).unwrap_err().kind, error.kind);
     assert_eq!(timeline.past(11).unwrap_err().kind, NotReached);
-    assert_eq!(
+    assert!(matches!(
         timeline.run_until(9).unwrap_err().kind,
-        Backwards { reached: 10 }
-    );
+        Backwards { reached: 10, .. }
+    ));
     assert_eq!(timeline.run_until(10), Ok(1));
     assert_eq!(balance(&timeline, a), 2);
 }

@@ -41,6 +41,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     if !input.generics.params.is_empty() {
         bounds.extend(maps.iter().map(|map| map.bound.clone()));
     }
+    let opaque = quote!(#root::__private::Opaque);
     let value = quote!(::core::option::Option<&Self>);
     let indexed = emit::trait_impl(
         input,
@@ -50,20 +51,23 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             type Maps = #wrapper #arguments;
 
             fn empty() -> Self::Maps {
-                #wrapper(#(#empty,)* ::core::marker::PhantomData)
+                #wrapper(#opaque::new((#(#empty,)*)), ::core::marker::PhantomData)
             }
 
             fn bytes(__maps: &Self::Maps) -> ::core::primitive::usize {
-                #(__maps.#places.bytes())+*
+                let __maps = #opaque::open(&__maps.0);
+                #(#root::__private::Map::bytes(&__maps.#places))+*
             }
 
             #[inline]
             fn agrees(__maps: &Self::Maps, __entity: #root::Entity, __value: #value) -> ::core::primitive::bool {
+                let __maps = #opaque::open(&__maps.0);
                 #(#agrees)&&*
             }
 
             #[inline]
             fn put(__maps: &mut Self::Maps, __rows: &[(#root::Entity, #value)]) {
+                let __maps = #opaque::open_mut(&mut __maps.0);
                 #(#put;)*
             }
         },
@@ -79,19 +83,19 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
 
                     #[inline]
                     fn deref(&self) -> &Self::Target {
-                        &self.0
+                        &#opaque::open(&self.0).0
                     }
                 }
             });
             continue;
         };
-        accessors.push(accessor(field, member, &place.into(), ty));
+        accessors.push(accessor(field, member, &place.into(), ty, &opaque));
     }
     let doc = format!("The indexes that `{name}` declares.");
     quote! {
         #[doc = #doc]
         #[allow(missing_debug_implementations, unnameable_types, unreachable_pub, clippy::all, clippy::pedantic)]
-        #vis struct #wrapper #params (#(#types,)* ::core::marker::PhantomData<fn() -> #whole>) #where_clause;
+        #vis struct #wrapper #params (#opaque<(#(#types,)*)>, ::core::marker::PhantomData<fn() -> #whole>) #where_clause;
 
         #[allow(dead_code, private_interfaces, unreachable_pub, clippy::all, clippy::pedantic, clippy::nursery)]
         impl #params #wrapper #arguments #where_clause {
@@ -153,8 +157,9 @@ fn map(component: &Component, whole: &TokenStream, place: syn::Index, index: &In
     };
     let keys = quote!(::core::iter::Iterator::map(__rows.iter(), |&(__entity, __value)| (__entity, #project)));
     let accepted = index.kind.is_some();
+    let cell = cell.map_or(quote!(0.0), |cell| quote!(#cell));
     Map {
-        empty: quote!({ #check #root::#ty::empty(#cell) }),
+        empty: quote!({ #check #root::__private::Map::empty(#cell) }),
         bound: quote!(#key: #root::#key_trait + ::core::marker::Send + ::core::marker::Sync + 'static),
         agrees: if accepted {
             method(quote!(agrees), quote!(&__maps.#place, __entity, #project))
@@ -170,7 +175,13 @@ fn map(component: &Component, whole: &TokenStream, place: syn::Index, index: &In
     }
 }
 
-fn accessor(field: &Field, member: &Member, place: &syn::Index, ty: &TokenStream) -> TokenStream {
+fn accessor(
+    field: &Field,
+    member: &Member,
+    place: &syn::Index,
+    ty: &TokenStream,
+    opaque: &TokenStream,
+) -> TokenStream {
     let (name, span) = match member {
         Member::Named(name) => (name.unraw().to_string(), name.span()),
         Member::Unnamed(place) => (place.index.to_string(), Span::call_site()),
@@ -182,7 +193,7 @@ fn accessor(field: &Field, member: &Member, place: &syn::Index, ty: &TokenStream
         #[inline]
         #[allow(non_snake_case)]
         #vis fn #method(&self) -> &#ty {
-            &self.#place
+            &#opaque::open(&self.0).#place
         }
     }
 }

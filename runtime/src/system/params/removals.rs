@@ -83,6 +83,7 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, T> {
         let simulated = world.is_simulating();
+        world.outsider.reads_removals = true;
         let cursor = world
             .storage
             .observers_mut()

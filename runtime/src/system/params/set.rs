@@ -4,21 +4,21 @@
     reason = "turns a borrow of the set into one member's access"
 )]
 
-use std::{
-    any::{Any, type_name},
-    fmt,
-    marker::PhantomData,
-};
+use std::{any::Any, fmt, marker::PhantomData};
+
+use sync_wrapper::SyncWrapper;
 
 use crate::{
+    name::Name,
     system::{
         Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable, param::ParamItem,
     },
-    unshared::Unshared,
     world::World,
 };
 
 /// A tuple of up to 8 parameters that may conflict. `p0()`, `p1()` and so on give one at a time.
+///
+/// It is not `Send`, as a member may be [`Commands`](crate::Commands).
 ///
 /// ```
 /// # use pagemark::prelude::*;
@@ -39,8 +39,8 @@ where
 {
     /// Invariant: they are prepared for `run`, and their claims are ours for `'w` and `'s`. They
     /// are erased so that `T` is covariant, which a derived parameter that holds a set needs.
-    members: Unshared<&'s mut [Box<dyn Member>]>,
-    run: Unshared<&'w Run<'w>>,
+    members: SyncWrapper<&'s mut [Box<dyn Member>]>,
+    run: SyncWrapper<&'w Run<'w>>,
     types: PhantomData<fn() -> T>,
 }
 
@@ -48,8 +48,8 @@ impl<T: SystemParam<Static: 'static>> ParamSet<'_, '_, T> {
     #[inline]
     #[track_caller]
     fn member<P: SystemParam<Static: 'static>>(&mut self, place: usize) -> ParamItem<'_, P> {
-        let run = *self.run.get();
-        let member: &mut dyn Any = &mut *self.members.get()[place];
+        let run = *self.run.get_mut();
+        let member: &mut dyn Any = &mut *self.members.get_mut()[place];
         let Typed::<P::Static>(state) = member
             .downcast_mut()
             .expect("a `ParamSet` keeps the types that it was made with");
@@ -63,7 +63,7 @@ impl<T: SystemParam<Static: 'static>> ParamSet<'_, '_, T> {
 
 impl<T: SystemParam<Static: 'static>> fmt::Debug for ParamSet<'_, '_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ParamSet<{}>", type_name::<T>())
+        write!(f, "ParamSet<{}>", Name::of::<T>())
     }
 }
 
@@ -117,8 +117,8 @@ where
             unsafe { member.try_get(run) }?;
         }
         Ok(ParamSet {
-            members: Unshared::new(&mut self.0),
-            run: Unshared::new(run),
+            members: SyncWrapper::new(&mut self.0),
+            run: SyncWrapper::new(run),
             types: PhantomData,
         })
     }

@@ -48,13 +48,13 @@ fn check_hashed<K: HashedKey + Ord + Debug>(index: &HashedIndex<K>, rows: &[(Ent
     assert_eq!(listed(index.iter()), groups);
     for (key, entities) in &groups {
         assert!(index.get(key).eq(entities.iter().copied()));
-        let single = match entities[..] {
-            [only] => Ok(only),
-            _ => Err(IndexError::MultipleEntities {
-                count: entities.len(),
-            }),
-        };
-        assert_eq!(index.single(key), single);
+        match index.single(key) {
+            Ok(only) => assert_eq!(entities[..], [only]),
+            Err(IndexError::MultipleEntities { count, .. }) => {
+                assert!(count > 1 && count == entities.len())
+            }
+            Err(error) => panic!("{error}"),
+        }
     }
 }
 
