@@ -40,7 +40,7 @@ pub(crate) use tally::Log;
 use tally::{Edits, Tally};
 
 use crate::{
-    component::{Resource, Tracked},
+    component::{Resource, Tracked, TypeKey},
     world::{World, WorldId},
 };
 
@@ -55,6 +55,8 @@ pub struct Checksums {
     sources: Vec<Box<dyn Source>>,
     /// One for each source.
     tallies: Vec<Tally>,
+    /// For each source, its type and whether that is as a resource.
+    types: Vec<(TypeKey, bool)>,
     encoder: Encoder,
 }
 
@@ -69,18 +71,43 @@ impl Checksums {
 
     /// Adds the components of type `T`, which reports call `name`. With `change = "indexed"`,
     /// keeping up with them takes time that grows only with the changes.
+    ///
+    /// # Panics
+    /// If the name or the type is listed already.
     #[must_use]
+    #[track_caller]
     pub fn component<T: Tracked + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, OfComponent::<T>::default())
+        self.with(name, TypeKey::of::<T>(), false, OfComponent::<T>::default())
     }
 
     /// Adds the resource `R`, which reports call `name`. It may be absent.
+    ///
+    /// # Panics
+    /// If the name or the resource is listed already.
     #[must_use]
+    #[track_caller]
     pub fn resource<R: Resource + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, OfResource::<R>::default())
+        self.with(name, TypeKey::of::<R>(), true, OfResource::<R>::default())
     }
 
-    fn with(mut self, name: &'static str, source: impl Source + 'static) -> Self {
+    fn lists(&self, key: TypeKey, as_resource: bool) -> bool {
+        (self.types.iter()).any(|listed| (listed.0.id, listed.1) == (key.id, as_resource))
+    }
+
+    #[track_caller]
+    fn with(
+        mut self,
+        name: &'static str,
+        key: TypeKey,
+        as_resource: bool,
+        source: impl Source + 'static,
+    ) -> Self {
+        assert!(
+            !self.lists(key, as_resource) && self.tallies.iter().all(|it| it.name() != name),
+            "the checksums have `{}` or \"{name}\" twice; list each type once, under its own name",
+            key.name
+        );
+        self.types.push((key, as_resource));
         self.sources.push(Box::new(source));
         self.tallies.push(Tally::new(name));
         self
@@ -90,7 +117,8 @@ impl Checksums {
     /// only those that were written since.
     ///
     /// # Panics
-    /// If this was used on another world before, or a value's `Serialize` fails.
+    /// If this was used on another world before, a value's `Serialize` fails, or a resource of the
+    /// world is listed only with [`component`](Self::component).
     #[track_caller]
     pub fn checksum(&mut self, world: &World) -> u64 {
         self.update(world, None)
@@ -118,6 +146,14 @@ impl Checksums {
     #[track_caller]
     pub(crate) fn update(&mut self, world: &World, mut log: Option<&mut tally::Log>) -> u64 {
         self.claim(world);
+        for &(key, as_resource) in &self.types {
+            // Every resource is a component too, so the compiler lets this slip pass.
+            assert!(
+                as_resource || !world.storage.resources.knows(key.id) || self.lists(key, true),
+                "the world has `{}` as a resource, which `component` does not check; list it with `resource`",
+                key.name
+            );
+        }
         let mut checksum = 0;
         for ((source, tally), place) in self.sources.iter_mut().zip(&mut self.tallies).zip(0..) {
             let edits = Edits::new(tally, place, log.as_deref_mut());

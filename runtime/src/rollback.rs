@@ -25,8 +25,8 @@
 //!
 //! for _ in 0..20 {
 //!     session.add_local_input(0, 2)?;
-//!     rollback.handle(&mut world, session.advance_frame()?, |world, inputs| {
-//!         world.resource_mut::<Total>().0 += u32::from(inputs[0].0);
+//!     rollback.handle(&mut world, session.advance_frame()?, |world, advance| {
+//!         world.resource_mut::<Total>().0 += u32::from(advance.inputs[0].0);
 //!     })?;
 //! }
 //! assert_eq!(world.resource::<Total>().0, 40);
@@ -57,11 +57,26 @@ use crate::{
 pub struct Rollback {
     window: Frame,
     frame: Frame,
+    /// The first frame that has never been simulated.
+    furthest: Frame,
     /// The frames that ggrs can load, oldest first.
     checkpoints: VecDeque<(Frame, Checkpoint)>,
     record: Record,
     /// The first error. Later requests would fail only for its sake, and name the wrong cause.
     failure: Option<RollbackError>,
+}
+
+/// One frame for the closure of [`Rollback::handle`] to simulate.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Advance<'a, Input> {
+    /// Each player's input. Of the statuses, only `Disconnected` is the same on all peers.
+    pub inputs: &'a [(Input, InputStatus)],
+    /// Its number, counted from the start of the session.
+    pub frame: Frame,
+    /// Whether this peer has simulated it before. That differs between peers, so it is for sounds
+    /// and logs, and never for the simulation.
+    pub is_replay: bool,
 }
 
 impl Rollback {
@@ -73,6 +88,7 @@ impl Rollback {
         Self {
             window,
             frame: 0,
+            furthest: 0,
             checkpoints: VecDeque::new(),
             record: Record::new(checksums, window.max(128)),
             failure: None,
@@ -104,7 +120,7 @@ impl Rollback {
         &mut self,
         world: &mut World,
         requests: impl IntoIterator<Item = GgrsRequest<C>>,
-        advance: impl FnMut(&mut World, &[(C::Input, InputStatus)]),
+        advance: impl FnMut(&mut World, Advance<'_, C::Input>),
     ) -> Result<(), RollbackError> {
         self.record.checksums.claim(world);
         if self.failure.is_none() {
@@ -120,7 +136,7 @@ impl Rollback {
         &mut self,
         world: &mut World,
         requests: impl IntoIterator<Item = GgrsRequest<C>>,
-        mut advance: impl FnMut(&mut World, &[(C::Input, InputStatus)]),
+        mut advance: impl FnMut(&mut World, Advance<'_, C::Input>),
     ) -> Result<(), RollbackError> {
         for request in requests {
             match request {
@@ -130,8 +146,18 @@ impl Rollback {
                 }
                 GgrsRequest::LoadGameState { frame, .. } => self.load(world, frame)?,
                 GgrsRequest::AdvanceFrame { inputs } => {
-                    advance(world, &inputs);
+                    let (inputs, frame) = (&inputs[..], self.frame);
+                    let is_replay = frame < self.furthest;
+                    advance(
+                        world,
+                        Advance {
+                            inputs,
+                            frame,
+                            is_replay,
+                        },
+                    );
                     self.frame += 1;
+                    self.furthest = self.furthest.max(self.frame);
                 }
             }
         }

@@ -143,8 +143,9 @@ impl World {
     /// world was loaded from a game in progress. Call it before adding actors or running a schedule.
     ///
     /// Systems of [rewindable schedules](crate::Schedule::rewindable) and of actors that start later
-    /// see only what is added or changed from here on, as do the queries of their commands, so
-    /// nothing is set up twice. Other systems still see everything on their first run.
+    /// see only what is added or changed from here on, as do the queries of their commands, and
+    /// their `run_once` is false. So nothing is set up twice. Other systems still see everything on
+    /// their first run.
     pub fn resume_simulation(&mut self) {
         self.simulation().origin = self.tick();
         self.frame_start.tick = self.tick();

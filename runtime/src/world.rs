@@ -276,22 +276,35 @@ impl World {
         self.storage.despawn_batch(entities.into_iter())
     }
 
-    /// [Inserts](EntityWorldMut::insert) each bundle into its entity, in order, and returns how many
-    /// of those exist. The bundles of the others are dropped. For scattered entities, it is faster
-    /// than a loop.
+    /// [Inserts](EntityWorldMut::insert) each bundle into its entity, in order. For scattered
+    /// entities, it is faster than a loop.
     ///
     /// ```
     /// # use pagemark::prelude::*;
     /// # #[derive(Component)] struct Burning(u32);
     /// let mut world = World::new();
-    /// let [oak, ash, elm] = [(); 3].map(|()| world.spawn_empty().id());
-    /// world.despawn(ash);
-    ///
-    /// assert_eq!(world.insert_batch([oak, ash, elm].map(|tree| (tree, Burning(5)))), 2);
-    /// assert_eq!(world.remove_batch::<Burning>([oak]), 1);
+    /// let [oak, elm] = [(); 2].map(|()| world.spawn_empty().id());
+    /// world.insert_batch([oak, elm].map(|tree| (tree, Burning(5))));
+    /// world.remove_batch::<Burning>([oak]);
     /// assert!(world.entity(elm).contains::<Burning>() && !world.entity(oak).contains::<Burning>());
     /// ```
-    pub fn insert_batch<B: Bundle>(
+    ///
+    /// # Panics
+    /// If an entity does not exist, after making the other inserts.
+    #[track_caller]
+    pub fn insert_batch<B: Bundle>(&mut self, inserts: impl IntoIterator<Item = (Entity, B)>) {
+        let mut listed = 0;
+        let made = self.try_insert_batch(inserts.into_iter().inspect(|_| listed += 1));
+        assert!(
+            made == listed,
+            "`insert_batch` found no entity for {} of its {listed} inserts, and made the others; use `try_insert_batch` where entities may be gone",
+            listed - made
+        );
+    }
+
+    /// Like [`insert_batch`](Self::insert_batch), but drops the bundles of dead entities. Returns
+    /// how many inserts it made.
+    pub fn try_insert_batch<B: Bundle>(
         &mut self,
         inserts: impl IntoIterator<Item = (Entity, B)>,
     ) -> usize {
@@ -303,8 +316,9 @@ impl World {
             .insert_batch(inserts, self.clock.now_for_writing())
     }
 
-    /// [Removes](EntityWorldMut::remove) `B` from each of `entities`, in order, and returns how many
-    /// of those exist, whether or not they had a `B`. For scattered entities, it is faster than a loop.
+    /// [Removes](EntityWorldMut::remove) `B` from each of `entities`, in order. Returns how many
+    /// items of the list name a living entity, with or without a `B`. For scattered entities, it is
+    /// faster than a loop.
     pub fn remove_batch<B: Bundle>(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
         fn remove<B, S: Shape<B>>(
             storage: &mut Storage,

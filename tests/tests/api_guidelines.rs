@@ -7,7 +7,7 @@ use std::{error::Error, fmt::Debug};
 use pagemark::{
     checksum::{Checksums, Difference, Mismatch},
     inspect::{Advice, ComponentReport, Inspector, Setting},
-    rollback::{Rollback, RollbackError},
+    rollback::{Advance, Rollback, RollbackError},
     snapshot::{LoadError, Loaded, SaveError, Snapshot},
     timeline::{EventId, Moment, Timeline, TimelineError, TimelineErrorKind},
     *,
@@ -58,6 +58,7 @@ each!(assert_impl_all [Debug, Send, Sync]:
     Hashed, Ordered, Spatial, ByValue, Declared,
     Checkpoint, Past, Change<Kept>, Turn<Plain>, Wait, Wake, EventId, TimelineErrorKind,
     Snapshot<()>, Loaded<()>, Checksums, checksum::Report, Difference, Mismatch, Rollback,
+    Advance<u8>,
     Inspector, inspect::Report, ComponentReport, Advice, Setting,
 );
 

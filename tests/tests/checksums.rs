@@ -278,16 +278,30 @@ fn a_report_names_the_first_type_and_entity() {
     let gone = against(|world, ids| _ = world.despawn(ids[1]));
     assert_eq!(
         gone.unwrap(),
-        "\"paged\" of entity 1v1 exists only in the first"
+        "\"paged\" of entity 1v1 exists only in the first report"
     );
     let extra = against(|world, ids| _ = world.entity_mut(ids[2]).insert(Sparse(0)));
     assert_eq!(
         extra.unwrap(),
-        "\"sparse\" of entity 2v1 exists only in the second"
+        "\"sparse\" of entity 2v1 exists only in the second report"
     );
     let level = against(|world, _| world.insert_resource(Level(2)));
     assert_eq!(level.unwrap(), "\"level\" has different values");
 
     let other = base.first_difference(&probes().report(&World::new()));
     assert_eq!(other.unwrap().mismatch, Mismatch::Types);
+}
+
+#[test]
+fn a_slip_in_the_list_of_types_is_refused() {
+    use pagemark_tests::panic_message;
+
+    let level = || Checksums::new().component::<Level>("level");
+    let mut world = World::new();
+    world.insert_resource(Level(1));
+    assert!(panic_message(|| level().checksum(&world)).contains("list it with `resource`"));
+    level().resource::<Level>("the level").checksum(&world);
+
+    assert!(panic_message(|| level().component::<Level>("other")).contains("twice"));
+    assert!(panic_message(|| level().resource::<Level>("level")).contains("twice"));
 }

@@ -103,7 +103,9 @@ mod batches {
 
     fn of<B: Insertable>(op: Op, addition: Addition) -> Option<Job<everyday::Bodies>> {
         if op == Op::Insert(addition) {
-            batch(|world, listed| world.insert_batch(listed.iter().map(|&it| (it, B::default()))))
+            batch(|world, listed| {
+                world.try_insert_batch(listed.iter().map(|&it| (it, B::default())))
+            })
         } else if op == Op::Remove(addition) {
             batch(|world, listed| world.remove_batch::<B>(listed.iter().copied()))
         } else {

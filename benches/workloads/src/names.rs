@@ -6,7 +6,7 @@ pub const UNTRACKED: &str = "untracked";
 pub const DEFAULT: &str = "default";
 /// Pagemark with `change = "indexed"`.
 pub const INDEXED: &str = "indexed";
-/// [`DEFAULT`], through `insert_batch`, `remove_batch` and `despawn_batch`.
+/// [`DEFAULT`], through `try_insert_batch`, `remove_batch` and `despawn_batch`.
 pub const BATCHES: &str = "default, batches";
 /// [`DEFAULT`], with every component in a sparse set.
 pub const DEFAULT_SPARSE: &str = "default sparse";

@@ -97,7 +97,7 @@ fn play(player: usize, mut session: P2PSession<Duel>) -> Result<u64> {
     let (mut world, mut schedule, checksums) = game::start();
     let mut rollback = Rollback::new(session.max_prediction(), checksums);
     let mut view = view::View::default();
-    let (started, mut simulated) = (Instant::now(), 0);
+    let (started, mut replayed) = (Instant::now(), 0);
 
     // A frame is final once it has left the prediction window.
     while rollback.frame() <= LAST_FRAME + session.max_prediction() as i32 {
@@ -117,11 +117,11 @@ fn play(player: usize, mut session: P2PSession<Duel>) -> Result<u64> {
 
         let frame = rollback.frame();
         session.add_local_input(player, game::script(player, frame))?;
-        rollback.handle(&mut world, session.advance_frame()?, |world, inputs| {
-            world.insert_resource(game::Inputs([inputs[0].0, inputs[1].0]));
+        rollback.handle(&mut world, session.advance_frame()?, |world, step| {
+            world.insert_resource(game::Inputs([step.inputs[0].0, step.inputs[1].0]));
             schedule.run(world);
             world.clear_trackers();
-            simulated += 1;
+            replayed += u32::from(step.is_replay);
         })?;
 
         view.follow(&mut world)?;
@@ -132,7 +132,6 @@ fn play(player: usize, mut session: P2PSession<Duel>) -> Result<u64> {
     }
 
     let checksum = rollback.checksum(LAST_FRAME).ok_or("it was not saved")?;
-    let replayed = simulated - rollback.frame();
     println!("player {player} replayed {replayed:4} frames; frame {LAST_FRAME}: {checksum:016x}");
     Ok(checksum)
 }

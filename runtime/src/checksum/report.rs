@@ -115,8 +115,8 @@ impl fmt::Display for Difference {
         }
         f.write_str(match self.mismatch {
             Mismatch::Values => " has different values",
-            Mismatch::OnlyInFirst => " exists only in the first",
-            Mismatch::OnlyInSecond => " exists only in the second",
+            Mismatch::OnlyInFirst => " exists only in the first report",
+            Mismatch::OnlyInSecond => " exists only in the second report",
             Mismatch::Types => " is not listed at the same place in both",
         })
     }

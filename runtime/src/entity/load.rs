@@ -1,6 +1,11 @@
 //! The id allocator as a snapshot has it, and ids as serde sees them.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::{fmt, num::NonZeroU32};
+
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, Unexpected},
+};
 
 use super::{
     Directory, Entity, Location,
@@ -8,21 +13,59 @@ use super::{
 };
 use crate::memory;
 
-/// An id is the number from [`Entity::to_bits`].
+/// In a format that people read, an id is a string such as `"2v1"`, since many readers of JSON
+/// would round its 64 bits. In any other it is the number from [`Entity::to_bits`].
 impl Serialize for Entity {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u64(self.to_bits())
+        if serializer.is_human_readable() {
+            serializer.collect_str(&format_args!("{}v{}", self.index(), self.generation()))
+        } else {
+            serializer.serialize_u64(self.to_bits())
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Entity {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bits = u64::deserialize(deserializer)?;
-        Self::try_from_bits(bits).ok_or_else(|| {
-            de::Error::invalid_value(de::Unexpected::Unsigned(bits), &"an entity id")
-        })
+        if deserializer.is_human_readable() {
+            // Under `flatten` and `untagged`, serde says this of binary formats too.
+            deserializer.deserialize_any(Id)
+        } else {
+            deserializer.deserialize_u64(Id)
+        }
+    }
+}
+
+struct Id;
+
+impl de::Visitor<'_> for Id {
+    type Value = Entity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an entity id")
+    }
+
+    #[inline]
+    fn visit_u64<E: de::Error>(self, bits: u64) -> Result<Entity, E> {
+        Entity::try_from_bits(bits)
+            .ok_or_else(|| E::invalid_value(Unexpected::Unsigned(bits), &self))
+    }
+
+    /// Some formats give a number in the signed type if it fits there.
+    fn visit_i64<E: de::Error>(self, bits: i64) -> Result<Entity, E> {
+        let invalid = |_| E::invalid_value(Unexpected::Signed(bits), &Self);
+        self.visit_u64(bits.try_into().map_err(invalid)?)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Entity, E> {
+        let parse = || {
+            let (index, generation) = text.split_once('v')?;
+            let generation: NonZeroU32 = generation.parse().ok()?;
+            Some(Entity::new(index.parse().ok()?, generation.get()))
+        };
+        parse().ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 }
 

@@ -11,7 +11,8 @@ pub fn not<M>(condition: impl SystemCondition<M>) -> Condition {
     condition.into_condition().negated()
 }
 
-/// True the first time only.
+/// True the first time only. In simulated time it is rewound, and it is never true after
+/// [`resume_simulation`](crate::World::resume_simulation).
 pub fn run_once(done: Flag) -> bool {
     !done.replace(true)
 }
@@ -49,12 +50,12 @@ pub fn resource_exists_and_changed<R: Resource>(resource: Option<Res<R>>) -> boo
 }
 
 /// True if the world had an `R` at the last check, and has none now.
-pub fn resource_removed<R: Resource>(resource: Option<Res<R>>, had: Flag) -> bool {
+pub fn resource_removed<R: Resource>(resource: Option<Res<R>>, had: Flag<R>) -> bool {
     had.replace(resource.is_some()) && resource.is_none()
 }
 
 /// True if [`resource_exists_and_changed`] or [`resource_removed`] is.
-pub fn resource_changed_or_removed<R: Resource>(resource: Option<Res<R>>, had: Flag) -> bool {
+pub fn resource_changed_or_removed<R: Resource>(resource: Option<Res<R>>, had: Flag<R>) -> bool {
     let had = had.replace(resource.is_some());
     resource.map_or(had, resource_changed)
 }

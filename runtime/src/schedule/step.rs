@@ -20,6 +20,7 @@ pub(super) struct Step {
     pub holds: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most steps are systems")]
 pub(super) enum Work {
     System(System<(), ()>),
     /// With the access of all its systems.

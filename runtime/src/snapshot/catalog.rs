@@ -22,6 +22,7 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub(super) struct Catalog {
+    pub version: u32,
     /// In the schema's order.
     pub entries: Vec<Entry>,
     by_name: HashMap<(Section, &'static str), usize>,
@@ -40,7 +41,10 @@ pub(super) enum Fate {
 
 impl Catalog {
     pub fn of<S: Schema>() -> Self {
-        let mut catalog = Self::default();
+        let mut catalog = Self {
+            version: S::VERSION,
+            ..Self::default()
+        };
         S::register(&mut catalog);
         catalog
     }

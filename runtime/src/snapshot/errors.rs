@@ -32,7 +32,7 @@ impl fmt::Display for SaveError {
         match self {
             Self::Unregistered { types } => write!(
                 f,
-                "the schema does not list `{}`; in its `register`, save each with `component` or `resource`, or leave it out with `skip`",
+                "the schema does not list `{}`; in its `register`, save a component with `component` and a resource with `resource`, or leave it out with `skip`",
                 types.join("`, `")
             ),
             Self::UnregisteredWait { method, ty } => write!(
@@ -52,21 +52,30 @@ impl Error for SaveError {}
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// The input starts with another string than a snapshot does, or with version 0. Input of
-    /// another shape is [`Unreadable`](Self::Unreadable).
-    NotASnapshot,
+    /// The input does not start as a snapshot does.
+    #[non_exhaustive]
+    NotASnapshot {
+        /// What was found, for people to read.
+        cause: String,
+    },
     /// A later release of pagemark wrote it.
     #[non_exhaustive]
     Newer {
         /// The version of its format.
         version: u32,
     },
+    /// It was saved under another [`Schema::VERSION`](super::Schema::VERSION).
+    #[non_exhaustive]
+    OtherSchema {
+        /// The version in the snapshot.
+        version: u32,
+    },
     /// The format gave an error: the input is cut short or damaged, or a type's fields have changed.
     #[non_exhaustive]
     Unreadable {
-        /// What was being read.
-        part: String,
-        /// The format's message.
+        /// The name of the type whose values were being read, if any.
+        name: Option<String>,
+        /// Where it was and the format's message, for people to read.
         cause: String,
     },
     /// The schema has no type of this name.
@@ -124,14 +133,25 @@ impl From<BadId> for LoadError {
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotASnapshot => f.write_str("this is not a pagemark snapshot"),
+            Self::NotASnapshot { cause } => write!(f, "this is not a pagemark snapshot: {cause}"),
+            Self::OtherSchema { version } => write!(
+                f,
+                "the snapshot was saved under version {version} of the schema; load it with that version, and convert the world"
+            ),
             Self::Newer { version } => write!(
                 f,
                 "the snapshot has format version {version}, which is newer than {VERSION}; open it with a later release"
             ),
-            Self::Unreadable { part, cause } => write!(
+            Self::Unreadable {
+                name: Some(name),
+                cause,
+            } => write!(
                 f,
-                "the snapshot is truncated or malformed in {part}: {cause}"
+                "the values of \"{name}\" are damaged, or the type's fields have changed: {cause}"
+            ),
+            Self::Unreadable { name: None, cause } => write!(
+                f,
+                "the snapshot is damaged, or a type's fields have changed: {cause}"
             ),
             Self::UnknownType { name } => write!(
                 f,
@@ -147,7 +167,7 @@ impl fmt::Display for LoadError {
             ),
             Self::IdOutOfRange { entity } => write!(
                 f,
-                "the snapshot is corrupt: entity {entity} is beyond the ids that it lists"
+                "the snapshot is corrupt: entity {entity} is beyond the ids that it lists, or a lower index is missing"
             ),
             Self::Corrupt { cause } => write!(f, "the snapshot is corrupt: {cause}"),
         }

@@ -16,9 +16,11 @@ pub(super) const VERSION: u32 = 1;
 /// The magic word, the version, the layout, the sections, and the actors.
 pub(super) const PARTS: usize = 4 + Section::ALL.len();
 
-/// Every id, and where it is.
+/// The version of the schema, every id, and where it is.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Layout<'w> {
+    /// `Schema::VERSION`.
+    pub schema: u32,
     /// In the order of iteration.
     pub tables: Vec<TableLayout<'w>>,
     /// The ids to hand out next, last first.

@@ -50,7 +50,7 @@ impl<'de, S: Schema> Deserialize<'de> for Loaded<S> {
 pub(super) fn load<'de, S: Schema, D: Deserializer<'de>>(input: D) -> Result<World, LoadError> {
     let reading = Reading {
         catalog: Catalog::of::<S>(),
-        part: Cell::new("its header"),
+        part: Cell::new(None),
         name: Cell::new(None),
         refusal: Cell::new(None),
     };
@@ -61,7 +61,8 @@ pub(super) fn load<'de, S: Schema, D: Deserializer<'de>>(input: D) -> Result<Wor
 /// The state of one load. It carries errors past the format, whose own type may not hold them.
 pub(super) struct Reading {
     pub catalog: Catalog,
-    part: Cell<&'static str>,
+    /// `None` until the magic word has been read.
+    part: Cell<Option<&'static str>>,
     /// The type whose values are being read.
     pub name: Cell<Option<&'static str>>,
     refusal: Cell<Option<LoadError>>,
@@ -76,12 +77,14 @@ impl Reading {
     }
 
     fn explain(&self, error: &dyn fmt::Display) -> LoadError {
-        (self.refusal.take()).unwrap_or_else(|| LoadError::Unreadable {
-            part: match self.name.get() {
-                Some(name) => format!("the values of \"{name}\""),
-                None => self.part.get().into(),
+        (self.refusal.take()).unwrap_or_else(|| match self.part.get() {
+            Some(part) => LoadError::Unreadable {
+                name: self.name.get().map(String::from),
+                cause: format!("in {part}: {error}"),
             },
-            cause: error.to_string(),
+            None => LoadError::NotASnapshot {
+                cause: error.to_string(),
+            },
         })
     }
 
@@ -91,22 +94,32 @@ impl Reading {
         title: &'static str,
         seed: T,
     ) -> Result<T::Value, A::Error> {
-        self.part.set(title);
+        self.part.set(Some(title));
         (parts.next_element_seed(seed)?).ok_or_else(|| de::Error::custom("it ends too soon"))
     }
 
     fn header<'de, A: SeqAccess<'de>>(&self, parts: &mut A) -> Result<(), A::Error> {
-        if self.part(parts, "its header", PhantomData::<String>)? != MAGIC {
-            return Err(self.refuse(LoadError::NotASnapshot));
+        let foreign = |cause: &str| {
+            self.refuse(LoadError::NotASnapshot {
+                cause: cause.into(),
+            })
+        };
+        if parts.next_element::<String>()?.as_deref() != Some(MAGIC) {
+            return Err(foreign("it starts with something else"));
         }
         match self.part(parts, "its header", PhantomData)? {
             VERSION => Ok(()),
-            0 => Err(self.refuse(LoadError::NotASnapshot)),
+            0 => Err(foreign("it has version 0")),
             version => Err(self.refuse(LoadError::Newer { version })),
         }
     }
 
     fn lay_out(&self, layout: Layout<'_>, loader: &mut Loader) -> Result<(), LoadError> {
+        if layout.schema != self.catalog.version {
+            return Err(LoadError::OtherSchema {
+                version: layout.schema,
+            });
+        }
         if !(layout.tables.first()).is_some_and(|table| table.components.is_empty()) {
             return Err(LoadError::corrupt(
                 "the first table must be the one with no components",

@@ -66,6 +66,7 @@ impl<'w> Plan<'w> {
         let live = tables.iter().map(Table::len).sum();
         Ok(Self {
             layout: Layout {
+                schema: catalog.version,
                 tables: layouts,
                 free: Cow::Borrowed(storage.directory.free_ids()),
                 retired: storage.directory.retired(live),

@@ -20,6 +20,10 @@ use crate::{
     note = "implement `Schema` for a unit struct, and list the saved types in its `register`"
 )]
 pub trait Schema: Sized {
+    /// Raise it when the saved types change so that old files no longer fit. Loading a file of
+    /// another version gives [`LoadError::OtherSchema`], which says which schema to try.
+    const VERSION: u32 = 0;
+
     /// Lists the types. It is called many times, and must list the same ones each time.
     fn register(types: &mut impl Registry);
 
@@ -27,7 +31,8 @@ pub trait Schema: Sized {
     /// or the world is part of something larger, deserialise a [`Loaded`](super::Loaded).
     ///
     /// # Errors
-    /// If the input is cut short, malformed, from a later release, or has an unknown type.
+    /// If the input is cut short, malformed, from a later release or another version of the schema,
+    /// or has an unknown type. What follows the snapshot in the input is not looked at.
     ///
     /// # Panics
     /// If the schema has a name or a type twice.

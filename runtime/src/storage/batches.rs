@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Parts, Storage, Visitor};
+use super::{Parts, Storage, Visitor, parts::assert_distinct_types};
 use crate::{
     component::Component,
     entity::{Entity, Location},
@@ -93,6 +93,7 @@ impl Storage {
         mut edits: impl Iterator<Item = (Entity, V)>,
         mut edit: impl FnMut(&mut Self, Entity, Location, V),
     ) -> usize {
+        assert_distinct_types::<P>();
         let (mut taken, mut panic, mut made) = (Vec::new(), FirstPanic::default(), 0);
         loop {
             panic.catch(|| taken.extend(edits.by_ref().take(AT_ONCE)));
@@ -108,6 +109,8 @@ impl Storage {
                 break;
             }
         }
+        // While unwinding, a second panic would abort.
+        panic.catch(|| drop(edits));
         panic.resume();
         made
     }

@@ -43,6 +43,12 @@ impl Resources {
         Some(&self.columns[place as usize]).filter(|column| column.len() != 0)
     }
 
+    /// Whether the type has ever been a resource here.
+    #[cfg(feature = "checksum")]
+    pub fn knows(&self, id: TypeId) -> bool {
+        self.by_type.contains_key(&id)
+    }
+
     /// When the `R` that is out on loan was last written, as simulated time sees it.
     #[inline]
     pub fn lent_stamp<R: Resource>(&self) -> Option<Stamp> {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 
-use super::World;
+use super::{World, WorldId};
 use crate::{
     change::{Keeper, Mut, Ref, Site, Tracking},
     component::{Resource, Role},
@@ -181,6 +181,7 @@ impl World {
         // The world's clock can move meanwhile, so the loan has a little one of its own, and a
         // recorder that keeps nothing.
         let mut borrower = Borrower {
+            lender: self.id,
             world: self,
             loan,
             changed: UNWRITTEN,
@@ -213,16 +214,20 @@ const WRITTEN: Stamp = 2;
 /// Gives a resource back, however its scope ends.
 struct Borrower<'w, R: Resource> {
     world: &'w mut World,
+    lender: WorldId,
     loan: Option<Loan<R>>,
     changed: Stamp,
 }
 
 impl<R: Resource> Drop for Borrower<'_, R> {
     fn drop(&mut self) {
-        if let Some(loan) = self.loan.take() {
-            self.world
-                .storage
-                .give_back(loan, self.changed == WRITTEN, self.world.clock.now());
+        let Some(loan) = self.loan.take() else { return };
+        if self.world.id == self.lender {
+            let now = self.world.clock.now();
+            (self.world.storage).give_back(loan, self.changed == WRITTEN, now);
+        } else {
+            // The scope has put another world here, which may have a loan of its own.
+            self.world.insert_resource(loan.value);
         }
     }
 }

@@ -3,7 +3,7 @@
 use pagemark::checksum::Checksums;
 use pagemark::prelude::*;
 use pagemark::rollback::ggrs::{Frame, GameStateCell, GgrsRequest};
-use pagemark::rollback::{Rollback, RollbackError};
+use pagemark::rollback::{Advance, Rollback, RollbackError};
 use pagemark_tests::{for_each_seed, panic_message};
 use serde::Serialize;
 
@@ -175,7 +175,7 @@ fn the_first_error_is_returned_by_every_later_call() {
 #[test]
 fn a_panic_in_a_frame_ends_the_session() {
     let mut rig = Rig::new(Rollback::new(0, checksums()));
-    let (requests, crash) = ([advance(), advance()], |_: &mut World, _: &[_]| {
+    let (requests, crash) = ([advance(), advance()], |_: &mut World, _: Advance<u8>| {
         panic!("crash")
     });
     assert_eq!(
@@ -206,4 +206,14 @@ fn misuse_is_refused() {
 
     rig.world = World::new();
     assert!(panic_message(|| rig.serve([advance()])).contains("another world"));
+}
+
+#[test]
+fn the_closure_is_told_its_frame_and_whether_that_is_a_replay() {
+    let (mut rig, mut seen) = (Rig::new(Rollback::new(4, checksums())), Vec::new());
+    rig.play(3);
+    let requests = [load(1), advance(), advance(), advance()];
+    let note = |_: &mut World, step: Advance<_>| seen.push((step.frame, step.is_replay));
+    rig.rollback.handle(&mut rig.world, requests, note).unwrap();
+    assert_eq!(seen, [(1, true), (2, true), (3, false)]);
 }

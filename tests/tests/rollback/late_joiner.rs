@@ -35,8 +35,8 @@ fn a_late_joiner_goes_on_identically_under_rollback() {
                 session.add_local_input(handle, input).unwrap();
             }
             let requests = session.advance_frame().unwrap();
-            let served = rollback.handle(&mut world, requests, |world, inputs| {
-                game.advance(world, inputs.iter().map(|input| input.0));
+            let served = rollback.handle(&mut world, requests, |world, step| {
+                game.advance(world, step.inputs.iter().map(|input| input.0));
             });
             served.unwrap();
             assert_eq!(Game::save(&world), Game::save(&host), "frame {frame}");

@@ -70,9 +70,10 @@ impl Player {
     }
 
     pub fn serve(&mut self, requests: Vec<GgrsRequest<Config>>) -> Result<(), RollbackError> {
-        (self.rollback).handle(&mut self.world, requests, |world, inputs| {
+        (self.rollback).handle(&mut self.world, requests, |world, step| {
             self.states.truncate(world.resource::<Clock>().0);
-            self.game.advance(world, inputs.iter().map(|input| input.0));
+            self.game
+                .advance(world, step.inputs.iter().map(|input| input.0));
             self.states.push(Game::save(world));
         })
     }

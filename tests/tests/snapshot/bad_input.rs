@@ -36,10 +36,15 @@ fn refusal(path: &str, value: Value) -> LoadError {
 
 #[test]
 fn the_header_is_checked_first() {
-    assert_eq!(refusal("/0", json!("bookmark")), LoadError::NotASnapshot);
-    for foreign in [json!([1, 2]), json!({})] {
+    for foreign in [
+        json!(["bookmark", 1]),
+        json!(["pagemark", 0]),
+        json!([1, 2]),
+        json!({}),
+        json!([]),
+    ] {
         let error = Game::load(foreign).unwrap_err();
-        assert!(matches!(error, LoadError::Unreadable { part, .. } if part == "its header"));
+        assert!(matches!(error, LoadError::NotASnapshot { .. }), "{error}");
     }
     let newer = Game::load(json!(["pagemark", 2, "anything"])).unwrap_err();
     assert!(matches!(newer, LoadError::Newer { version: 2, .. }));
@@ -134,7 +139,7 @@ fn rows_of_a_large_type_are_not_allocated_before_they_are_read() {
     file[2]["tables"][1]["entities"] = (0..10_000).map(|index| id(index, 1)).collect();
     file[2]["free"] = json!([]);
     let (error, bytes) = bytes_asked(|| Chunks::load(&file).unwrap_err());
-    assert!(matches!(error, LoadError::Unreadable { .. }), "{error}");
+    assert!(matches!(error, LoadError::Unreadable { name: Some(name), .. } if name == "place"));
     assert!(bytes < 10 * file.to_string().len(), "{bytes}");
 }
 
@@ -152,7 +157,11 @@ fn every_truncation_is_an_error() {
         let file = random_file(format, &mut Rng::with_seed(3));
         for length in 0..file.len() {
             let error = format.load::<Game>(&file[..length]).unwrap_err();
-            assert!(matches!(error, LoadError::Unreadable { .. }), "{error}");
+            match error {
+                // Within the magic word.
+                LoadError::NotASnapshot { .. } => assert!(length < 16, "{error}"),
+                _ => assert!(matches!(error, LoadError::Unreadable { .. }), "{error}"),
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use pagemark::prelude::*;
-use pagemark::snapshot::{Registry, SaveError, Schema};
+use pagemark::snapshot::{LoadError, Registry, SaveError, Schema};
 use pagemark_tests::panic_message;
 
 use crate::scene::*;
@@ -186,4 +186,65 @@ fn a_type_that_no_entity_had_at_the_save_can_be_retired() {
         let loaded = format.load::<Game>(&format.save::<Earlier>(&world));
         assert_eq!(describe(&loaded.unwrap()), describe(&world));
     }
+}
+
+#[test]
+fn a_file_says_which_version_of_the_schema_it_needs() {
+    struct Later;
+
+    impl Schema for Later {
+        const VERSION: u32 = 3;
+
+        fn register(_: &mut impl Registry) {}
+    }
+
+    let mut world = World::new();
+    for format in Format::ALL {
+        let error = format.load::<Game>(&format.save::<Later>(&world));
+        assert!(matches!(
+            error,
+            Err(LoadError::OtherSchema { version: 3, .. })
+        ));
+        assert!(format.load::<Later>(&format.save::<Later>(&world)).is_ok());
+    }
+    // The version is checked before the names.
+    world.spawn(Place(0, 0));
+    let error = Format::Json.load::<Later>(&Format::Json.save::<Game>(&world));
+    assert!(matches!(
+        error,
+        Err(LoadError::OtherSchema { version: 0, .. })
+    ));
+}
+
+#[test]
+fn ids_are_strings_in_text_and_numbers_in_binary() {
+    let far = Entity::from_bits(4_500_000 << 32 | 7);
+    for (entity, text) in [
+        (far, "\"4500000v7\""),
+        (Entity::PLACEHOLDER, "\"4294967295v1\""),
+    ] {
+        assert_eq!(serde_json::to_string(&entity).unwrap(), text);
+        assert_eq!(serde_json::from_str::<Entity>(text).unwrap(), entity);
+        let bytes = bincode::serialize(&entity).unwrap();
+        assert_eq!(bytes, entity.to_bits().to_le_bytes());
+    }
+    let keyed = std::collections::BTreeMap::from([(far, 1)]);
+    let text = serde_json::to_string(&keyed).unwrap();
+    assert_eq!(serde_json::from_str(&text).ok(), Some(keyed));
+
+    for bad in [
+        "",
+        "7",
+        "v1",
+        "7v",
+        "7v0",
+        "-1v1",
+        "1v1v1",
+        "4294967296v1",
+        "1v4294967296",
+    ] {
+        let error = serde_json::from_value::<Entity>(bad.into()).unwrap_err();
+        assert!(error.to_string().contains("an entity id"), "{bad}: {error}");
+    }
+    assert!(serde_json::from_str::<Entity>("-1").is_err());
 }

@@ -101,3 +101,32 @@ fn a_reader_of_removals_is_refused_inside_and_loses_nothing() {
     assert_mentions(&message, &["`RemovedComponents`", "a second time"]);
     assert_eq!(world.run_system(id).unwrap(), 1);
 }
+
+#[test]
+fn the_conditions_of_a_resumed_simulation_go_on_as_if_they_had_been_checked() {
+    let (seen, notes) = Notes::pair();
+    let note = |word| {
+        let notes = notes.share();
+        move || notes.push(word)
+    };
+    let mut world = World::new();
+    world.insert_resource(Open);
+    world.resume_simulation();
+    let mut simulation = Schedule::rewindable();
+    simulation.add_systems((
+        |world: &mut World| _ = world.remove_resource::<Open>(),
+        note("set up").run_if(run_once),
+        note("closed").run_if(resource_removed::<Open>),
+        note("never there").run_if(resource_changed_or_removed::<Score>),
+    ));
+
+    let before = world.checkpoint();
+    for _ in 0..2 {
+        simulation.run(&mut world);
+        assert_eq!(seen.take(), ["closed"]);
+        world.rewind(before).unwrap();
+        world.insert_resource(Open);
+    }
+    schedule(note("drawn").run_if(run_once)).run(&mut world);
+    assert_eq!(seen.take(), ["drawn"]);
+}

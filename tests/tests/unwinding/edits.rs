@@ -27,7 +27,7 @@ fn inserting<L: Layout>() {
     at_every_call::<L>(ALL, |it| {
         let entities = burning([it.wholes[0], Entity::PLACEHOLDER, it.part, it.part]);
         it.world
-            .insert_batch(entities.map(|entity| (entity, whole::<L>(5))));
+            .try_insert_batch(entities.map(|entity| (entity, whole::<L>(5))));
     });
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pagemark::prelude::*;
-use pagemark_tests::{catch, components::*, each_tracked, for_each_seed};
+use pagemark_tests::{catch, components::*, each_tracked, for_each_seed, panic_message};
 
 /// Stretches of neighbours and single entities, some of them dead or listed twice.
 fn pick(entities: &[Entity], random: &mut Rng) -> Vec<Entity> {
@@ -21,7 +21,7 @@ fn edit<B: Sample>(batched: &mut World, looped: &mut World, listed: &[Entity], s
     let counted = match step {
         0 => batched.despawn_batch(listed.iter().copied()),
         1..4 => batched.remove_batch::<B>(listed.iter().copied()),
-        _ => batched.insert_batch(numbered().map(|(entity, n)| (entity, B::new(n)))),
+        _ => batched.try_insert_batch(numbered().map(|(entity, n)| (entity, B::new(n)))),
     };
     let mut alive = 0;
     for (entity, n) in numbered() {
@@ -117,4 +117,43 @@ fn a_drop_that_panics_loses_no_edit_that_was_taken() {
     let mut left = world.query::<&Fuse>();
     assert!(left.iter(&world).all(|fuse| fuse.0 % 2 == 1));
     assert_eq!(left.iter(&world).len(), 100);
+}
+
+#[test]
+fn insert_batch_panics_for_a_dead_entity_after_the_other_inserts() {
+    let mut world = World::new();
+    let entities = [(); 3].map(|()| world.spawn_empty().id());
+    world.insert_batch(entities.map(|entity| (entity, Plain::new(1))));
+    world.despawn(entities[0]);
+    let inserts = entities.map(|entity| (entity, Plain::new(2)));
+    let message = panic_message(|| world.insert_batch(inserts));
+    assert!(message.contains("1 of its 3") && message.contains("`try_insert_batch`"));
+    let values = Vec::from_iter(world.query::<&Plain>().iter(&world).map(Plain::value));
+    assert_eq!(values, [2, 2]);
+}
+
+#[test]
+fn a_second_panic_among_the_untaken_inserts_does_not_abort() {
+    #[derive(Component)]
+    struct Fuse(u32);
+
+    impl Drop for Fuse {
+        fn drop(&mut self) {
+            assert!(self.0 != 0 && self.0 != 99, "fuse {}", self.0);
+        }
+    }
+
+    let mut world = World::new();
+    let entity = world.spawn_empty().id();
+    let inserts = Vec::from_iter((0..100).map(|number| (entity, Fuse(number))));
+    assert_eq!(panic_message(|| world.insert_batch(inserts)), "fuse 0");
+}
+
+#[test]
+fn a_bundle_with_a_type_twice_is_refused_before_any_edit_is_taken() {
+    let mut world = World::new();
+    let entity = world.spawn(Plain::new(0)).id();
+    let mut listed = [entity; 3].into_iter();
+    let message = panic_message(|| world.remove_batch::<(Plain, Plain)>(listed.by_ref()));
+    assert!(message.contains("twice") && listed.len() == 3, "{message}");
 }

@@ -86,3 +86,26 @@ fn a_scope_may_replace_the_world() {
     assert_eq!(world.resource::<Score>().0, 5);
     assert_eq!(flags(&mut world), (true, true));
 }
+
+#[test]
+fn worlds_that_are_swapped_inside_scopes_refuse_to_rewind() {
+    #[derive(Resource, Clone)]
+    #[resource(history)]
+    struct Level(u32);
+
+    let (mut first, mut second) = (World::new(), World::new());
+    first.insert_resource(Level(1));
+    second.insert_resource(Level(100));
+    let before = first.checkpoint();
+    first.resource_scope(|outer, _: Mut<Level>| {
+        second.resource_scope(|inner, mut level: Mut<Level>| {
+            level.0 += 1;
+            std::mem::swap(outer, inner);
+        });
+    });
+    assert_eq!(second.rewind(before), Err(HistoryError::Busy));
+    assert_eq!(
+        [&first, &second].map(|it| it.resource::<Level>().0),
+        [1, 101]
+    );
+}

@@ -69,7 +69,7 @@ fn reshape_in_batches(
         }
         if !remove {
             let inserts = entities().map(|it| (it, T::new(value)));
-            assert_eq!(world.insert_batch(inserts), chosen.len());
+            assert_eq!(world.try_insert_batch(inserts), chosen.len());
             script.done.extend(entities().map(|it| Edit::Insert(it, kind, value)));
         }
     });
