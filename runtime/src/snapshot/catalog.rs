@@ -119,11 +119,7 @@ impl Catalog {
     /// The place of the type that a file lists as `name` in `section`.
     pub fn find(&self, name: &str, section: Section) -> Result<usize, LoadError> {
         let found = self.by_name.get(&(section.namespace(), name));
-        match found {
-            Some(&place) if self.entries[place].section == section => Ok(place),
-            Some(_) => Err(LoadError::StorageChanged { name: name.into() }),
-            None => Err(LoadError::UnknownType { name: name.into() }),
-        }
+        (found.copied()).ok_or_else(|| LoadError::UnknownType { name: name.into() })
     }
 }
 

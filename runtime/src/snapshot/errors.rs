@@ -84,12 +84,6 @@ pub enum LoadError {
         /// The name in the snapshot.
         name: String,
     },
-    /// A component was sparse when it was saved and is not now, or the reverse.
-    #[non_exhaustive]
-    StorageChanged {
-        /// The name in the snapshot.
-        name: String,
-    },
     /// An id, or another with its index, appears twice.
     #[non_exhaustive]
     RepeatedId {
@@ -156,10 +150,6 @@ impl fmt::Display for LoadError {
             Self::UnknownType { name } => write!(
                 f,
                 "the snapshot has the unknown type \"{name}\"; register a type under that name"
-            ),
-            Self::StorageChanged { name } => write!(
-                f,
-                "\"{name}\" was saved with another `storage` than it has now; load it as a type with the old one"
             ),
             Self::RepeatedId { entity } => write!(
                 f,

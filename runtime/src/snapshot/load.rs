@@ -130,7 +130,7 @@ impl Reading {
                 .map(|name| self.catalog.column(name))
                 .collect::<Result<_, LoadError>>();
             let types = match types {
-                // No entity can come to be in a table of a type that is gone, or is sparse now.
+                // No entity can come to be in a table of a type that is gone.
                 Err(_) if table.entities.is_empty() => continue,
                 types => types?,
             };

@@ -119,6 +119,7 @@ impl<'de, S: Schema> DeserializeSeed<'de> for Values<'_, '_, '_, S> {
         let Self(pairs, place) = self;
         let read = Read {
             reading: pairs.reading,
+            section: pairs.section,
             target: &mut pairs.target,
             input,
             lifetime: PhantomData,
@@ -129,6 +130,7 @@ impl<'de, S: Schema> DeserializeSeed<'de> for Values<'_, '_, '_, S> {
 
 struct Read<'a, 't, 'de, D> {
     reading: &'a Reading,
+    section: Section,
     target: &'a mut Target<'t>,
     input: D,
     lifetime: PhantomData<&'de ()>,
@@ -141,7 +143,7 @@ impl<'de, D: Deserializer<'de>> Task for Read<'_, '_, 'de, D> {
         let Target::Rows(loader) = self.target else {
             panic!("{UNSTEADY}");
         };
-        (self.input).deserialize_seq(Rows::<T>(self.reading, loader, PhantomData))
+        (self.input).deserialize_seq(Rows::<T>(self.reading, self.section, loader, PhantomData))
     }
 
     fn resource<R: Resource + DeserializeOwned>(self) -> Self::Output {
@@ -162,7 +164,7 @@ impl<'de, D: Deserializer<'de>> Task for Read<'_, '_, 'de, D> {
 }
 
 /// Reads the components of one type. It never trusts the list's own count.
-struct Rows<'a, T>(&'a Reading, &'a mut Loader, PhantomData<T>);
+struct Rows<'a, T>(&'a Reading, Section, &'a mut Loader, PhantomData<T>);
 
 impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
     type Value = ();
@@ -172,14 +174,15 @@ impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        let Self(reading, loader, _) = self;
+        let Self(reading, section, loader, _) = self;
         let corrupt = |fault: &str| -> A::Error {
             let name = reading.name.get().unwrap_or_default();
             reading.refuse(LoadError::corrupt(format_args!("\"{name}\" has {fault}")))
         };
-        if T::SPARSE {
+        // The type's `storage` may have changed since the save.
+        if section == Section::Sparse {
             while let Some((entity, value)) = values.next_element::<(Entity, T)>()? {
-                loader.add_sparse(entity, value).map_err(|bad| match bad {
+                loader.add_owned(entity, value).map_err(|bad| match bad {
                     BadOwner::Dead => corrupt(&format!("a value for {entity}, which is not alive")),
                     BadOwner::Repeated => reading.refuse(LoadError::RepeatedId { entity }),
                 })?;

@@ -1,13 +1,14 @@
 //! Fills an empty storage a column at a time.
 #![expect(unsafe_code, reason = "pushes values onto columns")]
 
-use std::any::TypeId;
+use std::{any::TypeId, collections::HashSet};
 
-use super::{ColumnType, Duties, Storage, Table};
+use super::{ColumnType, Duties, One, Storage, Table};
 use crate::{
     component::Component,
     entity::{BadId, Directory, Entity},
     tick::Stamp,
+    type_map::TypeMap,
 };
 
 /// A storage whose tables have their entities, but not yet all their values.
@@ -16,11 +17,21 @@ use crate::{
 /// the storage out. Dropping it sooner is safe, as each column knows its own length.
 pub(crate) struct Loader {
     storage: Storage,
-    tables: u32,
+    /// The sorted types of each table of the file.
+    listed: HashSet<Vec<TypeId>>,
+    /// For each table of the file, the one that has its rows, and where they end in it.
+    runs: Vec<(u32, usize)>,
+    /// The entities that await a value of each type that was saved in tables and is sparse now.
+    owners: TypeMap<Vec<Entity>>,
+    /// The values of types that were sparse and are in tables now. They move rows, so they go last.
+    inserts: Vec<Insert>,
+    inserted: HashSet<(TypeId, Entity)>,
     now: Stamp,
 }
 
-/// Why a sparse value has no place.
+type Insert = Box<dyn FnOnce(&mut Storage)>;
+
+/// Why a value that names its entity has no place.
 pub(crate) enum BadOwner {
     Dead,
     Repeated,
@@ -31,29 +42,42 @@ impl Loader {
     pub fn new(now: Stamp) -> Self {
         Self {
             storage: Storage::default(),
-            tables: 0,
+            listed: HashSet::new(),
+            runs: Vec::new(),
+            owners: TypeMap::default(),
+            inserts: Vec::new(),
+            inserted: HashSet::new(),
             now,
         }
     }
 
     /// Adds the next table, unless it has a type twice or there is one of the same types. The first
-    /// must have no types.
+    /// must have no types. Tables that differ only in types that are sparse now become one.
     #[must_use]
-    pub fn add_table(&mut self, types: Vec<ColumnType>, entities: Vec<Entity>) -> bool {
+    pub fn add_table(&mut self, mut types: Vec<ColumnType>, entities: Vec<Entity>) -> bool {
         let mut ids: Vec<TypeId> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
-        if ids.windows(2).any(|pair| pair[0] == pair[1]) {
+        if ids.windows(2).any(|pair| pair[0] == pair[1]) || !self.listed.insert(ids) {
             return false;
         }
         types.iter().for_each(|ty| self.note_type(ty));
+        for ty in types.extract_if(.., |ty| ty.key().sparse) {
+            self.owners
+                .entry(ty.key().id)
+                .or_default()
+                .extend(&entities);
+        }
         let Storage {
             tables, ledgers, ..
         } = &mut self.storage;
-        if tables.table_for(types, ledgers) != self.tables {
-            return false;
+        let table = tables.table_for(types, ledgers);
+        let rows = &mut tables.all_mut()[table as usize].entities;
+        if rows.is_empty() {
+            *rows = entities;
+        } else {
+            rows.extend(entities);
         }
-        tables.all_mut()[self.tables as usize].entities = entities;
-        self.tables += 1;
+        self.runs.push((table, rows.len()));
         true
     }
 
@@ -70,7 +94,8 @@ impl Loader {
         Ok(())
     }
 
-    /// Gives a value from `next` to each row that lacks its `T`, in the order of iteration.
+    /// Gives a value from `next` to each entity whose table in the file has `T`, in the file's order.
+    /// It comes after `set_ids`, and before any `add_owned`.
     #[inline]
     pub fn fill<T: Component, E>(
         &mut self,
@@ -79,11 +104,22 @@ impl Loader {
         /// How much to allocate for each row before its value has been read. The row's id took
         /// some of the file, so this is in proportion to the file however large `T` is.
         const TRUSTED_BYTES: usize = 64;
-        for table in self.storage.tables.all_mut() {
+        if T::SPARSE {
+            for entity in self.owners.remove(&TypeId::of::<T>()).unwrap_or_default() {
+                let added = self.add_owned(entity, next()?);
+                assert!(
+                    added.is_ok(),
+                    "`set_ids` has checked the entities of the tables"
+                );
+            }
+            return Ok(());
+        }
+        for &(table, rows) in &self.runs {
+            let table = &mut self.storage.tables.all_mut()[table as usize];
             let Some(place) = table.column_of(TypeId::of::<T>()) else {
                 continue;
             };
-            let (column, rows) = (&mut table.columns[place], table.entities.len());
+            let column = &mut table.columns[place];
             let trusted = rows.saturating_mul(TRUSTED_BYTES) / size_of::<T>().max(1);
             while column.len() < rows {
                 let first = column.len();
@@ -100,12 +136,25 @@ impl Loader {
         Ok(())
     }
 
-    /// Adds a value of a sparse type, after `set_ids`.
-    pub fn add_sparse<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), BadOwner> {
+    /// Adds a value that was saved with its entity, after `set_ids`.
+    pub fn add_owned<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), BadOwner> {
         let ty = ColumnType::of::<T>();
         self.note_type(&ty);
         let storage = &mut self.storage;
         let at = storage.directory.locate(entity).ok_or(BadOwner::Dead)?;
+        if !T::SPARSE {
+            let (id, now) = (TypeId::of::<T>(), self.now);
+            if storage.tables[at.table].column_of(id).is_some()
+                || !self.inserted.insert((id, entity))
+            {
+                return Err(BadOwner::Repeated);
+            }
+            self.inserts.push(Box::new(move |storage| {
+                let mut at = storage.directory.locate(entity).expect("it was alive");
+                storage.insert(entity, &mut at, One(value), now);
+            }));
+            return Ok(());
+        }
         let set = storage.sparse.register(&ty, &mut storage.ledgers);
         if storage.sparse[set].row_of(entity).is_some() {
             return Err(BadOwner::Repeated);
@@ -120,6 +169,9 @@ impl Loader {
 
     /// The storage, after `set_ids`, or a type that some row still lacks.
     pub fn finish(mut self) -> Result<Storage, TypeId> {
+        if let Some((&id, _)) = self.owners.iter().find(|(_, owners)| !owners.is_empty()) {
+            return Err(id);
+        }
         for table in self.storage.tables.all_mut() {
             let rows = table.len();
             for column in &mut table.columns {
@@ -129,6 +181,9 @@ impl Loader {
                 column.stamp_from(0, self.now);
             }
             table.capacity = rows;
+        }
+        for insert in self.inserts {
+            insert(&mut self.storage);
         }
         Ok(self.storage)
     }

@@ -96,7 +96,11 @@ fn each_contradiction_is_named() {
         ("/2/tables/0", table, "first table"),
         ("/2/tables/1/components", json!([]), "appears twice"),
         ("/2/tables/1/components", json!(["flag", "flag"]), "twice"),
-        ("/2/tables/1/components/0", json!("follows"), "`storage`"),
+        (
+            "/2/tables/1/components/0",
+            json!("follows"),
+            "\"place\" has more",
+        ),
         ("/2/tables/1/entities/0", json!(id(5, 0)), "an entity id"),
         ("/2/retired", json!([4]), "retired index 4 is beyond"),
         ("/3", json!([]), "\"place\" are missing"),

@@ -7,5 +7,6 @@ mod round_trip;
 mod saved_files;
 mod saving;
 mod scene;
+mod storages;
 
 pagemark_tests::check_layouts!();
