@@ -4,6 +4,7 @@ pub mod common_conditions;
 mod condition;
 mod config;
 mod errors;
+mod flag;
 mod graph;
 #[cfg(feature = "rayon")]
 mod links;

@@ -3,11 +3,7 @@
 //! A reader's place is one number, such as a system's last run or a cursor in a log. Those that
 //! are made in simulated time are saved at each checkpoint, and put back by a rewind.
 
-mod flag;
-
 use std::sync::{Arc, Weak};
-
-pub(crate) use flag::Flag;
 
 use crate::{
     backlog::UNBORN,
@@ -15,7 +11,7 @@ use crate::{
     history::{Moment, Saved},
     sync::{AtomicU64, Ordering::Relaxed, unique_id},
     tick::Tick,
-    world::{World, WorldId},
+    world::{Outsider, World, WorldId},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -28,23 +24,6 @@ impl Default for Simulator {
     }
 }
 
-/// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated time,
-/// code that is in no system, such as a command, measures change from it.
-#[derive(Default)]
-pub(crate) struct FrameStart {
-    pub tick: Tick,
-    saved: Saved<Tick>,
-}
-
-impl FrameStart {
-    pub fn follow(&mut self, moment: Moment) {
-        self.saved.follow(moment, || self.tick);
-        if let Moment::Rewound(_) = moment {
-            self.tick = self.saved.newest().copied().unwrap_or_default();
-        }
-    }
-}
-
 struct Place {
     number: Weak<AtomicU64>,
     saved: Saved<u64>,
@@ -53,14 +32,6 @@ struct Place {
     /// Who made the reader. If it is unborn, it starts again when they next run, as it first did.
     maker: Simulator,
     start: fn(&World) -> u64,
-}
-
-/// The places of a system that began outside simulated time, which it may enter later.
-#[derive(Default)]
-pub(crate) struct Outsider {
-    places: Vec<Weak<AtomicU64>>,
-    /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
-    pub reads_removals: bool,
 }
 
 #[derive(Default)]

@@ -10,6 +10,7 @@ mod followers;
 mod once_map;
 mod reading;
 mod resources;
+mod simulated;
 
 use std::{
     any::TypeId,
@@ -22,13 +23,14 @@ use std::{
 pub use entity_ref::{EntityRef, EntityWorldMut};
 use once_map::OnceMap;
 pub use resources::FromWorld;
+use simulated::FrameStart;
+pub(crate) use simulated::Outsider;
 
 use crate::{
     bundle::{Bundle, Shape},
     change::Mut,
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
-    simulation::{FrameStart, Outsider},
     storage::{Storage, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };

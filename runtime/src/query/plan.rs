@@ -75,9 +75,11 @@ impl Plan {
     pub fn new(
         name: &'static str,
         world: &World,
-        terms: Vec<Term>,
-        condition: Condition,
+        list_terms: fn(&mut Vec<Term>),
+        conditions: [fn() -> Condition; 2],
     ) -> Result<Self, Aliased> {
+        let mut terms = Vec::new();
+        list_terms(&mut terms);
         for (place, term) in terms.iter().enumerate() {
             let aliases = |other: &Term| {
                 other.key.id == term.key.id
@@ -97,7 +99,7 @@ impl Plan {
             name,
             world: world.id(),
             terms: terms.into(),
-            condition,
+            condition: Condition::All(conditions.map(|make| make()).into()),
             matches,
             columns,
             places,

@@ -10,8 +10,8 @@ use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
 use super::QueryParIter;
 use super::{
     Aliased, Context, Footprint, Invariant, Query, QueryData, QueryEntityError, QueryFilter,
-    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, condition::Condition,
-    data::Fetch, handle::ReadItem, plan::Plan, scope::Scope,
+    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, data::Fetch,
+    handle::ReadItem, plan::Plan, scope::Scope,
 };
 use crate::{entity::Entity, name::Name, world::World};
 
@@ -70,11 +70,14 @@ impl World {
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub(crate) fn try_new(world: &World) -> Result<Self, Aliased> {
-        let mut terms = Vec::new();
-        D::Fetch::list_terms(&mut terms);
-        let condition = Condition::All(vec![D::Fetch::condition(), F::condition()]);
+        let conditions = [D::Fetch::condition, F::condition];
         Ok(Self {
-            plan: Plan::new(type_name::<Query<D, F>>(), world, terms, condition)?,
+            plan: Plan::new(
+                type_name::<Query<D, F>>(),
+                world,
+                D::Fetch::list_terms,
+                conditions,
+            )?,
             types: PhantomData,
         })
     }

@@ -1,9 +1,9 @@
 //! Ready-made conditions for `run_if`. The prelude has them all.
 
+use super::flag::Flag;
 use super::{Condition, SystemCondition};
 use crate::{
     Component, Message, MessageReader, Query, QueryFilter, RemovedComponents, Res, Resource, With,
-    simulation::Flag,
 };
 
 /// True when `condition` is false.

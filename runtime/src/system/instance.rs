@@ -11,10 +11,9 @@ use sync_wrapper::SyncWrapper;
 use super::{Access, Conflict, Run, RunSystemError, SystemInput};
 use crate::{
     commands::{Deferred, Turnstile},
-    simulation::Outsider,
     sync::{AtomicU64, Ordering::Relaxed},
     tick::{Tick, Window},
-    world::{World, WorldId},
+    world::{Outsider, World, WorldId},
 };
 
 /// A function that has not yet met its world.

@@ -1,0 +1,34 @@
+//! What a world holds in place for simulated time, since every frame or system needs it.
+
+use std::sync::Weak;
+
+use crate::{
+    history::{Moment, Saved},
+    sync::AtomicU64,
+    tick::Tick,
+};
+
+/// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated time,
+/// code that is in no system, such as a command, measures change from it.
+#[derive(Default)]
+pub(crate) struct FrameStart {
+    pub tick: Tick,
+    saved: Saved<Tick>,
+}
+
+impl FrameStart {
+    pub fn follow(&mut self, moment: Moment) {
+        self.saved.follow(moment, || self.tick);
+        if let Moment::Rewound(_) = moment {
+            self.tick = self.saved.newest().copied().unwrap_or_default();
+        }
+    }
+}
+
+/// The places of a system that began outside simulated time, which it may enter later.
+#[derive(Default)]
+pub(crate) struct Outsider {
+    pub places: Vec<Weak<AtomicU64>>,
+    /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
+    pub reads_removals: bool,
+}
