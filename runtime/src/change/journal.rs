@@ -134,3 +134,6 @@ impl Journal {
         self.entries.capacity() * size_of::<Entry>()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -119,3 +119,6 @@ impl RowSet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

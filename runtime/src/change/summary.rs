@@ -544,3 +544,6 @@ mod tests {
         }
     }
 }
+
+#[cfg(test)]
+mod work;

@@ -212,3 +212,6 @@ impl Stamped for Ledgers {
             .for_each(|revivals| unsafe { revivals.renumber(rebase) });
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -172,3 +172,6 @@ pub(crate) unsafe fn row_passes(test: &RowTest, context: Context<'_>, location: 
     (context.alone || rows.ignoring_stamps().keep(test, word, bit) != 0)
         && rows.keep(test, word, bit) != 0
 }
+
+#[cfg(test)]
+mod tests;

@@ -224,3 +224,6 @@ impl Drop for Selection {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,10 +3,12 @@
 mod errors;
 mod interrupted;
 mod keeping;
+mod memory;
 mod random;
 mod reading;
 mod reclaim;
 mod rewinding;
+mod simulated;
 mod subjects;
 #[path = "../world/support.rs"]
 #[expect(dead_code, reason = "some of it serves only the world's tests")]

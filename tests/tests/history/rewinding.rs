@@ -199,3 +199,19 @@ fn a_field_and_then_the_whole_value_are_undone_though_different_threads_kept_the
     world.rewind(checkpoint).unwrap();
     assert_eq!(read::<Split>(&world, all[1]), Some(vec![1; 3]));
 }
+
+/// A small value is copied to the next slot at every write, also when that slot begins a page.
+#[test]
+fn a_mut_can_be_written_twice_at_the_end_of_a_page() {
+    let mut world = World::new();
+    let all = populate::<Small>(&mut world, 4_100);
+    let checkpoint = world.checkpoint();
+    for &entity in &all {
+        let mut small = world.get_mut::<Small>(entity).unwrap();
+        small.a += 1;
+        small.a += 1;
+    }
+    world.rewind(checkpoint).unwrap();
+    let number = |&entity| world.get::<Small>(entity).unwrap().a;
+    assert!(all.iter().map(number).eq(0..4_100));
+}

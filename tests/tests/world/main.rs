@@ -2,6 +2,7 @@
 
 mod aliasing;
 mod batches;
+mod buffers;
 mod change_detection;
 mod entities;
 mod forgetting;
