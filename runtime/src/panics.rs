@@ -28,8 +28,7 @@ impl FirstPanic {
         if self.0.is_none() {
             self.0 = Some(payload);
         } else {
-            // The `Drop` of a payload is user code too.
-            std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
+            discard(payload);
         }
     }
 
@@ -44,4 +43,10 @@ impl FirstPanic {
             panic::resume_unwind(payload);
         }
     }
+}
+
+/// Drops the payload of a panic that the hook has reported. Its `Drop` is user code too.
+#[cold]
+pub(crate) fn discard(payload: Box<dyn Any + Send>) {
+    std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
 }

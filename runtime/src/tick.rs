@@ -14,6 +14,9 @@ pub(crate) const NEVER: Stamp = 0;
 /// AVX2 compares signed numbers only.
 pub(crate) const LAST_STAMP: Stamp = i32::MAX as Stamp;
 
+/// Leaving half of the stamps free keeps the cost of rebasing constant per tick.
+const MOST_IN_USE: usize = 1 << 30;
+
 /// A reader's view of time: rows stamped after `since` are changed, and writes are stamped `now`.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {
@@ -108,12 +111,13 @@ impl Clock {
         if ticks <= Tick::from(LAST_STAMP - *now) {
             *now += ticks as Stamp;
         } else {
-            self.rebase(ticks, rows);
+            self.rebase::<MOST_IN_USE>(ticks, rows);
         }
     }
 
+    /// The limit is a parameter so that a test can reach it.
     #[cold]
-    fn rebase(&mut self, ticks: Tick, rows: &mut dyn Stamped) {
+    fn rebase<const MOST: usize>(&mut self, ticks: Tick, rows: &mut dyn Stamped) {
         let tick = self
             .tick()
             .checked_add(ticks)
@@ -121,9 +125,8 @@ impl Clock {
             .expect("the world's 64-bit clock has run out");
         let rebase = Rebase::of(rows);
         let kept = rebase.in_use.len();
-        // Leaving half of the stamps free keeps the cost of rebasing constant per tick.
         assert!(
-            kept < LAST_STAMP as usize / 2,
+            kept <= MOST,
             "rows were last written at over 2^30 different ticks"
         );
         rows.renumber(&rebase);
@@ -208,5 +211,22 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn too_many_different_ticks_panic_and_change_nothing() {
+        let (mut clock, mut stamps) = (Clock::default(), Vec::new());
+        for _ in 0..4 {
+            stamps.extend([clock.now(), NEVER, clock.now()]);
+            clock.advance(10, &mut stamps);
+        }
+        clock.rebase::<4>(1, &mut stamps);
+
+        stamps.push(clock.now());
+        let before = (clock.tick(), stamps.clone());
+        let rebase = std::panic::AssertUnwindSafe(|| clock.rebase::<4>(1, &mut stamps));
+        let panic = std::panic::catch_unwind(rebase).unwrap_err();
+        assert!(panic.downcast_ref::<&str>().unwrap().contains("different"));
+        assert_eq!((clock.tick(), stamps), before);
     }
 }

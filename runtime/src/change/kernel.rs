@@ -1,5 +1,4 @@
 //! Compares 64 stamps at a time, with the best instructions that the processor has.
-#![expect(unsafe_code, reason = "SIMD intrinsics")]
 
 use super::WORD;
 use crate::tick::Stamp;
@@ -89,6 +88,7 @@ impl Kernel for Portable {
 }
 
 #[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "SIMD intrinsics")]
 mod native {
     use std::{arch::x86_64::*, sync::LazyLock};
 
@@ -187,6 +187,7 @@ mod native {
 }
 
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+#[expect(unsafe_code, reason = "SIMD intrinsics")]
 mod native {
     use std::arch::{aarch64::*, is_aarch64_feature_detected};
 

@@ -165,5 +165,5 @@ fn restore(
     // SAFETY: as above.
     let swap = AssertUnwindSafe(|| unsafe { field.swap(value, node.value) });
     // Only a hand-written projection can panic, and a rewind must not stop halfway.
-    std::mem::forget(panic::catch_unwind(swap));
+    panic::catch_unwind(swap).unwrap_or_else(crate::panics::discard);
 }
