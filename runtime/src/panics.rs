@@ -50,3 +50,36 @@ impl FirstPanic {
 pub(crate) fn discard(payload: Box<dyn Any + Send>) {
     std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
 }
+
+/// A point between two steps of an edit, at which the unit tests make it panic.
+#[inline(always)]
+pub(crate) fn between_steps() {
+    #[cfg(test)]
+    injected::step();
+}
+
+#[cfg(test)]
+pub(crate) mod injected {
+    use std::{cell::Cell, panic};
+
+    thread_local! {
+        static STEPS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
+    }
+
+    pub(super) fn step() {
+        let left = STEPS_LEFT.get();
+        STEPS_LEFT.set(left.and_then(|left| left.checked_sub(1)));
+        if left == Some(0) {
+            panic::resume_unwind(Box::new("injected"));
+        }
+    }
+
+    /// Runs `work` with a panic after so many steps, and returns whether it got that far.
+    pub fn panic_after(steps: usize, work: impl FnOnce()) -> bool {
+        STEPS_LEFT.set(Some(steps));
+        let outcome = panic::catch_unwind(panic::AssertUnwindSafe(work));
+        let happened = STEPS_LEFT.take().is_none();
+        assert!(happened || outcome.is_ok());
+        happened
+    }
+}

@@ -3,6 +3,8 @@
 mod cache;
 mod chain;
 mod past;
+#[cfg(test)]
+mod tests;
 
 use std::{error::Error, fmt};
 
@@ -135,7 +137,13 @@ impl World {
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
         let stamp = self.stamp_of(self.storage.undo.intervals[place].tick);
-        let undone = self.storage.rewind(place, stamp, self.window().now);
+        let (mut panic, now) = (crate::panics::FirstPanic::default(), self.window().now);
+        let Some(undone) = panic.catch(|| self.storage.rewind(place, stamp, now)) else {
+            self.storage.abandon_rewind();
+            panic.catch(|| self.forget_all());
+            panic.resume();
+            unreachable!("the rewind panicked");
+        };
         self.advance(1);
         self.announce(Moment::Rewound(checkpoint.serial));
         crate::reclaim::Batch::dispose_here(undone);

@@ -1,6 +1,8 @@
 //! Where values live, and the edits that move them.
 
 mod batches;
+#[cfg(test)]
+pub(crate) mod checked;
 mod column;
 mod column_type;
 mod edits;

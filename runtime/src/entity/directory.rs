@@ -223,12 +223,26 @@ impl Directory {
     /// Goes back to the start of `trail`, once its spawns and despawns have been undone. Ids that
     /// were reserved since are reserved no longer.
     pub fn retrace(&mut self, trail: Trail) {
+        let mut undone = self.slots.iter().skip(trail.slots);
+        assert!(undone.all(|slot| slot.generation == VACANT));
+        assert!(trail.spent.iter().all(|&entity| self.is_vacant(entity)));
         self.slots.truncate(trail.slots);
         self.free.truncate(trail.floor);
         for entity in trail.spent.into_iter().rev() {
             self.vacate(entity);
             self.free.push(entity);
         }
+    }
+
+    /// Whether the index of `entity` has a slot, and nobody lives in it.
+    pub fn is_vacant(&self, entity: Entity) -> bool {
+        (self.slots.get(entity.index())).is_some_and(|slot| slot.generation == VACANT)
+    }
+
+    /// Stops offering the indexes of entities that an unfinished rewind has brought back.
+    pub fn withdraw_live_indexes(&mut self) {
+        let slots = &self.slots;
+        (self.free).retain(|entity| slots[entity.index()].generation == VACANT);
     }
 
     /// Makes an entity's slot empty, without offering its index for reuse.

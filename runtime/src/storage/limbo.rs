@@ -3,7 +3,7 @@
 
 use std::any::TypeId;
 
-use super::{Column, Observers, SparseSet, Storage, spawning::add_row};
+use super::{ABSENT, Column, Observers, SparseSet, Storage, spawning::add_row};
 use crate::{
     change::Signal,
     component::Component,
@@ -15,12 +15,13 @@ use crate::{
 };
 
 /// The values of the buried entities of one storage, which has no checkpoint. Their ids stay
-/// reserved. No method runs user code.
+/// reserved. No method runs user code, and each checks all that it relies on before it edits, so a
+/// wrong call panics and changes nothing.
 #[derive(Default)]
 pub(crate) struct Limbo {
     graves: Vec<SparseSet>,
     by_type: TypeMap<usize>,
-    /// The table that each entity left, by index.
+    /// The table that each buried entity left, by index, and `ABSENT` for the others.
     tables: Vec<u32>,
 }
 
@@ -36,6 +37,7 @@ impl Limbo {
     /// Despawns a live entity, and keeps its values and its id.
     pub fn bury(&mut self, storage: &mut Storage, entity: Entity) {
         let location = storage.directory.locate(entity).expect("it is alive");
+        assert!(self.table_left_by(entity).is_none() && !storage.undo.is_recording());
         let table = &mut storage.tables.all_mut()[location.table as usize];
         let moved = table.remove_entity(location.row as usize, |set| {
             let (column, row) = storage.sparse[set].unlink(entity);
@@ -52,15 +54,33 @@ impl Limbo {
             self.take_in(entity, column, location.row as usize);
         }
         if entity.index() >= self.tables.len() {
-            self.tables.resize(entity.index() + 1, 0);
+            self.tables.resize(entity.index() + 1, ABSENT);
         }
         self.tables[entity.index()] = location.table;
     }
 
+    fn table_left_by(&self, entity: Entity) -> Option<u32> {
+        (self.tables.get(entity.index()).copied()).filter(|&table| table != ABSENT)
+    }
+
+    /// Whether the entity's buried values are one for each column of `table`, and else sparse.
+    fn fits(&self, storage: &Storage, entity: Entity, table: u32) -> bool {
+        let (table, mut columns_filled) = (&storage.tables[table], 0);
+        let mut graves = (self.graves.iter()).filter(|grave| grave.row_of(entity).is_some());
+        graves.all(|grave| {
+            let id = grave.column().id();
+            let is_in_table = table.column(id).is_some();
+            columns_filled += usize::from(is_in_table);
+            is_in_table || storage.sparse.find(id).is_some()
+        }) && columns_filled == table.columns().len()
+    }
+
     /// Brings a buried entity back, with every component added `now`.
     pub fn revive(&mut self, storage: &mut Storage, entity: Entity, now: Stamp) {
-        assert!(storage.directory.is_reserved(entity));
-        let id = self.tables[entity.index()];
+        assert!(storage.directory.is_reserved(entity) && !storage.undo.is_recording());
+        let id = self.table_left_by(entity).expect("it is buried");
+        assert!(self.fits(storage, entity, id));
+        self.tables[entity.index()] = ABSENT;
         let table = &mut storage.tables.all_mut()[id as usize];
         let (_, location) = add_row(&mut storage.directory, Some(entity), table, id);
         for column in &mut table.columns {
@@ -81,12 +101,21 @@ impl Limbo {
 
     /// Moves the values of a buried entity to `batches`. Its id stays reserved.
     pub fn discard(&mut self, entity: Entity, batches: &mut Vec<Batch>) {
+        if let Some(table) = self.tables.get_mut(entity.index()) {
+            *table = ABSENT;
+        }
         for grave in &mut self.graves {
             if grave.row_of(entity).is_some() {
                 let (column, row) = grave.unlink(entity);
                 column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
             }
         }
+    }
+
+    /// Moves the values of every buried entity to `batches`. Their ids stay reserved.
+    pub fn discard_all(&mut self, batches: &mut Vec<Batch>) {
+        let graves = std::mem::take(self).graves.into_iter();
+        batches.extend(graves.map(|mut grave| grave.column_mut().take_values()));
     }
 
     /// The `T` of a buried entity.

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     entity::{Entity, Location, Trail},
     history::{Period, Serial},
+    panics::between_steps,
     reclaim::Batch,
     tick::{Stamp, Tick},
 };
@@ -61,6 +62,14 @@ impl Rewind {
     }
 }
 
+impl Interval {
+    /// Panics unless the newest removed value of the type of each of `columns` was `owner`'s.
+    fn assert_buried<'c>(&self, owner: Entity, mut columns: impl Iterator<Item = &'c Column>) {
+        let newest_owner = |column: &Column| self.grave(column.ty().kind())?.owners.last();
+        assert!(columns.all(|column| newest_owner(column) == Some(&owner)));
+    }
+}
+
 impl Storage {
     fn period_after(&self, checkpoint: Stamp) -> Period {
         // One row for each entity, or one for a resource.
@@ -91,6 +100,9 @@ impl Storage {
 
     /// Goes back to the checkpoint of the interval at `place`, whose stamp is `checkpoint`.
     /// Nothing else may have the stamp `now`. Returns the undone values, for the caller to drop.
+    ///
+    /// Each step checks that it can be made before it edits. If one panics, the storage is whole
+    /// but only partly rewound, and `abandon_rewind` must follow.
     #[must_use]
     pub(crate) fn rewind(&mut self, place: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let revived = self.duties.has(Duties::OBSERVED).then(HashSet::new);
@@ -114,10 +126,13 @@ impl Storage {
                 .expect("the place is of an interval");
             // Nodes are of rows that the checkpoint had, so the structure goes back first.
             while let Some(step) = interval.steps.pop() {
+                between_steps();
                 self.reverse(step, &mut interval, &mut rewind);
             }
+            between_steps();
             self.directory.retrace(std::mem::take(&mut interval.trail));
             self.tables.truncate(interval.tables);
+            between_steps();
             self.restore_values(interval.checkpoint, now);
             self.ledgers.truncate(
                 interval.checkpoint,
@@ -175,6 +190,8 @@ impl Storage {
             }
             Step::Despawned(entity, was) => {
                 let table = &mut tables[was.table as usize];
+                assert!(directory.is_vacant(entity) && was.row as usize <= table.len());
+                interval.assert_buried(entity, table.columns().iter());
                 add_row(directory, Some(entity), table, was.table);
                 table
                     .columns
@@ -184,6 +201,10 @@ impl Storage {
             }
             Step::Moved(entity, was) => {
                 let at = locate(entity);
+                let (source, target) = (&tables[at.table as usize], &tables[was.table as usize]);
+                assert!(was.row as usize <= target.len());
+                let is_missing = |column: &&Column| source.column(column.id()).is_none();
+                interval.assert_buried(entity, target.columns().iter().filter(is_missing));
                 let place = |column: &Column| {
                     tables[was.table as usize]
                         .column_of(column.id())
@@ -206,14 +227,16 @@ impl Storage {
             }
             Step::SparseAdded(entity, set) => {
                 let at = locate(entity);
+                let (column, row) = sparse[set].unlink(entity);
                 tables[at.table as usize]
                     .presence_mut(set)
                     .remove(at.row as usize);
-                let (column, row) = sparse[set].unlink(entity);
                 rewind.discard(column, row, entity, observers);
             }
             Step::SparseRemoved(entity, set) => {
                 let at = locate(entity);
+                assert!(sparse[set].row_of(entity).is_none());
+                interval.assert_buried(entity, [sparse[set].column()].into_iter());
                 tables[at.table as usize]
                     .presence_mut(set)
                     .insert(at.row as usize);
@@ -226,8 +249,18 @@ impl Storage {
                     Batch::of_type_in(&mut rewind.undone, column.ty().value()),
                 );
             }
-            Step::ResourceRemoved(place) => rewind.revive(interval, resources.column_at(place)),
+            Step::ResourceRemoved(place) => {
+                assert_eq!(resources.column_at(place).len(), 0);
+                rewind.revive(interval, resources.column_at(place));
+            }
         }
+    }
+
+    /// Ends all history after a rewind that panicked, since the log no longer fits the storage.
+    #[cold]
+    pub(crate) fn abandon_rewind(&mut self) {
+        self.directory.withdraw_live_indexes();
+        self.forget_all();
     }
 
     /// Reverses the move that filled the hole at `hole`, once the row that left it is last.

@@ -37,6 +37,7 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) -> (Entity, Location) {
+        assert!(reserved.is_none_or(|entity| self.directory.is_reserved(entity)));
         let route = self.route::<P>(BARE, Direction::Insert);
         let (edge, tables) = self.tables.edge(route);
         let table = &mut tables[edge.target as usize];

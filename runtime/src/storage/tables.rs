@@ -120,6 +120,7 @@ impl Tables {
     /// Removes the tables from `count` on, which are empty, so that their next use orders them.
     pub(super) fn truncate(&mut self, count: usize) {
         if count < self.tables.len() {
+            assert!(self.tables[count..].iter().all(|table| table.len() == 0));
             for removed in self.tables.drain(count..) {
                 self.first_edition = self.first_edition.max(removed.edition + 1);
             }
