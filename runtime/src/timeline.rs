@@ -46,6 +46,8 @@ mod records;
 mod recovered;
 mod replay;
 mod run;
+#[cfg(test)]
+mod tests;
 mod undo;
 
 use std::{any::type_name, cell::RefCell, fmt, mem};
@@ -146,9 +148,8 @@ impl Timeline {
         if !records.keys.insert((time, key)) {
             return Err(TimelineErrorKind::KeyInUse { key }.at(time, name));
         }
-        let order = Order::inserted(time, key);
-        let id = records.events.add(order, Payload::new(event));
-        records.queue.push(order, id.slot);
+        let id = (records.events).add(Order::inserted(time, key), Payload::new(event));
+        records.queue.push(records.events[id.slot].order);
         Ok(id)
     }
 
@@ -158,6 +159,7 @@ impl Timeline {
     /// # Errors
     /// If the id is stale or that of a scheduled event, or the event's time is forgotten.
     pub fn remove(&mut self, id: EventId) -> Result<(), TimelineError> {
+        self.refuse_if_broken(self.reached.unwrap_or(0), None)?;
         let events = &self.records.get_mut().events;
         let Some(event) = events.get(id).filter(|event| !event.removed) else {
             return Err(TimelineErrorKind::StaleId.at(self.reached.unwrap_or(0), None));
@@ -184,6 +186,7 @@ impl Timeline {
     /// # Panics
     /// If an event does. The timeline is left as after an error.
     pub fn run_until(&mut self, time: u64) -> Result<usize, TimelineError> {
+        self.refuse_if_broken(time, None)?;
         if let Some(reached) = self.reached.filter(|&reached| time < reached) {
             return Err(TimelineErrorKind::Backwards { reached }.at(time, None));
         }
@@ -227,11 +230,23 @@ impl Timeline {
         Ok(())
     }
 
+    fn refuse_if_broken(
+        &self,
+        time: u64,
+        event: Option<&'static str>,
+    ) -> Result<(), TimelineError> {
+        if self.records.borrow().is_half_edited {
+            return Err(TimelineErrorKind::Broken.at(time, event));
+        }
+        Ok(())
+    }
+
     fn refuse_forgotten(
         &self,
         time: u64,
         event: Option<&'static str>,
     ) -> Result<(), TimelineError> {
+        self.refuse_if_broken(time, event)?;
         match self.horizon {
             horizon if time < horizon => {
                 Err(TimelineErrorKind::Forgotten { horizon }.at(time, event))
@@ -245,7 +260,7 @@ impl Timeline {
         let (reached, records) = (self.reached?, self.records.get_mut());
         let pending = records.queue.peek(reached, &records.events);
         let removed = self.removals.iter().map(|&slot| records.events[slot].order);
-        let first = removed.chain(pending.map(|(order, _)| order)).min()?;
+        let first = removed.chain(pending).min()?;
         Some(first.time).filter(|&time| time <= reached)
     }
 

@@ -211,13 +211,12 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         let id = match kept.filter(|&id| records.events.find(id).is_some()) {
             Some(id) => {
                 records.events.set_payload(id.slot, Some(payload));
-                let slot = &mut records.events[id.slot];
-                (slot.order, slot.state) = (order, State::Pending);
+                records.events.make_pending(id.slot, order);
                 id
             }
             None => records.events.add(order, payload),
         };
-        records.queue.push(order, id.slot);
+        records.queue.push(records.events[id.slot].order);
         self.note_child(Act::Schedule, id);
         id
     }
@@ -231,7 +230,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         // This is noted even if the event has run, since a repair may move it to a later time.
         slot.cancels = log.push(Touch {
             act: Act::Cancel,
-            kind: LIFE,
+            kind: event.generation.get() as u16,
             subject: event.slot,
             owner: self.current.1 as u32,
             before: slot.cancels,

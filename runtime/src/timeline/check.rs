@@ -91,6 +91,7 @@ impl Timeline {
     /// [`Diverged`](TimelineErrorKind::Diverged), naming the first event that differs. Also those
     /// of [`run_until`](Self::run_until).
     pub fn verify(&mut self) -> Result<(), TimelineError> {
+        self.refuse_if_broken(self.reached.unwrap_or(0), None)?;
         let Some(reached) = self.reached else {
             return Ok(());
         };
@@ -133,11 +134,14 @@ impl Timeline {
         let records = self.records.borrow();
         let (mut deeds, mut wanted) = (Vec::new(), Vec::new());
         for touch in (records.log.touches_of(run)).map(|number| records.log.touch(number)) {
-            let (index, name) = (touch.subject, records.cells[touch.kind].name);
+            let index = touch.subject;
             deeds.push(match touch.act {
                 // A read that finds nothing can be on the component or on the entity.
                 Act::Read => format!("read entity {index}"),
-                Act::Edit => format!("edited {name} of entity {index}"),
+                Act::Edit => format!(
+                    "edited {} of entity {index}",
+                    records.cells[touch.kind].name
+                ),
                 Act::Spawn => format!("spawned entity {index}"),
                 Act::Despawn => format!("despawned entity {index}"),
                 Act::Schedule => match records.events.get(touch.child(&records.events)) {

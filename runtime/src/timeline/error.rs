@@ -4,7 +4,8 @@ use std::{error::Error, fmt};
 
 use super::order::LONGEST_CHAIN;
 
-/// Why a call on a [`Timeline`](super::Timeline) failed. The timeline stays usable.
+/// Why a call on a [`Timeline`](super::Timeline) failed. The timeline stays usable, unless it
+/// is [`Broken`](TimelineErrorKind::Broken).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TimelineError {
@@ -59,7 +60,11 @@ pub enum TimelineErrorKind {
         /// What differed, for people to read.
         difference: String,
     },
+    /// A panic stopped a repair halfway. Only `world` and `into_world` still work.
+    Broken,
 }
+
+pub(super) const BROKEN: &str = "a panic stopped a repair halfway; take the world out with `into_world`, or start a new timeline";
 
 impl TimelineErrorKind {
     pub(super) fn at(self, time: u64, event: Option<&'static str>) -> TimelineError {
@@ -106,6 +111,7 @@ impl fmt::Display for TimelineError {
                 "it makes a chain of more than {LONGEST_CHAIN} events at one instant; schedule for a later time"
             ),
             Diverged { difference } => write!(f, "a run from the start differs: {difference}"),
+            Broken => f.write_str(BROKEN),
         }
     }
 }

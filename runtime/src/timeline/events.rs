@@ -98,10 +98,16 @@ impl Events {
     #[inline]
     pub fn add(&mut self, order: Order, payload: Payload) -> EventId {
         let place = self.free.pop().unwrap_or_else(|| self.grow());
+        self.make_pending(place, order).payload = Some(payload);
+        self.id_of(place)
+    }
+
+    #[inline]
+    pub fn make_pending(&mut self, place: u32, mut order: Order) -> &mut Slot {
+        order.slot = place;
         let slot = &mut self[place];
         (slot.order, slot.state) = (order, State::Pending);
-        slot.payload = Some(payload);
-        self.id_of(place)
+        slot
     }
 
     /// Adds a page, and returns its first slot.

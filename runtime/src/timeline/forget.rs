@@ -2,13 +2,14 @@
 
 use super::{
     events::State,
-    log::{Act, Fate, NO_RUN, RunId},
+    log::{Act, Fate, NO_RUN, RunId, Touch},
     order::Order,
     records::Records,
 };
 use crate::{
     World,
     history::Lane,
+    panics::between_steps,
     reclaim::Batch,
     storage::{Limbo, Storage},
 };
@@ -80,6 +81,7 @@ impl Records {
         if forgotten == 0 {
             return;
         }
+        self.begin_edit();
         self.forget_runs(&mut world.storage, limbo, end);
         // Each of these visits everything that it keeps, so they wait until that is paid for.
         self.until_pruning = self.until_pruning.saturating_sub(forgotten);
@@ -90,19 +92,31 @@ impl Records {
             self.until_pruning = left.sum::<usize>() / 4;
         }
         self.queue.tidy(&self.events);
+        self.end_edit();
     }
 
-    /// Makes every run final, when the timeline ends.
+    /// Makes every run final, when the timeline ends. No edit may follow.
     pub fn forget_all(&mut self, world: &mut World, limbo: &mut Limbo) {
-        self.mark();
-        self.forget_runs(&mut world.storage, limbo, self.log.kept().end);
+        let (storage, mut discarded) = (&mut world.storage, Vec::new());
+        // The log of a broken timeline may name ids that are in use again, so those stay reserved.
+        if !std::mem::replace(&mut self.is_half_edited, true) {
+            for run in self.log.kept() {
+                self.release_entities(storage, limbo, run, &mut discarded);
+            }
+        }
+        limbo.discard_all(&mut discarded);
+        let outbox = &mut storage.outbox;
+        self.lanes_mut().for_each(|lane| lane.forget_all(outbox));
+        discarded.into_iter().for_each(|batch| outbox.forget(batch));
     }
 
     /// Drops the runs before the mark at `end`.
     fn forget_runs(&mut self, storage: &mut Storage, limbo: &mut Limbo, end: RunId) {
         let (runs, mut discarded) = (self.log.kept().start..end, Vec::new());
         for run in runs.clone() {
-            self.release_subjects(storage, limbo, run, &mut discarded);
+            self.release_entities(storage, limbo, run, &mut discarded);
+            between_steps();
+            self.release_events(run);
         }
         // Events go last, because the order of a standing run is in its event's slot.
         for run in runs {
@@ -120,8 +134,8 @@ impl Records {
         discarded.into_iter().for_each(|batch| outbox.forget(batch));
     }
 
-    /// Ends what a final run despawned or cancelled, and the ids that it held in vain.
-    fn release_subjects(
+    /// Ends the entities that a final run despawned, and the ids that it held in vain.
+    fn release_entities(
         &mut self,
         storage: &mut Storage,
         limbo: &mut Limbo,
@@ -129,16 +143,28 @@ impl Records {
         discarded: &mut Vec<Batch>,
     ) {
         let fate = self.log[run].fate;
+        for touch in self
+            .log
+            .touches_of(run)
+            .map(|number| self.log.touch(number))
+        {
+            if let (Fate::Stands, Act::Despawn | Act::SpareEntity)
+            | (Fate::Undone, Act::Spawn | Act::SpareEntity) = (fate, touch.act)
+            {
+                let entity = storage.directory.holder(touch.subject);
+                let entity = entity.expect("an id is held until its runs are forgotten");
+                limbo.discard(entity, discarded);
+                storage.directory.cancel_reserved(entity);
+            }
+        }
+    }
+
+    /// Ends the events that a final run cancelled, and the ids that it held in vain.
+    fn release_events(&mut self, run: RunId) {
+        let fate = self.log[run].fate;
         for number in self.log.touches_of(run) {
             let touch = self.log.touch(number);
             match (fate, touch.act) {
-                (Fate::Stands, Act::Despawn | Act::SpareEntity)
-                | (Fate::Undone, Act::Spawn | Act::SpareEntity) => {
-                    let entity = storage.directory.holder(touch.subject);
-                    let entity = entity.expect("an id is held until its runs are forgotten");
-                    limbo.discard(entity, discarded);
-                    storage.directory.cancel_reserved(entity);
-                }
                 (Fate::Stands, Act::SpareEvent)
                 | (Fate::Undone, Act::Schedule | Act::SpareEvent) => {
                     let id = touch.child(&self.events);
@@ -146,21 +172,25 @@ impl Records {
                         self.release(id.slot);
                     }
                 }
-                (Fate::Stands, Act::Cancel) => self.release_if_cancelled(touch.subject),
+                (Fate::Stands, Act::Cancel) => self.release_if_cancelled(touch, run),
                 _ => {}
             }
         }
     }
 
-    /// The slot may have another event by now, so this goes by the event's own chain.
-    fn release_if_cancelled(&mut self, slot: u32) {
-        let event = &self.events[slot];
+    /// Ends the event that `run` has cancelled for good, if it came in time.
+    fn release_if_cancelled(&mut self, cancel: Touch, run: RunId) {
+        let (slot, event) = (cancel.subject, &self.events[cancel.subject]);
         let limit = event.order.min(Order::start_of(self.floor));
         let waits = matches!(
             event.state,
             State::Pending | State::Skipped | State::Retracted
         );
-        if waits && !event.removed && self.is_cancelled_before(slot, limit) {
+        // The slot may have another event by now, which only its chain can tell for sure. These
+        // tests come first so that the chain is walked once, and not once for each cancel.
+        let is_likely = cancel.kind == self.events.id_of(slot).generation.get() as u16
+            && self.events[self.log[run].event].order < limit;
+        if waits && !event.removed && is_likely && self.is_cancelled_before(slot, limit) {
             self.release(slot);
         }
     }

@@ -55,6 +55,7 @@ pub(super) enum Act {
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
     pub act: Act,
+    /// The kind of the cell or, for a cancel, the low bits of its event's generation.
     pub kind: u16,
     /// An entity's index, or an event's slot.
     pub subject: u32,
@@ -158,7 +159,11 @@ impl Log {
         head: Link,
         events: &'a Events,
     ) -> impl Iterator<Item = (Order, RunId)> + 'a {
-        let follow = |link| self.touches.follow(link).map(Self::decode);
+        let follow = |link| {
+            #[cfg(test)]
+            super::tests::count_link();
+            self.touches.follow(link).map(Self::decode)
+        };
         std::iter::successors(follow(head), move |touch| follow(touch.before))
             .filter_map(|touch| self.standing(touch.owner, events))
     }

@@ -1,7 +1,7 @@
 //! The order in which events run.
 
-/// An event's place among all events. It follows from the event's ancestry alone, so arrival
-/// cannot affect it.
+/// An event's place among all events. But for `slot`, it follows from the event's ancestry alone,
+/// so arrival cannot affect it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Order {
     pub time: u64,
@@ -9,6 +9,10 @@ pub(super) struct Order {
     /// instant. The rest, with `low`, is its key or a hash of its ancestry.
     high: u64,
     low: u64,
+    /// Tells apart scheduled events with one hash. It is 0 for an inserted event.
+    tie_break: u64,
+    /// Where the event is stored. No two events share it, so no two have one place.
+    pub slot: u32,
 }
 
 const HASH_BITS: u32 = 48;
@@ -22,6 +26,8 @@ impl Order {
         time: u64::MAX,
         high: u64::MAX,
         low: u64::MAX,
+        tie_break: u64::MAX,
+        slot: u32::MAX,
     };
 
     #[inline]
@@ -30,6 +36,8 @@ impl Order {
             time,
             high: 0,
             low: key,
+            tie_break: 0,
+            slot: 0,
         }
     }
 
@@ -53,16 +61,14 @@ impl Order {
     /// The first place after this one.
     #[inline]
     pub fn next(self) -> Self {
-        let (low, carry) = self.low.overflowing_add(1);
         Self {
-            time: self.time,
-            high: self.high.saturating_add(u64::from(carry)),
-            low,
+            slot: self.slot.saturating_add(1),
+            ..self
         }
     }
 
     /// The place of the `nth` event that this one schedules, for a `time` that is not earlier.
-    /// `None` if the chain would be too long.
+    /// `None` if the chain would be too long. Its `slot` is set when the event is stored.
     #[inline]
     pub fn child(self, nth: usize, time: u64) -> Option<Self> {
         let chain = if time == self.time {
@@ -74,10 +80,18 @@ impl Order {
         let left = self.high ^ mix(self.low);
         let right = self.low ^ mix(left ^ self.time);
         let left = left ^ mix(right ^ nth as u64);
+        // The hash, `nth` and the bits that the hash leaves out determine an inserted parent, so
+        // the children of those never tie. A scheduled parent also passes its own tie-break on.
+        let inherited = match self.key() {
+            Some(_) => 0,
+            None => mix(mix(self.tie_break) ^ self.time),
+        };
         (chain <= LONGEST_CHAIN).then(|| Self {
             time,
             high: chain << HASH_BITS | left >> (u64::BITS - HASH_BITS),
             low: right ^ mix(left),
+            tie_break: (left << HASH_BITS | nth as u64) ^ inherited,
+            slot: 0,
         })
     }
 }

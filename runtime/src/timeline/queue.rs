@@ -25,6 +25,11 @@ struct Entry {
 
 impl Entry {
     #[inline]
+    fn of(Order { time, slot, .. }: Order) -> Self {
+        Self { time, slot }
+    }
+
+    #[inline]
     fn counts(self, events: &Events) -> bool {
         let slot = &events[self.slot];
         slot.state == State::Pending && slot.order.time == self.time
@@ -34,7 +39,7 @@ impl Entry {
 pub(super) struct Queue {
     /// The wheel holds the times after this, and `due` the others.
     hand: u64,
-    due: BinaryHeap<Reverse<(Order, u32)>>,
+    due: BinaryHeap<Reverse<Order>>,
     /// A time's level is the highest digit in which it differs from `hand`, and its bucket is
     /// that digit.
     buckets: Vec<Vec<Entry>>,
@@ -52,12 +57,11 @@ impl Queue {
     }
 
     #[inline]
-    pub fn push(&mut self, order: Order, slot: u32) {
-        let time = order.time;
-        if time <= self.hand {
-            self.due.push(Reverse((order, slot)));
+    pub fn push(&mut self, order: Order) {
+        if order.time <= self.hand {
+            self.due.push(Reverse(order));
         } else {
-            self.file(Entry { time, slot });
+            self.file(Entry::of(order));
         }
     }
 
@@ -74,14 +78,15 @@ impl Queue {
 
     /// The first pending event, if it is not after `limit`.
     #[inline]
-    pub fn peek(&mut self, limit: u64, events: &Events) -> Option<(Order, u32)> {
+    pub fn peek(&mut self, limit: u64, events: &Events) -> Option<Order> {
         loop {
-            let Some(&Reverse((order, slot))) = self.due.peek() else {
+            let Some(&Reverse(order)) = self.due.peek() else {
                 self.turn(limit, events)?;
                 continue;
             };
-            if events[slot].state == State::Pending && events[slot].order == order {
-                return (order.time <= limit).then_some((order, slot));
+            let event = &events[order.slot];
+            if event.state == State::Pending && event.order == order {
+                return (order.time <= limit).then_some(order);
             }
             self.due.pop();
         }
@@ -89,7 +94,7 @@ impl Queue {
 
     /// Like `peek`, but takes the event out.
     #[inline]
-    pub fn pop(&mut self, limit: u64, events: &Events) -> Option<(Order, u32)> {
+    pub fn pop(&mut self, limit: u64, events: &Events) -> Option<Order> {
         let first = self.peek(limit, events)?;
         self.due.pop();
         Some(first)
@@ -122,7 +127,7 @@ impl Queue {
                     prefetch(std::ptr::from_ref(slot).cast::<u8>().wrapping_add(64));
                 }
             } else if entry.counts(events) {
-                self.due.push(Reverse((slot.order, entry.slot)));
+                self.due.push(Reverse(slot.order));
             }
         }
         if entries.capacity() <= KEPT_ROOM {
@@ -135,13 +140,10 @@ impl Queue {
     pub fn turn_back(&mut self, time: u64, events: &Events) {
         let old = mem::replace(self, Self::new());
         self.hand = time;
-        let due = old.due.into_iter().map(|Reverse((order, slot))| Entry {
-            time: order.time,
-            slot,
-        });
+        let due = old.due.into_iter().map(|Reverse(order)| Entry::of(order));
         for entry in due.chain(old.buckets.into_iter().flatten()) {
             if entry.counts(events) {
-                self.push(events[entry.slot].order, entry.slot);
+                self.push(events[entry.slot].order);
             }
         }
     }

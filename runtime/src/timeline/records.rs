@@ -33,6 +33,9 @@ pub(super) struct Records {
     pub floor: u64,
     /// How many more runs must be forgotten to pay for a pass over the recovered cells.
     pub until_pruning: usize,
+    /// Set while runs are taken back or forgotten. A panic leaves it set, and since the invariant
+    /// may not hold then, every later edit is refused.
+    pub is_half_edited: bool,
 }
 
 impl Records {
@@ -49,13 +52,29 @@ impl Records {
             marks: VecDeque::new(),
             floor: 0,
             until_pruning: 0,
+            is_half_edited: false,
         }
+    }
+
+    /// Starts an edit of several steps. `end_edit` must follow.
+    ///
+    /// # Panics
+    /// If the last one did not end.
+    #[inline]
+    pub fn begin_edit(&mut self) {
+        let is_broken = std::mem::replace(&mut self.is_half_edited, true);
+        assert!(!is_broken, "{}", super::error::BROKEN);
+    }
+
+    #[inline]
+    pub fn end_edit(&mut self) {
+        self.is_half_edited = false;
     }
 
     /// Gives an event its turn again.
     pub fn requeue(&mut self, slot: u32) {
         self.events[slot].state = State::Pending;
-        self.queue.push(self.events[slot].order, slot);
+        self.queue.push(self.events[slot].order);
     }
 
     /// Whether a standing run before `limit` has cancelled the event.

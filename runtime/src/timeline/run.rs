@@ -45,9 +45,10 @@ impl Timeline {
         let (mut count, mut replay) = (0, Replay::default());
         loop {
             let records = self.records.get_mut();
-            let Some((order, slot)) = records.queue.pop(limit, &records.events) else {
+            let Some(order) = records.queue.pop(limit, &records.events) else {
                 return Ok(count);
             };
+            let slot = order.slot;
             if records.is_cancelled_before(slot, order) {
                 records.events[slot].state = State::Skipped;
                 continue;
@@ -58,9 +59,9 @@ impl Timeline {
                 "an event is due at a forgotten time"
             );
             let outcome = if order >= records.frontier && records.events[slot].run == NO_RUN {
-                self.run_event::<false>(order, slot, &mut replay)
+                self.run_event::<false>(order, &mut replay)
             } else {
-                self.run_event::<true>(order, slot, &mut replay)
+                self.run_event::<true>(order, &mut replay)
             };
             if let Some(failure) = outcome {
                 return Err(self.back_out(order.time, slot, failure));
@@ -73,10 +74,9 @@ impl Timeline {
     fn run_event<const PAST: bool>(
         &mut self,
         order: Order,
-        slot: u32,
         replay: &mut Replay,
     ) -> Option<Failure> {
-        let records = self.records.get_mut();
+        let (records, slot) = (self.records.get_mut(), order.slot);
         if records.log.kept().end.is_multiple_of(RUNS_PER_MARK) {
             records.mark();
         }
@@ -117,7 +117,12 @@ impl Timeline {
                 at.settle();
             }));
             at.keep_spare_ids();
-            (outcome, at.fault)
+            // The event may have caught the panic of a repair that it set off.
+            let is_broken = at.records.get_mut().is_half_edited;
+            (
+                outcome,
+                is_broken.then_some(TimelineErrorKind::Broken).or(at.fault),
+            )
         } else {
             let mut at = accessor!();
             let outcome = catch_unwind(AssertUnwindSafe(|| payload.run_in_present(&mut at)));
@@ -134,7 +139,9 @@ impl Timeline {
     #[cold]
     fn back_out(&mut self, time: u64, slot: u32, failure: Failure) -> TimelineError {
         let event = self.records.get_mut().events.name_of(slot);
-        self.undo(|undo| undo.runs_from(time));
+        if !self.records.get_mut().is_half_edited {
+            self.undo(|undo| undo.runs_from(time));
+        }
         self.reached = time.checked_sub(1);
         if time < self.horizon {
             // Forgetting was waiting for this event, and its cause must stay within reach.

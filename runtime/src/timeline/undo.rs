@@ -10,7 +10,7 @@ use super::{
     order::Order,
     records::Records,
 };
-use crate::{Entity, World, reclaim::Batch, storage::Limbo};
+use crate::{Entity, World, panics::between_steps, reclaim::Batch, storage::Limbo};
 
 /// Collects the runs to take back. `finish` must follow.
 pub(super) struct Undo<'a> {
@@ -24,6 +24,7 @@ pub(super) struct Undo<'a> {
 
 impl<'a> Undo<'a> {
     pub fn new(world: &'a mut World, limbo: &'a mut Limbo, records: &'a mut Records) -> Self {
+        records.begin_edit();
         Self {
             world,
             limbo,
@@ -73,6 +74,7 @@ impl<'a> Undo<'a> {
         if let Some(despawn) = story.and_then(|story| story.pop_write(from)) {
             let (entity, now) = (self.entity(index), self.world.window().now);
             self.limbo.revive(&mut self.world.storage, entity, now);
+            between_steps();
             self.doomed.push(despawn.run);
             self.life_readers(index, despawn.order);
         }
@@ -109,6 +111,7 @@ impl<'a> Undo<'a> {
         (story.and_then(|story| story.pop_write(from))).expect("the spawn is on its chain");
         let entity = self.entity(index);
         self.limbo.bury(&mut self.world.storage, entity);
+        between_steps();
         self.limbo.discard(entity, &mut self.discarded);
     }
 
@@ -134,6 +137,7 @@ impl<'a> Undo<'a> {
         for batch in self.discarded.drain(..) {
             self.world.storage.outbox.forget(batch);
         }
+        self.records.end_edit();
     }
 
     fn take_back(&mut self, run: RunId) {
@@ -142,6 +146,7 @@ impl<'a> Undo<'a> {
         for number in self.records.log.touches_of(run).rev() {
             let touch = self.records.log.touch(number);
             let (kind, subject) = (touch.kind, touch.subject);
+            between_steps();
             match touch.act {
                 Act::Edit if self.wrote(kind, subject, order, run) => {
                     self.component(kind, subject, order);

@@ -6,5 +6,6 @@ mod model;
 mod plain;
 mod program;
 mod repairs;
+mod ties;
 
 pagemark_tests::check_layouts!();
