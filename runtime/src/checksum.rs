@@ -24,10 +24,11 @@
 
 mod encode;
 mod report;
+mod shape;
 mod sources;
 mod tally;
 
-use std::fmt;
+use std::{any::TypeId, fmt};
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -40,7 +41,7 @@ pub(crate) use tally::Log;
 use tally::{Edits, Tally};
 
 use crate::{
-    component::{Resource, Tracked, TypeKey},
+    component::{Resource, Tracked},
     world::{World, WorldId},
 };
 
@@ -55,8 +56,8 @@ pub struct Checksums {
     sources: Vec<Box<dyn Source>>,
     /// One for each source.
     tallies: Vec<Tally>,
-    /// For each source, its type and whether that is as a resource.
-    types: Vec<(TypeKey, bool)>,
+    /// How many types of resource the world knew when the list was last checked against them.
+    resources_checked: usize,
     encoder: Encoder,
 }
 
@@ -77,7 +78,7 @@ impl Checksums {
     #[must_use]
     #[track_caller]
     pub fn component<T: Tracked + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, TypeKey::of::<T>(), false, OfComponent::<T>::default())
+        self.with(name, OfComponent::<T>::default())
     }
 
     /// Adds the resource `R`, which reports call `name`. It may be absent.
@@ -87,27 +88,23 @@ impl Checksums {
     #[must_use]
     #[track_caller]
     pub fn resource<R: Resource + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, TypeKey::of::<R>(), true, OfResource::<R>::default())
+        self.with(name, OfResource::<R>::default())
     }
 
-    fn lists(&self, key: TypeKey, as_resource: bool) -> bool {
-        (self.types.iter()).any(|listed| (listed.0.id, listed.1) == (key.id, as_resource))
+    fn lists(&self, id: TypeId, as_resource: bool) -> bool {
+        (self.sources.iter()).any(|it| it.key().id == id && it.is_resource() == as_resource)
     }
 
     #[track_caller]
-    fn with(
-        mut self,
-        name: &'static str,
-        key: TypeKey,
-        as_resource: bool,
-        source: impl Source + 'static,
-    ) -> Self {
+    fn with(mut self, name: &'static str, source: impl Source + 'static) -> Self {
+        let key = source.key();
         assert!(
-            !self.lists(key, as_resource) && self.tallies.iter().all(|it| it.name() != name),
+            !self.lists(key.id, source.is_resource())
+                && self.tallies.iter().all(|it| it.name() != name),
             "the checksums have `{}` or \"{name}\" twice; list each type once, under its own name",
             key.name
         );
-        self.types.push((key, as_resource));
+        self.resources_checked = 0;
         self.sources.push(Box::new(source));
         self.tallies.push(Tally::new(name));
         self
@@ -142,18 +139,29 @@ impl Checksums {
         );
     }
 
-    /// Catches up with `world`, and appends to `log` what it takes to go back.
+    /// Every resource is a component too, so the compiler lets one be listed as the wrong kind.
     #[track_caller]
-    pub(crate) fn update(&mut self, world: &World, mut log: Option<&mut tally::Log>) -> u64 {
-        self.claim(world);
-        for &(key, as_resource) in &self.types {
-            // Every resource is a component too, so the compiler lets this slip pass.
+    fn check_resources(&mut self, world: &World) {
+        let resources = &world.storage.resources;
+        // A type keeps its column for good, so the same count means the same types.
+        if self.resources_checked == resources.columns.len() {
+            return;
+        }
+        for key in self.sources.iter().map(|source| source.key()) {
             assert!(
-                as_resource || !world.storage.resources.knows(key.id) || self.lists(key, true),
+                !resources.knows(key.id) || self.lists(key.id, true),
                 "the world has `{}` as a resource, which `component` does not check; list it with `resource`",
                 key.name
             );
         }
+        self.resources_checked = resources.columns.len();
+    }
+
+    /// Catches up with `world`, and appends to `log` what it takes to go back.
+    #[track_caller]
+    pub(crate) fn update(&mut self, world: &World, mut log: Option<&mut tally::Log>) -> u64 {
+        self.claim(world);
+        self.check_resources(world);
         let mut checksum = 0;
         for ((source, tally), place) in self.sources.iter_mut().zip(&mut self.tallies).zip(0..) {
             let edits = Edits::new(tally, place, log.as_deref_mut());

@@ -1,7 +1,7 @@
 //! A checksum follows the values, and nothing else.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use fastrand::Rng;
 use pagemark::checksum::{Checksums, Mismatch, Report};
@@ -188,7 +188,7 @@ fn checksum_of<T: Serialize + Send + Sync + 'static>(value: T) -> u64 {
 #[test]
 fn what_varies_between_machines_does_not_count() {
     assert_eq!(checksum_of(vec![7_usize]), checksum_of(vec![7_u64]));
-    assert_eq!(checksum_of(0x0102_u16), checksum_of([2_u8, 1]));
+    assert_eq!(checksum_of(-7_isize), checksum_of(-7_i64));
     assert_eq!(checksum_of(f32::NAN), checksum_of(-f32::NAN));
     assert_eq!(checksum_of(f64::NAN), checksum_of(f64::from_bits(!0 - 5)));
     let map = |shift: u32| {
@@ -229,7 +229,292 @@ fn values_that_behave_differently_differ() {
     assert_ne!(checksum_of(Ok::<u8, u8>(1)), checksum_of(Err::<u8, u8>(1)));
 }
 
-/// Every platform must get this number.
+#[track_caller]
+fn assert_all_differ(checksums: &[u64]) {
+    for (place, checksum) in checksums.iter().enumerate() {
+        let first = checksums.iter().position(|other| other == checksum);
+        assert_eq!(first, Some(place), "these two hash alike");
+    }
+}
+
+/// An untagged enum shows serde only what its variant holds, so each of these could be a variant.
+macro_rules! assert_all_differ {
+    ($($value:expr),* $(,)?) => { assert_all_differ(&[$(checksum_of($value)),*]) };
+}
+
+#[test]
+fn the_same_bytes_of_another_kind_differ() {
+    struct Bytes(&'static [u8]);
+
+    impl Serialize for Bytes {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_bytes(self.0)
+        }
+    }
+
+    assert_all_differ![
+        0_u8,
+        0_i8,
+        false,
+        "\0",
+        Bytes(&[0]),
+        [0_u8],
+        vec![0_u8],
+        Some(0_u8)
+    ];
+    assert_all_differ![
+        0_u16,
+        0_i16,
+        [0_u8; 2],
+        (0_u8, 0_i8),
+        (0_i8, 0_u8),
+        ((0_u8,), 0_u8)
+    ];
+    assert_all_differ![0_u32, 0_i32, 0_f32, '\0', u32::MAX, -1_i32, f32::NAN];
+    assert_all_differ![
+        0_u64,
+        0_i64,
+        0_f64,
+        "",
+        Bytes(&[]),
+        HashMap::<u8, u8>::new()
+    ];
+    assert_all_differ![0_u128, 0_i128, [0_u64; 2]];
+}
+
+#[test]
+fn values_that_hold_nothing_differ() {
+    #[derive(Serialize)]
+    struct Red;
+    #[derive(Serialize)]
+    struct Blue;
+    #[derive(Serialize)]
+    struct Braces {}
+    #[derive(Serialize)]
+    struct Brackets();
+
+    assert_all_differ![
+        (),
+        Red,
+        Blue,
+        Braces {},
+        Brackets(),
+        None::<()>,
+        Some(()),
+        Some(None::<()>),
+        [(); 0],
+        [(); 1],
+        [(); 2],
+        vec![(); 0],
+        vec![(); 1],
+        vec![(); 2],
+        vec![vec![(); 0]],
+        "",
+        HashMap::<(), ()>::new(),
+        HashMap::from([((), ())]),
+        ((), 1_u8),
+        (1_u8, ()),
+    ];
+}
+
+#[test]
+fn untagged_variants_differ_by_their_names() {
+    #[derive(Serialize)]
+    struct Metres(u32);
+    #[derive(Serialize)]
+    struct Feet(u32);
+    #[derive(Serialize)]
+    enum Door {
+        Open,
+    }
+    #[derive(Serialize)]
+    enum Shop {
+        Open,
+    }
+
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Job {
+        Dig { depth: u32 },
+        Build { floor: u32 },
+        North { steps_to_walk_north: u32 },
+        South { steps_to_walk_south: u32 },
+        Left { left_hand_holds_item: u32 },
+        Lent { lent_hand_holds_item: u32 },
+        Split { a: u16, bc: u16 },
+        Moved { ab: u16, c: u16 },
+        Swapped { bc: u16, a: u16 },
+        Count(u32),
+        Far(Metres),
+        High(Feet),
+        Enter(Door),
+        Buy(Shop),
+        Rest,
+    }
+
+    assert_all_differ![
+        Job::Dig { depth: 0 },
+        Job::Build { floor: 0 },
+        Job::North {
+            steps_to_walk_north: 0
+        },
+        Job::South {
+            steps_to_walk_south: 0
+        },
+        Job::Left {
+            left_hand_holds_item: 0
+        },
+        Job::Lent {
+            lent_hand_holds_item: 0
+        },
+        Job::Split { a: 0, bc: 0 },
+        Job::Moved { ab: 0, c: 0 },
+        Job::Swapped { bc: 0, a: 0 },
+        Job::Count(0),
+        Job::Far(Metres(0)),
+        Job::High(Feet(0)),
+        Job::Enter(Door::Open),
+        Job::Buy(Shop::Open),
+        Job::Rest,
+    ];
+}
+
+#[test]
+fn flattened_and_skipped_fields_differ_where_serde_shows_it() {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Load {
+        Ore { ore: u8 },
+        Debt { ore: i8 },
+        Gas { gas: u8 },
+    }
+
+    #[derive(Serialize)]
+    struct Cart {
+        #[serde(flatten)]
+        load: Option<Load>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gas: Option<u8>,
+    }
+
+    #[derive(Serialize)]
+    struct Hands(
+        #[serde(skip_serializing_if = "Option::is_none")] Option<u8>,
+        #[serde(skip_serializing_if = "Option::is_none")] Option<i8>,
+    );
+
+    let cart = |load, gas| Cart { load, gas };
+    assert_all_differ![
+        cart(None, None),
+        cart(None, Some(1)),
+        cart(Some(Load::Ore { ore: 1 }), None),
+        cart(Some(Load::Debt { ore: 1 }), None),
+        cart(Some(Load::Gas { gas: 1 }), None),
+        Hands(None, None),
+        Hands(Some(1), None),
+        Hands(None, Some(1)),
+    ];
+}
+
+/// The manual's caveats.
+#[test]
+fn what_serde_does_not_show_is_not_seen() {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Change {
+        Heal(u8),
+        Hurt(u8),
+    }
+
+    #[derive(Serialize)]
+    struct Hands(
+        #[serde(skip_serializing_if = "Option::is_none")] Option<u8>,
+        #[serde(skip_serializing_if = "Option::is_none")] Option<u8>,
+    );
+
+    #[derive(Serialize)]
+    struct Foot {
+        toes: u8,
+    }
+
+    #[derive(Serialize)]
+    struct Feet {
+        #[serde(flatten)]
+        left: Foot,
+        #[serde(flatten)]
+        right: Foot,
+    }
+
+    assert_eq!(checksum_of(Change::Heal(1)), checksum_of(Change::Hurt(1)));
+    assert_eq!(
+        checksum_of(Hands(Some(1), None)),
+        checksum_of(Hands(None, Some(1)))
+    );
+    let feet = |toes: [u8; 2]| {
+        let [left, right] = toes.map(|toes| Foot { toes });
+        checksum_of(Feet { left, right })
+    };
+    assert_eq!(feet([4, 5]), feet([5, 4]));
+}
+
+#[test]
+fn untagged_trees_hash_alike_exactly_when_they_are_equal() {
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+    #[serde(untagged)]
+    enum Tree {
+        Unit,
+        Unsigned(u8),
+        Signed(i8),
+        Text(String),
+        Maybe(Option<Box<Tree>>),
+        Pair(Box<Tree>, Box<Tree>),
+        Left { left: Box<Tree> },
+        Right { right: Box<Tree> },
+        Tagged(Result<Box<Tree>, Box<Tree>>),
+        List(Vec<Tree>),
+        Map(BTreeMap<Tree, Tree>),
+    }
+
+    fn grow(random: &mut Rng, depth: u8) -> Tree {
+        let (kind, count) = (random.u8(..if depth == 0 { 4 } else { 14 }), random.u8(..4));
+        let mut child = || grow(random, depth - 1);
+        match kind {
+            0 => Tree::Unit,
+            1 => Tree::Unsigned(count % 2),
+            2 => Tree::Signed(count as i8 % 2),
+            3 => Tree::Text("\0".repeat(count.into())),
+            4 => Tree::Maybe((count != 0).then(|| child().into())),
+            5 => Tree::Pair(child().into(), child().into()),
+            6 => Tree::Left {
+                left: child().into(),
+            },
+            7 => Tree::Right {
+                right: child().into(),
+            },
+            8 => Tree::Tagged(Ok(child().into())),
+            9 => Tree::Tagged(Err(child().into())),
+            10 => Tree::Map((0..count).map(|_| (child(), child())).collect()),
+            _ => Tree::List((0..count).map(|_| child()).collect()),
+        }
+    }
+
+    #[derive(Resource, Serialize)]
+    struct Root(Tree);
+
+    for_each_seed(2, |mut random| {
+        let (mut world, mut checksums) = (World::new(), Checksums::new().resource::<Root>("root"));
+        let (mut by_tree, mut by_checksum) = (HashMap::new(), HashMap::new());
+        for depth in (1..4).cycle().take(15_000) {
+            let tree = grow(&mut random, depth);
+            world.insert_resource(Root(tree.clone()));
+            let checksum = checksums.checksum(&world);
+            assert_eq!(*by_checksum.entry(checksum).or_insert(tree.clone()), tree);
+            assert_eq!(*by_tree.entry(tree).or_insert(checksum), checksum);
+        }
+    });
+}
+
+/// Every platform must get this number, whatever its byte order.
 #[test]
 fn a_known_value_has_a_known_checksum() {
     let map = HashMap::from([('a', -1_i128), ('b', 2)]);
@@ -242,8 +527,9 @@ fn a_known_value_has_a_known_checksum() {
         vec![Some(3_u16), None],
         map,
         true,
+        Ok::<_, ()>(std::time::Duration::new(1, 2)),
     );
-    assert_eq!(checksum_of(value), 4_274_503_047_444_861_603);
+    assert_eq!(checksum_of(value), 4_233_095_537_179_255_077);
 }
 
 #[test]
@@ -304,4 +590,22 @@ fn a_slip_in_the_list_of_types_is_refused() {
 
     assert!(panic_message(|| level().component::<Level>("other")).contains("twice"));
     assert!(panic_message(|| level().resource::<Level>("level")).contains("twice"));
+}
+
+#[test]
+fn a_slip_is_refused_after_earlier_checksums_too() {
+    let refuses = |checksums: &mut Checksums, world: &World| {
+        panic_message(|| checksums.checksum(world)).contains("list it with `resource`")
+    };
+    let (mut world, mut early) = (World::new(), Checksums::new().component::<Level>("level"));
+    world.insert_resource(Holder(Probe(0)));
+    early.checksum(&world);
+    world.remove_resource::<Holder>();
+    world.insert_resource(Level(1));
+    assert!(refuses(&mut early, &world));
+    assert!(refuses(&mut early, &world));
+
+    let mut late = Checksums::new();
+    late.checksum(&world);
+    assert!(refuses(&mut late.component::<Level>("level"), &world));
 }

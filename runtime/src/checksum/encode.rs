@@ -1,14 +1,15 @@
-//! Turns a value into bytes that are the same on every platform, and hashes them.
+//! Hashes a value, with the same result on every platform.
 //!
-//! Numbers are little-endian, and serde has already widened `usize`. Whatever varies in length
-//! starts with its length, so that no two values of a type have the same bytes. The exception
-//! is `skip_serializing_if` in a tuple struct or variant, where serde does not tell of the gap.
+//! Its numbers and text go into a buffer, little-endian, and serde has already widened `usize`. All
+//! else that serde tells goes into a [`Shape`], which each step returns, and which seeds the hash
+//! of the buffer. So two values hash alike only by chance, or if serde shows them alike.
 
 use std::{any::type_name, error::Error, fmt};
 
 use serde::{Serialize, Serializer, ser};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::shape::{Kind, Shape};
 use crate::entity::Entity;
 
 #[derive(Default)]
@@ -21,16 +22,26 @@ impl Encoder {
     #[inline]
     pub fn hash<T: Serialize>(&mut self, owner: Entity, value: &T) -> u64 {
         self.bytes.clear();
-        if let Err(error) = (owner, value).serialize(&mut *self) {
-            refuse(type_name::<T>(), &error);
+        self.bytes.extend_from_slice(&owner.to_bits().to_le_bytes());
+        match value.serialize(&mut *self) {
+            Ok(shape) => xxh3_64_with_seed(&self.bytes, shape.0),
+            Err(error) => refuse(type_name::<T>(), &error),
         }
-        xxh3_64(&self.bytes)
     }
 
     #[inline]
-    fn put(&mut self, bytes: &[u8]) -> Outcome {
+    fn put(&mut self, shape: Shape, bytes: &[u8]) -> Outcome {
         self.bytes.extend_from_slice(bytes);
-        Ok(())
+        Ok(shape)
+    }
+
+    #[inline]
+    fn fields(&mut self, shape: Shape) -> Outcome<Fields<'_>> {
+        Ok(Fields {
+            encoder: self,
+            place: shape,
+            sum: 0,
+        })
     }
 }
 
@@ -42,7 +53,7 @@ fn refuse(ty: &str, Failure(cause): &Failure) -> ! {
 #[derive(Debug)]
 pub(super) struct Failure(Box<str>);
 
-type Outcome<T = ()> = Result<T, Failure>;
+type Outcome<T = Shape> = Result<T, Failure>;
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,112 +70,120 @@ impl ser::Error for Failure {
 }
 
 macro_rules! integers {
-    ($($method:ident $ty:ty),*) => {$(
+    ($($method:ident $ty:ident $Kind:ident),*) => {$(
         #[inline]
         fn $method(self, value: $ty) -> Outcome {
-            self.put(&value.to_le_bytes())
+            self.put(Shape::of(Kind::$Kind), &value.to_le_bytes())
         }
     )*};
 }
 
 type Name = &'static str;
 
+// Whatever takes a name is always inlined, as only its caller knows the name as a constant.
 impl<'a> Serializer for &'a mut Encoder {
-    type Ok = ();
+    type Ok = Shape;
     type Error = Failure;
     type SerializeSeq = List<'a>;
     type SerializeMap = Map<'a>;
-    type SerializeTuple = Self;
-    type SerializeTupleStruct = Self;
-    type SerializeTupleVariant = Self;
-    type SerializeStruct = Self;
-    type SerializeStructVariant = Self;
+    type SerializeTuple = Fields<'a>;
+    type SerializeTupleStruct = Fields<'a>;
+    type SerializeTupleVariant = Fields<'a>;
+    type SerializeStruct = Fields<'a>;
+    type SerializeStructVariant = Fields<'a>;
 
     integers!(
-        serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64, serialize_u128 u128,
-        serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64, serialize_i128 i128
+        serialize_u8 u8 U8, serialize_u16 u16 U16, serialize_u32 u32 U32, serialize_u64 u64 U64,
+        serialize_i8 i8 I8, serialize_i16 i16 I16, serialize_i32 i32 I32, serialize_i64 i64 I64,
+        serialize_u128 u128 U128, serialize_i128 i128 I128
     );
 
     #[inline]
     fn serialize_bool(self, value: bool) -> Outcome {
-        self.serialize_u8(value.into())
+        self.put(Shape::of(Kind::Bool), &[value.into()])
     }
 
     #[inline]
     fn serialize_char(self, value: char) -> Outcome {
-        self.serialize_u32(value.into())
+        self.put(Shape::of(Kind::Char), &u32::from(value).to_le_bytes())
     }
 
     /// Processors disagree on the bits of a NaN. The two zeros stay apart, as they behave differently.
     #[inline]
     fn serialize_f32(self, value: f32) -> Outcome {
-        self.serialize_u32(if value.is_nan() { !0 } else { value.to_bits() })
+        let bits = if value.is_nan() { !0 } else { value.to_bits() };
+        self.put(Shape::of(Kind::F32), &bits.to_le_bytes())
     }
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Outcome {
-        self.serialize_u64(if value.is_nan() { !0 } else { value.to_bits() })
+        let bits = if value.is_nan() { !0 } else { value.to_bits() };
+        self.put(Shape::of(Kind::F64), &bits.to_le_bytes())
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Outcome {
-        self.serialize_bytes(value.as_bytes())
+        self.put(
+            Shape::of(Kind::Str).number(value.len() as u64),
+            value.as_bytes(),
+        )
     }
 
     #[inline]
     fn serialize_bytes(self, value: &[u8]) -> Outcome {
-        self.serialize_u64(value.len() as u64)?;
-        self.put(value)
+        self.put(Shape::of(Kind::Bytes).number(value.len() as u64), value)
     }
 
     #[inline]
     fn serialize_none(self) -> Outcome {
-        self.serialize_u8(0)
+        Ok(Shape::of(Kind::None))
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
-        (1_u8, value).serialize(self)
+        Ok(Shape::of(Kind::Some).part(value.serialize(self)?))
     }
 
     #[inline]
     fn serialize_unit(self) -> Outcome {
-        Ok(())
+        Ok(Shape::of(Kind::Unit))
     }
 
-    #[inline]
-    fn serialize_unit_struct(self, _: Name) -> Outcome {
-        Ok(())
+    #[inline(always)]
+    fn serialize_unit_struct(self, ty: Name) -> Outcome {
+        Ok(Shape::of(Kind::UnitStruct).name(ty))
     }
 
-    #[inline]
-    fn serialize_unit_variant(self, _: Name, variant: u32, _: Name) -> Outcome {
-        self.serialize_u32(variant)
+    #[inline(always)]
+    fn serialize_unit_variant(self, ty: Name, index: u32, name: Name) -> Outcome {
+        Ok(Shape::of(Kind::UnitVariant).name(ty).variant(index, name))
     }
 
-    #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Outcome {
-        value.serialize(self)
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, ty: Name, value: &T) -> Outcome {
+        Ok(Shape::of(Kind::NewtypeStruct)
+            .name(ty)
+            .part(value.serialize(self)?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: Name,
-        variant: u32,
-        _: Name,
+        ty: Name,
+        index: u32,
+        name: Name,
         value: &T,
     ) -> Outcome {
-        (variant, value).serialize(self)
+        let shape = Shape::of(Kind::NewtypeVariant).name(ty);
+        Ok(shape.variant(index, name).part(value.serialize(self)?))
     }
 
     #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Outcome<List<'a>> {
-        let start = self.bytes.len();
-        self.serialize_u64(0)?;
         Ok(List {
             encoder: self,
-            start,
+            shape: Shape::of(Kind::Seq),
+            latest: Shape::of(Kind::Skipped),
             length: 0,
         })
     }
@@ -174,33 +193,46 @@ impl<'a> Serializer for &'a mut Encoder {
         Ok(Map {
             start: self.bytes.len(),
             encoder: self,
+            key: Shape::of(Kind::Skipped),
             sum: 0,
         })
     }
 
     #[inline]
-    fn serialize_tuple(self, _: usize) -> Outcome<Self> {
-        Ok(self)
+    fn serialize_tuple(self, _: usize) -> Outcome<Fields<'a>> {
+        self.fields(Shape::of(Kind::Tuple))
     }
 
-    #[inline]
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Outcome<Self> {
-        Ok(self)
+    #[inline(always)]
+    fn serialize_tuple_struct(self, ty: Name, _: usize) -> Outcome<Fields<'a>> {
+        self.fields(Shape::of(Kind::TupleStruct).name(ty))
     }
 
-    #[inline]
-    fn serialize_struct(self, _: Name, _: usize) -> Outcome<Self> {
-        Ok(self)
+    #[inline(always)]
+    fn serialize_struct(self, ty: Name, _: usize) -> Outcome<Fields<'a>> {
+        self.fields(Shape::of(Kind::Struct).name(ty))
     }
 
-    #[inline]
-    fn serialize_tuple_variant(self, _: Name, variant: u32, _: Name, _: usize) -> Outcome<Self> {
-        self.serialize_u32(variant).map(|()| self)
+    #[inline(always)]
+    fn serialize_tuple_variant(
+        self,
+        ty: Name,
+        index: u32,
+        name: Name,
+        _: usize,
+    ) -> Outcome<Fields<'a>> {
+        self.fields(Shape::of(Kind::TupleVariant).name(ty).variant(index, name))
     }
 
-    #[inline]
-    fn serialize_struct_variant(self, _: Name, variant: u32, _: Name, _: usize) -> Outcome<Self> {
-        self.serialize_u32(variant).map(|()| self)
+    #[inline(always)]
+    fn serialize_struct_variant(
+        self,
+        ty: Name,
+        index: u32,
+        name: Name,
+        _: usize,
+    ) -> Outcome<Fields<'a>> {
+        self.fields(Shape::of(Kind::StructVariant).name(ty).variant(index, name))
     }
 
     fn is_human_readable(&self) -> bool {
@@ -208,62 +240,84 @@ impl<'a> Serializer for &'a mut Encoder {
     }
 }
 
-/// Implements a serde trait whose fields simply follow each other.
+/// A tuple, struct or variant. Its fields are terms of a sum, so that those of a fixed shape add up
+/// to one constant, whatever varies between them.
+pub(super) struct Fields<'a> {
+    encoder: &'a mut Encoder,
+    /// Of the type, and the count and names of its fields so far.
+    place: Shape,
+    sum: u64,
+}
+
+impl Fields<'_> {
+    #[inline(always)]
+    fn add(&mut self, name: Name, field: Shape) -> Outcome<()> {
+        self.place = self.place.name(name);
+        self.sum = self.sum.wrapping_add(self.place.part(field).0);
+        Ok(())
+    }
+}
+
 macro_rules! fields {
-    ($($Trait:ident $method:ident $($Key:ty)?),*) => {$(
-        impl ser::$Trait for &mut Encoder {
-            type Ok = ();
+    ($($Trait:ident $method:ident($($key:ident)?) $name:expr),*) => {$(
+        impl ser::$Trait for Fields<'_> {
+            type Ok = Shape;
             type Error = Failure;
 
-            #[inline]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $Key,)? value: &T) -> Outcome {
-                value.serialize(&mut **self)
+            #[inline(always)]
+            fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Outcome<()> {
+                let field = value.serialize(&mut *self.encoder)?;
+                self.add($name, field)
             }
 
-            // Otherwise the next field could be taken for the skipped one. The mark is no length, or
-            // a string that held the key could be.
-            $(fn skip_field(&mut self, key: $Key) -> Outcome {
-                (u64::MAX, key).serialize(&mut **self)
+            $(#[inline(always)]
+            fn skip_field(&mut self, $key: Name) -> Outcome<()> {
+                self.add($key, Shape::of(Kind::Skipped))
             })?
 
             #[inline]
             fn end(self) -> Outcome {
-                Ok(())
+                Ok(self.place.number(self.sum))
             }
         }
     )*};
 }
 
 fields!(
-    SerializeTuple serialize_element,
-    SerializeTupleStruct serialize_field,
-    SerializeTupleVariant serialize_field,
-    SerializeStruct serialize_field Name,
-    SerializeStructVariant serialize_field Name
+    SerializeTuple serialize_element() "",
+    SerializeTupleStruct serialize_field() "",
+    SerializeTupleVariant serialize_field() "",
+    SerializeStruct serialize_field(key) key,
+    SerializeStructVariant serialize_field(key) key
 );
 
-/// Its length may be unknown at first, and is filled in at `start` when it ends.
+/// Most lists have elements of one shape, so it notes only where the shape changes.
 pub(super) struct List<'a> {
     encoder: &'a mut Encoder,
-    start: usize,
+    shape: Shape,
+    /// The shape of the latest element. At first, one that no value has.
+    latest: Shape,
     length: u64,
 }
 
 impl ser::SerializeSeq for List<'_> {
-    type Ok = ();
+    type Ok = Shape;
     type Error = Failure;
 
     #[inline]
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        let element = value.serialize(&mut *self.encoder)?;
+        if element != self.latest {
+            self.shape = self.shape.number(self.length).part(element);
+            self.latest = element;
+        }
         self.length += 1;
-        value.serialize(&mut *self.encoder)
+        Ok(())
     }
 
     #[inline]
     fn end(self) -> Outcome {
-        let length = self.length.to_le_bytes();
-        self.encoder.bytes[self.start..][..length.len()].copy_from_slice(&length);
-        Ok(())
+        Ok(self.shape.number(self.length))
     }
 }
 
@@ -271,26 +325,33 @@ impl ser::SerializeSeq for List<'_> {
 pub(super) struct Map<'a> {
     encoder: &'a mut Encoder,
     start: usize,
+    /// The shape of the key whose value comes next.
+    key: Shape,
     sum: u64,
 }
 
 impl ser::SerializeMap for Map<'_> {
-    type Ok = ();
+    type Ok = Shape;
     type Error = Failure;
 
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
-        key.serialize(&mut *self.encoder)
+    #[inline]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<()> {
+        self.key = key.serialize(&mut *self.encoder)?;
+        Ok(())
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
-        value.serialize(&mut *self.encoder)?;
+    #[inline]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        let value = value.serialize(&mut *self.encoder)?;
+        let entry = Shape::of(Kind::Map).part(self.key).part(value);
         let bytes = &mut self.encoder.bytes;
-        self.sum = self.sum.wrapping_add(xxh3_64(&bytes[self.start..]));
+        self.sum = (self.sum).wrapping_add(xxh3_64_with_seed(&bytes[self.start..], entry.0));
         bytes.truncate(self.start);
         Ok(())
     }
 
+    #[inline]
     fn end(self) -> Outcome {
-        self.encoder.serialize_u64(self.sum)
+        (self.encoder).put(Shape::of(Kind::Map), &self.sum.to_le_bytes())
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Edits, Encoder};
 use crate::{
     change::Signal,
-    component::{Resource, Tracked},
+    component::{Resource, Tracked, TypeKey},
     entity::Entity,
     feed::{BATCH, Feed, News},
     tick::Tick,
@@ -15,6 +15,11 @@ use crate::{
 };
 
 pub(super) trait Source: Send + Sync {
+    fn key(&self) -> TypeKey;
+
+    /// One type can be listed both as a component and as a resource.
+    fn is_resource(&self) -> bool;
+
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, edits: Edits<'_>);
 }
 
@@ -27,6 +32,14 @@ impl<T> Default for OfComponent<T> {
 }
 
 impl<T: Tracked + Serialize> Source for OfComponent<T> {
+    fn key(&self) -> TypeKey {
+        TypeKey::of::<T>()
+    }
+
+    fn is_resource(&self) -> bool {
+        false
+    }
+
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
         // A panic loses the feed, and a new one starts from scratch.
         let feed = self.0.take().unwrap_or_else(|| {
@@ -79,6 +92,14 @@ impl<R> Default for OfResource<R> {
 }
 
 impl<R: Resource + Serialize> Source for OfResource<R> {
+    fn key(&self) -> TypeKey {
+        TypeKey::of::<R>()
+    }
+
+    fn is_resource(&self) -> bool {
+        true
+    }
+
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
         let owner = Entity::PLACEHOLDER;
         let Some(column) = world.storage.resources.find::<R>() else {
