@@ -70,7 +70,8 @@ pub struct Rollback {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Advance<'a, Input> {
-    /// Each player's input. Of the statuses, only `Disconnected` is the same on all peers.
+    /// Each player's input. The statuses differ between peers. With three or more, so can the frame
+    /// on which `Disconnected` begins.
     pub inputs: &'a [(Input, InputStatus)],
     /// Its number, counted from the start of the session.
     pub frame: Frame,
@@ -81,7 +82,8 @@ pub struct Advance<'a, Input> {
 
 impl Rollback {
     /// For a session that has not begun. `max_prediction` is what its method of that name returns,
-    /// or 0 for a spectator.
+    /// or 0 for a spectator. Do not give a peer-to-peer session a window of 1: ggrs 0.13 then
+    /// panics when a peer times out.
     #[must_use]
     pub fn new(max_prediction: usize, checksums: Checksums) -> Self {
         let window = Frame::try_from(max_prediction).unwrap_or(Frame::MAX);
@@ -97,7 +99,7 @@ impl Rollback {
 
     /// Keeps [`report`](Self::report)s for this many frames, and at least for the prediction
     /// window. The default is 128. News of a desync takes ggrs's checksum interval and a round trip
-    /// to arrive.
+    /// to arrive. With sparse saving it can take any time, or never come.
     #[must_use]
     pub fn keep_reports(mut self, frames: usize) -> Self {
         let frames = Frame::try_from(frames).unwrap_or(Frame::MAX);

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod game;
+mod ggrs_limits;
 mod late_joiner;
 mod network;
 mod peers;
