@@ -13,9 +13,10 @@ use std::{
 
 /// A key of an ordered index: a `Clone + Ord` type, `f32` or `f64`.
 ///
-/// Floats go in their total order, with the two zeros equal. `#[index(ordered)]` refuses any other
-/// type that is only `PartialOrd`. An [`Indexer`](super::Indexer) or a generic field cannot, and
-/// the index panics if it meets two such keys that have no order.
+/// The two zeros of a float are one key. So are all NaNs, which come after every number.
+/// `#[index(ordered)]` refuses any other type that is only `PartialOrd`, such as a tuple with a float.
+/// An [`Indexer`](super::Indexer) or a generic field cannot, and the index panics if it meets two
+/// such keys that have no order.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the key of an ordered index",
     label = "this must be `Clone + Ord`, `f32` or `f64`",
@@ -49,21 +50,16 @@ pub(super) fn compare<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Orderin
     a.partial_cmp(b).unwrap_or_else(|| compare_with_nan(a, b))
 }
 
+/// The bits of a NaN play no part, as processors disagree on them, even on the sign.
 #[cold]
-fn compare_with_nan<Q: ?Sized + 'static>(a: &Q, b: &Q) -> Ordering {
-    fn cast<Q: ?Sized + 'static, F: 'static>(key: &Q) -> Option<&F> {
-        // SAFETY: the two types are the same.
-        (TypeId::of::<Q>() == TypeId::of::<F>()).then(|| unsafe { &*ptr::from_ref(key).cast() })
-    }
-
-    match (cast(a).zip(cast(b)), cast(a).zip(cast(b))) {
-        (Some((a, b)), _) => f32::total_cmp(a, b),
-        (_, Some((a, b))) => f64::total_cmp(a, b),
-        (None, None) => panic!(
-            "two `{}` keys of an ordered index have no order; use a key that is `Ord`, `f32` or `f64`",
-            type_name::<Q>()
-        ),
-    }
+fn compare_with_nan<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Ordering {
+    assert!(
+        [TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&TypeId::of::<Q>()),
+        "two `{}` keys of an ordered index have no order; use a key that is `Ord`, `f32` or `f64`",
+        type_name::<Q>()
+    );
+    let is_nan = |key: &Q| key.partial_cmp(key).is_none();
+    is_nan(a).cmp(&is_nan(b))
 }
 
 /// A key in a tree.

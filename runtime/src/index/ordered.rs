@@ -79,6 +79,8 @@ impl<K: OrderedKey> OrderedIndex<K> {
     }
 
     /// The entities whose key is in `range`, by key and then by entity. A reversed range is empty.
+    ///
+    /// NaNs come after every number, so `0.0..` has them and `0.0..=f32::INFINITY` does not.
     pub fn range<'a, Q: PartialOrd + ?Sized + 'static, R: RangeBounds<Q>>(
         &'a self,
         range: R,

@@ -49,6 +49,9 @@ impl<P> Map for SpatialIndex<P> {
 
 impl<P: SpatialKey> SpatialIndex<P> {
     /// The entities at most `radius` from `center`, ascending.
+    ///
+    /// Distances are computed in `f64`. One that you compute in `f32` is often rounded down, and as
+    /// a radius it then misses the point that it was measured to. To have that point, add a margin.
     pub fn within(
         &self,
         center: P,
