@@ -31,6 +31,7 @@
 //! [`Entity`]: crate::Entity
 
 mod catalog;
+mod dry_run;
 mod errors;
 mod format;
 mod load;

@@ -38,7 +38,7 @@ pub use column_type::ColumnType;
 pub(crate) use inboxes::{Edit, InboxId};
 pub(crate) use limbo::Limbo;
 #[cfg(feature = "serde")]
-pub(crate) use load::{BadOwner, Loader};
+pub(crate) use load::{BadOwner, BadValues, Loader};
 pub(crate) use observers::{Happening, Observers};
 pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};

@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) struct Entry {
     pub name: &'static str,
-    path: &'static str,
+    pub path: &'static str,
     column: Option<ColumnType>,
     pub section: Section,
 }

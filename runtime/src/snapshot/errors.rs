@@ -70,7 +70,8 @@ pub enum LoadError {
         /// The version in the snapshot.
         version: u32,
     },
-    /// The format gave an error: the input is cut short or damaged, or a type's fields have changed.
+    /// The format gave an error: its reader failed, the input is cut short or damaged, or a type's
+    /// fields have changed. After an I/O error, the file itself may be whole.
     #[non_exhaustive]
     Unreadable {
         /// The name of the type whose values were being read, if any.
@@ -127,7 +128,10 @@ impl From<BadId> for LoadError {
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotASnapshot { cause } => write!(f, "this is not a pagemark snapshot: {cause}"),
+            Self::NotASnapshot { cause } => write!(
+                f,
+                "the input could not be read as a pagemark snapshot: {cause}"
+            ),
             Self::OtherSchema { version } => write!(
                 f,
                 "the snapshot was saved under version {version} of the schema; load it with that version, and convert the world"
@@ -141,11 +145,11 @@ impl fmt::Display for LoadError {
                 cause,
             } => write!(
                 f,
-                "the values of \"{name}\" are damaged, or the type's fields have changed: {cause}"
+                "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields"
             ),
             Self::Unreadable { name: None, cause } => write!(
                 f,
-                "the snapshot is damaged, or a type's fields have changed: {cause}"
+                "the snapshot could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"
             ),
             Self::UnknownType { name } => write!(
                 f,

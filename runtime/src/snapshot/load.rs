@@ -13,7 +13,10 @@ use super::{
     format::{Layout, MAGIC, PARTS, Section, VERSION},
     values::{Pairs, Target},
 };
-use crate::{storage::Loader, world::World};
+use crate::{
+    storage::{BadValues, Loader},
+    world::World,
+};
 
 /// A world that was deserialised with the schema `S`.
 ///
@@ -77,14 +80,16 @@ impl Reading {
     }
 
     fn explain(&self, error: &dyn fmt::Display) -> LoadError {
-        (self.refusal.take()).unwrap_or_else(|| match self.part.get() {
+        let cause = error.to_string();
+        // Serde has no way to ask whether the reader failed, but `io::Error` prints this for a failed
+        // system call. That says nothing about what the input is.
+        let unread = cause.contains("(os error ").then_some("its header");
+        (self.refusal.take()).unwrap_or_else(|| match self.part.get().or(unread) {
             Some(part) => LoadError::Unreadable {
                 name: self.name.get().map(String::from),
-                cause: format!("in {part}: {error}"),
+                cause: format!("in {part}: {cause}"),
             },
-            None => LoadError::NotASnapshot {
-                cause: error.to_string(),
-            },
+            None => LoadError::NotASnapshot { cause },
         })
     }
 
@@ -168,10 +173,14 @@ impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
         };
         read(Section::Columns, Target::Rows(&mut loader))?;
         read(Section::Sparse, Target::Rows(&mut loader))?;
-        world.storage = loader.finish().map_err(|lacking| {
-            let name = reading.catalog.name_of(lacking);
-            let cause = format_args!("the values of \"{name}\" are missing");
-            reading.refuse::<A::Error>(LoadError::corrupt(cause))
+        world.storage = loader.finish().map_err(|bad| {
+            reading.refuse::<A::Error>(match bad {
+                BadValues::Lacking(kind) => {
+                    let name = reading.catalog.name_of(kind);
+                    LoadError::corrupt(format_args!("the values of \"{name}\" are missing"))
+                }
+                BadValues::Repeated(entity) => LoadError::RepeatedId { entity },
+            })
         })?;
         read(Section::Resources, Target::Resources(&mut world))?;
         let mut waits = Vec::new();

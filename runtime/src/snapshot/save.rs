@@ -4,12 +4,13 @@ use std::{any::TypeId, fmt, marker::PhantomData};
 
 use serde::{
     Serialize, Serializer,
-    ser::{SerializeSeq, SerializeTuple},
+    ser::{self, SerializeSeq, SerializeTuple},
 };
 
 use super::{
     SaveError, Schema,
     catalog::Catalog,
+    dry_run::DryRun,
     format::{MAGIC, PARTS, Section, VERSION},
     plan::Plan,
     schema::{Task, UNSTEADY, with_type},
@@ -81,6 +82,32 @@ struct Values<'a, S>(&'a Snapshot<'a, S>, usize);
 
 impl<S: Schema> Serialize for Values<'_, S> {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        let is_text = serializer.is_human_readable();
+        (self.write(serializer)).map_err(|error| self.explain(error, is_text))
+    }
+}
+
+impl<S: Schema> Values<'_, S> {
+    /// Puts the type's name into `error` if its values are at fault. That makes a new error of
+    /// another kind, so one from the writer is left as it is, for callers who match on it.
+    #[cold]
+    fn explain<E: ser::Error>(&self, error: E, is_text: bool) -> E {
+        if error.source().is_some() || self.write(DryRun::new(is_text)).is_ok() {
+            return error;
+        }
+        let entry = &self.0.catalog.entries[self.1];
+        let (name, path) = (entry.name, entry.path);
+        let message = format!("the values of \"{name}\" (`{path}`) cannot be saved: {error}");
+        let named = E::custom(&message);
+        // Some formats drop the message, and their own error then says more.
+        if named.to_string().contains(&message) {
+            named
+        } else {
+            error
+        }
+    }
+
+    fn write<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         let Self(snapshot, place) = *self;
         let write = Write {
             world: snapshot.world,

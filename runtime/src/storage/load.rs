@@ -1,7 +1,10 @@
 //! Fills an empty storage a column at a time.
 #![expect(unsafe_code, reason = "pushes values onto columns")]
 
-use std::{any::TypeId, collections::HashSet};
+use std::{
+    any::{Any, TypeId},
+    collections::HashSet,
+};
 
 use super::{ColumnType, Duties, One, Storage, Table};
 use crate::{
@@ -24,12 +27,37 @@ pub(crate) struct Loader {
     /// The entities that await a value of each type that was saved in tables and is sparse now.
     owners: TypeMap<Vec<Entity>>,
     /// The values of types that were sparse and are in tables now. They move rows, so they go last.
-    inserts: Vec<Insert>,
-    inserted: HashSet<(TypeId, Entity)>,
+    inserts: Vec<Box<dyn Inserts>>,
     now: Stamp,
 }
 
-type Insert = Box<dyn FnOnce(&mut Storage)>;
+/// The values of one type, each with its living entity.
+trait Inserts: Any {
+    /// Stops at the first entity that has the type already.
+    fn apply(self: Box<Self>, storage: &mut Storage, now: Stamp) -> Result<(), Entity>;
+}
+
+impl<T: Component> Inserts for Vec<(Entity, T)> {
+    fn apply(self: Box<Self>, storage: &mut Storage, now: Stamp) -> Result<(), Entity> {
+        for (entity, value) in *self {
+            let mut at = storage.directory.locate(entity).expect("it was alive");
+            let table = &storage.tables[at.table];
+            if table.column_of(TypeId::of::<T>()).is_some() {
+                return Err(entity);
+            }
+            storage.insert(entity, &mut at, One(value), now);
+        }
+        Ok(())
+    }
+}
+
+/// Why the values do not make a storage.
+pub(crate) enum BadValues {
+    /// Some row has no value of this type.
+    Lacking(TypeId),
+    /// The entity has two values of one type.
+    Repeated(Entity),
+}
 
 /// Why a value that names its entity has no place.
 pub(crate) enum BadOwner {
@@ -46,7 +74,6 @@ impl Loader {
             runs: Vec::new(),
             owners: TypeMap::default(),
             inserts: Vec::new(),
-            inserted: HashSet::new(),
             now,
         }
     }
@@ -143,16 +170,15 @@ impl Loader {
         let storage = &mut self.storage;
         let at = storage.directory.locate(entity).ok_or(BadOwner::Dead)?;
         if !T::SPARSE {
-            let (id, now) = (TypeId::of::<T>(), self.now);
-            if storage.tables[at.table].column_of(id).is_some()
-                || !self.inserted.insert((id, entity))
-            {
-                return Err(BadOwner::Repeated);
+            // A file has the values of a type together.
+            let last = self
+                .inserts
+                .last_mut()
+                .map(|list| &mut **list as &mut dyn Any);
+            match last.and_then(|list| list.downcast_mut::<Vec<(Entity, T)>>()) {
+                Some(list) => list.push((entity, value)),
+                None => self.inserts.push(Box::new(vec![(entity, value)])),
             }
-            self.inserts.push(Box::new(move |storage| {
-                let mut at = storage.directory.locate(entity).expect("it was alive");
-                storage.insert(entity, &mut at, One(value), now);
-            }));
             return Ok(());
         }
         let set = storage.sparse.register(&ty, &mut storage.ledgers);
@@ -167,23 +193,23 @@ impl Loader {
         Ok(())
     }
 
-    /// The storage, after `set_ids`, or a type that some row still lacks.
-    pub fn finish(mut self) -> Result<Storage, TypeId> {
+    /// The storage, after `set_ids`.
+    pub fn finish(mut self) -> Result<Storage, BadValues> {
         if let Some((&id, _)) = self.owners.iter().find(|(_, owners)| !owners.is_empty()) {
-            return Err(id);
+            return Err(BadValues::Lacking(id));
         }
         for table in self.storage.tables.all_mut() {
             let rows = table.len();
             for column in &mut table.columns {
                 if column.len() != rows {
-                    return Err(column.id());
+                    return Err(BadValues::Lacking(column.id()));
                 }
                 column.stamp_from(0, self.now);
             }
             table.capacity = rows;
         }
-        for insert in self.inserts {
-            insert(&mut self.storage);
+        for list in self.inserts {
+            (list.apply(&mut self.storage, self.now)).map_err(BadValues::Repeated)?;
         }
         Ok(self.storage)
     }

@@ -3,6 +3,8 @@
 mod actors;
 mod bad_input;
 mod dropped_checksums;
+mod failed_io;
+mod formats;
 mod round_trip;
 mod saved_files;
 mod saving;
