@@ -1,6 +1,8 @@
 //! The atomics, locks and thread pool that threads meet in. Under `--cfg loom` they are the model
 //! checker's, which then tries each interleaving.
 
+#[cfg(feature = "rayon")]
+mod helpers;
 #[cfg(loom)]
 mod model;
 
@@ -14,10 +16,12 @@ pub(crate) use std::{
     thread_local,
 };
 
+#[cfg(feature = "rayon")]
+pub(crate) use helpers::{Helpers, with_helpers};
 #[cfg(loom)]
 pub(crate) use model::*;
 #[cfg(all(feature = "rayon", not(loom)))]
-pub(crate) use rayon_core::{Scope, current_num_threads, in_place_scope, yield_now};
+pub(crate) use rayon_core::{current_num_threads, current_thread_index, spawn, yield_now};
 
 /// A number that no other call in this process gets.
 pub(crate) fn unique_id() -> u64 {

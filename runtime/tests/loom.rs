@@ -171,3 +171,45 @@ fn an_index_catches_up_once_and_before_any_thread_reads_it() {
         other.join().unwrap();
     });
 }
+
+#[derive(Component)]
+struct Row(Racy);
+
+fn two_rows() -> (World, [Racy; 2]) {
+    let (mut world, rows) = (World::new(), [(); 2].map(|()| Racy::default()));
+    world.spawn_batch(rows.clone().map(Row));
+    (world, rows)
+}
+
+/// The first loop's helper may come in time, during the second loop, or after both.
+#[test]
+fn a_parallel_loop_ends_after_its_helpers_however_late_they_start() {
+    check(|| {
+        let (world, rows) = two_rows();
+        for (digit, expected) in [(1, 1), (2, 12)] {
+            world.query::<&Row>().par_iter(&world).for_each(|row| {
+                thread::yield_now();
+                row.0.push_digit(digit);
+            });
+            assert_eq!(rows.each_ref().map(Racy::get), [expected; 2]);
+        }
+    });
+}
+
+#[test]
+fn a_panic_leaves_a_parallel_loop_only_after_its_helpers() {
+    check(|| {
+        let (world, rows) = two_rows();
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            world.query::<&Row>().par_iter(&world).for_each(|row| {
+                thread::yield_now();
+                row.0.push_digit(1);
+                std::panic::resume_unwind(Box::new("planted"));
+            });
+        }));
+        assert_eq!(outcome.unwrap_err().downcast_ref(), Some(&"planted"));
+        assert_eq!(rows[0].get(), 1);
+        // Loom objects if a helper can still reach this row.
+        rows[1].0.with_mut(|_| ());
+    });
+}

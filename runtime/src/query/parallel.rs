@@ -12,7 +12,7 @@ use super::{
     selection::{RowList, Shape, Span},
     walk::fold_span,
 };
-use crate::change::Patch;
+use crate::{change::Patch, sync};
 
 /// Several batches for each thread even out rows of unequal cost.
 const BATCHES_PER_THREAD: usize = 16;
@@ -96,14 +96,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
                 run(batch);
             }
         };
-        // A scope would start the threads of rayon's global pool.
-        if batches.len() <= 1 {
+        // Asking for the number of threads starts rayon's global pool.
+        if batches.len() <= 1 || sync::current_num_threads() == 1 {
             return work();
         }
-        rayon_core::in_place_scope(|helpers| {
-            for _ in 1..rayon_core::current_num_threads().min(batches.len()) {
-                helpers.spawn(|_| work());
-            }
+        let uncalled = AtomicUsize::new(sync::current_num_threads().min(batches.len()) - 1);
+        sync::with_helpers(|helpers| {
+            helpers.call(uncalled.swap(0, Relaxed));
             work();
         });
     }
@@ -113,7 +112,11 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
 fn split(spans: &[Span], patches: &[Patch], size: Option<usize>) -> Vec<RowList> {
     let size = size.unwrap_or_else(|| {
         let rows: usize = spans.iter().map(|span| span.len(patches)).sum();
-        rows.div_ceil(rayon_core::current_num_threads() * BATCHES_PER_THREAD)
+        match rows {
+            // There is nothing to share, so the pool need not start.
+            0 | 1 => 1,
+            _ => rows.div_ceil(sync::current_num_threads() * BATCHES_PER_THREAD),
+        }
     });
     let mut batches = Batches {
         lists: Vec::new(),

@@ -29,7 +29,7 @@ use super::{
 use crate::{
     commands::Turnstile,
     entity::Entity,
-    sync::{self, Condvar, Mutex, MutexGuard, PoisonError, Scope},
+    sync::{self, Condvar, Helpers, Mutex, MutexGuard, PoisonError},
     tick::Tick,
     world::World,
 };
@@ -73,7 +73,7 @@ pub(super) fn run(
         progress: Condvar::new(),
     };
     let crashed = panic::catch_unwind(AssertUnwindSafe(|| {
-        sync::in_place_scope(|scope| crew.work(scope));
+        sync::with_helpers(|helpers| crew.work(helpers));
     }));
     let board = crew.board.into_inner();
     let outcome = board.unwrap_or_else(PoisonError::into_inner).into_outcome();
@@ -100,14 +100,12 @@ impl<'a> Crew<'a> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work<'scope>(&'scope self, scope: &Scope<'scope>) {
+    fn work(&self, helpers: &Helpers) {
         let mut board = self.board();
         let born = board.arrive();
         self.progress.notify_all();
         while let Some(next) = board.next_for(born) {
-            for _ in 0..board.call_helpers(next, self.threads) {
-                scope.spawn(|scope| self.work(scope));
-            }
+            helpers.call(board.call_helpers(next, self.threads));
             // A helper that starts after `next` could take no later system that has `Commands`.
             if let Some(cost) = board.would_shut_out_helpers(next) {
                 let patience = (cost / 4).min(LONGEST_HEAD_START);
@@ -115,6 +113,7 @@ impl<'a> Crew<'a> {
                     .progress
                     .wait_timeout_while(board, patience, |board| board.awaits_helpers());
                 board = waited.unwrap_or_else(PoisonError::into_inner).0;
+                board.pool_is_busy = board.awaits_helpers();
             }
             let Some(next) = board.next_for(born) else {
                 break;

@@ -1,7 +1,6 @@
 //! Loom's types, with the parts of `Condvar` and of rayon that loom lacks.
-#![expect(unsafe_code, reason = "scoped threads")]
 
-use std::{marker::PhantomData, sync::LockResult, time::Duration};
+use std::{sync::LockResult, time::Duration};
 
 use loom::thread::{Builder, JoinHandle};
 pub(crate) use loom::{
@@ -54,6 +53,7 @@ impl Condvar {
     }
 }
 
+/// Each task has a thread of its own, so none is buried under another as rayon's can be.
 pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
     Builder::new().stack_size(1 << 16).spawn(work).unwrap()
 }
@@ -66,29 +66,7 @@ pub(crate) fn yield_now() -> Option<rayon_core::Yield> {
     None
 }
 
-/// Each job has a thread of its own, so none is buried under another as rayon's can be.
-pub(crate) struct Scope<'scope> {
-    jobs: std::sync::Mutex<Vec<JoinHandle<()>>>,
-    invariant: PhantomData<fn(&'scope ()) -> &'scope ()>,
-}
-
-impl<'scope> Scope<'scope> {
-    pub fn spawn(&self, job: impl FnOnce(&Self) + Send + 'scope) {
-        let job: Box<dyn FnOnce() + Send + '_> = Box::new(move || job(self));
-        // SAFETY: `in_place_scope` joins every job before the scope or `'scope` ends.
-        let job: Box<dyn FnOnce() + Send> = unsafe { std::mem::transmute(job) };
-        let handle = spawn(job);
-        self.jobs.lock().unwrap().push(handle);
-    }
-}
-
-pub(crate) fn in_place_scope<'scope>(work: impl FnOnce(&Scope<'scope>)) {
-    let scope = Scope {
-        jobs: std::sync::Mutex::default(),
-        invariant: PhantomData,
-    };
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&scope)));
-    let next = || scope.jobs.lock().unwrap().pop();
-    std::iter::from_fn(next).for_each(|job| job.join().unwrap());
-    outcome.unwrap_or_else(|payload| std::panic::resume_unwind(payload));
+/// As in a pool, where no state is in a `static`, which would outlive one run of the model.
+pub(crate) fn current_thread_index() -> Option<usize> {
+    Some(0)
 }

@@ -38,6 +38,8 @@ pub(super) struct Board<'a> {
     workers: usize,
     /// The workers that are called, but have not started.
     arriving: usize,
+    /// Helpers were waited for in vain, and none has started since.
+    pub pool_is_busy: bool,
     costs: Vec<Duration>,
     /// The ids of the systems that have finished.
     pub promises: Promises,
@@ -73,6 +75,7 @@ impl<'a> Board<'a> {
             now: 0,
             workers: 1,
             arriving: 1,
+            pool_is_busy: false,
             costs: vec![Duration::ZERO; places.len()],
             promises: Promises::default(),
             panic: None,
@@ -81,6 +84,7 @@ impl<'a> Board<'a> {
 
     pub fn arrive(&mut self) -> Moment {
         self.arriving -= 1;
+        self.pool_is_busy = false;
         self.now
     }
 
@@ -139,6 +143,7 @@ impl<'a> Board<'a> {
         let has_commands = |step| self.with_commands.contains_key(&step);
         let costly = |step| self.chains[step] >= WORTH_A_HELPER;
         let shuts_out = self.awaits_helpers()
+            && !self.pool_is_busy
             && has_commands(next)
             && costly(next)
             && self
