@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "calls the allocator and the kernel")]
 
 mod advice;
+mod large_vec;
 mod prefetch;
 mod settled;
 
@@ -13,7 +14,8 @@ use std::{
 };
 
 pub(crate) use advice::expect_writes;
-use advice::{prefer_huge_pages, wants_huge_pages};
+use advice::{end_huge_pages, prefer_huge_pages, wants_huge_pages};
+pub(crate) use large_vec::LargeVec;
 pub use prefetch::Hint;
 use prefetch::LINE;
 pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};
@@ -76,7 +78,7 @@ impl Buffer {
         let starts_staggering = self.slack_for(bytes) != self.slack_for(self.bytes);
         if self.bytes == 0 {
             self.lead = if starts_staggering { next_lead() } else { 0 };
-        } else if wants_huge_pages(bytes) || starts_staggering {
+        } else if wants_huge_pages(self.layout_for(bytes).size()) || starts_staggering {
             return self.move_to_new(capacity);
         }
         let layout = self.layout_for(bytes);
@@ -136,8 +138,13 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if self.bytes != 0 {
-            // SAFETY: the invariant.
-            unsafe { alloc::dealloc(self.block(), self.layout_for(self.bytes)) }
+            let layout = self.layout_for(self.bytes);
+            // SAFETY: the invariant, and nothing reads the block again.
+            unsafe {
+                if end_huge_pages(self.block(), layout.size()) {
+                    alloc::dealloc(self.block(), layout);
+                }
+            }
         }
     }
 }
@@ -153,24 +160,6 @@ fn next_lead() -> usize {
     /// Odd, so that all lines come, and large, so that those of one table lie far apart.
     const STEP: usize = 23;
     ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE
-}
-
-/// [`expect_writes`] for the next `count` items, which there is room for.
-pub(crate) fn expect_pushes<T>(items: &mut Vec<T>, count: usize) {
-    let room = &items.spare_capacity_mut()[..count];
-    expect_writes(room.as_ptr().cast(), size_of_val(room));
-}
-
-/// Makes room in `items` for `capacity` in all, as a [`Buffer`] would.
-pub(crate) fn grow_vec<T: Copy>(items: &mut Vec<T>, capacity: usize) {
-    if wants_huge_pages(capacity.saturating_mul(size_of::<T>())) {
-        let mut larger: Vec<T> = Vec::with_capacity(capacity);
-        prefer_huge_pages(larger.as_ptr().cast(), capacity * size_of::<T>());
-        larger.extend_from_slice(items);
-        *items = larger;
-    } else {
-        items.reserve_exact(capacity - items.len());
-    }
 }
 
 /// Copies the common sizes without calling `memmove`.

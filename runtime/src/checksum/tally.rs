@@ -2,7 +2,10 @@
 //!
 //! A sum does not care in what order it was made, and one term can be exchanged for another.
 
-use crate::{entity::Entity, memory};
+use crate::{
+    entity::Entity,
+    memory::{self, LargeVec},
+};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Slot {
@@ -15,7 +18,7 @@ struct Slot {
 pub(super) struct Tally {
     name: &'static str,
     /// By the owner's index. A resource has the first, under `Entity::PLACEHOLDER`.
-    slots: Vec<Slot>,
+    slots: LargeVec<Slot>,
     sum: u64,
 }
 
@@ -23,7 +26,7 @@ impl Tally {
     pub fn new(name: &'static str) -> Self {
         Self {
             name,
-            slots: Vec::new(),
+            slots: LargeVec::new(),
             sum: 0,
         }
     }
@@ -96,9 +99,6 @@ impl<'a> Edits<'a> {
     #[cold]
     fn cover(&mut self, index: usize) {
         let (slots, length) = (&mut self.tally.slots, (index + 1).next_multiple_of(64));
-        if length > slots.capacity() {
-            memory::grow_vec(slots, length.max(slots.capacity() * 2));
-        }
         slots.resize(length, Slot::default());
     }
 

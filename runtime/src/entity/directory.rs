@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Entity;
-use crate::memory;
+use crate::memory::{self, LargeVec};
 
 /// A row of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +34,7 @@ const MAX_INDEXES: usize = u32::MAX as usize;
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: LargeVec<Slot>,
     /// The ids to hand out next, last first.
     pub(super) free: Vec<Entity>,
     /// How many ids `reserve_id` has promised since `settle`.
@@ -112,8 +112,8 @@ impl Directory {
             "cannot spawn {fresh} more entities: a world holds at most {MAX_INDEXES}"
         );
         let capacity = (self.slots.len() + fresh).max(self.slots.capacity() * 2);
-        memory::grow_vec(&mut self.slots, capacity);
-        memory::expect_pushes(&mut self.slots, fresh);
+        self.slots.grow(capacity);
+        self.slots.expect_pushes(fresh);
     }
 
     /// Every slot stays, since a stale id must never name a newer entity.
@@ -151,7 +151,7 @@ impl Directory {
     }
 
     /// Makes `count` live entities, as `allocate` would, in the rows of `table` after `entities`.
-    pub fn allocate_rows(&mut self, table: u32, entities: &mut Vec<Entity>, count: usize) {
+    pub fn allocate_rows(&mut self, table: u32, entities: &mut LargeVec<Entity>, count: usize) {
         self.reserve(count);
         let reused = count.min(self.free.len());
         for _ in 0..reused {

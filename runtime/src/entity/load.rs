@@ -11,7 +11,7 @@ use super::{
     Directory, Entity, Location,
     directory::{Slot, VACANT},
 };
-use crate::memory;
+use crate::memory::LargeVec;
 
 /// In a format that people read, an id is a string such as `"2v1"`, since many readers of JSON
 /// would round its 64 bits. In any other it is the number from [`Entity::to_bits`].
@@ -111,8 +111,7 @@ impl Directory {
         if let Some(&index) = retired.iter().find(|&&index| index as usize >= count) {
             return Err(BadId::RetiredOutOfRange(index));
         }
-        let mut slots = Vec::new();
-        memory::grow_vec(&mut slots, count);
+        let mut slots = LargeVec::new();
         slots.resize(count, UNSEEN);
 
         let mut fill = |entity: Entity, generation, location| {

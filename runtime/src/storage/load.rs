@@ -100,7 +100,7 @@ impl Loader {
         let table = tables.table_for(types, ledgers);
         let rows = &mut tables.all_mut()[table as usize].entities;
         if rows.is_empty() {
-            *rows = entities;
+            *rows = entities.into();
         } else {
             rows.extend(entities);
         }

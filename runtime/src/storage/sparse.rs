@@ -9,8 +9,13 @@ use std::{
 
 use super::{Column, ColumnType, tables::ABSENT};
 use crate::{
-    component::Component, entity::Entity, history::Ledgers, memory, panics::FirstPanic,
-    tick::Stamp, type_map::TypePlaces,
+    component::Component,
+    entity::Entity,
+    history::Ledgers,
+    memory::{self, LargeVec},
+    panics::FirstPanic,
+    tick::Stamp,
+    type_map::TypePlaces,
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
@@ -18,7 +23,7 @@ use crate::{
 pub(crate) struct SparseSet {
     column: Column,
     entities: Vec<Entity>,
-    rows: Vec<u32>,
+    rows: LargeVec<u32>,
 }
 
 impl SparseSet {
@@ -27,7 +32,7 @@ impl SparseSet {
         Self {
             column: Column::new(ty, None),
             entities: Vec::new(),
-            rows: Vec::new(),
+            rows: LargeVec::new(),
         }
     }
 
@@ -99,10 +104,6 @@ impl SparseSet {
     #[cold]
     fn cover(&mut self, entity: Entity) {
         let length = (entity.index() + 1).next_multiple_of(256);
-        if length > self.rows.capacity() {
-            let capacity = length.max(self.rows.capacity() * 2);
-            memory::grow_vec(&mut self.rows, capacity);
-        }
         self.rows.resize(length, ABSENT);
     }
 
@@ -162,7 +163,7 @@ impl SparseSets {
             self.sets.push(SparseSet {
                 column: Column::new(*ty, Some(ledgers)),
                 entities: Vec::new(),
-                rows: Vec::new(),
+                rows: LargeVec::new(),
             });
             (self.sets.len() - 1) as u32
         })

@@ -8,7 +8,7 @@ use crate::{
     change::RowSet,
     entity::Entity,
     history::Ledgers,
-    memory::{self, Settled},
+    memory::{self, LargeVec, Settled},
     type_map::TypePlaces,
 };
 
@@ -46,7 +46,7 @@ unsafe impl Sync for ColumnAddress {}
 /// Invariants, whenever user code can reach it: (1) each column has as many rows as `entities`;
 /// (2) all have room for `capacity` rows; (3) `by_type` gives each column's place.
 pub struct Table {
-    pub(super) entities: Vec<Entity>,
+    pub(super) entities: LargeVec<Entity>,
     /// They stay put, and queries keep pointers to them.
     pub(super) columns: Settled<Column>,
     pub(super) presences: Vec<Presence>,
@@ -61,7 +61,7 @@ impl Table {
         let mut by_type = TypePlaces::default();
         types.iter().for_each(|ty| by_type.push(ty.key().id));
         Self {
-            entities: Vec::new(),
+            entities: LargeVec::new(),
             columns: types
                 .iter()
                 .map(|&ty| Column::new(ty, Some(ledgers)))
@@ -160,7 +160,7 @@ impl Table {
     pub(super) fn reserve_batch(&mut self, count: usize) {
         if count > self.capacity - self.len() {
             self.grow(count);
-            memory::expect_pushes(&mut self.entities, count);
+            self.entities.expect_pushes(count);
             (self.columns.iter()).for_each(|column| column.expect_pushes(count));
         }
     }
@@ -172,7 +172,7 @@ impl Table {
             .saturating_add(count)
             .max(self.capacity * 2)
             .max(4);
-        memory::grow_vec(&mut self.entities, capacity);
+        self.entities.grow(capacity);
         self.columns
             .iter_mut()
             .for_each(|column| column.grow(capacity));

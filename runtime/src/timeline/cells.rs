@@ -15,7 +15,7 @@ use crate::{
     Component, Entity, World,
     change::Keeper,
     history::{FieldsHeader, Header, Lane, Link, Period, Projection, Recorder},
-    memory,
+    memory::LargeVec,
     reclaim::ValueType,
     tick::NEVER,
     type_map::TypeMap,
@@ -50,7 +50,7 @@ pub(super) enum Old {
 pub(super) struct Kind {
     pub name: &'static str,
     /// By the entity's index.
-    pub heads: Vec<Head>,
+    pub heads: LargeVec<Head>,
     /// Takes the writes through a `Mut`.
     pub recorder: Recorder,
     /// Takes inserts and removals.
@@ -68,7 +68,7 @@ impl Kind {
         let period = Period::after(NEVER, usize::MAX / 2);
         Self {
             name: type_name::<T>(),
-            heads: Vec::new(),
+            heads: LargeVec::new(),
             recorder: Recorder::new(ValueType::of_component::<T>(), period),
             optionals: Lane::new(ValueType::of_optional::<T>()),
             recovered: Recovered::default(),
@@ -80,10 +80,6 @@ impl Kind {
     /// Gives heads to `indexes` entities.
     #[cold]
     fn cover(&mut self, indexes: usize) {
-        if indexes > self.heads.capacity() {
-            let capacity = indexes.max(self.heads.capacity() * 2);
-            memory::grow_vec(&mut self.heads, capacity);
-        }
         let head = Head {
             writes: FieldsHeader::new(0, NEVER),
             reads: Link::NONE,
