@@ -5,14 +5,15 @@
 
 use pagemark::prelude::*;
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{fs, path::Path, ptr};
+use std::{fs, ops::Range, path::Path, sync::Mutex};
 
-/// Never unmaps a large block, like any allocator that means to use it again.
+/// Keeps each large block that is freed, like any allocator that means to use it again.
 struct Hoarder;
 
 #[global_allocator]
 static ALLOCATOR: Hoarder = Hoarder;
+
+static FREED: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
 
 // SAFETY: every block is one of `System`.
 unsafe impl GlobalAlloc for Hoarder {
@@ -22,21 +23,15 @@ unsafe impl GlobalAlloc for Hoarder {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the same contract. The block is ours again, and has room for an address.
-        unsafe {
-            if layout.size() < MIB {
-                return System.dealloc(block, layout);
-            }
-            // A list of the blocks tells a leak checker that they are not lost.
-            let next = HOARD.swap(block, Ordering::Relaxed);
-            block.cast::<*mut u8>().write_unaligned(next);
+        if layout.size() >= 1 << 20 {
+            let start = block.expose_provenance();
+            FREED.lock().unwrap().push(start..start + layout.size());
+        } else {
+            // SAFETY: the same contract.
+            unsafe { System.dealloc(block, layout) }
         }
     }
 }
-
-static HOARD: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
-
-const MIB: usize = 1 << 20;
 
 #[derive(Component)]
 struct Value(u64);
@@ -45,22 +40,30 @@ struct Value(u64);
 #[component(storage = "SparseSet")]
 struct Rare;
 
-/// The bytes of the mappings that are advised to have huge pages, and advised not to.
-fn advised() -> [usize; 2] {
-    let (mut totals, mut bytes) = ([0; 2], 0);
-    for line in fs::read_to_string("/proc/self/smaps").unwrap().lines() {
-        let words = Vec::from_iter(line.split_whitespace());
-        match words[0] {
-            "Size:" => bytes = words[1].parse::<usize>().unwrap() << 10,
-            "VmFlags:" => {
-                for (total, flag) in totals.iter_mut().zip(["hg", "nh"]) {
-                    *total += if words.contains(&flag) { bytes } else { 0 };
-                }
-            }
-            _ => {}
+/// The mappings that have the flag: `hg` asks for huge pages, and `nh` forbids them.
+fn mappings(flag: &str) -> Vec<Range<usize>> {
+    let (mut found, mut mapping) = (Vec::new(), 0..0);
+    let address = |hex| usize::from_str_radix(hex, 16).unwrap();
+    let smaps = fs::read_to_string("/proc/self/smaps").unwrap();
+    for mut words in smaps.lines().map(str::split_whitespace) {
+        let first = words.next().unwrap();
+        if let Some((start, end)) = first.split_once('-') {
+            mapping = address(start)..address(end);
+        } else if first == "VmFlags:" && words.any(|word| word == flag) {
+            found.push(mapping.clone());
         }
     }
-    totals
+    found
+}
+
+#[track_caller]
+fn assert_freed_memory_has_no_advice() {
+    let freed = FREED.lock().unwrap().clone();
+    assert!(!freed.is_empty());
+    for mapping in [mappings("hg"), mappings("nh")].concat() {
+        let overlaps = |it: &&Range<usize>| it.start < mapping.end && mapping.start < it.end;
+        assert_eq!(freed.iter().find(overlaps), None);
+    }
 }
 
 #[test]
@@ -68,34 +71,40 @@ fn advice_ends_when_an_array_moves_shrinks_or_is_freed() {
     if !Path::new("/sys/kernel/mm/transparent_hugepage").exists() {
         return eprintln!("skipped: this kernel has no transparent huge pages");
     }
-    const ROWS: usize = 800_000;
-    let before = advised();
-    let huge = || advised()[0] - before[0];
+    /// At four bytes a row, an array holds a whole huge page wherever it starts.
+    const ROWS: usize = 1_100_000;
+    let before = mappings("hg");
     let fill = |world: &mut World, rows: usize| {
         let ids = Vec::from_iter(world.spawn_batch((0..rows as u64).map(Value)));
         world.entity_mut(ids[rows - 1]).insert(Rare);
         ids
     };
-
     let mut world = World::new();
     let mut ids = fill(&mut world, ROWS);
-    let at_first = huge();
-    assert!(at_first > ROWS * 28, "values, ids and the directory");
+    let middle = ids[ROWS / 2];
+    let is_advised = |world: &World| {
+        let value = std::ptr::from_ref(world.get::<Value>(middle).unwrap());
+        mappings("hg").iter().any(|it| it.contains(&value.addr()))
+    };
+    assert!(is_advised(&world));
 
     // Every array doubles.
-    ids.extend(fill(&mut world, 100));
-    assert!(huge().abs_diff(2 * at_first) < MIB);
+    ids.extend(fill(&mut world, 5_000));
+    assert!(is_advised(&world));
+    assert_freed_memory_has_no_advice();
 
     world.shrink_to_fit();
-    assert!(huge().abs_diff(at_first) < MIB);
+    assert!(is_advised(&world));
+    assert_freed_memory_has_no_advice();
     let value = |&id| world.get::<Value>(id).unwrap().0;
-    assert!(ids.iter().map(value).eq((0..ROWS as u64).chain(0..100)));
+    assert!(ids.iter().map(value).eq((0..ROWS as u64).chain(0..5_000)));
 
-    // Only the directory stays large, at 12 bytes an id.
-    world.despawn_batch(ids);
+    // Large arrays become small ones.
+    world.despawn_batch(ids.drain(10..));
     world.shrink_to_fit();
-    assert!(huge().abs_diff(ROWS * 12) < MIB);
+    assert_freed_memory_has_no_advice();
 
     drop(world);
-    assert_eq!(advised(), before);
+    assert_freed_memory_has_no_advice();
+    assert_eq!(mappings("hg"), before);
 }

@@ -42,21 +42,17 @@ pub(crate) fn expect_writes(start: *const u8, bytes: usize) {
 mod kernel {
     use libc::{MAP_ANONYMOUS, MAP_FIXED, MAP_PRIVATE, PROT_READ, PROT_WRITE, c_void};
 
-    fn page_size() -> usize {
-        // SAFETY: it only reads a constant.
-        unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-    }
-
-    /// The pages that a large allocation shares with no other.
-    fn own_pages(start: *mut u8, bytes: usize) -> (*mut c_void, usize) {
-        let page = page_size();
-        let lead = start.addr().next_multiple_of(page) - start.addr();
+    /// The part of a large allocation that huge pages can cover. It shares no page with another.
+    fn whole_huge_pages(start: *mut u8, bytes: usize) -> (*mut c_void, usize) {
+        /// The usual huge page, and a multiple of every size of ordinary page.
+        const HUGE: usize = 2 << 20;
+        let lead = start.addr().next_multiple_of(HUGE) - start.addr();
         let first = start.wrapping_add(lead);
-        (first.cast(), (bytes - lead) / page * page)
+        (first.cast(), (bytes - lead) / HUGE * HUGE)
     }
 
     pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
-        let (start, bytes) = own_pages(start, bytes);
+        let (start, bytes) = whole_huge_pages(start, bytes);
         // SAFETY: this changes only how the kernel backs the pages, if it does not refuse.
         unsafe { libc::madvise(start, bytes, libc::MADV_HUGEPAGE) };
     }
@@ -67,19 +63,21 @@ mod kernel {
     /// # Safety
     /// As for [`end_huge_pages`](super::end_huge_pages).
     pub unsafe fn map_afresh(start: *mut u8, bytes: usize) -> bool {
-        let (start, bytes) = own_pages(start, bytes);
+        let (start, bytes) = whole_huge_pages(start, bytes);
         let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
         // SAFETY: the pages are the caller's alone, and their contents are not needed. `MADV_FREE`
         // accepts only private, anonymous memory that is not locked, which is what replaces it. An
         // allocator that hands out another kind relies on its mapping, which therefore stays.
         unsafe {
-            libc::madvise(start, bytes, libc::MADV_FREE) != 0
+            bytes == 0
+                || libc::madvise(start, bytes, libc::MADV_FREE) != 0
                 || libc::mmap(start, bytes, access, kind | MAP_FIXED, -1, 0) == start
         }
     }
 
     pub fn populate(start: *const u8, bytes: usize) {
-        let lead = start.addr() % page_size();
+        // SAFETY: it only reads a constant.
+        let lead = start.addr() % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let first = start.wrapping_sub(lead).cast_mut();
         // SAFETY: this leaves the contents of memory as they are, and no lasting advice.
         unsafe { libc::madvise(first.cast(), bytes + lead, libc::MADV_POPULATE_WRITE) };
