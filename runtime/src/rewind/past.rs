@@ -153,6 +153,10 @@ impl<'w> Past<'w> {
     /// The time this takes grows with the changes, and not with the world.
     ///
     /// Values are not compared, so `old` and `new` are equal after a write of the same value.
+    ///
+    /// It sets the checkpoint against the present, and omits a `T` that came and went between them.
+    /// So it brings up to date only a copy that is exactly at the checkpoint. One that has had
+    /// later updates, such as a client whose acknowledgement is in flight, would keep that `T`.
     pub fn changes<T: History>(&self) -> impl Iterator<Item = Change<'w, T>> + use<'w, T> {
         let (past, directory) = (*self, &self.world.storage.directory);
         let chains = Chains::<T>::new(self.world, ColumnType::of::<T>());

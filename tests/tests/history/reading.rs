@@ -38,3 +38,31 @@ fn the_past_is_borrowed_unless_it_is_put_together() {
     assert!(matches!(past.get::<Owner>(entity), Some(Cow::Borrowed(_))));
     assert!(matches!(past.get::<Split>(entity), Some(Cow::Owned(_))));
 }
+
+#[test]
+fn changes_update_only_a_copy_that_is_at_the_checkpoint() {
+    type Copy = std::collections::BTreeMap<Entity, u32>;
+    let updated = |mut copy: Copy, world: &World, since| {
+        for change in world.past(since).unwrap().changes::<Small>() {
+            match change.new {
+                Some(new) => copy.insert(change.entity, new.a),
+                None => copy.remove(&change.entity),
+            };
+        }
+        copy
+    };
+    let mut world = World::new();
+    let acknowledged = world.checkpoint();
+    let [stayer, despawned, stripped] = [1, 2, 3].map(|n| world.spawn(Small::new(n)).id());
+    let client = updated(Copy::new(), &world, acknowledged);
+    assert_eq!(client.len(), 3);
+    let sent = world.checkpoint();
+    world.despawn(despawned);
+    world.entity_mut(stripped).remove::<Small>();
+
+    let present = Copy::from([(stayer, 1)]);
+    assert_eq!(updated(client.clone(), &world, sent), present);
+    assert_eq!(updated(Copy::new(), &world, acknowledged), present);
+    // What came and went is not listed, so this client keeps both.
+    assert_eq!(updated(client.clone(), &world, acknowledged), client);
+}
