@@ -1,11 +1,14 @@
 //! A log with a cursor for each reader. Messages and removals both use it.
 
+mod held;
+
 use std::{
     collections::{VecDeque, vec_deque},
     iter::FusedIterator,
     sync::{Arc, Weak},
 };
 
+use self::held::Held;
 use crate::{
     history::{Moment, Saved},
     sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError, unique_id},
@@ -23,12 +26,15 @@ pub(crate) struct Backlog<T> {
     hidden: u64,
     /// Empty unless the log follows rewinds.
     saved: Saved<Extent>,
+    /// The entries before `first` that are in one of the `saved` extents.
+    held: Held<T>,
 }
 
 /// The place of a reader that a rewind has sent back to before it was made. It has nothing to read.
 pub(crate) const UNBORN: u64 = u64::MAX;
 
-/// A log at a checkpoint.
+/// A log at a checkpoint, which holds the entries `needed..end`. Neither bound falls from one
+/// checkpoint to the next.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Extent {
     /// The first entry that any reader could still get.
@@ -59,6 +65,7 @@ impl<T> Default for Backlog<T> {
             readers: Mutex::default(),
             hidden: 0,
             saved: Saved::default(),
+            held: Held::default(),
         }
     }
 }
@@ -160,40 +167,79 @@ impl<T> Backlog<T> {
     /// Keeps up with `moment`: a rewind withdraws the entries that were pushed after its
     /// checkpoint. A new reader would start at `start`.
     pub fn follow(&mut self, moment: Moment, start: u64) {
+        let periods = self.saved.len();
+        let slowest = self.slowest_reader().unwrap_or(start);
         let present = Extent {
-            needed: start.min(self.slowest_reader().unwrap_or(start)),
+            needed: start.min(slowest).max(self.first),
             hidden: self.hidden,
             end: self.end(),
         };
+        if let Moment::Checkpoint(_) = moment {
+            // A reader that has come from another log may be behind them.
+            (self.saved.newest_first_mut())
+                .take_while(|earlier| earlier.needed > present.needed)
+                .for_each(|earlier| earlier.needed = present.needed);
+        }
         self.saved.follow(moment, || present);
-        if let Moment::Rewound(_) = moment {
-            let Extent { hidden, end, .. } = self.saved.newest().copied().unwrap_or_default();
-            (self.hidden, self.first) = (hidden, self.first.min(end));
-            let readers = self
-                .readers
-                .get_mut()
-                .unwrap_or_else(PoisonError::into_inner);
-            for next in readers
-                .iter()
-                .filter_map(Weak::upgrade)
-                .filter(|next| next.load(Relaxed) != UNBORN)
-            {
-                next.fetch_min(end, Relaxed);
-            }
-            self.entries.truncate((end - self.first) as usize);
+        match (moment, self.saved.oldest()) {
+            (Moment::Checkpoint(_), _) => {}
+            (Moment::Rewound(_), _) => self.go_back(),
+            (Moment::Forgot(_), Some(oldest)) => self.held.forget_before(oldest.needed, periods),
+            (Moment::Forgot(_), None) => drop(std::mem::take(&mut self.held)),
         }
     }
 
-    /// Frees the entries before `limit`, but for those that a checkpoint needs.
+    /// Makes the log what it was at the newest checkpoint.
+    fn go_back(&mut self) {
+        let Extent {
+            needed,
+            hidden,
+            end,
+        } = self.saved.newest().copied().unwrap_or_default();
+        self.hidden = hidden;
+        for next in (self.live_readers().iter())
+            .filter_map(Weak::upgrade)
+            .filter(|next| next.load(Relaxed) != UNBORN)
+        {
+            next.fetch_min(end, Relaxed);
+        }
+        let mut since = self.held.split_off(needed);
+        let missing = end.min(self.first).saturating_sub(needed);
+        for entry in since.drain(..missing as usize).rev() {
+            self.entries.push_front(entry);
+        }
+        self.first = self.first.min(needed);
+        // Last, as dropping an entry may panic.
+        self.entries.truncate((end - self.first) as usize);
+    }
+
+    /// Frees the entries before `limit`, but sets aside those that a checkpoint needs.
     fn free_before(&mut self, limit: u64) {
-        let limit = self
-            .saved
-            .oldest()
-            .map_or(limit, |oldest| limit.min(oldest.needed));
-        let count = limit.saturating_sub(self.first);
-        // First, as dropping an entry may panic.
-        self.first += count;
-        self.entries.drain(..count as usize);
+        while self.first < limit {
+            let first = self.first;
+            let (end, is_needed) = match self.saved.first_that(|extent| extent.end > first) {
+                Some(extent) if extent.needed <= first => (extent.end, true),
+                Some(extent) => (extent.needed, false),
+                None => (limit, false),
+            };
+            // First, as dropping an entry may panic.
+            self.first = end.min(limit);
+            let passed = self.entries.drain(..(self.first - first) as usize);
+            if is_needed {
+                self.held.extend(first..self.first, passed);
+            }
+        }
+    }
+
+    /// What it holds for checkpoints alone.
+    pub fn history_bytes(&self) -> usize {
+        self.held.bytes() + self.saved.bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        self.held.shrink_to_fit();
+        self.saved.shrink_to_fit();
     }
 }
 
@@ -228,6 +274,12 @@ impl<'a, T> Reader<'a, T> {
         if let Some(log) = self.log {
             self.next.store(log.end(), Relaxed);
         }
+    }
+
+    /// Passes the entries before the first that fails `test`.
+    pub fn skip_while(&mut self, mut test: impl FnMut(&T) -> bool) {
+        let count = (self.unread().entries).take_while(|it| test(it)).count();
+        self.read().take(count).for_each(drop);
     }
 
     #[inline]

@@ -1,11 +1,13 @@
 //! Entity ids, and the directory that says where each entity lives.
 
+mod by_index;
 mod directory;
 #[cfg(feature = "serde")]
 mod load;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
+pub(crate) use by_index::ByIndex;
 pub(crate) use directory::{Directory, Location, Locator, Trail};
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;

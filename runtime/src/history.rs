@@ -15,7 +15,7 @@ pub(crate) use ledger::{Ledger, Ledgers};
 pub(crate) use recorder::{Period, Projection, Recorder};
 
 pub(crate) use revivals::Revivals;
-pub(crate) use saved::{Moment, Saved};
+pub(crate) use saved::{Moment, Saved, give_back_room};
 
 use crate::tick::Stamp;
 

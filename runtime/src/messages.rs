@@ -17,7 +17,7 @@ use crate::{
     change::RowTracked,
     component::{Component, Resource, Role, private_resource},
     history::{Moment, Saved},
-    world::World,
+    world::{Holder, World},
 };
 
 /// A value that any number of systems can write, and that each reader gets once. Derive it.
@@ -130,6 +130,19 @@ impl<M: Message> Messages<M> {
             readers: Arc::clone(&readers),
         });
         world.follow_history(Self::follow);
+        world.add_holder(Holder {
+            history_bytes: |world| {
+                (world.get_resource::<Self>())
+                    .map_or(0, |it| it.log.history_bytes() + it.saved_frames.bytes())
+            },
+            shrink_to_fit: |world| {
+                if let Some(mut messages) = world.get_resource_mut::<Self>() {
+                    let messages = messages.bypass_change_detection();
+                    messages.log.shrink_to_fit();
+                    messages.saved_frames.shrink_to_fit();
+                }
+            },
+        });
         readers
     }
 

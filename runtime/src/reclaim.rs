@@ -41,6 +41,11 @@ impl Outbox {
         }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.flush();
+        self.staged = Vec::new();
+    }
+
     pub fn wait(&self) {
         if let Some(account) = &self.account {
             account.wait();

@@ -12,7 +12,7 @@ use cache::PastCache;
 pub use past::{Change, Past};
 
 use crate::{
-    history::{Moment, Serial},
+    history::{Moment, Serial, give_back_room},
     world::{World, WorldId},
 };
 
@@ -94,6 +94,9 @@ impl World {
         let tick = self.tick();
         self.advance(1);
         let serial = self.storage.begin_interval(tick, self.stamp_of(tick));
+        if serial == 1 {
+            self.add_holder(PastCache::HOLDER);
+        }
         self.announce(Moment::Checkpoint(serial));
         Checkpoint {
             world: self.id(),
@@ -168,6 +171,7 @@ impl World {
         let place = self.place_of(checkpoint)?;
         if place != 0 {
             self.storage.forget_before(place);
+            give_back_room(&mut self.storage.undo.intervals, 1);
             self.resource::<PastCache>()
                 .note_forgotten(place, self.storage.undo.intervals.len());
             self.announce(Moment::Forgot(Some(checkpoint.serial)));
@@ -182,13 +186,24 @@ impl World {
         self.announce(Moment::Forgot(None));
     }
 
-    /// The memory that history holds, without what the kept values own on the heap.
+    /// The memory that checkpoints hold: old and removed values, structural edits, the earlier
+    /// states of actors, the messages and removals that a rewind would make unread again, and what
+    /// reads of the past have indexed. It falls as they are forgotten, so it can drive a budget.
+    ///
+    /// It leaves out what the kept values own on the heap, and the room that waits for the next
+    /// writes, which [`shrink_to_fit`](Self::shrink_to_fit) frees. Inside a turn it leaves out actors.
     #[must_use]
     pub fn history_bytes(&self) -> usize {
-        let Some(cache) = self.get_resource::<PastCache>() else {
+        let storage = &self.storage;
+        if !storage.undo.is_recording() {
             return 0;
-        };
-        let lanes: usize = self.history_lanes().map(|lane| lane.bytes()).sum();
-        lanes + self.storage.undo.bytes() + self.storage.directory.trail().bytes() + cache.bytes()
+        }
+        let lanes = self.history_lanes().map(|lane| lane.bytes());
+        let holders = self.holders().iter().map(|it| (it.history_bytes)(self));
+        lanes.chain(holders).sum::<usize>()
+            + storage.undo.bytes()
+            + storage.directory.trail().bytes()
+            + storage.observers.history_bytes()
+            + self.frame_start.history_bytes()
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     history::{Moment, Saved},
     sync::{AtomicU64, Ordering::Relaxed, unique_id},
     tick::Tick,
-    world::{Outsider, World, WorldId},
+    world::{Holder, Outsider, World, WorldId},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -106,6 +106,18 @@ impl World {
             self.init_resource::<Simulation>();
             // A log then has the last word on a cursor that came in from beyond its end.
             self.follow_history_first(Simulation::follow);
+            self.add_holder(Holder {
+                history_bytes: |world| {
+                    let places = world.resource::<Simulation>().places.iter();
+                    places.map(|place| place.saved.bytes()).sum()
+                },
+                shrink_to_fit: |world| {
+                    let places = &mut world.resource_mut::<Simulation>().into_inner().places;
+                    places.retain(|place| place.number.strong_count() != 0);
+                    places.shrink_to_fit();
+                    places.iter_mut().for_each(|it| it.saved.shrink_to_fit());
+                },
+            });
         }
         self.resource_mut::<Simulation>().into_inner()
     }

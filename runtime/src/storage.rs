@@ -150,7 +150,10 @@ impl Storage {
         self.directory.shrink_to_fit();
         (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
         self.sparse.shrink_to_fit();
-        self.observers.inboxes.shrink_to_fit();
+        self.observers.shrink_to_fit();
+        self.undo.shrink_to_fit();
+        self.outbox.shrink_to_fit();
+        (self.ledgers).shrink_to_fit(|index| self.directory.occupant(index).is_some());
     }
 
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the

@@ -25,7 +25,7 @@ use crate::{
     history::Moment,
     panics::FirstPanic,
     system::IntoSystem,
-    world::{World, WorldId},
+    world::{Holder, World, WorldId},
 };
 
 struct Turns {
@@ -165,6 +165,10 @@ impl World {
                 completed: 0,
             });
             self.follow_history(follow);
+            self.add_holder(Holder {
+                history_bytes,
+                shrink_to_fit,
+            });
         }
         let Some(rounds) = self.resource_mut::<Turns>().rounds.take() else {
             panic!("`{method}` cannot be called from inside a turn; call it between turns");
@@ -181,11 +185,29 @@ impl World {
 }
 
 fn follow(world: &mut World, moment: Moment) {
+    between_turns(world, |rounds, world, first_panic| {
+        rounds.follow(moment, world, first_panic)
+    });
+}
+
+fn history_bytes(world: &World) -> usize {
+    let rounds = world.resource::<Turns>().rounds.as_deref();
+    rounds.map_or(0, Rounds::history_bytes)
+}
+
+fn shrink_to_fit(world: &mut World) {
+    between_turns(world, |rounds, world, first_panic| {
+        _ = first_panic.catch(|| rounds.shrink_to_fit(world))
+    });
+}
+
+/// Does nothing inside a turn. `work` must catch its panics.
+fn between_turns(world: &mut World, work: impl FnOnce(&mut Rounds, &World, &mut FirstPanic)) {
     let Some(mut rounds) = world.resource_mut::<Turns>().rounds.take() else {
         return;
     };
     let mut first_panic = FirstPanic::default();
-    rounds.follow(moment, world, &mut first_panic);
+    work(&mut rounds, world, &mut first_panic);
     *world.resource_mut() = Turns {
         completed: rounds.completed(),
         rounds: Some(rounds),

@@ -7,6 +7,7 @@
 mod debug;
 mod entity_ref;
 mod followers;
+mod holders;
 mod once_map;
 mod reading;
 mod resources;
@@ -21,6 +22,7 @@ use std::{
 };
 
 pub use entity_ref::{EntityRef, EntityWorldMut};
+pub(crate) use holders::Holder;
 use once_map::OnceMap;
 pub use resources::FromWorld;
 use simulated::FrameStart;
@@ -337,7 +339,10 @@ impl World {
     /// changes no answer, id or order, and checkpoints stay usable.
     ///
     /// It copies each column that has room to spare, and frees the indexes, which are built again at
-    /// their next use. 20 bytes stay for each id that can be handed out again.
+    /// their next use. 20 bytes stay for each id that can be handed out again, beside what a
+    /// checkpoint holds and the removals that are still unread. Each sparse type, the actors, and
+    /// each type in a [`Wait::changed`](crate::Wait::changed) also keep 4 bytes for every id below
+    /// the highest that they still use.
     ///
     /// ```
     /// # use pagemark::prelude::*;
@@ -350,6 +355,11 @@ impl World {
     pub fn shrink_to_fit(&mut self) {
         // First, since that closes their inboxes.
         drop(std::mem::take(&mut self.made_on_use));
+        for holder in self.holders().to_vec() {
+            (holder.shrink_to_fit)(self);
+        }
+        self.frame_start.shrink_to_fit();
+        // Last, since actors may have read on in its logs.
         self.storage.shrink_to_fit();
     }
 

@@ -93,3 +93,144 @@ fn despawned_entities_leave_only_their_ids() {
     assert!(per_entity() < 20.5, "{}", per_entity());
     assert!(world.index::<Key>().single(&Key(7)).is_ok());
 }
+
+const CROWD: u32 = 20_000;
+
+/// What stays for each dead id, when `before` and `after` come around the despawn of a crowd. One
+/// in `spacing` survives, and the first few if that is 0.
+fn bytes_a_dead_id(
+    spacing: usize,
+    before: impl FnOnce(&mut World, &[Entity]),
+    after: impl FnOnce(&mut World),
+) -> f64 {
+    let mut world = World::new();
+    let mut crowd = Vec::with_capacity(CROWD as usize);
+    let empty = heap::held();
+    crowd.extend(world.spawn_batch((0..CROWD).map(|n| (Key(n), Page16::new(n)))));
+    before(&mut world, &crowd);
+    let dies = |place: &usize| place.checked_rem(spacing).map_or(*place > 3, |it| it != 0);
+    world.despawn_batch((0..crowd.len()).filter(dies).map(|place| crowd[place]));
+    after(&mut world);
+    world.shrink_to_fit();
+    // So much is for types and systems, however many entities there were.
+    const FIXED: isize = 30_000;
+    (heap::held() - empty - FIXED) as f64 / f64::from(CROWD)
+}
+
+#[track_caller]
+fn assert_only_ids_stay(
+    before: impl FnOnce(&mut World, &[Entity]),
+    after: impl FnOnce(&mut World),
+) {
+    let bytes = bytes_a_dead_id(0, before, after);
+    assert!(bytes <= 20.0, "{bytes}");
+}
+
+fn revive(world: &mut World, crowd: &[Entity]) {
+    let checkpoint = world.checkpoint();
+    world.despawn_batch(crowd.iter().copied());
+    world.rewind(checkpoint).unwrap();
+    world.forget_all();
+}
+
+#[test]
+fn a_rewind_leaves_only_ids() {
+    assert_only_ids_stay(revive, |_| {});
+    let scattered = bytes_a_dead_id(200, revive, |_| {});
+    assert!(scattered < 21.0, "{scattered}");
+}
+
+#[test]
+fn a_checkpoint_that_holds_nothing_leaves_only_ids() {
+    let write = |world: &mut World, crowd: &[Entity]| {
+        world.checkpoint();
+        (crowd.iter()).for_each(|&it| world.get_mut::<Key>(it).unwrap().0 += 1);
+    };
+    assert_only_ids_stay(write, |world| {
+        let newest = world.checkpoint();
+        world.forget_before(newest).unwrap();
+    });
+    assert_only_ids_stay(
+        |_, _| {},
+        |world| {
+            let checkpoint = world.checkpoint();
+            world.spawn_batch((0..CROWD).map(Key)).for_each(drop);
+            assert_eq!(
+                world.past(checkpoint).unwrap().changes::<Key>().count(),
+                CROWD as usize
+            );
+            world.rewind(checkpoint).unwrap();
+        },
+    );
+}
+
+const WAITS: [fn(Entity) -> Wait; 5] = [
+    |_| Wait::next_round(),
+    |_| Wait::rounds(1_000),
+    |_| Wait::forever(),
+    |me| Wait::changed::<Page16>(me),
+    |_| Wait::key(Key(u32::MAX)),
+];
+
+fn enlist(wait: fn(Entity) -> Wait) -> impl FnOnce(&mut World, &[Entity]) {
+    move |world, _| {
+        world.add_actor(move |turn: Turn<Key>| wait(turn.entity()));
+        assert_eq!(world.run_round(), CROWD as usize);
+    }
+}
+
+#[test]
+fn actors_leave_only_ids_whether_or_not_a_round_has_seen_them_go() {
+    for wait in WAITS {
+        assert_only_ids_stay(enlist(wait), |_| {});
+        assert_only_ids_stay(enlist(wait), |world| _ = world.run_round());
+    }
+}
+
+#[test]
+fn scattered_actors_keep_four_bytes_an_id_and_as_many_for_a_watched_type() {
+    for (wait, most) in WAITS.into_iter().zip([25.0, 25.0, 25.0, 29.0, 25.5]) {
+        let bytes = bytes_a_dead_id(200, enlist(wait), |_| {});
+        assert!(bytes < most, "{bytes}");
+    }
+}
+
+#[test]
+fn shrinking_does_not_hide_a_death_from_its_watchers() {
+    let mut world = World::new();
+    let doomed = [0, 1, 2, 3].map(|n| world.spawn(Key(n)).id());
+    let watchers = [(); 2].map(|()| world.spawn(Page16::new(0)).id());
+    world.add_actor(
+        move |turn: Turn<Page16>| match turn.entity() == watchers[0] {
+            true => Wait::changed::<Key>(doomed[1]),
+            false => Wait::key(Key(2)),
+        },
+    );
+    assert_eq!([world.run_round(), world.run_round()], [2, 0]);
+    let checkpoint = world.checkpoint();
+    for _ in 0..2 {
+        world.despawn_batch(doomed);
+        world.shrink_to_fit();
+        assert_eq!(world.run_round(), 2);
+        world.rewind(checkpoint).unwrap();
+        assert_eq!(world.run_round(), 0);
+    }
+}
+
+#[test]
+fn removals_and_messages_that_were_read_leave_only_ids() {
+    #[derive(Message)]
+    struct Died(#[expect(dead_code, reason = "it only takes room")] Entity);
+
+    fn mourn(mut removed: RemovedComponents<Key>, mut deaths: MessageWriter<Died>) {
+        removed.read().for_each(|it| _ = deaths.write(Died(it)));
+    }
+
+    assert_only_ids_stay(
+        |world, _| world.run_system_cached(mourn).unwrap(),
+        |world| {
+            world.run_system_cached(mourn).unwrap();
+            (0..2).for_each(|_| world.clear_trackers());
+        },
+    );
+}

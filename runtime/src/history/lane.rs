@@ -10,7 +10,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use super::{Header, Link, Serial};
+use super::{Header, Link, Serial, give_back_room};
 use crate::{
     memory::Buffer,
     reclaim::{Batch, Outbox, ValueType},
@@ -76,6 +76,8 @@ pub(crate) struct Lane {
     /// The slots below this are allocated. It counts only the pages asked for in this period, so
     /// that `mark` can tell how many to keep.
     room: usize,
+    /// How many slots the period before this one asked for.
+    asked_before: usize,
     shift: u32,
     ty: ValueType,
     /// How many slots came before the first page.
@@ -93,6 +95,7 @@ impl Lane {
             pages: Vec::new(),
             live: 0..0,
             room: 0,
+            asked_before: 0,
             shift,
             ty,
             base: 0,
@@ -233,14 +236,37 @@ impl Lane {
                 .push_back((checkpoint, self.base + period.end as u64));
         }
         // The next period is likely to ask for as much as this one.
-        let expected = period.end + self.room.saturating_sub(period.start);
-        self.pages.truncate((expected >> self.shift) + SPARE_PAGES);
-        self.touched = self.touched_pages().min(self.pages.len());
+        self.asked_before = self.room.saturating_sub(period.start);
         self.room = 0;
+        self.keep_room_for(self.asked_before);
+    }
+
+    /// Frees the pages that so many more nodes would not need, but for a few.
+    fn keep_room_for(&mut self, nodes: usize) {
+        let slots = self.room.max(self.live.end + nodes);
+        self.keep_pages((slots >> self.shift) + SPARE_PAGES);
+    }
+
+    /// `count` must cover `live` and `room`.
+    fn keep_pages(&mut self, count: usize) {
+        self.pages.truncate(count);
+        self.touched = self.touched_pages().min(self.pages.len());
+    }
+
+    /// Frees every page without a node. No slot stays reserved.
+    pub fn shrink_to_fit(&mut self) {
+        self.room = self.room.min(self.live.end);
+        self.keep_pages(self.pages_in_use());
+        self.pages.shrink_to_fit();
+        self.marks.shrink_to_fit();
+    }
+
+    fn pages_in_use(&self) -> usize {
+        self.live.end.div_ceil(1 << self.shift)
     }
 
     fn touched_pages(&self) -> usize {
-        self.touched.max(self.live.end.div_ceil(1 << self.shift))
+        self.touched.max(self.pages_in_use())
     }
 
     /// The pages that `slots` lie in, and the part of each.
@@ -293,7 +319,10 @@ impl Lane {
             .pop_front_if(|(serial, _)| *serial <= checkpoint)
             .is_some()
         {}
+        give_back_room(&mut self.marks, 1);
         self.forget_slots(first_kept, outbox);
+        let asked = self.room.saturating_sub(self.since(Serial::MAX).start);
+        self.keep_room_for(asked.max(self.asked_before));
     }
 
     /// Removes every node and page.
@@ -324,7 +353,7 @@ impl Lane {
         } else if whole_pages != 0 {
             // Recycled pages go before those that were never written, which so stay unwritten.
             self.pages[..self.touched].rotate_left(whole_pages);
-            let in_use = self.live.end.div_ceil(1 << self.shift) - whole_pages;
+            let in_use = self.pages_in_use() - whole_pages;
             self.pages[in_use..]
                 .iter_mut()
                 .for_each(|page| page.first = Page::next_serial());
@@ -335,9 +364,10 @@ impl Lane {
         batches.into_iter().for_each(|batch| outbox.forget(batch));
     }
 
+    /// The pages that wait to be used again are left out, as no checkpoint holds them.
     pub fn bytes(&self) -> usize {
         let page = (size_of::<Header>() + self.ty.layout().size()) << self.shift;
-        self.touched_pages() * (page + size_of::<Page>())
+        self.pages_in_use() * (page + size_of::<Page>())
             + self.marks.capacity() * size_of::<(Serial, u64)>()
     }
 

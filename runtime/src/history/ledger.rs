@@ -182,6 +182,15 @@ impl Ledgers {
         self.edit(Period::IDLE, |lane| lane.forget_all(outbox));
     }
 
+    /// Frees the spare pages, and the revivals of the entities that are gone.
+    pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
+        self.edit(self.period, Lane::shrink_to_fit);
+        for revivals in self.revivals.values() {
+            // SAFETY: `&mut self`.
+            unsafe { revivals.retain(&is_alive) };
+        }
+    }
+
     /// # Safety
     /// Nobody writes any type with history meanwhile.
     pub unsafe fn lanes(&self) -> impl Iterator<Item = &Lane> {

@@ -7,18 +7,16 @@
 use std::cell::UnsafeCell;
 
 use crate::{
-    entity::Entity,
+    entity::{ByIndex, Entity},
     tick::{Rebase, Stamp},
 };
-
-const PAGE: usize = 64;
 
 /// The stamp of the rewind, and then the value's own two.
 type Revival = [Stamp; 3];
 
 /// For one kind of column, by the index of the entity.
 #[derive(Default)]
-pub(crate) struct Revivals(UnsafeCell<Vec<Option<Box<[Revival; PAGE]>>>>);
+pub(crate) struct Revivals(UnsafeCell<ByIndex<Revival>>);
 
 // SAFETY: the methods that write are unsafe, and their callers keep everyone else away.
 unsafe impl Sync for Revivals {}
@@ -31,7 +29,7 @@ fn place_of(owner: Entity) -> usize {
 
 impl Revivals {
     #[inline(always)]
-    fn pages(&self) -> &[Option<Box<[Revival; PAGE]>>] {
+    fn table(&self) -> &ByIndex<Revival> {
         // SAFETY: writers keep readers away.
         unsafe { &*self.0.get() }
     }
@@ -40,8 +38,7 @@ impl Revivals {
     /// itself, so the entry of an earlier value never matches.
     #[inline(always)]
     pub fn own_stamps(&self, owner: Entity, added: Stamp) -> Option<[Stamp; 2]> {
-        let place = place_of(owner);
-        let [rewind, stamps @ ..] = self.pages().get(place / PAGE)?.as_ref()?[place % PAGE];
+        let [rewind, stamps @ ..] = *self.table().get(place_of(owner))?;
         (rewind == added).then_some(stamps)
     }
 
@@ -49,16 +46,23 @@ impl Revivals {
     /// Nobody else is using the storage.
     pub unsafe fn note(&self, owner: Entity, rewind: Stamp, [added, changed]: [Stamp; 2]) {
         // SAFETY: by the caller's word.
-        let (pages, place) = (unsafe { &mut *self.0.get() }, place_of(owner));
-        pages.resize(pages.len().max(place / PAGE + 1), None);
-        pages[place / PAGE].get_or_insert_with(|| Box::new([[0; 3]; PAGE]))[place % PAGE] =
-            [rewind, added, changed];
+        *unsafe { &mut *self.0.get() }.get_or_default(place_of(owner)) = [rewind, added, changed];
+    }
+
+    /// Keeps only those of resources and of live entities. A grave has its values' own stamps.
+    ///
+    /// # Safety
+    /// Nobody else is using the storage.
+    pub unsafe fn retain(&self, is_alive: impl Fn(u32) -> bool) {
+        // SAFETY: by the caller's word.
+        unsafe { &mut *self.0.get() }.retain(|place, revival| {
+            *revival != Revival::default() && (place == 0 || is_alive(place as u32 - 1))
+        });
     }
 
     pub fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        self.pages()
-            .iter()
-            .flatten()
+        self.table()
+            .pages()
             .for_each(|page| found(page.as_flattened()));
     }
 
@@ -66,9 +70,9 @@ impl Revivals {
     /// Nobody else is using the storage.
     pub unsafe fn renumber(&self, rebase: &Rebase) {
         // SAFETY: by the caller's word.
-        let pages = unsafe { &mut *self.0.get() }.iter_mut().flatten();
-        pages
-            .flat_map(|page| page.as_flattened_mut())
+        unsafe { &mut *self.0.get() }
+            .values_mut()
+            .flatten()
             .for_each(|stamp| rebase.apply(stamp));
     }
 }

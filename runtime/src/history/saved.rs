@@ -14,6 +14,17 @@ pub(crate) enum Moment {
     Forgot(Option<Serial>),
 }
 
+/// Shrinks a queue that forgetting has left more than half empty. It keeps room for two periods of
+/// `per_period` entries, so that a steady window does not allocate.
+pub(crate) fn give_back_room<T>(queue: &mut VecDeque<T>, per_period: usize) {
+    /// A queue of this many entries is not worth shrinking.
+    const SMALL: usize = 32;
+    let needed = (queue.len() + 2 * per_period).max(SMALL);
+    if queue.capacity() / 2 > needed {
+        queue.shrink_to(needed + needed / 2);
+    }
+}
+
 /// It has an entry only for the checkpoints at which the value had changed.
 pub(crate) struct Saved<T>(VecDeque<(Serial, T)>);
 
@@ -41,6 +52,7 @@ impl<T: PartialEq> Saved<T> {
                 while entries.get(1).is_some_and(|(at, _)| *at <= oldest) {
                     entries.pop_front();
                 }
+                give_back_room(entries, 1);
             }
             Moment::Forgot(None) => *entries = VecDeque::new(),
         }
@@ -49,6 +61,29 @@ impl<T: PartialEq> Saved<T> {
     /// The value at the newest checkpoint. `None` if it did not exist yet.
     pub fn newest(&self) -> Option<&T> {
         self.0.back().map(|(_, value)| value)
+    }
+
+    /// The oldest value that passes `test`, which all later ones must pass too.
+    pub fn first_that(&self, test: impl Fn(&T) -> bool) -> Option<&T> {
+        let place = self.0.partition_point(|(_, value)| !test(value));
+        self.0.get(place).map(|(_, value)| value)
+    }
+
+    pub fn newest_first_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().rev().map(|(_, value)| value)
+    }
+
+    /// How many values it has.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.len() * size_of::<(Serial, T)>()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
     }
 
     /// The value at the oldest checkpoint that knew it.

@@ -13,6 +13,7 @@ use crate::{
     entity::Entity,
     history::{Keeps, Serial},
     storage::{Step, Storage},
+    world::Holder,
 };
 
 /// The kind of column, the index of the entity, and where the value is if the life has ended.
@@ -53,6 +54,17 @@ struct Progress {
 }
 
 impl PastCache {
+    pub const HOLDER: Holder = Holder {
+        history_bytes: |world| {
+            (world.get_resource::<Self>()).map_or(0, |it| it.bytes(&world.storage))
+        },
+        shrink_to_fit: |world| {
+            if let Some(cache) = world.get_resource::<Self>() {
+                *cache.lock() = Indexes::default();
+            }
+        },
+    };
+
     fn lock(&self) -> MutexGuard<'_, Indexes> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -116,9 +128,10 @@ impl PastCache {
         }
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self, storage: &Storage) -> usize {
         fn table_bytes<K, V>(map: &HashMap<K, V>) -> usize {
-            map.capacity() * size_of::<(K, V)>()
+            // An eighth of the buckets stay empty, and each has a byte of its own.
+            map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
         }
 
         let Indexes {
@@ -126,7 +139,7 @@ impl PastCache {
             spans,
             burials,
             ..
-        } = &*self.lock();
+        } = &*self.current(storage);
         table_bytes(chains)
             + table_bytes(spans)
             + table_bytes(burials)

@@ -41,7 +41,9 @@ pub(super) struct ChainIndex {
 impl ChainIndex {
     pub fn bytes(&self) -> usize {
         let places: usize = self.parts.iter().map(|(_, places)| places.capacity()).sum();
-        self.nodes.capacity() * size_of::<(Stamp, Link)>() + places * size_of::<usize>()
+        self.nodes.capacity() * size_of::<(Stamp, Link)>()
+            + self.parts.capacity() * size_of::<(Part, Vec<usize>)>()
+            + places * size_of::<usize>()
     }
 
     fn push(&mut self, part: Part, stamp: Stamp, link: Link) {

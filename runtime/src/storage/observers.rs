@@ -114,6 +114,27 @@ impl Observers {
         self.simulated_removals.follow(moment);
         self.simulated_inserts.follow(moment);
     }
+
+    pub fn history_bytes(&self) -> usize {
+        [&self.simulated_removals, &self.simulated_inserts]
+            .into_iter()
+            .flat_map(|logs| logs.0.values())
+            .map(Backlog::history_bytes)
+            .sum()
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.trim();
+        self.inboxes.shrink_to_fit();
+        [
+            &mut self.removals,
+            &mut self.simulated_removals,
+            &mut self.simulated_inserts,
+        ]
+        .into_iter()
+        .flat_map(|logs| logs.0.values_mut())
+        .for_each(Backlog::shrink_to_fit);
+    }
 }
 
 /// A log of entities for each type that has a reader.

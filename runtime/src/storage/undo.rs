@@ -131,6 +131,17 @@ impl UndoLog {
             .partition_point(|interval| interval.checkpoint < checkpoint)
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.intervals.shrink_to_fit();
+        for interval in &mut self.intervals {
+            interval.steps.shrink_to_fit();
+            for grave in &mut interval.graves {
+                grave.column.shrink_to_fit();
+                grave.owners.shrink_to_fit();
+            }
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         self.intervals.capacity() * size_of::<Interval>()
             + self.intervals.iter().map(Interval::bytes).sum::<usize>()

@@ -6,7 +6,7 @@ use super::{
     hits::{Hit, HitFinder},
     slots::Slots,
     source::{Poll, Source},
-    undo::Undo,
+    undo::{Entry, Undo},
     wait::{NEVER, Wait},
     watchers::Watchers,
 };
@@ -49,6 +49,17 @@ impl Slot {
             actor: 0,
             state: State::Vacant,
             wait: Wait::forever(),
+        }
+    }
+}
+
+impl Entry for (u32, Slot) {
+    #[inline]
+    fn owned_bytes(&self) -> usize {
+        // One that was woken shares its key with the wait that it slept in.
+        match self.1.state {
+            State::Asleep => self.1.wait.owned_bytes(),
+            _ => 0,
         }
     }
 }
@@ -260,6 +271,34 @@ impl Roster {
     pub fn end_round(&mut self) {
         while let Some(&index) = self.newborn.first() {
             self.put(index as usize, State::Started, Wait::forever());
+        }
+    }
+
+    pub fn history_bytes(&self) -> usize {
+        let sources = self.watched.iter().map(|it| it.source.history_bytes());
+        self.undo.bytes() + sources.sum::<usize>()
+    }
+
+    /// Dismisses the dead now, which the next round would begin with, and frees their room.
+    pub fn shrink_to_fit(&mut self, world: &World) {
+        for index in 0..self.slots.indexes() {
+            let slot = self.slots.get(index);
+            if slot.state != State::Vacant
+                && (world.get_entity(Entity::new(index as u32, slot.generation))).is_err()
+            {
+                self.set(index, Slot::vacant());
+            }
+        }
+        self.slots.shrink_to_fit();
+        self.awake.shrink_to_fit();
+        self.hits.shrink_to_fit();
+        self.undo.shrink_to_fit();
+        for Watched {
+            source, watchers, ..
+        } in &mut self.watched
+        {
+            watchers.shrink_to_fit();
+            source.shrink_to_fit(world, watchers);
         }
     }
 

@@ -227,6 +227,19 @@ impl Rounds {
         self.roster.put(index, State::Asleep, wait);
     }
 
+    pub fn history_bytes(&self) -> usize {
+        self.saved.bytes() + self.roster.history_bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self, world: &World) {
+        self.saved.shrink_to_fit();
+        self.roster.shrink_to_fit(world);
+        for actor in &mut self.actors {
+            actor.inserts.skip_dead(world, |_| false);
+            actor.removals.skip_dead(world, |_| false);
+        }
+    }
+
     /// It finishes although the `Drop` of a key panics.
     pub fn follow(&mut self, moment: Moment, world: &World, first_panic: &mut FirstPanic) {
         let mut sources = self.roster.sources();

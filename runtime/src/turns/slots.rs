@@ -31,7 +31,7 @@ impl Slots {
         &self.packed[self.places.get(index).copied().unwrap_or(VACANT) as usize]
     }
 
-    /// Each index that has been an actor's is below this.
+    /// The index of each actor is below this.
     pub fn indexes(&self) -> usize {
         self.places.len()
     }
@@ -42,6 +42,21 @@ impl Slots {
             .reserve_exact(indexes.saturating_sub(self.places.len()));
         self.packed
             .reserve_exact(actors.saturating_sub(self.unused.len()));
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        while self.places.pop_if(|place| *place == VACANT).is_some() {}
+        self.places.shrink_to_fit();
+        let mut packed = Vec::with_capacity(self.packed.len() - self.unused.len());
+        packed.push(Slot::vacant());
+        for place in self.places.iter_mut().filter(|place| **place != VACANT) {
+            packed.push(mem::replace(
+                &mut self.packed[*place as usize],
+                Slot::vacant(),
+            ));
+            *place = (packed.len() - 1) as u32;
+        }
+        (self.packed, self.unused) = (packed, Vec::new());
     }
 
     #[inline]

@@ -4,13 +4,14 @@
 use std::{any::TypeId, hash::Hash, marker::PhantomData};
 
 use super::{
-    undo::Undo,
+    undo::{Entry, Undo},
     wait::{Event, bucket_of},
+    watchers::Watchers,
 };
 use crate::{
     backlog::{Cursor, Reader},
     component::{Resource, Tracked},
-    entity::Entity,
+    entity::{ByIndex, Entity},
     history::Moment,
     panics::FirstPanic,
     storage::Happening,
@@ -44,6 +45,13 @@ pub(super) trait Source: Send + Sync + 'static {
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>));
 
     fn follow(&mut self, _moment: Moment) {}
+
+    fn history_bytes(&self) -> usize {
+        0
+    }
+
+    /// Frees what it can without waking any of `watchers` earlier, or not at all.
+    fn shrink_to_fit(&mut self, _world: &World, _watchers: &Watchers) {}
 }
 
 /// A reader of one kind of edit, which is rewound with the world.
@@ -66,6 +74,12 @@ impl Edits {
             world.storage.observers.simulated(self.happening),
             &mut self.cursor,
         )
+    }
+
+    /// Passes the dead entities at the front that are no longer `wanted`, so that the log can free them.
+    pub fn skip_dead(&mut self, world: &World, mut wanted: impl FnMut(Entity) -> bool) {
+        (self.reader(world))
+            .skip_while(|&entity| world.get_entity(entity).is_err() && !wanted(entity));
     }
 
     /// Shows what is unread, and leaves it so.
@@ -125,6 +139,14 @@ impl<T: Tracked> Source for RowWrites<T> {
             .for_each(|edits| edits.peek(world, &mut report));
         world.for_each_newer_in_simulated_time::<T>(since, report);
     }
+
+    fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
+        for edits in &mut self.edits {
+            edits.skip_dead(world, |entity| {
+                watchers.of(Event::Entity(entity)).next().is_some()
+            });
+        }
+    }
 }
 
 /// For `Wait::resource`.
@@ -158,12 +180,14 @@ impl<R: Resource> Source for ResourceWrites<R> {
 /// catches up whenever somebody asks it.
 pub(super) struct KeyMoves<T> {
     /// As of the last poll, by the index of the entity.
-    keys: Vec<Member<T>>,
+    keys: ByIndex<Member<T>>,
     undo: Undo<(usize, Member<T>)>,
     removals: Edits,
 }
 
 type Member<T> = Option<(Entity, T)>;
+
+impl<T> Entry for (usize, Member<T>) {}
 
 impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
     /// Reports how the slot of `index` differs from whoever has that index now, and returns what
@@ -188,11 +212,8 @@ impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
 
     fn update(&mut self, world: &World, index: usize, report: &mut dyn FnMut(Event<'_>)) {
         if let Some(new) = self.compare(world, index, report) {
-            if index >= self.keys.len() {
-                self.keys.resize_with(index + 1, || None);
-            }
-            self.undo
-                .push((index, std::mem::replace(&mut self.keys[index], new)));
+            let old = std::mem::replace(self.keys.get_or_default(index), new);
+            self.undo.push((index, old));
         }
     }
 }
@@ -203,7 +224,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
         world.note_follower::<T>("Wait::key");
         let removals = Edits::new(world, Happening::Removed(TypeId::of::<T>()));
         let mut moves = Self {
-            keys: Vec::new(),
+            keys: ByIndex::default(),
             undo: Undo::default(),
             removals,
         };
@@ -242,8 +263,33 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     fn follow(&mut self, moment: Moment) {
         let mut first_panic = FirstPanic::default();
         for (index, old) in self.undo.follow(moment) {
-            first_panic.catch(|| self.keys[index] = old);
+            first_panic.catch(|| *self.keys.get_or_default(index) = old);
         }
         first_panic.resume();
+    }
+
+    fn history_bytes(&self) -> usize {
+        self.undo.bytes()
+    }
+
+    fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
+        // The key that a dead entity had must stay until its watchers have heard.
+        self.removals.skip_dead(world, |entity| {
+            let member = self.keys.get(entity.index()).and_then(Option::as_ref);
+            let Some((_, key)) = member.filter(|(owner, _)| *owner == entity) else {
+                return false;
+            };
+            let is_watched = watchers
+                .of(Event::Key(key, bucket_of(key)))
+                .next()
+                .is_some();
+            if !is_watched {
+                let old = self.keys.get_or_default(entity.index()).take();
+                self.undo.push((entity.index(), old));
+            }
+            is_watched
+        });
+        self.keys.retain(|_, member| member.is_some());
+        self.undo.shrink_to_fit();
     }
 }

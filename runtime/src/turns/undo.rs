@@ -2,7 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::history::{Moment, Saved};
+use crate::history::{Moment, Saved, give_back_room};
+
+pub(super) trait Entry {
+    /// What it has on the heap, apart from what a user's value owns.
+    fn owned_bytes(&self) -> usize {
+        0
+    }
+}
 
 /// It keeps nothing while no checkpoint knows of it.
 pub(super) struct Undo<T> {
@@ -10,6 +17,8 @@ pub(super) struct Undo<T> {
     /// How many have been forgotten.
     first: u64,
     ends: Saved<u64>,
+    /// The sum for `entries`.
+    owned_bytes: usize,
 }
 
 impl<T> Default for Undo<T> {
@@ -18,14 +27,16 @@ impl<T> Default for Undo<T> {
             entries: VecDeque::new(),
             first: 0,
             ends: Saved::default(),
+            owned_bytes: 0,
         }
     }
 }
 
-impl<T> Undo<T> {
+impl<T: Entry> Undo<T> {
     #[inline]
     pub fn push(&mut self, old: T) {
         if self.ends.newest().is_some() {
+            self.owned_bytes += old.owned_bytes();
             self.entries.push_back(old);
         }
     }
@@ -34,6 +45,7 @@ impl<T> Undo<T> {
     /// checkpoint that knew of the stack, its owner must start afresh instead.
     pub fn follow(&mut self, moment: Moment) -> impl Iterator<Item = T> + use<T> {
         let end = self.first + self.entries.len() as u64;
+        let per_period = self.entries.len() / self.ends.len().max(1);
         self.ends.follow(moment, || end);
         let mut undone = VecDeque::new();
         match (self.ends.oldest(), self.ends.newest()) {
@@ -41,11 +53,25 @@ impl<T> Undo<T> {
                 if let Moment::Rewound(_) = moment {
                     undone = self.entries.split_off((newest - self.first) as usize);
                 }
-                self.entries
-                    .drain(..(oldest - std::mem::replace(&mut self.first, oldest)) as usize);
+                let forgotten = (oldest - std::mem::replace(&mut self.first, oldest)) as usize;
+                let gone = self.entries.range(..forgotten).chain(&undone);
+                self.owned_bytes -= gone.map(T::owned_bytes).sum::<usize>();
+                self.entries.drain(..forgotten);
+                if let Moment::Forgot(_) = moment {
+                    give_back_room(&mut self.entries, per_period);
+                }
             }
-            _ => (self.entries, self.first) = (VecDeque::new(), 0),
+            _ => *self = Self::default(),
         }
         undone.into_iter().rev()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.len() * size_of::<T>() + self.owned_bytes + self.ends.bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        self.ends.shrink_to_fit();
     }
 }

@@ -111,6 +111,22 @@ impl Event<'_> {
     }
 }
 
+impl Wait {
+    /// What it has on the heap, apart from what its keys own.
+    pub(super) fn owned_bytes(&self) -> usize {
+        let keys = self.watches().iter().map(|watch| match &watch.target {
+            Target::Entity(_) => 0,
+            // An `Arc` has two counts before its value.
+            Target::Key(key) => size_of::<[usize; 2]>() + size_of_val(&**key),
+        });
+        let list = match &self.watches {
+            Watches::One(_) => 0,
+            Watches::Other(list) => size_of_val(&**list),
+        };
+        list + keys.sum::<usize>()
+    }
+}
+
 impl Target {
     #[inline]
     pub fn event(&self) -> Event<'_> {

@@ -35,6 +35,11 @@ impl Watchers {
         self.first_count == 0 && self.others.is_empty()
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        while self.firsts.pop_if(|first| *first == NOBODY).is_some() {}
+        self.firsts.shrink_to_fit();
+    }
+
     #[inline]
     fn others_of(&self, bucket: u32) -> impl Iterator<Item = u32> {
         let from_bucket = self.others.range((bucket, 0)..);

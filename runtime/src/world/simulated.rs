@@ -17,6 +17,14 @@ pub(crate) struct FrameStart {
 }
 
 impl FrameStart {
+    pub fn history_bytes(&self) -> usize {
+        self.saved.bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.saved.shrink_to_fit();
+    }
+
     pub fn follow(&mut self, moment: Moment) {
         self.saved.follow(moment, || self.tick);
         if let Moment::Rewound(_) = moment {

@@ -1,6 +1,8 @@
 //! History, rewinds, past reads and the reclaimer, a module per behaviour.
 
+mod budget;
 mod errors;
+mod held_messages;
 mod interrupted;
 mod keeping;
 mod memory;
