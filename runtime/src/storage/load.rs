@@ -28,6 +28,8 @@ pub(crate) struct Loader {
     owners: TypeMap<Vec<Entity>>,
     /// The values of types that were sparse and are in tables now. They move rows, so they go last.
     inserts: Vec<Box<dyn Inserts>>,
+    /// Whether the directory has every row of the tables.
+    has_ids: bool,
     now: Stamp,
 }
 
@@ -74,6 +76,7 @@ impl Loader {
             runs: Vec::new(),
             owners: TypeMap::default(),
             inserts: Vec::new(),
+            has_ids: false,
             now,
         }
     }
@@ -82,6 +85,7 @@ impl Loader {
     /// must have no types. Tables that differ only in types that are sparse now become one.
     #[must_use]
     pub fn add_table(&mut self, mut types: Vec<ColumnType>, entities: Vec<Entity>) -> bool {
+        assert!(!self.has_ids, "tables come before `set_ids`");
         let mut ids: Vec<TypeId> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         if ids.windows(2).any(|pair| pair[0] == pair[1]) || !self.listed.insert(ids) {
@@ -118,6 +122,7 @@ impl Loader {
     pub fn set_ids(&mut self, free: Vec<Entity>, retired: &[u32]) -> Result<(), BadId> {
         let tables = self.storage.tables.all().iter().map(Table::entities);
         self.storage.directory = Directory::load(tables, free, retired)?;
+        self.has_ids = true;
         Ok(())
     }
 
@@ -195,6 +200,7 @@ impl Loader {
 
     /// The storage, after `set_ids`.
     pub fn finish(mut self) -> Result<Storage, BadValues> {
+        assert!(self.has_ids, "`set_ids` comes before `finish`");
         if let Some((&id, _)) = self.owners.iter().find(|(_, owners)| !owners.is_empty()) {
             return Err(BadValues::Lacking(id));
         }
