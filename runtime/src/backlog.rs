@@ -20,8 +20,9 @@ pub(crate) struct Backlog<T> {
     entries: VecDeque<T>,
     /// The number of the first of `entries`.
     first: u64,
-    /// The number of each reader's next entry. A reader that is dropped holds nothing back.
-    readers: Mutex<Vec<Weak<AtomicU64>>>,
+    /// The number of each reader's next entry, and the most entries that the log keeps for it. A
+    /// reader that is dropped holds nothing back.
+    readers: Mutex<Vec<(Weak<AtomicU64>, u64)>>,
     /// No reader gets the entries before this, though a checkpoint may keep them.
     hidden: u64,
     /// Empty unless the log follows rewinds.
@@ -30,7 +31,8 @@ pub(crate) struct Backlog<T> {
     held: Held<T>,
 }
 
-/// The place of a reader that a rewind has sent back to before it was made. It has nothing to read.
+/// The cursor of a reader that a rewind has sent back to before it was made, or that has lagged
+/// beyond its limit. It has nothing to read.
 pub(crate) const UNBORN: u64 = u64::MAX;
 
 /// A log at a checkpoint, which holds the entries `needed..end`. Neither bound falls from one
@@ -109,9 +111,25 @@ impl<T> Backlog<T> {
         cursor.next.store(next, Relaxed);
         let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         if readers.len() == readers.capacity() {
-            readers.retain(|reader| reader.strong_count() != 0);
+            readers.retain(|(next, _)| next.strong_count() != 0);
         }
-        readers.push(Arc::downgrade(&cursor.next));
+        readers.push((Arc::downgrade(&cursor.next), u64::MAX));
+    }
+
+    /// Reads all that is unread, for a reader that would rather start again than be kept more than
+    /// `lag_limit` entries from now on. `None` if it has lagged beyond the limit of its last call.
+    pub fn read_or_skip(&self, cursor: &Cursor, lag_limit: u64) -> Option<vec_deque::Iter<'_, T>> {
+        let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_ours = |(next, _): &&mut (Weak<_>, _)| next.as_ptr() == Arc::as_ptr(&cursor.next);
+        let old_limit = std::mem::replace(&mut readers.iter_mut().find(is_ours)?.1, lag_limit);
+        let next = cursor.next.swap(self.end(), Relaxed);
+        (self.end().checked_sub(next)? <= old_limit)
+            .then(|| self.entries.range((next - self.first) as usize..))
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     pub fn reader_count(&mut self) -> usize {
@@ -139,23 +157,26 @@ impl<T> Backlog<T> {
         any_readers
     }
 
-    fn live_readers(&mut self) -> &[Weak<AtomicU64>] {
+    fn live_readers(&mut self) -> &[(Weak<AtomicU64>, u64)] {
         let readers = self
             .readers
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner);
-        readers.retain(|reader| reader.strong_count() != 0);
+        readers.retain(|(next, _)| next.strong_count() != 0);
         readers
     }
 
+    /// Gives up on the readers that lag beyond their limits.
     fn slowest_reader(&mut self) -> Option<u64> {
-        let hidden = self.hidden;
-        let places = self
-            .live_readers()
-            .iter()
-            .filter_map(Weak::upgrade)
-            .map(|next| next.load(Relaxed));
-        places.min().map(|next| next.max(hidden))
+        let (hidden, end) = (self.hidden, self.end());
+        let cursors = self.live_readers().iter().filter_map(|(next, lag_limit)| {
+            let next = next.upgrade()?;
+            if end.saturating_sub(next.load(Relaxed)) > *lag_limit {
+                next.store(UNBORN, Relaxed);
+            }
+            Some(next.load(Relaxed))
+        });
+        cursors.min().map(|next| next.max(hidden))
     }
 
     /// Takes every entry away from the readers.
@@ -198,7 +219,7 @@ impl<T> Backlog<T> {
         } = self.saved.newest().copied().unwrap_or_default();
         self.hidden = hidden;
         for next in (self.live_readers().iter())
-            .filter_map(Weak::upgrade)
+            .filter_map(|(next, _)| next.upgrade())
             .filter(|next| next.load(Relaxed) != UNBORN)
         {
             next.fetch_min(end, Relaxed);

@@ -2,7 +2,7 @@
 //!
 //! It needs only `&World`, adds nothing to a write, and takes time that grows with the changes and
 //! with the number of the type's tables. Writes and gains are found by their stamps. Losses leave no
-//! stamp, so edits report them to an inbox.
+//! stamp, so it subscribes to their events.
 
 use std::{any::TypeId, marker::PhantomData};
 
@@ -10,7 +10,7 @@ use crate::{
     change::{Signal, Summary},
     component::Tracked,
     entity::Entity,
-    storage::{Edit, InboxId},
+    storage::{LogKey, Subscription, Topic},
     sync::{
         AtomicBool, AtomicU64,
         Ordering::{Acquire, Relaxed, Release},
@@ -19,14 +19,14 @@ use crate::{
     world::World,
 };
 
-/// An inbox holds this many edits, or one for each row if that is more. Beyond that, starting
+/// A log keeps this many events for a feed, or one for each row if that is more. Beyond that, starting
 /// again costs no more than the edits did.
 const LEAST_ROOM: usize = 1024;
 
 /// Rows come so many at a time, so that a reader can overlap their cache misses.
 pub(crate) const BATCH: usize = 64;
 
-/// No count of deliveries is this, so a feed that has it has news.
+/// No count of logged events is this, so a feed that has it has news.
 const UNREAD: u64 = u64::MAX;
 
 /// What a reader is told. An entity may come more than once, always with its present value.
@@ -39,31 +39,51 @@ pub(crate) enum News<'b, 'w, T> {
 
 /// One reader's place in the changes to `T`, in the world that it was made for.
 pub(crate) struct Feed<T> {
-    inbox: InboxId,
+    subscriptions: Vec<Subscription>,
     /// The tick up to which all writes are read.
     seen: AtomicU64,
-    /// The count of deliveries at the last read.
+    /// The count of logged events at the last read.
     heard: AtomicU64,
-    /// Whether a read has begun and not ended, as after a panic.
+    /// Whether no read has ended since the last one began, as after a panic.
     interrupted: AtomicBool,
     rows: PhantomData<fn(T) -> T>,
 }
 
 impl<T: Tracked> Feed<T> {
-    /// The feed also reports each entity that gains or loses one of `markers`. Its inbox closes
-    /// when it is dropped.
+    /// The feed also reports each entity that gains or loses one of `markers`.
     pub fn new(world: &World, markers: &[TypeId]) -> Self {
         let of_markers = markers
             .iter()
-            .flat_map(|&id| [(Edit::Loss, id), (Edit::Gain, id)]);
-        let edits = of_markers.chain([(Edit::Loss, TypeId::of::<T>())]);
+            .flat_map(|&ty| [(ty, Topic::Losses), (ty, Topic::Gains)]);
+        let subscribe = |(ty, topic)| {
+            let simulated = false;
+            let subscription = world.storage.subscribe(LogKey {
+                ty,
+                topic,
+                simulated,
+            });
+            // Until its first read, a feed needs nothing kept.
+            Self::take_events(world, &subscription, 0);
+            subscription
+        };
         Self {
-            inbox: world.storage.open_inbox(edits),
+            subscriptions: (of_markers.chain([(TypeId::of::<T>(), Topic::Losses)]))
+                .map(subscribe)
+                .collect(),
             seen: AtomicU64::new(0),
             heard: AtomicU64::new(UNREAD),
-            interrupted: AtomicBool::new(false),
+            interrupted: AtomicBool::new(true),
             rows: PhantomData,
         }
+    }
+
+    fn take_events<'w>(
+        world: &'w World,
+        subscription: &Subscription,
+        lag_limit: usize,
+    ) -> Option<impl Iterator<Item = &'w Entity> + use<'w, T>> {
+        (world.storage.events.log(subscription.key)?)
+            .read_or_skip(&subscription.cursor, lag_limit as u64)
     }
 
     /// Shows the summary of the writes to each column of `T`.
@@ -84,7 +104,7 @@ impl<T: Tracked> Feed<T> {
     /// before this returns, on whichever thread.
     #[inline]
     pub fn has_news(&self, world: &World) -> bool {
-        self.heard.load(Acquire) != world.storage.observers.inboxes.deliveries()
+        self.heard.load(Acquire) != world.storage.events.logged()
             || Self::latest(world) > world.stamp_of(self.seen.load(Acquire))
     }
 
@@ -101,10 +121,19 @@ impl<T: Tracked> Feed<T> {
     /// That ends the news, unless the clock is at its last stamp, whose rows come again until it
     /// advances. A system that writes `T` may call this only before any row has its tick.
     pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'_, 'w, T>)) {
-        let inboxes = &world.storage.observers.inboxes;
         let mut rows = 0;
         world.for_each_column::<T>(|column, _| rows += column.len());
-        let edited = inboxes.take(&self.inbox, rows.max(LEAST_ROOM));
+        // Every log is read to its end, even after one that has left the feed behind.
+        let mut edited = Some(Vec::new());
+        for subscription in &self.subscriptions {
+            match (
+                Self::take_events(world, subscription, rows.max(LEAST_ROOM)),
+                &mut edited,
+            ) {
+                (Some(events), Some(edited)) => edited.extend(events),
+                _ => edited = None,
+            }
+        }
         let interrupted = self.interrupted.load(Relaxed);
         self.interrupted.store(true, Relaxed);
 
@@ -134,7 +163,7 @@ impl<T: Tracked> Feed<T> {
         self.interrupted.store(false, Relaxed);
         self.seen
             .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
-        self.heard.store(inboxes.deliveries(), Release);
+        self.heard.store(world.storage.events.logged(), Release);
     }
 }
 
@@ -207,7 +236,7 @@ mod tests {
     #[test]
     fn a_feed_that_is_left_unread_starts_again() {
         let (mut world, entities, feed) = crowd();
-        for _ in 0..3_000 {
+        for _ in 0..5_001 {
             let mut entity = world.entity_mut(entities[0]);
             entity.insert(Marker).remove::<Marker>();
         }

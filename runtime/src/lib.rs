@@ -43,6 +43,7 @@ pub mod inspect;
 mod memory;
 mod messages;
 mod name;
+mod once_map;
 mod panics;
 mod query;
 mod reclaim;

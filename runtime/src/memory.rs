@@ -162,35 +162,31 @@ fn next_lead() -> usize {
     ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE
 }
 
-/// Copies the common sizes without calling `memmove`.
+/// Exchanges two items, and the common sizes without a loop.
 ///
 /// # Safety
-/// As for [`ptr::copy`].
+/// As for [`ptr::swap_nonoverlapping`].
 #[inline(always)]
-pub(crate) unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
-    /// Copies `N..=2 * N` bytes as two pieces that may overlap.
+pub(crate) unsafe fn swap_items(a: *mut u8, b: *mut u8, size: usize) {
+    /// Exchanges `N..=2 * N` bytes as two pieces that may overlap.
     #[inline(always)]
-    unsafe fn ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
-        type Piece<const N: usize> = mem::MaybeUninit<[u8; N]>;
-        // SAFETY: both pieces lie within `size` bytes, and are read before either is written.
+    unsafe fn ends<const N: usize>(a: *mut u8, b: *mut u8, size: usize) {
+        let pieces = [a, a.wrapping_add(size - N), b, b.wrapping_add(size - N)]
+            .map(<*mut u8>::cast::<mem::MaybeUninit<[u8; N]>>);
+        // SAFETY: all pieces lie within `size` bytes, and are read before any is written.
         unsafe {
-            let (head, tail) = (
-                from.cast::<Piece<N>>().read(),
-                from.add(size - N).cast::<Piece<N>>().read(),
-            );
-            to.cast::<Piece<N>>().write(head);
-            to.add(size - N).cast::<Piece<N>>().write(tail);
+            let old = pieces.map(|piece| piece.read());
+            (0..4).for_each(|piece| pieces[piece].write(old[piece ^ 2]));
         }
     }
 
     // SAFETY: the same contract.
     unsafe {
         match size {
-            0 => {}
-            4..8 => ends::<4>(from, to, size),
-            8..=16 => ends::<8>(from, to, size),
-            17..=32 => ends::<16>(from, to, size),
-            _ => ptr::copy(from, to, size),
+            4..8 => ends::<4>(a, b, size),
+            8..=16 => ends::<8>(a, b, size),
+            17..=32 => ends::<16>(a, b, size),
+            _ => ptr::swap_nonoverlapping(a, b, size),
         }
     }
 }

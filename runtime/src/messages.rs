@@ -207,7 +207,7 @@ impl World {
 
     /// Frees the messages and removals that nobody can read any more.
     pub(crate) fn end_frame_of_logs(&mut self) {
-        self.storage.observers.trim();
+        self.storage.end_frame();
         let mut place = 0;
         while let Some(MessageTypes(types)) = self.get_resource()
             && let Some(ty) = types.get(place)

@@ -201,9 +201,7 @@ impl World {
         let lanes = self.history_lanes().map(|lane| lane.bytes());
         let holders = self.holders().iter().map(|it| (it.history_bytes)(self));
         lanes.chain(holders).sum::<usize>()
-            + storage.undo.bytes()
-            + storage.directory.trail().bytes()
-            + storage.observers.history_bytes()
+            + storage.history_bytes()
             + self.frame_start.history_bytes()
     }
 }

@@ -6,17 +6,18 @@ pub(crate) mod checked;
 mod column;
 mod column_type;
 mod edits;
-mod exits;
-mod inboxes;
+mod events;
 mod limbo;
 #[cfg(feature = "serde")]
 mod load;
-mod observers;
 mod parts;
+mod removal;
 mod resources;
 mod restore;
 mod restore_values;
+mod reverse;
 mod slice_mut;
+mod slow_path;
 mod sparse;
 mod spawning;
 mod table;
@@ -26,20 +27,16 @@ mod undo;
 mod view;
 mod writer;
 
-use std::{
-    any::TypeId,
-    sync::atomic::{AtomicU8, Ordering::Relaxed},
-};
+use std::any::TypeId;
 
 pub(crate) use column::Column;
 #[cfg(feature = "inspect")]
 pub(crate) use column::census::Resting;
 pub use column_type::ColumnType;
-pub(crate) use inboxes::{Edit, InboxId};
+pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
 pub(crate) use limbo::Limbo;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
-pub(crate) use observers::{Happening, Observers};
 pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
@@ -47,7 +44,7 @@ pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
-pub(crate) use undo::{Interval, Step, UndoLog};
+pub(crate) use undo::{EditLog, Interval, Step, UndoLog};
 pub use view::View;
 
 use crate::{
@@ -68,81 +65,19 @@ pub struct Storage {
     pub(crate) tables: Tables,
     pub(crate) sparse: SparseSets,
     pub(crate) resources: Resources,
-    pub(crate) observers: Observers,
+    pub(crate) events: Events,
     pub(crate) ledgers: Ledgers,
     pub(crate) undo: UndoLog,
     pub(crate) outbox: Outbox,
-    duties: Duties,
+    slow_path: slow_path::SlowPathFlags,
     traffic: traffic::Traffic,
 }
 
-/// The reasons for an edit to take its slow path, as bits so that one test rules out all.
-///
-/// They are atomic so that a reader can add one. Edits have `&mut`, and use plain loads.
-#[derive(Default)]
-struct Duties(AtomicU8);
-
-impl Duties {
-    /// The observers must hear of removals.
-    const OBSERVED: u8 = 1;
-    /// There is a checkpoint.
-    const RECORDING: u8 = 2;
-    /// The world has had a value with `reclaim`.
-    const RECLAIMING: u8 = 4;
-    /// The observers must hear of inserts too.
-    const OBSERVED_GAINS: u8 = 8;
-    /// The observers must hear of every value that is stored, also by a spawn.
-    const OBSERVED_INSERTS: u8 = 16;
-    /// An inspector counts the moves between tables.
-    const COUNTING_MOVES: u8 = 32;
-    /// Those that concern an insert.
-    const NOTING_INSERTS: u8 =
-        Self::RECORDING | Self::OBSERVED_GAINS | Self::OBSERVED_INSERTS | Self::COUNTING_MOVES;
-
-    #[inline]
-    fn any(&mut self) -> bool {
-        *self.0.get_mut() != 0
-    }
-
-    #[inline]
-    fn has(&mut self, duty: u8) -> bool {
-        *self.0.get_mut() & duty != 0
-    }
-
-    #[inline]
-    fn set(&mut self, duty: u8, on: bool) {
-        let bits = self.0.get_mut();
-        *bits = if on { *bits | duty } else { *bits & !duty };
-    }
-}
-
 impl Storage {
-    /// Adds a reader of `happening` from now on.
-    pub(crate) fn subscribe_in_simulated_time(
-        &mut self,
-        happening: Happening,
-    ) -> crate::backlog::Cursor {
-        if let Happening::Inserted(_) = happening {
-            self.duties.set(Duties::OBSERVED_INSERTS, true);
-        }
-        self.observers_mut().subscribe(happening)
-    }
-
-    /// The observers, who from now on hear of every removal.
-    pub(crate) fn observers_mut(&mut self) -> &mut Observers {
-        self.duties.set(Duties::OBSERVED, true);
-        &mut self.observers
-    }
-
-    /// Opens an inbox that hears of `edits` from now on. A spawn counts as no gain.
-    pub(crate) fn open_inbox(&self, edits: impl Iterator<Item = (Edit, TypeId)>) -> InboxId {
-        self.observers.inboxes.open(edits.inspect(|(edit, _)| {
-            let duties = match edit {
-                Edit::Loss => Duties::OBSERVED,
-                Edit::Gain => Duties::OBSERVED_GAINS,
-            };
-            self.duties.0.fetch_or(duties, Relaxed);
-        }))
+    /// Frees the events that every reader has passed.
+    #[inline]
+    pub(crate) fn end_frame(&mut self) {
+        self.events.trim();
     }
 
     /// Gives up the room for rows and ids that are not in use.
@@ -150,7 +85,7 @@ impl Storage {
         self.directory.shrink_to_fit();
         (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
         self.sparse.shrink_to_fit();
-        self.observers.shrink_to_fit();
+        self.events.shrink_to_fit();
         self.undo.shrink_to_fit();
         self.outbox.shrink_to_fit();
         (self.ledgers).shrink_to_fit(|index| self.directory.occupant(index).is_some());
@@ -214,7 +149,7 @@ impl Stamped for Storage {
 impl Drop for Storage {
     /// Hands over all `reclaim` values. The outbox then waits for them.
     fn drop(&mut self) {
-        if self.duties.has(Duties::RECLAIMING) {
+        if self.slow_path.has(slow_path::RECLAIMING) {
             let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
             for column in columns.filter(|column| column.ty().value().is_reclaimed()) {
                 self.outbox

@@ -8,13 +8,12 @@ mod debug;
 mod entity_ref;
 mod followers;
 mod holders;
-mod once_map;
 mod reading;
 mod resources;
 mod simulated;
 
 use std::{
-    any::TypeId,
+    any::{Any, TypeId},
     fmt,
     iter::{Copied, FusedIterator},
     slice,
@@ -23,7 +22,6 @@ use std::{
 
 pub use entity_ref::{EntityRef, EntityWorldMut};
 pub(crate) use holders::Holder;
-use once_map::OnceMap;
 pub use resources::FromWorld;
 use simulated::FrameStart;
 pub(crate) use simulated::Outsider;
@@ -33,6 +31,7 @@ use crate::{
     change::Mut,
     component::Component,
     entity::{Entity, Location, NoSuchEntity},
+    once_map::OnceMap,
     storage::{Storage, View},
     tick::{Clock, NEVER, Stamp, Tick, Window},
 };
@@ -68,7 +67,7 @@ pub struct World {
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) outsider: Outsider,
     /// State that readers make through `&World`, such as indexes.
-    pub(crate) made_on_use: OnceMap,
+    made_on_use: OnceMap<Box<dyn Any + Send + Sync>>,
     /// The first tick of the system that is running on its own and has indexes, or 0.
     pub(crate) index_holder: Tick,
     #[cfg(feature = "inspect")]
@@ -109,6 +108,14 @@ impl World {
     #[inline]
     pub(crate) fn id(&self) -> WorldId {
         self.id
+    }
+
+    /// The world's one `V`, which `make` makes at the first call.
+    #[inline]
+    pub(crate) fn made_on_use<V: Any + Send + Sync>(&self, make: impl Fn() -> V) -> &V {
+        let value = (self.made_on_use).get_or_init(TypeId::of::<V>(), || Box::new(make()));
+        // SAFETY: the value under this type's id was made just above, from this type.
+        unsafe { &*(&raw const **value).cast() }
     }
 
     #[inline]
@@ -353,7 +360,7 @@ impl World {
     /// world.shrink_to_fit();
     /// ```
     pub fn shrink_to_fit(&mut self) {
-        // First, since that closes their inboxes.
+        // First, since that ends their subscriptions to events.
         drop(std::mem::take(&mut self.made_on_use));
         for holder in self.holders().to_vec() {
             (holder.shrink_to_fit)(self);

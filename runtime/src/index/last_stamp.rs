@@ -32,7 +32,7 @@ impl Watermark {
         (Feed::<T>::latest(world) >= LAST_STAMP).then(|| Self {
             tick: world.tick(),
             writes: count_writes::<T>(world),
-            deliveries: world.storage.observers.inboxes.deliveries(),
+            deliveries: world.storage.events.logged(),
         })
     }
 }
@@ -40,7 +40,7 @@ impl Watermark {
 #[cold]
 fn count_writes<T: Tracked>(world: &World) -> u64 {
     let new = || Writes::<T>(Mutex::new(0), PhantomData);
-    let writes = world.made_on_use.get_or_init(new).0.lock();
+    let writes = world.made_on_use(new).0.lock();
     let mut writes = writes.unwrap_or_else(PoisonError::into_inner);
     Feed::<T>::for_each_summary(world, |summary| {
         *writes += u64::from(summary.take_last_stamp());

@@ -45,7 +45,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
                 "an `Indexer` of kind `Spatial` needs a positive, finite `const CELL: f32`; make it about the usual search radius"
             );
         }
-        world.made_on_use.get_or_init(|| {
+        world.made_on_use(|| {
             #[cfg(feature = "inspect")]
             Self::note_for_inspectors(world);
             let mut markers = Vec::new();

@@ -223,7 +223,7 @@ impl Reader {
 
 fn grave_bytes(world: &World, id: TypeId) -> usize {
     let intervals = world.storage.undo.intervals.iter();
-    let graves = intervals.filter_map(|interval| interval.grave(id));
+    let graves = intervals.filter_map(|interval| interval.edits.removed_of(id));
     graves.map(|grave| grave.column.bytes()).sum()
 }
 

@@ -162,7 +162,8 @@ impl Indexes {
                     ..Progress::default()
                 };
             }
-            for step in &interval.steps[mem::replace(&mut self.read.steps, interval.steps.len())..]
+            for step in &interval.edits.steps
+                [mem::replace(&mut self.read.steps, interval.edits.steps.len())..]
             {
                 match *step {
                     Step::Spawned(entity) => {
@@ -174,8 +175,8 @@ impl Indexes {
                     _ => {}
                 }
             }
-            self.read.graves.resize(interval.graves.len(), 0);
-            let graves = interval.graves.iter().zip(&mut self.read.graves);
+            self.read.graves.resize(interval.edits.removed.len(), 0);
+            let graves = interval.edits.removed.iter().zip(&mut self.read.graves);
             for (grave, read) in
                 graves.filter(|(grave, _)| grave.column.ty().keeps() != Keeps::Nothing)
             {

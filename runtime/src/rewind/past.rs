@@ -129,9 +129,9 @@ impl<'w> Past<'w> {
         let present = holders.into_iter().filter_map(move |entity| {
             row_of::<T>(world, entity).map(|(column, row)| (entity, column, row, None))
         });
-        let graves = self
-            .intervals()
-            .filter_map(move |interval| Some((interval.checkpoint, interval.grave(id)?)));
+        let graves = self.intervals().filter_map(move |interval| {
+            Some((interval.checkpoint, interval.edits.removed_of(id)?))
+        });
         let removed = graves.flat_map(|(serial, grave)| {
             grave
                 .owners
@@ -170,11 +170,12 @@ impl<'w> Past<'w> {
         for interval in self.intervals() {
             suspects.extend(
                 interval
-                    .grave(chains.kind())
+                    .edits
+                    .removed_of(chains.kind())
                     .iter()
                     .flat_map(|grave| &grave.owners),
             );
-            suspects.extend(interval.steps.iter().filter_map(|step| match *step {
+            suspects.extend(interval.edits.steps.iter().filter_map(|step| match *step {
                 Step::Spawned(entity) | Step::Moved(entity, _) | Step::SparseAdded(entity, _) => {
                     Some(entity)
                 }
@@ -223,7 +224,9 @@ impl<'w> Past<'w> {
     ) -> Vec<Life<'w, T>> {
         let (storage, kind) = (&self.world.storage, chains.kind());
         let life = |(serial, row)| {
-            let grave = storage.undo.intervals[storage.undo.place_from(serial)].grave(kind);
+            let grave = storage.undo.intervals[storage.undo.place_from(serial)]
+                .edits
+                .removed_of(kind);
             chains.life(
                 &grave.expect("the burial was found there").column,
                 row,

@@ -46,8 +46,8 @@ impl Storage {
     pub(crate) fn despawn_batch(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
         let edits = entities.map(|entity| (entity, ()));
         (Flushing(self).0).edit_each::<(), _>(true, edits, |storage, entity, location, ()| {
-            if storage.duties.any() {
-                storage.despawn_with_duties(entity, location);
+            if storage.despawns_slowly(location) {
+                storage.despawn_slowly(entity, location);
             } else {
                 storage.despawn_plainly(entity, location);
             }

@@ -5,8 +5,10 @@
 #![expect(unsafe_code, reason = "moves values between columns")]
 
 use super::{
-    Column, Duties, Parts, Step, Storage, Table,
+    Column, Parts, Step, Storage, Table,
+    events::{Cause, EventKind},
     parts::assert_distinct_types,
+    slow_path::{self, EditKind, type_bits},
     tables::{Direction, Edge},
     writer::{Discarder, Evicted, OLD_ROW, Writer},
 };
@@ -19,7 +21,7 @@ impl Storage {
     #[inline(always)]
     pub(super) fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
         if P::ANY_RECLAIMED {
-            self.duties.set(Duties::RECLAIMING, true);
+            self.slow_path.set(slow_path::RECLAIMING, true);
         }
         self.tables
             .route::<P>(source, direction, &mut self.sparse, &mut self.ledgers)
@@ -31,15 +33,30 @@ impl Storage {
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
-        if self.duties.any() {
-            self.despawn_one_with_duties(entity, location);
+        if self.despawns_slowly(location) {
+            self.despawn_one_slowly(entity, location);
         } else {
             self.despawn_plainly(entity, location);
         }
         true
     }
 
-    /// Despawns the entity at `location`, in a world without duties.
+    #[inline(always)]
+    pub(super) fn despawns_slowly(&mut self, location: Location) -> bool {
+        self.slow_path.any(EditKind::Removal) && {
+            let table = &self.tables[location.table];
+            let sparse = table
+                .presences
+                .iter()
+                .filter(|presence| presence.count != 0);
+            let bits = sparse.fold(table.type_bits, |bits, it| {
+                bits | self.sparse[it.set].type_bit
+            });
+            self.slow_path.apply_to(EditKind::Removal, bits)
+        }
+    }
+
+    /// Despawns the entity at `location`, unless that `despawns_slowly`.
     pub(super) fn despawn_plainly(&mut self, entity: Entity, location: Location) {
         let (table, row) = (
             &mut self.tables.all_mut()[location.table as usize],
@@ -72,7 +89,7 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        let is_noted = self.duties.has(Duties::NOTING_INSERTS);
+        let is_noted = self.slow_path.apply_to(EditKind::Insert, type_bits::<P>());
         let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
             let route = self.route::<P>(location.table, Direction::Insert);
             if is_noted {
@@ -113,24 +130,26 @@ impl Storage {
     fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
         self.note_traffic(route, location.table);
         let (edge, tables) = self.tables.edge(route);
-        self.observers.inserted(&edge.parts, &[entity]);
+        let mut announce = |ty, had_one| {
+            let kind = if had_one {
+                EventKind::Replaced
+            } else {
+                EventKind::Added
+            };
+            self.events.announce(kind, ty, &[entity], Cause::Insert);
+        };
+        for &ty in &edge.in_tables {
+            announce(ty, tables[location.table as usize].column(ty).is_some());
+        }
         if edge.target != location.table {
             self.undo.note(Step::Moved(entity, location));
-            if self.duties.has(Duties::OBSERVED_GAINS) {
-                let source = &tables[location.table as usize];
-                let ids = tables[edge.target as usize].columns.iter().map(Column::id);
-                ids.filter(|&id| source.column_of(id).is_none())
-                    .for_each(|id| self.observers.gained(id, entity));
-            }
         }
-        for &set in edge
-            .sparse
-            .iter()
-            .filter(|&&set| self.sparse[set].row_of(entity).is_none())
-        {
-            self.undo.note(Step::SparseAdded(entity, set));
-            self.observers
-                .gained(self.sparse[set].column().id(), entity);
+        for &set in &edge.sparse {
+            let had_one = self.sparse[set].row_of(entity).is_some();
+            announce(self.sparse[set].column().id(), had_one);
+            if !had_one {
+                self.undo.note(Step::SparseAdded(entity, set));
+            }
         }
     }
 
@@ -139,14 +158,14 @@ impl Storage {
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
         let from = *location;
         let mut moved_along = None;
-        if self.duties.any() {
+        if self.slow_path.apply_to(EditKind::Removal, type_bits::<P>()) {
             // Where no row moves, lending a copy lets the caller keep its own in registers.
             let location = if P::ANY_IN_TABLE {
                 location
             } else {
                 &mut { from }
             };
-            return self.route_and_remove_with_duties::<P>(entity, location);
+            return self.remove_slowly::<P>(entity, location);
         } else if P::ANY_IN_TABLE {
             let route = self.route::<P>(from.table, Direction::Remove);
             let (edge, tables) = self.tables.edge(route);
@@ -181,16 +200,6 @@ impl Storage {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn route_and_remove_with_duties<P: Parts>(
-        &mut self,
-        entity: Entity,
-        location: &mut Location,
-    ) {
-        let route = self.route::<P>(location.table, Direction::Remove);
-        self.remove_with_duties(route, entity, location);
-    }
-
     /// Removes and returns `P` if the entity has all of it.
     ///
     /// # Panics
@@ -202,24 +211,16 @@ impl Storage {
         if !P::are_all_on(self, entity, *location) {
             return None;
         }
-        if self.duties.has(Duties::RECORDING) {
+        if self.slow_path.has(slow_path::RECORDING) {
             return Some(self.take_clones(entity, location));
         }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
-        if self.duties.any() {
+        if self.slow_path.apply_to(EditKind::Removal, type_bits::<P>()) {
             self.note_traffic(route, from.table);
-            let (edge, tables) = self.tables.edge(route);
-            let sets = edge
-                .sparse
-                .iter()
-                .map(|&set| self.sparse[set].column().id());
-            let columns = edge
-                .left_behind(&mut tables[from.table as usize])
-                .map(|column| column.id());
-            columns
-                .chain(sets)
-                .for_each(|id| self.observers.removed(id, entity));
+            for ty in self.tables.edge(route).0.types(&self.sparse) {
+                (self.events).announce(EventKind::Removed, ty, &[entity], Cause::Remove);
+            }
         }
         let (edge, tables) = self.tables.edge(route);
         if edge.target != from.table {

@@ -3,7 +3,11 @@
 
 use std::any::TypeId;
 
-use super::{ABSENT, Column, Observers, SparseSet, Storage, spawning::add_row};
+use super::{
+    ABSENT, Column, EXISTENCE, SparseSet, Storage,
+    events::{Cause, EventKind},
+    spawning::add_row,
+};
 use crate::{
     change::Signal,
     component::Component,
@@ -28,7 +32,7 @@ pub(crate) struct Limbo {
 impl Limbo {
     fn take_in(&mut self, entity: Entity, column: &mut Column, row: usize) {
         let place = *self.by_type.entry(column.id()).or_insert_with(|| {
-            self.graves.push(SparseSet::grave(*column.ty()));
+            self.graves.push(SparseSet::new(*column.ty(), None));
             self.graves.len() - 1
         });
         column.move_to(row, self.graves[place].link(entity));
@@ -39,18 +43,20 @@ impl Limbo {
         let location = storage.directory.locate(entity).expect("it is alive");
         assert!(self.table_left_by(entity).is_none() && !storage.undo.is_recording());
         let table = &mut storage.tables.all_mut()[location.table as usize];
+        let mut announce =
+            |ty| (storage.events).announce(EventKind::Removed, ty, &[entity], Cause::Despawn);
         let moved = table.remove_entity(location.row as usize, |set| {
             let (column, row) = storage.sparse[set].unlink(entity);
-            storage.observers.removed(column.id(), entity);
+            announce(column.id());
             self.take_in(entity, column, row);
         });
         if let Some(moved) = moved {
             storage.directory.relocate(moved, location);
         }
         storage.directory.withhold(entity);
-        storage.observers.despawned(entity);
+        announce(EXISTENCE);
         for column in &mut table.columns {
-            storage.observers.removed(column.id(), entity);
+            announce(column.id());
             self.take_in(entity, column, location.row as usize);
         }
         if entity.index() >= self.tables.len() {
@@ -83,10 +89,13 @@ impl Limbo {
         self.tables[entity.index()] = ABSENT;
         let table = &mut storage.tables.all_mut()[id as usize];
         let (_, location) = add_row(&mut storage.directory, Some(entity), table, id);
+        let mut announce =
+            |ty| (storage.events).announce(EventKind::Added, ty, &[entity], Cause::Repair);
+        announce(EXISTENCE);
         for column in &mut table.columns {
             let grave = &mut self.graves[self.by_type[&column.id()]];
             give_back(grave, entity, column, now);
-            announce(&mut storage.observers, column.id(), entity);
+            announce(column.id());
         }
         for grave in &mut self.graves {
             if grave.row_of(entity).is_some() {
@@ -94,7 +103,7 @@ impl Limbo {
                 let set = set.expect("what is in no table is sparse");
                 table.presence_mut(set).insert(location.row as usize);
                 give_back(grave, entity, storage.sparse[set].link(entity), now);
-                announce(&mut storage.observers, grave.column().id(), entity);
+                announce(grave.column().id());
             }
         }
     }
@@ -124,11 +133,6 @@ impl Limbo {
         // SAFETY: the column is of `T` and has the row, and only `&mut self` edits it.
         Some(unsafe { &*grave.column().value_at(grave.row_of(entity)?).cast() })
     }
-}
-
-fn announce(observers: &mut Observers, id: TypeId, entity: Entity) {
-    observers.gained(id, entity);
-    observers.inserted(&[id], &[entity]);
 }
 
 impl Storage {

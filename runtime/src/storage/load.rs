@@ -6,7 +6,7 @@ use std::{
     collections::HashSet,
 };
 
-use super::{ColumnType, Duties, One, Storage, Table};
+use super::{ColumnType, One, Storage, Table, slow_path};
 use crate::{
     component::Component,
     entity::{BadId, Directory, Entity},
@@ -114,7 +114,7 @@ impl Loader {
 
     fn note_type(&mut self, ty: &ColumnType) {
         if ty.value().is_reclaimed() {
-            self.storage.duties.set(Duties::RECLAIMING, true);
+            self.storage.slow_path.set(slow_path::RECLAIMING, true);
         }
     }
 

@@ -122,7 +122,7 @@ impl Storage {
         self.undo.note(Step::ResourceRemoved(place));
         self.undo
             .current()?
-            .bury(self.resources.column_at(place), 0, Entity::PLACEHOLDER);
+            .keep_removed(self.resources.column_at(place), 0, Entity::PLACEHOLDER);
         clone
     }
 

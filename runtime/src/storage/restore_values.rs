@@ -5,14 +5,13 @@ use std::{
     any::TypeId,
     ops::Range,
     panic::{self, AssertUnwindSafe},
-    ptr,
 };
 
 use super::{Column, SparseSets, Storage, Tables};
 use crate::{
     entity::Directory,
     history::{Lane, Node, Projection, Serial},
-    memory::copy_item,
+    memory::swap_items,
     tick::Stamp,
 };
 
@@ -152,15 +151,8 @@ fn restore(
     let value = column.value_at(row);
     let Some(field) = field else {
         let size = lane.ty().layout().size();
-        // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's. The
-        // node is about to go, and needs the undone value only to drop it.
-        return unsafe {
-            if lane.ty().needs_drop() {
-                ptr::swap_nonoverlapping(value, node.value, size);
-            } else {
-                copy_item(node.value, value, size);
-            }
-        };
+        // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's.
+        return unsafe { swap_items(node.value, value, size) };
     };
     // SAFETY: as above.
     let swap = AssertUnwindSafe(|| unsafe { field.swap(value, node.value) });

@@ -7,7 +7,7 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use super::{Column, ColumnType, tables::ABSENT};
+use super::{Column, ColumnType, slow_path::type_bit, tables::ABSENT};
 use crate::{
     component::Component,
     entity::Entity,
@@ -24,15 +24,17 @@ pub(crate) struct SparseSet {
     column: Column,
     entities: Vec<Entity>,
     rows: LargeVec<u32>,
+    pub(super) type_bit: u64,
 }
 
 impl SparseSet {
-    /// A set outside the world, for values that have left it.
-    pub(super) fn grave(ty: ColumnType) -> Self {
+    /// Without `ledgers`, it is a set outside the world, for values that have left it.
+    pub(super) fn new(ty: ColumnType, ledgers: Option<&mut Ledgers>) -> Self {
         Self {
-            column: Column::new(ty, None),
+            column: Column::new(ty, ledgers),
             entities: Vec::new(),
-            rows: LargeVec::new(),
+            rows: LargeVec::default(),
+            type_bit: type_bit(ty.key().id),
         }
     }
 
@@ -160,11 +162,7 @@ impl SparseSets {
     pub(super) fn register(&mut self, ty: &ColumnType, ledgers: &mut Ledgers) -> u32 {
         self.place_of(ty.key().id).unwrap_or_else(|| {
             self.by_type.push(ty.key().id);
-            self.sets.push(SparseSet {
-                column: Column::new(*ty, Some(ledgers)),
-                entities: Vec::new(),
-                rows: LargeVec::new(),
-            });
+            self.sets.push(SparseSet::new(*ty, Some(ledgers)));
             (self.sets.len() - 1) as u32
         })
     }

@@ -2,7 +2,9 @@
 #![expect(unsafe_code, reason = "moves values into columns")]
 
 use super::{
-    Duties, Parts, Storage, Table,
+    EXISTENCE, Parts, Step, Storage, Table,
+    events::{Cause, EventKind},
+    slow_path::{EditKind, type_bit, type_bits},
     tables::{BARE, Direction},
     writer::{NEW_ROW, Writer},
 };
@@ -55,12 +57,8 @@ impl Storage {
         };
         // SAFETY: the edge is for `P`, and `add_row` made room.
         unsafe { parts.put(&mut writer) };
-        if self
-            .duties
-            .has(Duties::RECORDING | Duties::OBSERVED_INSERTS)
-        {
-            self.undo.note_spawns(&[entity]);
-            self.observers.inserted(&edge.parts, &[entity]);
+        if (self.slow_path).apply_to(EditKind::Spawn, type_bits::<P>() | type_bit(EXISTENCE)) {
+            self.note_spawns(route, location.row as usize);
         }
         (entity, location)
     }
@@ -120,8 +118,20 @@ impl Storage {
             // SAFETY: by the caller's word.
             unsafe { column.adopt(spawned, now) };
         }
-        self.undo.note_spawns(spawned);
-        self.observers.inserted(&edge.parts, spawned);
+        self.note_spawns(route, first);
+    }
+
+    /// Logs and announces the entities from row `first` on, which were spawned along the edge `route`.
+    #[inline(never)]
+    fn note_spawns(&mut self, route: u32, first: usize) {
+        let (edge, tables) = self.tables.edge(route);
+        let spawned = &tables[edge.target as usize].entities[first..];
+        if let Some(log) = self.undo.current() {
+            log.steps.extend(spawned.iter().copied().map(Step::Spawned));
+        }
+        for ty in edge.types(&self.sparse).chain([EXISTENCE]) {
+            (self.events).announce(EventKind::Added, ty, spawned, Cause::Spawn);
+        }
     }
 }
 

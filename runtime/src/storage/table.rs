@@ -3,7 +3,7 @@
 
 use std::any::TypeId;
 
-use super::{Column, ColumnType};
+use super::{Column, ColumnType, EXISTENCE, slow_path::type_bit};
 use crate::{
     change::RowSet,
     entity::Entity,
@@ -53,6 +53,8 @@ pub struct Table {
     pub(super) capacity: usize,
     /// Rises whenever an entity leaves, or comes from another table.
     pub(super) edition: u64,
+    /// The slow-path bits of its types, and of existence itself.
+    pub(super) type_bits: u64,
     by_type: TypePlaces,
 }
 
@@ -70,6 +72,8 @@ impl Table {
             presences: Vec::new(),
             capacity: 0,
             edition,
+            type_bits: (types.iter())
+                .fold(type_bit(EXISTENCE), |bits, ty| bits | type_bit(ty.key().id)),
             by_type,
         }
     }

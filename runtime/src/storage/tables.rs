@@ -27,11 +27,17 @@ pub(super) struct Edge {
     pub slots: Box<[u32]>,
     /// The sets of the other parts.
     pub sparse: Box<[u32]>,
-    /// The types of the parts.
-    pub parts: Box<[TypeId]>,
+    /// The types of the parts that are in tables.
+    pub in_tables: Box<[TypeId]>,
 }
 
 impl Edge {
+    /// The types of all parts.
+    pub fn types(&self, sets: &SparseSets) -> impl Iterator<Item = TypeId> {
+        let sparse = self.sparse.iter().map(|&set| sets[set].column().id());
+        self.in_tables.iter().copied().chain(sparse)
+    }
+
     /// The columns of `source` that the target lacks.
     #[inline]
     pub fn left_behind<'t>(&self, source: &'t mut Table) -> impl Iterator<Item = &'t mut Column> {
@@ -198,8 +204,7 @@ impl Tables {
             types.iter().partition(|ty| ty.key().sparse);
         let edge = Edge {
             target,
-            parts: types.iter().map(|ty| ty.key().id).collect(),
-
+            in_tables: in_tables.iter().map(|ty| ty.key().id).collect(),
             moves: self[source]
                 .columns()
                 .iter()

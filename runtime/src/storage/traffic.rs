@@ -1,10 +1,10 @@
 //! Counts the values that edits carry from table to table, while an inspector wants to know.
 //!
-//! The count is a duty, so an edit of a world that nobody inspects does not even test for it.
+//! Counting is part of the slow path, so an edit of a world that nobody inspects does not even test for it.
 
 use std::sync::Weak;
 
-use super::{ABSENT, Duties, Storage};
+use super::{ABSENT, Storage, slow_path};
 use crate::type_map::TypeMap;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ impl Storage {
     /// Notes that an entity is about to leave the table `source` along the edge `route`.
     #[inline]
     pub(super) fn note_traffic(&mut self, route: u32, source: u32) {
-        if self.duties.has(Duties::COUNTING_MOVES) {
+        if self.slow_path.has(slow_path::COUNTING_MOVES) {
             self.count_move(route, source);
         }
     }
@@ -26,7 +26,7 @@ impl Storage {
     #[cold]
     fn count_move(&mut self, route: u32, source: u32) {
         if !self.is_inspected() {
-            return self.duties.set(Duties::COUNTING_MOVES, false);
+            return self.slow_path.set(slow_path::COUNTING_MOVES, false);
         }
         let (edge, tables) = self.tables.edge(route);
         if edge.target != source {
@@ -47,7 +47,7 @@ impl Storage {
     pub(crate) fn begin_inspection(&mut self) -> std::sync::Arc<()> {
         let token = self.traffic.inspectors.upgrade().unwrap_or_default();
         self.traffic.inspectors = std::sync::Arc::downgrade(&token);
-        self.duties.set(Duties::COUNTING_MOVES, true);
+        self.slow_path.set(slow_path::COUNTING_MOVES, true);
         token
     }
 

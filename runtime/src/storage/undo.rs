@@ -6,18 +6,18 @@ use super::{Column, ColumnType};
 use crate::{
     entity::{Entity, Location, Trail},
     history::Serial,
+    reclaim::Batch,
     tick::{Rebase, Stamp, Stamped, Tick},
 };
 
 /// One structural edit, with what it takes to reverse it. The values that it removed are the
-/// newest in their graves.
+/// newest of their types in its [`EditLog`].
 #[derive(Clone, Copy)]
 pub(crate) enum Step {
-    /// The entity is the last row of its table.
     Spawned(Entity),
     /// It had no sparse component left.
     Despawned(Entity, Location),
-    /// The entity left this place for the last row of its table.
+    /// The entity left this row for another table.
     Moved(Entity, Location),
     SparseAdded(Entity, u32),
     SparseRemoved(Entity, u32),
@@ -25,10 +25,17 @@ pub(crate) enum Step {
     ResourceRemoved(u32),
 }
 
-/// The values of one type that left the world in one interval, oldest first.
-pub(crate) struct Grave {
+/// The values of one type that some edits removed, oldest first.
+pub(crate) struct RemovedValues {
     pub column: Column,
     pub owners: Vec<Entity>,
+}
+
+/// Structural edits in the order that they were made, and the values that they removed.
+#[derive(Default)]
+pub(crate) struct EditLog {
+    pub steps: Vec<Step>,
+    pub removed: Vec<RemovedValues>,
 }
 
 /// The time from one checkpoint to the next, or to the present.
@@ -39,47 +46,44 @@ pub(crate) struct Interval {
     pub tables: usize,
     /// Empty for the newest interval, whose trail is still in the directory.
     pub trail: Trail,
-    pub steps: Vec<Step>,
-    pub graves: Vec<Grave>,
+    pub edits: EditLog,
 }
 
-impl Interval {
-    pub fn grave(&self, kind: TypeId) -> Option<&Grave> {
-        self.graves
-            .iter()
-            .find(|grave| grave.column.ty().kind() == kind)
+impl EditLog {
+    pub fn removed_of(&self, kind: TypeId) -> Option<&RemovedValues> {
+        self.removed.iter().find(|it| it.column.ty().kind() == kind)
     }
 
-    pub(super) fn grave_mut(&mut self, ty: &ColumnType) -> &mut Grave {
-        match self
-            .graves
-            .iter()
-            .position(|grave| grave.column.ty().kind() == ty.kind())
-        {
-            Some(place) => &mut self.graves[place],
-            None => self.graves.push_mut(Grave {
+    pub(super) fn removed_mut(&mut self, ty: &ColumnType) -> &mut RemovedValues {
+        match (self.removed.iter()).position(|it| it.column.ty().kind() == ty.kind()) {
+            Some(index) => &mut self.removed[index],
+            None => self.removed.push_mut(RemovedValues {
                 column: Column::new(*ty, None),
                 owners: Vec::new(),
             }),
         }
     }
 
-    /// Moves `row` of `column`, which was `owner`'s, to its grave.
-    pub(super) fn bury(&mut self, column: &mut Column, row: usize, owner: Entity) {
-        let grave = self.grave_mut(column.ty());
+    /// Takes `row` of `column`, which was `owner`'s.
+    pub(super) fn keep_removed(&mut self, column: &mut Column, row: usize, owner: Entity) {
+        let removed = self.removed_mut(column.ty());
         let stamps = column.own_stamps(row, owner);
-        column.move_to(row, &mut grave.column);
-        grave.column.restamp(grave.owners.len(), stamps);
-        grave.owners.push(owner);
+        column.move_to(row, &mut removed.column);
+        removed.column.restamp(removed.owners.len(), stamps);
+        removed.owners.push(owner);
+    }
+
+    /// The removed values of each type.
+    pub(super) fn into_batches(self) -> impl Iterator<Item = Batch> {
+        (self.removed.into_iter()).map(|mut removed| removed.column.take_values())
     }
 
     fn bytes(&self) -> usize {
-        let grave =
-            |grave: &Grave| grave.column.bytes() + grave.owners.capacity() * size_of::<Entity>();
+        let of_type =
+            |it: &RemovedValues| it.column.bytes() + it.owners.capacity() * size_of::<Entity>();
         self.steps.capacity() * size_of::<Step>()
-            + self.graves.capacity() * size_of::<Grave>()
-            + self.graves.iter().map(grave).sum::<usize>()
-            + self.trail.bytes()
+            + self.removed.capacity() * size_of::<RemovedValues>()
+            + self.removed.iter().map(of_type).sum::<usize>()
     }
 }
 
@@ -89,7 +93,7 @@ pub(crate) struct UndoLog {
     pub intervals: VecDeque<Interval>,
     /// How many checkpoints there have been.
     pub checkpoints: Serial,
-    /// Rises whenever links, stamps or places in graves that were read earlier become invalid.
+    /// Rises whenever links, stamps or rows of removed values that were read earlier become invalid.
     pub edition: u64,
     /// Until a rewind, simulated time and ordinary time have the same stamps.
     pub has_rewound: bool,
@@ -98,10 +102,12 @@ pub(crate) struct UndoLog {
 }
 
 impl UndoLog {
-    /// The newest interval, if anything is being recorded.
+    /// The edits since the newest checkpoint, if there is one.
     #[inline]
-    pub fn current(&mut self) -> Option<&mut Interval> {
-        self.intervals.back_mut()
+    pub(super) fn current(&mut self) -> Option<&mut EditLog> {
+        self.intervals
+            .back_mut()
+            .map(|interval| &mut interval.edits)
     }
 
     #[inline]
@@ -111,17 +117,8 @@ impl UndoLog {
 
     #[inline]
     pub(super) fn note(&mut self, step: Step) {
-        if let Some(interval) = self.current() {
-            interval.steps.push(step);
-        }
-    }
-
-    #[inline(never)]
-    pub(super) fn note_spawns(&mut self, entities: &[Entity]) {
-        if let Some(interval) = self.current() {
-            interval
-                .steps
-                .extend(entities.iter().copied().map(Step::Spawned));
+        if let Some(log) = self.current() {
+            log.steps.push(step);
         }
     }
 
@@ -134,32 +131,39 @@ impl UndoLog {
     pub(super) fn shrink_to_fit(&mut self) {
         self.intervals.shrink_to_fit();
         for interval in &mut self.intervals {
-            interval.steps.shrink_to_fit();
-            for grave in &mut interval.graves {
-                grave.column.shrink_to_fit();
-                grave.owners.shrink_to_fit();
+            interval.edits.steps.shrink_to_fit();
+            for removed in &mut interval.edits.removed {
+                removed.column.shrink_to_fit();
+                removed.owners.shrink_to_fit();
             }
         }
     }
 
     pub fn bytes(&self) -> usize {
         self.intervals.capacity() * size_of::<Interval>()
-            + self.intervals.iter().map(Interval::bytes).sum::<usize>()
+            + self
+                .intervals
+                .iter()
+                .map(|it| it.edits.bytes() + it.trail.bytes())
+                .sum::<usize>()
     }
 }
 
 impl Stamped for UndoLog {
     fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        let graves = self.intervals.iter().flat_map(|interval| &interval.graves);
-        graves.for_each(|grave| grave.column.stamps_in_use(found));
+        let removed = self
+            .intervals
+            .iter()
+            .flat_map(|interval| &interval.edits.removed);
+        removed.for_each(|it| it.column.stamps_in_use(found));
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
         self.edition += 1;
-        let graves = self
+        let removed = self
             .intervals
             .iter_mut()
-            .flat_map(|interval| &mut interval.graves);
-        graves.for_each(|grave| grave.column.renumber(rebase));
+            .flat_map(|interval| &mut interval.edits.removed);
+        removed.for_each(|it| it.column.renumber(rebase));
     }
 }

@@ -8,7 +8,7 @@ use super::{
     source::Edits,
     wait::Wait,
 };
-use crate::{entity::Entity, panics::FirstPanic, storage::Happening, system::System, world::World};
+use crate::{entity::Entity, panics::FirstPanic, storage::Topic, system::System, world::World};
 
 pub(super) struct Actor {
     pub system: System<(), Wait>,
@@ -58,8 +58,8 @@ impl Actor {
             return Err("a world has at most 65,535 actor systems".to_owned());
         }
         let edits = system.access().exclusive || system.access().queues != 0;
-        let inserts = Edits::new(world, Happening::Inserted(role.key.id));
-        let removals = Edits::new(world, Happening::Removed(role.key.id));
+        let inserts = Edits::new(world, role.key.id, Topic::Inserts);
+        let removals = Edits::new(world, role.key.id, Topic::Losses);
         Ok(Self {
             system,
             edits,

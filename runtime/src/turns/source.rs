@@ -9,12 +9,12 @@ use super::{
     watchers::Watchers,
 };
 use crate::{
-    backlog::{Cursor, Reader},
+    backlog::Reader,
     component::{Resource, Tracked},
     entity::{ByIndex, Entity},
     history::Moment,
     panics::FirstPanic,
-    storage::Happening,
+    storage::{EXISTENCE, LogKey, Subscription, Topic},
     tick::{NEVER, Stamp},
     world::World,
 };
@@ -55,25 +55,24 @@ pub(super) trait Source: Send + Sync + 'static {
 }
 
 /// A reader of one kind of edit, which is rewound with the world.
-pub(super) struct Edits {
-    happening: Happening,
-    cursor: Cursor,
-}
+pub(super) struct Edits(Subscription);
 
 impl Edits {
-    pub fn new(world: &mut World, happening: Happening) -> Self {
-        let cursor = world.storage.subscribe_in_simulated_time(happening);
+    pub fn new(world: &mut World, ty: TypeId, topic: Topic) -> Self {
+        let simulated = true;
+        let subscription = world.storage.subscribe(LogKey {
+            ty,
+            topic,
+            simulated,
+        });
         // Whoever is sent back to before this starts afresh, and skips what is there.
-        world.rewind_if_simulating(cursor.place(), |_| 0);
-        Self { happening, cursor }
+        world.rewind_if_simulating(subscription.cursor.place(), |_| 0);
+        Self(subscription)
     }
 
     #[inline]
     pub fn reader<'a>(&'a mut self, world: &'a World) -> Reader<'a, Entity> {
-        Reader::new(
-            world.storage.observers.simulated(self.happening),
-            &mut self.cursor,
-        )
+        self.0.reader(&world.storage.events)
     }
 
     /// Passes the dead entities at the front that are no longer `wanted`, so that the log can free them.
@@ -85,9 +84,9 @@ impl Edits {
     /// Shows what is unread, and leaves it so.
     #[cfg(feature = "serde")]
     pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
-        let log = world.storage.observers.simulated(self.happening);
-        if let Some(log) = log.filter(|log| log.is_read_by(&self.cursor)) {
-            let place = self.cursor.place().load(crate::sync::Ordering::Relaxed);
+        let log = world.storage.events.log(self.0.key);
+        if let Some(log) = log.filter(|log| log.is_read_by(&self.0.cursor)) {
+            let place = self.0.cursor.place().load(crate::sync::Ordering::Relaxed);
             let mut copy = log.subscribe(place);
             Reader::new(Some(log), &mut copy)
                 .read()
@@ -107,9 +106,9 @@ impl<T: Tracked> Source for RowWrites<T> {
     fn open(world: &mut World) -> Self {
         #[cfg(feature = "inspect")]
         world.note_follower::<T>("Wait::changed");
-        let edits = [Happening::Removed(TypeId::of::<T>()), Happening::Despawned];
+        let edits = [TypeId::of::<T>(), EXISTENCE];
         Self {
-            edits: edits.map(|happening| Edits::new(world, happening)),
+            edits: edits.map(|ty| Edits::new(world, ty, Topic::Losses)),
             of: PhantomData,
         }
     }
@@ -222,7 +221,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
         #[cfg(feature = "inspect")]
         world.note_follower::<T>("Wait::key");
-        let removals = Edits::new(world, Happening::Removed(TypeId::of::<T>()));
+        let removals = Edits::new(world, TypeId::of::<T>(), Topic::Losses);
         let mut moves = Self {
             keys: ByIndex::default(),
             undo: Undo::default(),

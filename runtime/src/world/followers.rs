@@ -24,7 +24,7 @@ impl World {
 
     /// Tells every follower, even if dropping a user's value panics in one.
     pub(crate) fn announce(&mut self, moment: Moment) {
-        self.storage.observers.follow(moment);
+        self.storage.follow(moment);
         self.frame_start.follow(moment);
         let mut first_panic = crate::panics::FirstPanic::default();
         for place in 0..self

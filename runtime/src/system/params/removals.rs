@@ -9,9 +9,10 @@ use std::{
 };
 
 use crate::{
-    backlog::{Backlog, Cursor, Reader, Unread},
+    backlog::{Backlog, Reader, Unread},
     component::Component,
     entity::Entity,
+    storage::{LogKey, Subscription, Topic},
     system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,
 };
@@ -82,30 +83,26 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
     type Item<'a> = RemovedComponents<'a, 'a, T>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, T> {
-        let simulated = world.is_simulating();
+        fn key<T: 'static>(simulated: bool) -> LogKey {
+            let (ty, topic) = (TypeId::of::<T>(), Topic::Losses);
+            LogKey {
+                ty,
+                topic,
+                simulated,
+            }
+        }
+
         world.outsider.reads_removals = true;
-        let cursor = world
-            .storage
-            .observers_mut()
-            .watch_removals(TypeId::of::<T>(), simulated);
-        world.rewind_if_simulating(cursor.place(), |world| {
-            world
-                .storage
-                .observers
-                .removals(TypeId::of::<T>(), true)
-                .map_or(0, Backlog::end)
+        let subscription = world.storage.subscribe(key::<T>(world.is_simulating()));
+        world.rewind_if_simulating(subscription.cursor.place(), |world| {
+            (world.storage.events.log(key::<T>(true))).map_or(0, Backlog::end)
         });
-        Watching { cursor, simulated }
+        subscription
     }
 }
 
-struct Watching {
-    cursor: Cursor,
-    simulated: bool,
-}
-
 // SAFETY: it reads only the log of removals, which takes a `&mut World` to change.
-unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for Watching {
+unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for Subscription {
     fn declare(&mut self, claims: &mut Claims<'_>) {
         claims.add(type_name::<RemovedComponents<T>>(), Claim::Structure);
     }
@@ -115,13 +112,9 @@ unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for
         &'a mut self,
         run: &'a Run<'a>,
     ) -> Result<RemovedComponents<'a, 'a, T>, Unavailable> {
-        // SAFETY: the claim covers the observers.
-        let observers = &unsafe { run.world() }.storage.observers;
         Ok(RemovedComponents {
-            reader: Reader::new(
-                observers.removals(TypeId::of::<T>(), self.simulated),
-                &mut self.cursor,
-            ),
+            // SAFETY: the claim covers the logs of events.
+            reader: self.reader(&unsafe { run.world() }.storage.events),
             types: PhantomData,
         })
     }

@@ -1,0 +1,206 @@
+//! The slow path of despawns and removals, for a world with checkpoints, readers of events or
+//! `reclaim` values. A rewind removes values this way too.
+#![expect(unsafe_code, reason = "moves values out of columns")]
+
+use std::{any::TypeId, collections::HashSet};
+
+use super::{
+    Column, EXISTENCE, EditLog, Events, Parts, SparseSets, Step, Storage, Table,
+    batches::Flushing,
+    edits::move_row,
+    events::{Cause, EventKind},
+    tables::Direction,
+    writer::Cloner,
+};
+use crate::{
+    entity::{Directory, Entity, Location},
+    history::Keeps,
+    reclaim::Outbox,
+};
+
+/// Announces each value that leaves one entity, and sends it where it must go.
+pub(super) struct Removal<'a> {
+    pub entity: Entity,
+    pub cause: Cause,
+    pub events: &'a mut Events,
+    /// Takes the values, and the steps that remove them, if the edit can be undone.
+    pub log: Option<&'a mut EditLog>,
+    pub outbox: &'a mut Outbox,
+    /// What the running rewind has brought back, and not yet announced. Readers believe it gone, so
+    /// they must not hear of it if it goes again.
+    pub unannounced: Option<&'a mut HashSet<(TypeId, Entity)>>,
+}
+
+impl Removal<'_> {
+    #[inline]
+    fn announce(&mut self, ty: TypeId) {
+        let entity = self.entity;
+        if !(self.unannounced.as_mut()).is_some_and(|set| set.remove(&(ty, entity))) {
+            (self.events).announce(EventKind::Removed, ty, &[entity], self.cause);
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, step: Step) {
+        if let Some(log) = &mut self.log {
+            log.steps.push(step);
+        }
+    }
+
+    /// Whether `leave` leaves the value for `drop_evicted`.
+    fn drops(&self, column: &Column) -> bool {
+        column.needs_drop() && self.log.is_none() && !column.ty().value().is_reclaimed()
+    }
+
+    /// Removes `row` from `column`, and runs no user code.
+    #[inline]
+    pub fn leave(&mut self, column: &mut Column, row: usize) {
+        self.announce(column.id());
+        if let Some(log) = &mut self.log {
+            log.keep_removed(column, row, self.entity);
+        } else if column.ty().value().is_reclaimed() {
+            column.evict_into(row, self.outbox.staged(column.ty().value()));
+        } else {
+            assert!(row < column.len());
+            // SAFETY: checked just now.
+            unsafe { column.evict(row, false) };
+        }
+    }
+
+    /// Takes the entity out of a set that has it. Without a log, `finish` must follow.
+    fn leave_set(&mut self, sparse: &mut SparseSets, set: u32) {
+        let (column, row) = sparse[set].unlink(self.entity);
+        self.note(Step::SparseRemoved(self.entity, set));
+        self.leave(column, row);
+        if self.drops(column) {
+            sparse.evicted.push(set);
+        }
+    }
+
+    /// Like `leave_set`, for an entity that stays in `row` of `table`.
+    pub fn remove_sparse(
+        &mut self,
+        sparse: &mut SparseSets,
+        set: u32,
+        table: &mut Table,
+        row: u32,
+    ) {
+        self.leave_set(sparse, set);
+        table.presence_mut(set).remove(row as usize);
+    }
+
+    /// Removes the entity's row and all its values. The caller must free its id.
+    #[inline]
+    pub fn remove_row(
+        &mut self,
+        directory: &mut Directory,
+        table: &mut Table,
+        sparse: &mut SparseSets,
+        location: Location,
+    ) {
+        let row = location.row as usize;
+        if let Some(moved) = table.remove_entity(row, |set| self.leave_set(sparse, set)) {
+            directory.relocate(moved, location);
+        }
+        self.note(Step::Despawned(self.entity, location));
+        self.announce(EXISTENCE);
+        (table.columns.iter_mut()).for_each(|column| self.leave(column, row));
+    }
+
+    /// Drops the values that went nowhere else.
+    ///
+    /// # Safety
+    /// `leave_set` and `leave` were the last edits of the evicted sets and of `columns`.
+    unsafe fn finish<'c>(
+        &self,
+        sparse: &mut SparseSets,
+        columns: impl Iterator<Item = &'c mut Column>,
+    ) {
+        // SAFETY: the same contract.
+        unsafe { sparse.drop_evicted(columns.filter(|column| self.drops(column))) }
+    }
+}
+
+/// The `Removal` from `$entity` that an edit makes. As a method, it would borrow all the storage.
+macro_rules! removal {
+    ($storage:expr, $entity:expr, $cause:expr) => {
+        Removal {
+            entity: $entity,
+            cause: $cause,
+            events: &mut $storage.events,
+            log: $storage.undo.current(),
+            outbox: &mut $storage.outbox,
+            unannounced: None,
+        }
+    };
+}
+
+impl Storage {
+    #[inline(never)]
+    pub(super) fn despawn_one_slowly(&mut self, entity: Entity, location: Location) {
+        Flushing(self).0.despawn_slowly(entity, location);
+    }
+
+    /// The caller must flush the outbox.
+    pub(super) fn despawn_slowly(&mut self, entity: Entity, location: Location) {
+        let table = &mut self.tables.all_mut()[location.table as usize];
+        let mut removal = removal!(self, entity, Cause::Despawn);
+        removal.remove_row(&mut self.directory, table, &mut self.sparse, location);
+        self.directory.release(entity);
+        // SAFETY: the entity has just left all of these.
+        unsafe { removal.finish(&mut self.sparse, table.columns.iter_mut()) };
+    }
+
+    #[inline(never)]
+    pub(super) fn remove_slowly<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
+        let route = self.route::<P>(location.table, Direction::Remove);
+        self.remove_along(route, entity, location);
+    }
+
+    /// Removes along the edge `route`, which is from the entity's table.
+    #[inline(never)]
+    fn remove_along(&mut self, route: u32, entity: Entity, location: &mut Location) {
+        self.note_traffic(route, location.table);
+        let Flushing(ref mut storage) = Flushing(self);
+        let (directory, sparse) = (&mut storage.directory, &mut storage.sparse);
+        let (from, (edge, tables)) = (*location, storage.tables.edge(route));
+        let mut removal = removal!(storage, entity, Cause::Remove);
+        for &set in &edge.sparse {
+            if sparse[set].row_of(entity).is_some() {
+                removal.remove_sparse(sparse, set, &mut tables[from.table as usize], from.row);
+            }
+        }
+        if edge.target != from.table {
+            removal.note(Step::Moved(entity, from));
+            let leave = |column: &mut Column, row| removal.leave(column, row);
+            // SAFETY: the edge's moves are of its tables.
+            *location =
+                unsafe { move_row(directory, tables, from, edge.target, &edge.moves, leave) };
+        }
+        // SAFETY: the entity has just left all of these.
+        unsafe { removal.finish(sparse, edge.left_behind(&mut tables[from.table as usize])) };
+    }
+
+    /// `take`, of parts that the entity has, while a checkpoint needs the originals.
+    #[cold]
+    #[track_caller]
+    pub(super) fn take_clones<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> P {
+        let mut types = Vec::new();
+        P::list_types(&mut types);
+        if let Some(ty) = types.iter().find(|ty| ty.keeps() == Keeps::Nothing) {
+            panic!(
+                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out",
+                ty.key().name
+            );
+        }
+        let mut cloner = Cloner {
+            storage: self,
+            entity,
+            location: *location,
+        };
+        // SAFETY: a cloner checks each type itself.
+        let clones = unsafe { P::take(&mut cloner) };
+        self.remove_slowly::<P>(entity, location);
+        clones
+    }
+}
