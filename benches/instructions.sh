@@ -59,7 +59,7 @@ sources() {
 }
 
 remove_wake_up_check() {
-    local file=runtime/src/turns/round.rs check=' || self.roster.sources() != 0' text
+    local file=runtime/src/turns/round/mod.rs check=' || self.roster.sources() != 0' text
     text=$(<"$work/export/$file")
     [[ $text == *"$check"* && $text != *"$check"*"$check"* ]] ||
         fail "$file does not have '$check' exactly once"

@@ -3,8 +3,7 @@
 //! No edit has code to reverse or describe it: an undo is a rewind, and its label is made from
 //! what history says has changed.
 
-use std::collections::VecDeque;
-use std::fmt::Display;
+use std::{collections::VecDeque, fmt::Display};
 
 use pagemark::prelude::*;
 

@@ -27,57 +27,34 @@
 //! [`Component`](trait@Component), [`Bundle`](trait@Bundle), [`SystemParam`](trait@SystemParam) and
 //! [`Indexed`] only through the derives. The text of messages and of `Debug` may change too.
 
-mod backlog;
-mod bundle;
-mod change;
+mod base;
 #[cfg(feature = "checksum")]
 pub mod checksum;
-mod commands;
 mod component;
-mod entity;
-mod feed;
-mod history;
 mod index;
 #[cfg(feature = "inspect")]
 pub mod inspect;
-mod memory;
-mod messages;
-mod name;
-mod once_map;
-mod panics;
 mod query;
-mod reclaim;
 mod rewind;
 #[cfg(feature = "ggrs")]
 pub mod rollback;
-mod schedule;
-mod simulation;
 #[cfg(feature = "serde")]
 pub mod snapshot;
-#[cfg(feature = "inspect")]
-mod stamp_readers;
 mod storage;
-mod sync;
 mod system;
-mod tick;
 pub mod timeline;
-mod tuples;
 mod turns;
-mod type_map;
 mod world;
 
-pub use bundle::Bundle;
-pub use change::{Mut, Ref};
-pub use commands::{Command, Commands, EntityCommands};
-pub use component::{Bypass, Component, History, Resource, Tracked};
-pub use entity::{Entity, NoSuchEntity};
+pub use base::entity::{Entity, NoSuchEntity};
+pub use component::{
+    Bypass, Component, History, Resource, Tracked,
+    change::{Mut, Ref},
+};
 pub use index::{
     ByValue, Declared, Hashed, HashedIndex, HashedKey, Index, IndexEntities, IndexError,
     IndexFilter, IndexKind, Indexed, Indexer, Ordered, OrderedIndex, OrderedKey, Spatial,
     SpatialIndex, SpatialKey,
-};
-pub use messages::{
-    Message, MessageId, MessageIds, MessageIter, MessageReader, MessageWriter, Messages,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 #[cfg(feature = "rayon")]
@@ -88,14 +65,19 @@ pub use query::{
     QuerySlices, QueryState, ReadOnlyQueryData, SliceData, TableRows, With, Without,
 };
 pub use rewind::{Change, Checkpoint, HistoryError, Past};
-pub use schedule::{
-    Condition, IntoScheduleConfigs, IntoSystemSet, Schedule, ScheduleBuildError, ScheduleConfigs,
-    ScheduleSet, ScheduleSystem, SystemCondition, SystemSet, Threading, common_conditions,
-};
-pub use storage::SliceMut;
+pub use storage::{SliceMut, bundle::Bundle};
 pub use system::{
     In, IntoSystem, Local, ParamSet, ReadOnlySystemParam, RemovedComponents, RemovedIter, Res,
     ResMut, Result, RunSystemError, Single, SystemId, SystemInput, SystemParam,
+    commands::{Command, Commands, EntityCommands},
+    messages::{
+        Message, MessageId, MessageIds, MessageIter, MessageReader, MessageWriter, Messages,
+    },
+    schedule::{
+        Condition, IntoScheduleConfigs, IntoSystemSet, Schedule, ScheduleBuildError,
+        ScheduleConfigs, ScheduleSet, ScheduleSystem, SystemCondition, SystemSet, Threading,
+        common_conditions,
+    },
 };
 pub use turns::{Turn, Wait, Wake};
 pub use world::{EntityRef, EntityWorldMut, FromWorld, SpawnedBatch, World};
@@ -127,11 +109,13 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
-        bundle::{Shape, reshape},
-        change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
-        component::FieldHistory,
+        component::{
+            FieldHistory,
+            change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
+            reclaim::Reclaim,
+        },
         index::{KeyMap, Map, Opaque, is_valid_cell, require_total_order},
-        reclaim::Reclaim,
+        storage::bundle::{Shape, reshape},
         system::{ParamState, compose},
     };
 
@@ -151,6 +135,6 @@ pub mod __private {
 
     /// How many ticks can pass before stamps are renumbered.
     pub fn stamps_left(world: &crate::World) -> u64 {
-        (crate::tick::LAST_STAMP - world.window().now).into()
+        (crate::base::tick::LAST_STAMP - world.window().now).into()
     }
 }

@@ -8,8 +8,10 @@ mod picture;
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-use pagemark::prelude::*;
-use pagemark::timeline::{EventId, Timeline, TimelineError};
+use pagemark::{
+    prelude::*,
+    timeline::{EventId, Timeline, TimelineError},
+};
 
 use physics::{Ball, Plan, SIDE, SQUARES, Square, Strike, Table, Wake};
 use picture::Fate;

@@ -1,8 +1,10 @@
 //! Balls in integer arithmetic. Each has one pending event: the next moment at which it may hit
 //! something or leave its square. A collision cancels the other ball's prediction.
 
-use pagemark::prelude::*;
-use pagemark::timeline::{Accessor, Event, EventId};
+use pagemark::{
+    prelude::*,
+    timeline::{Accessor, Event, EventId},
+};
 
 pub type Vector = [i64; 2];
 

@@ -1,9 +1,11 @@
 //! Stands in for a script engine or a graphics driver, where each call is costly however little
 //! it carries.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
-use std::thread;
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard},
+    thread,
+};
 
 /// Names an object in the runtime. Dropping it releases nothing.
 pub struct Handle(u32);

@@ -1,17 +1,21 @@
 //! Builds the city, drives its traffic and extracts what changed.
 
-use std::mem;
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::{
+    mem,
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use fastrand::Rng;
 use pagemark::prelude::*;
 
 use super::*;
-use crate::options::Options;
-use crate::progress::Progress;
-use crate::report::Timings;
-use crate::scene::{Instance, Scene};
+use crate::{
+    options::Options,
+    progress::Progress,
+    report::Timings,
+    scene::{Instance, Scene},
+};
 
 type Drawn = (Entity, &'static Transform, &'static Mesh);
 

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer, ser};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::shape::{Kind, Shape};
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 #[derive(Default)]
 pub(super) struct Encoder {

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 /// The hash of every checked value at one moment. After a desync, serialise one peer's and compare
 /// it with the other's. Its serialised form, like the hashes, may change between releases.

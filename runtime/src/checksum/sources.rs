@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::{Edits, Encoder};
 use crate::{
-    change::Signal,
-    component::{Resource, Tracked, TypeKey},
-    entity::Entity,
-    feed::{BATCH, Feed, News},
-    tick::Tick,
-    world::World,
+    base::{entity::Entity, tick::Tick},
+    component::{Resource, Tracked, TypeKey, change::Signal},
+    world::{
+        World,
+        feed::{BATCH, Feed, News},
+    },
 };
 
 pub(super) trait Source: Send + Sync {

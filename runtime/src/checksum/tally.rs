@@ -2,7 +2,7 @@
 //!
 //! A sum does not care in what order it was made, and one term can be exchanged for another.
 
-use crate::{
+use crate::base::{
     entity::Entity,
     memory::{self, LargeVec},
 };

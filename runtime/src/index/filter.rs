@@ -3,8 +3,8 @@
 use std::any::TypeId;
 
 use crate::{
+    base::entity::Entity,
     component::Component,
-    entity::Entity,
     query::{Or, With, Without},
     storage::Storage,
 };
@@ -70,4 +70,4 @@ macro_rules! tuple_filter {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_filter);
+crate::base::tuples::for_each_tuple!(tuple_filter);

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::bytes;
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 /// Up to here, shifting a sorted array is cheaper than editing a tree.
 const MOST_IN_ARRAY: usize = 256;

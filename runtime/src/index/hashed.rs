@@ -8,7 +8,7 @@ use super::{
     members::Members,
     seeded::{self, SeededMap},
 };
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 /// A key of a hashed index: any `Clone + Eq + Hash` type.
 #[diagnostic::on_unimplemented(

@@ -3,7 +3,7 @@
 use super::{
     HashedIndex, HashedKey, KeyMap, Map, OrderedIndex, OrderedKey, SpatialIndex, SpatialKey,
 };
-use crate::{component::Tracked, entity::Entity};
+use crate::{base::entity::Entity, component::Tracked};
 
 /// Defines an index on `T` from outside, for a type that you do not own or a key that is computed.
 ///

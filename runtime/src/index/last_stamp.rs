@@ -6,11 +6,12 @@
 use std::marker::PhantomData;
 
 use crate::{
+    base::{
+        sync::{Mutex, PoisonError},
+        tick::{LAST_STAMP, Tick},
+    },
     component::Tracked,
-    feed::Feed,
-    sync::{Mutex, PoisonError},
-    tick::{LAST_STAMP, Tick},
-    world::World,
+    world::{World, feed::Feed},
 };
 
 /// Two of these are equal if nothing had exclusive access between them. They differ if a `T` was

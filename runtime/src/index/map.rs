@@ -1,6 +1,6 @@
 //! What the three kinds of index have in common.
 
-use crate::{entity::Entity, feed::BATCH};
+use crate::{base::entity::Entity, world::feed::BATCH};
 
 static_assertions::const_assert!(BATCH <= u64::BITS as usize);
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::bytes;
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 /// Pages keep an index of a few entities small in a large world.
 const PAGE: usize = 256;

@@ -19,7 +19,7 @@ use super::{
     members::Members,
     order::{Sought, Stored, compare},
 };
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 /// Finds the entities whose key is in a range, in logarithmic time. An [`Index`](super::Index)
 /// leads here.

@@ -12,7 +12,7 @@ use super::{
     point::Point,
     seeded::{self, SeededMap},
 };
-use crate::change::Bits;
+use crate::component::change::Bits;
 
 /// The place of a block among those of its height. At height 0 a block is one cell, and each block
 /// above holds 64 of the height below. In a plane the third coordinate is 0.

@@ -7,13 +7,17 @@ use super::{
     Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell, last_stamp::Watermark,
 };
 use crate::{
+    base::{
+        entity::Entity,
+        name::Name,
+        sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
+        tick::Stamp,
+    },
     component::Tracked,
-    entity::Entity,
-    feed::{Feed, News},
-    name::Name,
-    sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
-    tick::Stamp,
-    world::World,
+    world::{
+        World,
+        feed::{Feed, News},
+    },
 };
 
 /// Invariant: the maps are lent only when they are up to date, and changed only when they are not.
@@ -62,7 +66,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
 
     #[cfg(feature = "inspect")]
     fn note_for_inspectors(world: &World) {
-        use crate::stamp_readers::{Need, Owner};
+        use crate::world::stamp_readers::{Need, Owner};
         let bytes = |world: &World| {
             let slot = Self::of(world);
             let _upkeep = slot.upkeep.lock().unwrap_or_else(PoisonError::into_inner);

@@ -7,7 +7,7 @@ use super::{
     tally::{Guesses, Tally},
     wording,
 };
-use crate::{history::Keeps, stamp_readers::StampReader};
+use crate::{component::history::Keeps, world::stamp_readers::StampReader};
 
 /// The present setting stays if its cost is within this ratio of the least.
 const NOT_WORTH_AN_EDIT: f64 = 1.02;

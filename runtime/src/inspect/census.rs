@@ -1,6 +1,6 @@
 //! How many rows of one column were stamped in one frame, and how they lie.
 
-use crate::change::WORD;
+use crate::component::change::WORD;
 
 /// The smallest page has `1 << LEAST_SHIFT` rows. Its stamps fill one cache line.
 pub(super) const LEAST_SHIFT: u32 = 4;

@@ -4,9 +4,11 @@ use std::{any::TypeId, fmt};
 
 use super::{Advice, Setting, advice::Circumstances, heat::BANDS, tally::Tally};
 use crate::{
-    stamp_readers::{Need, Owner, StampReader},
     storage::{Column, Resting},
-    world::World,
+    world::{
+        World,
+        stamp_readers::{Need, Owner, StampReader},
+    },
 };
 
 /// What a [`Report`](super::Report) says of one component.

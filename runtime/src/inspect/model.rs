@@ -7,7 +7,7 @@ use super::{
     census::{Census, LEAST_SHIFT, Spread},
     prices::{PRICES, Task},
 };
-use crate::change::{Journal, WORD};
+use crate::component::change::{Journal, WORD};
 
 /// An amount of each `Task`.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::HashMap};
 
 use super::{ComponentReport, tally::Tally, wording};
-use crate::{component::Component, type_map::TypeMap, world::World};
+use crate::{base::type_map::TypeMap, component::Component, world::World};
 
 /// What an [`Inspector`](super::Inspector) has seen. It displays as a table for the terminal.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::change::Mode;
+use crate::component::change::Mode;
 
 /// The derive's page, if none is given.
 pub(super) const USUAL_PAGE: usize = 256;

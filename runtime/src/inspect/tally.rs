@@ -10,11 +10,13 @@ use super::{
     setting::USUAL_PAGE,
 };
 use crate::{
-    change::{Journal, RowSorter, Signal, WORD},
-    stamp_readers::{Need, StampReader},
+    base::tick::{Stamp, Tick},
+    component::change::{Journal, RowSorter, Signal, WORD},
     storage::{ColumnType, Resting},
-    tick::{Stamp, Tick},
-    world::World,
+    world::{
+        World,
+        stamp_readers::{Need, StampReader},
+    },
 };
 
 /// Only a journal shows how rows were written. Without one there are two guesses: all by loops,

@@ -10,8 +10,8 @@ use super::{
     plan::Term,
 };
 use crate::{
+    base::memory::Hint,
     component::Component,
-    memory::Hint,
     storage::{ColumnAddress, Table},
 };
 
@@ -275,4 +275,4 @@ macro_rules! tuple_data {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_data);
+crate::base::tuples::for_each_tuple!(tuple_data);

@@ -3,8 +3,7 @@
 use std::any::TypeId;
 
 use crate::{
-    change::Signal,
-    component::TypeKey,
+    component::{TypeKey, change::Signal},
     storage::{ColumnAddress, Table},
 };
 

@@ -9,11 +9,12 @@ use super::{
     plan::{Term, Usage},
 };
 use crate::{
-    change::{Mode, Mut, Ref, Tracking},
-    component::{Component, Tracked, TypeKey},
-    entity::Entity,
-    history::Keeps,
-    memory::Hint,
+    base::{entity::Entity, memory::Hint},
+    component::{
+        Component, Tracked, TypeKey,
+        change::{Mode, Mut, Ref, Tracking},
+        history::Keeps,
+    },
     storage::{ColumnAddress, SparseSet, Table, View},
 };
 

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::{
+use crate::base::{
     entity::{Entity, NoSuchEntity},
     name::Name,
 };

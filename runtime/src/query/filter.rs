@@ -3,10 +3,7 @@
 use std::marker::PhantomData;
 
 use super::condition::Condition;
-use crate::{
-    change::Signal,
-    component::{Component, Tracked, TypeKey},
-};
+use crate::component::{Component, Tracked, TypeKey, change::Signal};
 
 /// The second parameter of a query: [`With`], [`Without`], [`Added`], [`Changed`], [`Or`], or a
 /// tuple of up to 15 filters that must all pass.
@@ -111,4 +108,4 @@ macro_rules! tuple_filter {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_filter);
+crate::base::tuples::for_each_tuple!(tuple_filter);

@@ -8,7 +8,7 @@ use super::{
     scope::Scope,
     select,
 };
-use crate::entity::{Entity, Locator, NoSuchEntity};
+use crate::base::entity::{Entity, Locator, NoSuchEntity};
 
 /// A scope, with copies of the pointers that lead from an id to its row. A loop keeps those in
 /// registers, where it would load them again after each write.

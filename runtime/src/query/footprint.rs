@@ -45,7 +45,10 @@ impl Footprint {
     }
 
     #[cfg(feature = "inspect")]
-    pub fn for_each_stamp_use(&self, visit: &mut impl FnMut(TypeId, crate::stamp_readers::Need)) {
+    pub fn for_each_stamp_use(
+        &self,
+        visit: &mut impl FnMut(TypeId, crate::world::stamp_readers::Need),
+    ) {
         super::stamp_uses::for_each(&self.uses, &self.condition, visit);
     }
 

@@ -12,7 +12,7 @@ use super::{
     finder::Finder,
     scope::Scope,
 };
-use crate::{entity::Entity, name::Name};
+use crate::base::{entity::Entity, name::Name};
 
 /// What the read-only form of `D` yields.
 pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'w>;

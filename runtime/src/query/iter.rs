@@ -11,7 +11,7 @@ use super::{
     selection::{Selection, Shape, Span},
     walk::{fold_run, fold_span, take_patch, take_step},
 };
-use crate::change::{Patch, WORD};
+use crate::component::change::{Patch, WORD};
 
 /// The items of a query, table by table and row by row.
 ///

@@ -4,7 +4,7 @@
 use std::{borrow::Borrow, fmt};
 
 use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, finder::Finder};
-use crate::{entity::Entity, name::Name};
+use crate::base::{entity::Entity, name::Name};
 
 /// For each entity of a list, its item or the reason that it has none.
 ///

@@ -12,7 +12,7 @@ use super::{
     selection::{RowList, Shape, Span},
     walk::fold_span,
 };
-use crate::{change::Patch, sync};
+use crate::{base::sync, component::change::Patch};
 
 /// Several batches for each thread even out rows of unequal cost.
 const BATCHES_PER_THREAD: usize = 16;

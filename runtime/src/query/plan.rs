@@ -8,8 +8,8 @@ use super::{
     condition::{Condition, RowTest},
 };
 use crate::{
+    base::name::Name,
     component::TypeKey,
-    name::Name,
     storage::{ABSENT, ColumnAddress, Tables},
     world::{World, WorldId},
 };
@@ -114,7 +114,7 @@ impl Plan {
     /// Tells `world` which stamps this needs, as a query outside any system.
     #[cfg(feature = "inspect")]
     pub fn note_stamp_uses(&self, world: &World) {
-        use crate::stamp_readers::Owner;
+        use crate::world::stamp_readers::Owner;
         super::stamp_uses::for_each(&self.terms, &self.condition, &mut |id, need| {
             world.stamp_readers.note(id, self.name, need, Owner::Query);
         });

@@ -11,7 +11,7 @@ use super::{
     selection::{Selection, Shape, Span},
 };
 use crate::{
-    memory::{Hint, prefetch},
+    base::memory::{Hint, prefetch},
     storage::Table,
 };
 

@@ -6,7 +6,7 @@ use super::{
     condition::Condition,
     plan::{Term, Usage},
 };
-use crate::{change::Signal, stamp_readers::Need};
+use crate::{component::change::Signal, world::stamp_readers::Need};
 
 /// Shows each type whose stamps a query needs, and what for. It may show a pair twice.
 pub(super) fn for_each(

@@ -13,7 +13,10 @@ use super::{
     QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, data::Fetch,
     handle::ReadItem, plan::Plan, scope::Scope,
 };
-use crate::{entity::Entity, name::Name, world::World};
+use crate::{
+    base::{entity::Entity, name::Name},
+    world::World,
+};
 
 /// A query for one world, which remembers the tables that match. Keep it, and use it every frame.
 ///
@@ -108,7 +111,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     unsafe fn scope<'w>(
         &mut self,
         world: &'w World,
-        window: crate::tick::Window,
+        window: crate::base::tick::Window,
     ) -> Scope<'w, '_, D, F> {
         self.plan.update(world);
         let context = Context {

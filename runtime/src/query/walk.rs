@@ -8,8 +8,8 @@ use super::{
     selection::{Shape, Span},
 };
 use crate::{
-    change::{Patch, WORD},
-    memory::{Hint, STREAM_BLOCK, STREAM_STEP},
+    base::memory::{Hint, STREAM_BLOCK, STREAM_STEP},
+    component::change::{Patch, WORD},
 };
 
 /// How many patches ahead a scattered row is prefetched: enough to cover a miss to memory.

@@ -9,9 +9,11 @@ use std::{
 
 use super::chain::{Burial, ChainIndex};
 use crate::{
-    component::private_resource,
-    entity::Entity,
-    history::{Keeps, Serial},
+    base::entity::Entity,
+    component::{
+        history::{Keeps, Serial},
+        private_resource,
+    },
     storage::{Step, Storage},
     world::Holder,
 };

@@ -5,10 +5,12 @@ use std::{any::TypeId, borrow::Cow, iter, marker::PhantomData};
 
 use super::cache::PastCache;
 use crate::{
-    component::History,
-    history::{Header, Lane, Link, Node, Projection, Serial},
+    base::tick::Stamp,
+    component::{
+        History,
+        history::{Header, Lane, Link, Node, Projection, Serial},
+    },
     storage::{Column, ColumnType},
-    tick::Stamp,
     world::World,
 };
 

@@ -8,11 +8,9 @@ use super::{
     chain::{Chains, Life},
 };
 use crate::{
-    component::{History, Resource},
-    entity::Entity,
-    history::Serial,
+    base::{entity::Entity, tick::Stamp},
+    component::{History, Resource, history::Serial},
     storage::{Column, ColumnType, Interval, Step},
-    tick::Stamp,
     world::World,
 };
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::{panics::injected::panic_after, storage::checked::Owned};
+use crate::{base::panics::injected::panic_after, storage::checked::Owned};
 
 #[test]
 fn a_panic_between_any_two_steps_leaves_a_whole_world_without_history() {

@@ -7,10 +7,10 @@ use std::{
 
 use super::{LoadError, Registry, Schema, format::Section, schema::Sealed};
 use crate::{
+    base::type_map::TypeMap,
     component::{Component, Resource, Tracked},
     storage::ColumnType,
     turns::Watching,
-    type_map::TypeMap,
 };
 
 pub(super) struct Entry {

@@ -3,7 +3,7 @@
 use std::{error::Error, fmt};
 
 use super::format::VERSION;
-use crate::entity::{BadId, Entity};
+use crate::base::entity::{BadId, Entity};
 
 /// Why [`World::snapshot`](crate::World::snapshot) refused.
 #[derive(Clone, Debug, PartialEq, Eq)]

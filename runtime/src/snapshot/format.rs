@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 pub(super) const MAGIC: &str = "pagemark";
 

@@ -14,8 +14,8 @@ use super::{
     schema::{Task, UNSTEADY, with_type},
 };
 use crate::{
+    base::entity::Entity,
     component::{Component, Resource},
-    entity::Entity,
     storage::{BadOwner, Loader},
     turns::{Part, Wait},
     world::World,

@@ -4,10 +4,12 @@ use std::any::TypeId;
 
 use super::{Parts, Storage, Visitor, parts::assert_distinct_types};
 use crate::{
+    base::{
+        entity::{Entity, Location},
+        panics::FirstPanic,
+        tick::Stamp,
+    },
     component::Component,
-    entity::{Entity, Location},
-    panics::FirstPanic,
-    tick::Stamp,
 };
 
 /// So many edits are taken at a time, and their cache misses overlap.

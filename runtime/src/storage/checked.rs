@@ -7,9 +7,11 @@ use std::sync::{
 
 use super::Storage;
 use crate::{
-    change::{Kept, RowTracked},
-    component::Component,
-    entity::Location,
+    base::entity::Location,
+    component::{
+        Component,
+        change::{Kept, RowTracked},
+    },
 };
 
 /// Panics if it is dropped twice.

@@ -3,9 +3,9 @@
 use std::{any::TypeId, marker::PhantomData};
 
 use super::column::Movers;
-use crate::{
+use crate::component::{
+    Component, Resource, Role, TypeKey,
     change::{Mode, Tracking},
-    component::{Component, Resource, Role, TypeKey},
     history::Keeps,
     reclaim::ValueType,
 };

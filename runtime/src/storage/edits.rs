@@ -12,7 +12,7 @@ use super::{
     tables::{Direction, Edge},
     writer::{Discarder, Evicted, OLD_ROW, Writer},
 };
-use crate::{
+use crate::base::{
     entity::{Directory, Entity, Location},
     tick::Stamp,
 };

@@ -9,13 +9,13 @@ use super::{
     spawning::add_row,
 };
 use crate::{
-    change::Signal,
-    component::Component,
-    entity::Entity,
-    history::{FieldsHeader, Keeps},
-    reclaim::Batch,
-    tick::Stamp,
-    type_map::TypeMap,
+    base::{entity::Entity, tick::Stamp, type_map::TypeMap},
+    component::{
+        Component,
+        change::Signal,
+        history::{FieldsHeader, Keeps},
+        reclaim::Batch,
+    },
 };
 
 /// The values of the buried entities of one storage, which has no checkpoint. Their ids stay

@@ -8,10 +8,12 @@ use std::{
 
 use super::{ColumnType, One, Storage, Table, slow_path};
 use crate::{
+    base::{
+        entity::{BadId, Directory, Entity},
+        tick::Stamp,
+        type_map::TypeMap,
+    },
     component::Component,
-    entity::{BadId, Directory, Entity},
-    tick::Stamp,
-    type_map::TypeMap,
 };
 
 /// A storage whose tables have their entities, but not yet all their values.

@@ -5,8 +5,8 @@ use std::any::TypeId;
 
 use super::{ColumnType, Storage};
 use crate::{
+    base::entity::{Entity, Location},
     component::Component,
-    entity::{Entity, Location},
 };
 
 /// Takes the parts of a bundle, in order.
@@ -183,7 +183,7 @@ macro_rules! tuple_parts {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_parts);
+crate::base::tuples::for_each_tuple!(tuple_parts);
 
 #[cold]
 pub(super) fn refuse_repeated(name: &str) -> ! {

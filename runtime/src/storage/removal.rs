@@ -13,9 +13,8 @@ use super::{
     writer::Cloner,
 };
 use crate::{
-    entity::{Directory, Entity, Location},
-    history::Keeps,
-    reclaim::Outbox,
+    base::entity::{Directory, Entity, Location},
+    component::{history::Keeps, reclaim::Outbox},
 };
 
 /// Announces each value that leaves one entity, and sends it where it must go.

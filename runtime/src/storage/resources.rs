@@ -5,12 +5,16 @@ use std::any::TypeId;
 
 use super::{Column, ColumnType, Step, Storage, column::RowStamps};
 use crate::{
-    change::{Signal, Tracking},
-    component::Resource,
-    entity::Entity,
-    history::{FieldsHeader, Keeps},
-    tick::{Rebase, Stamp, Stamped},
-    type_map::TypeMap,
+    base::{
+        entity::Entity,
+        tick::{Rebase, Stamp, Stamped},
+        type_map::TypeMap,
+    },
+    component::{
+        Resource,
+        change::{Signal, Tracking},
+        history::{FieldsHeader, Keeps},
+    },
 };
 
 #[derive(Default)]

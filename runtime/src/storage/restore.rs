@@ -2,11 +2,15 @@
 
 use super::{EditLog, Interval, Storage, reverse::Reversal, slow_path};
 use crate::{
-    entity::Trail,
-    history::{Moment, Period, Serial},
-    panics::between_steps,
-    reclaim::Batch,
-    tick::{Stamp, Tick},
+    base::{
+        entity::Trail,
+        panics::between_steps,
+        tick::{Stamp, Tick},
+    },
+    component::{
+        history::{Moment, Period, Serial},
+        reclaim::Batch,
+    },
 };
 
 impl Storage {

@@ -9,10 +9,8 @@ use std::{
 
 use super::{Column, SparseSets, Storage, Tables};
 use crate::{
-    entity::Directory,
-    history::{Lane, Node, Projection, Serial},
-    memory::swap_items,
-    tick::Stamp,
+    base::{entity::Directory, memory::swap_items, tick::Stamp},
+    component::history::{Lane, Node, Projection, Serial},
 };
 
 /// Each node misses the cache in the directory and then in its row. Going through this many in
@@ -157,5 +155,5 @@ fn restore(
     // SAFETY: as above.
     let swap = AssertUnwindSafe(|| unsafe { field.swap(value, node.value) });
     // Only a hand-written projection can panic, and a rewind must not stop halfway.
-    panic::catch_unwind(swap).unwrap_or_else(crate::panics::discard);
+    panic::catch_unwind(swap).unwrap_or_else(crate::base::panics::discard);
 }

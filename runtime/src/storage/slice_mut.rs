@@ -8,10 +8,7 @@ use std::{
 };
 
 use super::View;
-use crate::{
-    change::Mut,
-    component::{Bypass, Component},
-};
+use crate::component::{Bypass, Component, change::Mut};
 
 /// Exclusive access to the values of some entities, which marks them all changed when it is first
 /// used mutably. [`Query::slices_mut`](crate::Query::slices_mut) gives these for `&mut T`.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Parts, Visitor, events::Topic};
-use crate::{component::Component, type_map::bucket_of};
+use crate::{base::type_map::bucket_of, component::Component};
 
 /// There is a checkpoint, so every edit is logged.
 pub(super) const RECORDING: u64 = 1;

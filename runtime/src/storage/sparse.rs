@@ -9,13 +9,14 @@ use std::{
 
 use super::{Column, ColumnType, slow_path::type_bit, tables::ABSENT};
 use crate::{
-    component::Component,
-    entity::Entity,
-    history::Ledgers,
-    memory::{self, LargeVec},
-    panics::FirstPanic,
-    tick::Stamp,
-    type_map::TypePlaces,
+    base::{
+        entity::Entity,
+        memory::{self, LargeVec},
+        panics::FirstPanic,
+        tick::Stamp,
+        type_map::TypePlaces,
+    },
+    component::{Component, history::Ledgers},
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the

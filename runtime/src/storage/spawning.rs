@@ -8,7 +8,7 @@ use super::{
     tables::{BARE, Direction},
     writer::{NEW_ROW, Writer},
 };
-use crate::{
+use crate::base::{
     entity::{Directory, Entity, Location},
     tick::Stamp,
 };

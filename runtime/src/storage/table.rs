@@ -5,11 +5,12 @@ use std::any::TypeId;
 
 use super::{Column, ColumnType, EXISTENCE, slow_path::type_bit};
 use crate::{
-    change::RowSet,
-    entity::Entity,
-    history::Ledgers,
-    memory::{self, LargeVec, Settled},
-    type_map::TypePlaces,
+    base::{
+        entity::Entity,
+        memory::{self, LargeVec, Settled},
+        type_map::TypePlaces,
+    },
+    component::{change::RowSet, history::Ledgers},
 };
 
 /// The rows of a table whose entities are in one sparse set.

@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::HashMap, ops::Index};
 
 use super::{Column, ColumnType, Parts, SparseSets, Table};
-use crate::{history::Ledgers, type_map::TypeMap};
+use crate::{base::type_map::TypeMap, component::history::Ledgers};
 
 /// Stands for a column that a table does not have.
 pub(crate) const ABSENT: u32 = u32::MAX;

@@ -5,7 +5,7 @@
 use std::sync::Weak;
 
 use super::{ABSENT, Storage, slow_path};
-use crate::type_map::TypeMap;
+use crate::base::type_map::TypeMap;
 
 #[derive(Default)]
 pub(super) struct Traffic {

@@ -4,10 +4,11 @@ use std::{any::TypeId, collections::VecDeque};
 
 use super::{Column, ColumnType};
 use crate::{
-    entity::{Entity, Location, Trail},
-    history::Serial,
-    reclaim::Batch,
-    tick::{Rebase, Stamp, Stamped, Tick},
+    base::{
+        entity::{Entity, Location, Trail},
+        tick::{Rebase, Stamp, Stamped, Tick},
+    },
+    component::{history::Serial, reclaim::Batch},
 };
 
 /// One structural edit, with what it takes to reverse it. The values that it removed are the

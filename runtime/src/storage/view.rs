@@ -10,12 +10,16 @@ use std::{
 
 use super::Column;
 use crate::{
-    change::{Keeper, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
-    component::{Component, Tracked},
-    entity::Entity,
-    history::{FieldsHeader, Header, Keeps, Recorder},
-    memory::Hint,
-    tick::{Stamp, Window},
+    base::{
+        entity::Entity,
+        memory::Hint,
+        tick::{Stamp, Window},
+    },
+    component::{
+        Component, Tracked,
+        change::{Keeper, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+        history::{FieldsHeader, Header, Keeps, Recorder},
+    },
 };
 
 /// The pointers of a column of `T`, loaded once so that a loop keeps them in registers.

@@ -8,12 +8,16 @@ use super::{
     parts::{Sink, Source, Visitor},
 };
 use crate::{
-    change::Tracking,
-    component::Component,
-    entity::{Entity, Location},
-    history::Ledgers,
-    reclaim::{Outbox, ValueType},
-    tick::Stamp,
+    base::{
+        entity::{Entity, Location},
+        tick::Stamp,
+    },
+    component::{
+        Component,
+        change::Tracking,
+        history::Ledgers,
+        reclaim::{Outbox, ValueType},
+    },
 };
 
 /// The row was just made.

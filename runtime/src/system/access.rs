@@ -3,9 +3,8 @@
 use std::{any::TypeId, fmt};
 
 use crate::{
-    component::{Resource, Role, TypeKey},
-    history::Keeps,
-    name::Name,
+    base::name::Name,
+    component::{Resource, Role, TypeKey, history::Keeps},
     query::{Aliased, Footprint, Overlap},
 };
 
@@ -312,7 +311,10 @@ impl Access {
 
     /// Shows each type whose stamps its queries need, and what for.
     #[cfg(feature = "inspect")]
-    pub fn for_each_stamp_use(&self, mut visit: impl FnMut(TypeId, crate::stamp_readers::Need)) {
+    pub fn for_each_stamp_use(
+        &self,
+        mut visit: impl FnMut(TypeId, crate::world::stamp_readers::Need),
+    ) {
         for claim in &self.claims {
             if let Claim::Rows(rows) = claim {
                 rows.for_each_stamp_use(&mut visit);

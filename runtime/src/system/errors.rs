@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::{name::Name, query::QuerySingleError};
+use crate::{base::name::Name, query::QuerySingleError};
 
 pub(crate) type BoxedError = Box<dyn Error + Send + Sync>;
 

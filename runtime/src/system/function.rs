@@ -186,7 +186,7 @@ macro_rules! system_function {
     };
 }
 
-crate::tuples::for_each_tuple!(system_function, up to 16);
+crate::base::tuples::for_each_tuple!(system_function, up to 16);
 
 struct Unbound<F, Marker> {
     /// It stays here until binding has succeeded, so that a failure repeats on the next try.

@@ -10,9 +10,11 @@ use sync_wrapper::SyncWrapper;
 
 use super::{Access, Conflict, Run, RunSystemError, SystemInput};
 use crate::{
-    commands::{Deferred, Turnstile},
-    sync::{AtomicU64, Ordering::Relaxed},
-    tick::{Tick, Window},
+    base::{
+        sync::{AtomicU64, Ordering::Relaxed},
+        tick::{Tick, Window},
+    },
+    system::commands::{Deferred, Turnstile},
     world::{Outsider, World, WorldId},
 };
 
@@ -96,7 +98,7 @@ impl<I: SystemInput, O> System<I, O> {
     fn last_run(&self) -> Tick {
         // A stored system can run outside simulated time before its readers have started again.
         Some(self.last_run.load(Relaxed))
-            .filter(|&tick| tick != crate::backlog::UNBORN)
+            .filter(|&tick| tick != crate::storage::backlog::UNBORN)
             .unwrap_or(0)
     }
 

@@ -5,9 +5,9 @@ use std::{marker::PhantomData, ptr::NonNull};
 
 use super::{Claims, RunSystemError};
 use crate::{
-    commands::{Deferred, Turnstile},
+    base::tick::Window,
     query::QuerySingleError,
-    tick::Window,
+    system::commands::{Deferred, Turnstile},
     world::World,
 };
 
@@ -317,4 +317,4 @@ macro_rules! tuple_param {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_param, up to 16);
+crate::base::tuples::for_each_tuple!(tuple_param, up to 16);

@@ -10,12 +10,10 @@ use std::{
 
 use super::{IntoSystem, RunSystemError, System, SystemInput};
 use crate::{
+    base::{panics::FirstPanic, type_map::TypeMap},
     component::private_resource,
-    panics::FirstPanic,
     query::Invariant,
-    simulation::Simulator,
-    type_map::TypeMap,
-    world::{World, WorldId},
+    world::{World, WorldId, simulation::Simulator},
 };
 
 /// Names a system that [`World::register_system`] has stored.

@@ -20,9 +20,8 @@ use super::{
 };
 use crate::{
     Bundle, Component, Entity, History, Mut, World,
-    bundle::Shape,
-    history::Link,
-    storage::{Limbo, Parts, Sink, View, Visitor},
+    component::history::Link,
+    storage::{Limbo, Parts, Sink, View, Visitor, bundle::Shape},
 };
 
 /// Invariant: unless `PAST`, no standing run is after `current`.

@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     Component, Entity, World,
-    change::Keeper,
-    history::{FieldsHeader, Header, Lane, Link, Period, Projection, Recorder},
-    memory::LargeVec,
-    reclaim::ValueType,
-    tick::NEVER,
-    type_map::TypeMap,
+    base::{memory::LargeVec, tick::NEVER, type_map::TypeMap},
+    component::{
+        change::Keeper,
+        history::{FieldsHeader, Header, Lane, Link, Period, Projection, Recorder},
+        reclaim::ValueType,
+    },
 };
 
 /// The kind whose cells are the existence of entities. Its writes are spawns and despawns, and
@@ -166,7 +166,7 @@ impl Cells {
         struct Existence;
 
         impl Component for Existence {
-            type Tracking = crate::change::Untracked;
+            type Tracking = crate::component::change::Untracked;
         }
 
         Self {

@@ -12,7 +12,7 @@ use super::{
     order::Order,
     payload::Payload,
 };
-use crate::history::Link;
+use crate::component::history::Link;
 
 /// Names one event of one timeline. It never comes to name another.
 ///

@@ -8,9 +8,8 @@ use super::{
 };
 use crate::{
     World,
-    history::Lane,
-    panics::between_steps,
-    reclaim::Batch,
+    base::panics::between_steps,
+    component::{history::Lane, reclaim::Batch},
     storage::{Limbo, Storage},
 };
 

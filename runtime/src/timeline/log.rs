@@ -11,7 +11,7 @@ use super::{
     events::{EventId, Events},
     order::Order,
 };
-use crate::{
+use crate::component::{
     history::{Header, Lane, Link, Node},
     reclaim::ValueType,
 };

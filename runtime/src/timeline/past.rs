@@ -9,7 +9,7 @@ use super::{
     order::Order,
     records::Records,
 };
-use crate::{Component, Entity, History, World, history::Projection, storage::Limbo};
+use crate::{Component, Entity, History, World, component::history::Projection, storage::Limbo};
 
 /// Where an old value is: a later version, and the fields in which it differs.
 pub(super) struct Found<T> {

@@ -8,7 +8,7 @@ use super::{
     events::{Events, State},
     order::Order,
 };
-use crate::memory::prefetch;
+use crate::base::memory::prefetch;
 
 const DIGIT: u32 = 6;
 const BUCKETS: usize = 1 << DIGIT;

@@ -10,7 +10,7 @@ use super::{
     order::Order,
     queue::Queue,
 };
-use crate::history::Link;
+use crate::component::history::Link;
 
 /// Invariant: the world is what the standing runs make of it, and each standing run saw what the
 /// standing runs before it had left.

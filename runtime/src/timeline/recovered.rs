@@ -14,7 +14,7 @@ use super::{
     order::Order,
     records::Records,
 };
-use crate::{Entity, history::Link, type_map::TypeHasher};
+use crate::{Entity, base::type_map::TypeHasher, component::history::Link};
 
 /// A "written by" node of a standing run.
 pub(super) struct Write {

@@ -16,9 +16,11 @@ use super::{
 };
 use crate::{
     Bundle, Entity, History, Mut,
-    change::{Keeper, Site},
-    history::{FieldsHeader, Link},
-    tick::{NEVER, Stamp},
+    base::tick::{NEVER, Stamp},
+    component::{
+        change::{Keeper, Site},
+        history::{FieldsHeader, Link},
+    },
 };
 
 /// The state of a run in the past.

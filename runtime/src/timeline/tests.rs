@@ -3,7 +3,7 @@
 use std::{cell::Cell, panic::AssertUnwindSafe, sync::Arc};
 
 use super::*;
-use crate::{Entity, panics::injected::panic_after, storage::checked::Owned};
+use crate::{Entity, base::panics::injected::panic_after, storage::checked::Owned};
 
 thread_local! {
     static LINKS_FOLLOWED: Cell<usize> = const { Cell::new(0) };

@@ -10,7 +10,9 @@ use super::{
     order::Order,
     records::Records,
 };
-use crate::{Entity, World, panics::between_steps, reclaim::Batch, storage::Limbo};
+use crate::{
+    Entity, World, base::panics::between_steps, component::reclaim::Batch, storage::Limbo,
+};
 
 /// Collects the runs to take back. `finish` must follow.
 pub(super) struct Undo<'a> {

@@ -8,7 +8,12 @@ use super::{
     source::Edits,
     wait::Wait,
 };
-use crate::{entity::Entity, panics::FirstPanic, storage::Topic, system::System, world::World};
+use crate::{
+    base::{entity::Entity, panics::FirstPanic},
+    storage::Topic,
+    system::System,
+    world::World,
+};
 
 pub(super) struct Actor {
     pub system: System<(), Wait>,
@@ -163,7 +168,10 @@ pub(super) fn enlist(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{IntoSystem, Turn, change::RowTracked, component::Component};
+    use crate::{
+        IntoSystem, Turn,
+        component::{Component, change::RowTracked},
+    };
 
     struct Role<const N: usize>;
 

@@ -8,9 +8,11 @@ use super::{
 };
 use crate::{
     With,
+    base::{
+        entity::Entity,
+        sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
+    },
     component::{Component, TypeKey, private_resource},
-    entity::Entity,
-    sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     system::{ParamState, ReadOnlySystemParam, SystemParam, own},
     world::World,
 };

@@ -10,7 +10,11 @@ use super::{
     wait::{NEVER, Wait},
     watchers::Watchers,
 };
-use crate::{change::RowSet, entity::Entity, history::Moment, panics::FirstPanic, world::World};
+use crate::{
+    base::{entity::Entity, panics::FirstPanic},
+    component::{change::RowSet, history::Moment},
+    world::World,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -329,7 +333,7 @@ impl Roster {
     pub fn peek(
         &self,
         world: &World,
-        since: crate::tick::Stamp,
+        since: crate::base::tick::Stamp,
     ) -> std::collections::HashMap<u32, usize> {
         let mut hits = self.hits.clone();
         for watched in self.watched.iter().filter(|it| !it.watchers.is_empty()) {

@@ -14,7 +14,7 @@ use super::{
     wait::{NEVER, Target, Wait, Watch},
 };
 use crate::{
-    entity::Entity,
+    base::entity::Entity,
     snapshot::{LoadError, SaveError},
     world::World,
 };

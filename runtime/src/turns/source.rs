@@ -9,13 +9,13 @@ use super::{
     watchers::Watchers,
 };
 use crate::{
-    backlog::Reader,
-    component::{Resource, Tracked},
-    entity::{ByIndex, Entity},
-    history::Moment,
-    panics::FirstPanic,
-    storage::{EXISTENCE, LogKey, Subscription, Topic},
-    tick::{NEVER, Stamp},
+    base::{
+        entity::{ByIndex, Entity},
+        panics::FirstPanic,
+        tick::{NEVER, Stamp},
+    },
+    component::{Resource, Tracked, history::Moment},
+    storage::{EXISTENCE, LogKey, Subscription, Topic, backlog::Reader},
     world::World,
 };
 
@@ -86,7 +86,11 @@ impl Edits {
     pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
         let log = world.storage.events.log(self.0.key);
         if let Some(log) = log.filter(|log| log.is_read_by(&self.0.cursor)) {
-            let place = self.0.cursor.place().load(crate::sync::Ordering::Relaxed);
+            let place = self
+                .0
+                .cursor
+                .place()
+                .load(crate::base::sync::Ordering::Relaxed);
             let mut copy = log.subscribe(place);
             Reader::new(Some(log), &mut copy)
                 .read()

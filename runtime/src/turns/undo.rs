@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::history::{Moment, Saved, give_back_room};
+use crate::component::history::{Moment, Saved, give_back_room};
 
 pub(super) trait Entry {
     /// What it has on the heap, apart from what a user's value owns.

@@ -10,8 +10,8 @@ use std::{
 
 use super::source::{KeyMoves, ResourceWrites, RowWrites, Source};
 use crate::{
+    base::entity::Entity,
     component::{Resource, Tracked},
-    entity::Entity,
     world::World,
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::wait::Event;
-use crate::entity::Entity;
+use crate::base::entity::Entity;
 
 const NOBODY: u32 = u32::MAX;
 

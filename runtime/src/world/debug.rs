@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, fmt};
 
 use super::World;
-use crate::{entity::Entity, name::Name, storage::Column};
+use crate::{
+    base::{entity::Entity, name::Name},
+    storage::Column,
+};
 
 fn name_of(column: &Column) -> Name {
     Name(column.ty().key().name)

@@ -4,10 +4,12 @@ use std::fmt;
 
 use super::{World, debug};
 use crate::{
-    bundle::{Bundle, Shape},
-    change::{Mut, Ref},
-    component::{Component, Tracked},
-    entity::{Entity, Location},
+    base::entity::{Entity, Location},
+    component::{
+        Component, Tracked,
+        change::{Mut, Ref},
+    },
+    storage::bundle::{Bundle, Shape},
 };
 
 /// Reads the components of one entity.

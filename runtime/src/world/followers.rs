@@ -1,7 +1,7 @@
 //! State outside the storage that must keep up with checkpoints and rewinds.
 
 use super::World;
-use crate::{component::private_resource, history::Moment};
+use crate::component::{history::Moment, private_resource};
 
 type Follower = fn(&mut World, Moment);
 
@@ -26,7 +26,7 @@ impl World {
     pub(crate) fn announce(&mut self, moment: Moment) {
         self.storage.follow(moment);
         self.frame_start.follow(moment);
-        let mut first_panic = crate::panics::FirstPanic::default();
+        let mut first_panic = crate::base::panics::FirstPanic::default();
         for place in 0..self
             .get_resource::<Followers>()
             .map_or(0, |followers| followers.0.len())

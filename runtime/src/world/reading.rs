@@ -4,13 +4,13 @@ use std::{any::TypeId, mem};
 
 use super::World;
 use crate::{
-    change::{Bits, Signal, WORD},
-    component::{Component, Resource, Tracked},
-    entity::Entity,
-    history::Lane,
-    memory::prefetch,
+    base::{entity::Entity, memory::prefetch, tick::Stamp},
+    component::{
+        Component, Resource, Tracked,
+        change::{Bits, Signal, WORD},
+        history::Lane,
+    },
     storage::Column,
-    tick::Stamp,
 };
 
 /// How many rows are found ahead of the one that is shown.

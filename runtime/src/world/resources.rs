@@ -4,13 +4,17 @@ use std::sync::atomic::AtomicU32;
 
 use super::{World, WorldId};
 use crate::{
-    change::{Keeper, Mut, Ref, Site, Tracking},
-    component::{Resource, Role},
-    history::{FieldsHeader, Keeps, Period, Recorder},
-    name::Name,
-    reclaim::ValueType,
+    base::{
+        name::Name,
+        tick::{NEVER, Stamp},
+    },
+    component::{
+        Resource, Role,
+        change::{Keeper, Mut, Ref, Site, Tracking},
+        history::{FieldsHeader, Keeps, Period, Recorder},
+        reclaim::ValueType,
+    },
     storage::{Loan, View},
-    tick::{NEVER, Stamp},
 };
 
 /// A value that can be made from a world. Every [`Default`] type is one.

@@ -3,9 +3,8 @@
 use std::sync::Weak;
 
 use crate::{
-    history::{Moment, Saved},
-    sync::AtomicU64,
-    tick::Tick,
+    base::{sync::AtomicU64, tick::Tick},
+    component::history::{Moment, Saved},
 };
 
 /// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated time,

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::{ROUNDING, SpatialIndex};
 use crate::{
-    entity::Entity,
+    base::entity::Entity,
     index::{
         SpatialKey,
         point::{is_finite, squared_distance},

@@ -48,8 +48,10 @@ fn data_url(width: usize, levels: &[u8]) -> String {
 mod tests {
     use super::*;
     use crate::{
-        change::{PageTracked, Untracked},
-        component::Component,
+        component::{
+            Component,
+            change::{PageTracked, Untracked},
+        },
         inspect::Inspector,
         world::World,
     };

@@ -3,11 +3,13 @@
 use std::any::TypeId;
 
 use crate::{
-    change::{Bits, RowSet, Signal, WORD, low_bits, newer_in_word},
-    entity::Entity,
+    base::{
+        entity::Entity,
+        tick::{NEVER, Stamp},
+    },
+    component::change::{Bits, RowSet, Signal, WORD, low_bits, newer_in_word},
     query::{Context, condition::RowTest},
     storage::{Column, ColumnAddress, SparseSet, Table},
-    tick::{NEVER, Stamp},
 };
 
 /// Tests the rows of one table. Only the unsafe functions of `select` make one, and its methods rely

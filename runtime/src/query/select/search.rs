@@ -4,14 +4,16 @@ use std::any::TypeId;
 
 use super::rows::Rows;
 use crate::{
-    change::{Bits, Patch, RowSorter, Signal, WORD},
-    entity::Location,
+    base::{
+        entity::Location,
+        tick::{NEVER, Stamp},
+    },
+    component::change::{Bits, Patch, RowSorter, Signal, WORD},
     query::{
         condition::RowTest,
         selection::{Buffers, Selection},
     },
     storage::{Column, SparseSet},
-    tick::{NEVER, Stamp},
 };
 
 /// The newer values of a sparse set.

@@ -5,8 +5,8 @@ use std::any::TypeId;
 
 use crate::{
     Changed, Component, Entity, Or, QueryFilter, World,
-    change::{PageTracked, RowTracked, Signal},
-    tick::{NEVER, Stamp},
+    base::tick::{NEVER, Stamp},
+    component::change::{PageTracked, RowTracked, Signal},
 };
 
 struct Plain<const SPARSE: bool = false>;

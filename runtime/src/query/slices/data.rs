@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::{
+    base::entity::Entity,
     component::Component,
-    entity::Entity,
     query::{
         AnyOf, Has, QueryData,
         data::{At, Fetch},
@@ -176,4 +176,4 @@ macro_rules! tuple_slices {
     };
 }
 
-crate::tuples::for_each_tuple!(tuple_slices);
+crate::base::tuples::for_each_tuple!(tuple_slices);

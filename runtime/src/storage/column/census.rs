@@ -2,10 +2,12 @@
 
 use super::Column;
 use crate::{
-    change::{RowSorter, Signal, Summary},
-    history::Recorder,
+    base::tick::Stamp,
+    component::{
+        change::{RowSorter, Signal, Summary},
+        history::Recorder,
+    },
     storage::Storage,
-    tick::Stamp,
 };
 
 /// Invariant: nobody writes any column of its storage while it lives.

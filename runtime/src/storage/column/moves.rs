@@ -4,12 +4,16 @@ use std::{mem, ptr};
 
 use super::Column;
 use crate::{
-    change::{Mode, Signal, Tracking},
-    component::Component,
-    history::{FieldsHeader, Header, Keeps},
-    memory::{Buffer, prefetch},
-    reclaim::Batch,
-    tick::Stamp,
+    base::{
+        memory::{Buffer, prefetch},
+        tick::Stamp,
+    },
+    component::{
+        Component,
+        change::{Mode, Signal, Tracking},
+        history::{FieldsHeader, Header, Keeps},
+        reclaim::Batch,
+    },
 };
 
 /// The moves of one type, compiled for its size and mode. A call costs less than asking for those.

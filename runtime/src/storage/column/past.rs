@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Column, RowStamps};
 use crate::{
-    change::{Mode, Signal, Tracking},
-    component::Component,
-    entity::Entity,
-    history::{Header, Keeps},
-    memory::prefetch,
-    tick::Stamp,
+    base::{entity::Entity, memory::prefetch, tick::Stamp},
+    component::{
+        Component,
+        change::{Mode, Signal, Tracking},
+        history::{Header, Keeps},
+    },
 };
 
 impl Column {

@@ -1,5 +1,9 @@
 use super::*;
-use crate::{World, change::Untracked, component::Component, storage::slow_path::EditKind};
+use crate::{
+    World,
+    component::{Component, change::Untracked},
+    storage::slow_path::EditKind,
+};
 
 struct Part<const N: usize, const SPARSE: bool>;
 

@@ -1,8 +1,10 @@
 use super::*;
 use crate::{
     World,
-    change::{Kept, RowTracked},
-    component::{Component, Resource},
+    component::{
+        Component, Resource,
+        change::{Kept, RowTracked},
+    },
 };
 
 #[derive(Clone)]

@@ -9,10 +9,12 @@ use std::{
 };
 
 use crate::{
-    backlog::{Backlog, Reader, Unread},
+    base::entity::Entity,
     component::Component,
-    entity::Entity,
-    storage::{LogKey, Subscription, Topic},
+    storage::{
+        LogKey, Subscription, Topic,
+        backlog::{Backlog, Reader, Unread},
+    },
     system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,
 };

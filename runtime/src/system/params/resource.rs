@@ -11,8 +11,10 @@ use std::{
 };
 
 use crate::{
-    change::{Mut, Ref},
-    component::{Bypass, Resource},
+    component::{
+        Bypass, Resource,
+        change::{Mut, Ref},
+    },
     storage::View,
     system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,

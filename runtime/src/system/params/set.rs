@@ -9,7 +9,7 @@ use std::{any::Any, fmt, marker::PhantomData};
 use sync_wrapper::SyncWrapper;
 
 use crate::{
-    name::Name,
+    base::name::Name,
     system::{
         Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable, param::ParamItem,
     },
@@ -161,6 +161,6 @@ macro_rules! param_set {
     };
 }
 
-crate::tuples::for_each_tuple!(param_set []
+crate::base::tuples::for_each_tuple!(param_set []
     P0 p0 0 P1 p1 1 P2 p2 2 P3 p3 3 P4 p4 4 P5 p5 5 P6 p6 6 P7 p7 7
 );

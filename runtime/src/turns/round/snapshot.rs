@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Rounds;
 use crate::{
-    entity::Entity,
+    base::entity::Entity,
     turns::{
         roster::{Slot, State},
         saved::{Part, SavedTurns, Watching},

@@ -1,0 +1,128 @@
+//! The tracking mode of types with `history`: a write first keeps the old value.
+#![expect(unsafe_code, reason = "marks point into columns and history pages")]
+
+use std::{marker::PhantomData, mem};
+
+use super::tracking::{Mode, RowMark, Site, Stamping, Tracking, sealed::Sealed};
+use crate::component::history::{Header, Keeps, Recorder};
+
+/// `history`, on top of the mode `Inner`. `COPY` says that a clone is a plain copy.
+pub struct Kept<Inner, const FIELDS: bool, const COPY: bool>(PhantomData<Inner>);
+
+/// A mode that keeps old values.
+pub trait Keeping {}
+
+/// A type whose old values can be kept.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has `history`, so it must be `Clone`",
+    label = "old values are kept by cloning them",
+    note = "add `#[derive(Clone)]` to `{Self}`, or remove `history`"
+)]
+pub trait Restorable: Sized {
+    /// Clones the value.
+    fn duplicate(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Restorable for T {
+    #[inline(always)]
+    fn duplicate(&self) -> Self {
+        self.clone()
+    }
+}
+
+/// Where a row's history goes. Its pointers keep a `Mut` on the thread that owns the recorder.
+#[derive(Clone, Copy)]
+pub struct Keeper {
+    pub(crate) header: *mut Header,
+    pub(crate) recorder: *mut Recorder,
+}
+
+/// Above this, copying on every write costs more than a branch, and takes a call anyway.
+const LARGEST_BLIND_COPY: usize = 128;
+
+impl<Inner, const FIELDS: bool, const COPY: bool> Sealed for Kept<Inner, FIELDS, COPY> {}
+impl<Inner, const FIELDS: bool, const COPY: bool> Stamping for Kept<Inner, FIELDS, COPY> {}
+impl<Inner, const FIELDS: bool, const COPY: bool> Keeping for Kept<Inner, FIELDS, COPY> {}
+
+impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Tracking<T>
+    for Kept<Inner, FIELDS, COPY>
+{
+    const MODE: Mode = Inner::MODE;
+    const KEYED: bool = Inner::KEYED;
+    const KEEPS: Keeps = if FIELDS { Keeps::Fields } else { Keeps::Values };
+    type Mark = (Inner::Mark, Keeper);
+
+    #[inline(always)]
+    unsafe fn mark(site: Site) -> Self::Mark {
+        // SAFETY: the same contract.
+        (unsafe { Inner::mark(site) }, site.keeper)
+    }
+
+    #[inline(always)]
+    unsafe fn write(mark: &Self::Mark, value: &T) {
+        let (inner, Keeper { header, recorder }) = *mark;
+        let blind =
+            const { COPY && !mem::needs_drop::<T>() && size_of::<T>() <= LARGEST_BLIND_COPY };
+        // SAFETY: the same contract, under which the fetch reserved a slot. The recorder is not
+        // borrowed while the user's `clone` runs, and nothing has changed if that panics.
+        unsafe {
+            let old = if blind || (*recorder).wants_whole(header, FIELDS) {
+                Some(value.duplicate())
+            } else {
+                None
+            };
+            (*recorder).write_whole(
+                header,
+                FIELDS,
+                old,
+                Inner::row(&inner).unwrap_unchecked().now,
+            );
+            Inner::write(&inner, value);
+        }
+    }
+
+    #[inline(always)]
+    fn row(mark: &Self::Mark) -> Option<&RowMark> {
+        Inner::row(&mark.0)
+    }
+
+    #[inline(always)]
+    unsafe fn stamp(mark: &Self::Mark, value: &T) {
+        // SAFETY: the same contract.
+        unsafe { Inner::write(&mark.0, value) }
+    }
+
+    #[inline(always)]
+    fn keeper(mark: &Self::Mark) -> Option<Keeper> {
+        Some(mark.1)
+    }
+
+    #[inline]
+    fn duplicate(value: &T) -> Option<T> {
+        Some(value.duplicate())
+    }
+}
+
+/// A mode that stamps rows and keeps nothing.
+pub trait Plain<T>: Tracking<T> + Stamping {}
+
+impl<T> Plain<T> for super::RowTracked {}
+impl<T, const ROWS: usize, const KEYED: bool> Plain<T> for super::PageTracked<ROWS, KEYED> {}
+
+/// `CopyProbe::<T>::IS_COPY` tells whether `T` is known to be `Copy` where it is written: the
+/// inherent constant wins if its bound holds, and that of [`NotCopy`] otherwise.
+pub struct CopyProbe<T>(PhantomData<T>);
+
+impl<T: Copy> CopyProbe<T> {
+    /// The type is `Copy`.
+    pub const IS_COPY: bool = true;
+}
+
+/// The fallback of [`CopyProbe`].
+pub trait NotCopy {
+    /// The type is not known to be `Copy`.
+    const IS_COPY: bool = false;
+}
+
+impl<T> NotCopy for CopyProbe<T> {}

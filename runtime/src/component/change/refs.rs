@@ -1,0 +1,297 @@
+//! References that know about change.
+#![expect(unsafe_code, reason = "a `Mut` vouches for its mark")]
+
+use std::{
+    fmt,
+    ops::{Deref, DerefMut},
+};
+
+use super::{Site, Tracking};
+use crate::component::{
+    Bypass, Component, FieldHistory, Tracked,
+    history::{Keeps, Recorder},
+};
+
+/// Exclusive access to a component or resource, which marks it changed when it is written.
+///
+/// Reading marks nothing. Any mutable use counts as a write, whether the value differs or not.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Health(10)).id();
+/// world.clear_trackers();
+///
+/// let mut health = world.get_mut::<Health>(hero).unwrap();
+/// assert!(health.0 == 10 && !health.is_changed());
+/// health.0 -= 1;
+/// assert!(health.is_changed());
+/// ```
+pub struct Mut<'w, T: Component> {
+    value: &'w mut T,
+    /// Invariant: valid for as long as `value`, and of the same row.
+    mark: <T::Tracking as Tracking<T>>::Mark,
+}
+
+impl<'w, T: Component> Mut<'w, T> {
+    /// # Safety
+    /// `site` is that of `value`, and is valid and ours alone for `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(value: &'w mut T, site: Site) -> Self {
+        // SAFETY: the same contract.
+        let mark = unsafe { T::Tracking::mark(site) };
+        Self { value, mark }
+    }
+
+    /// Marks the value changed without writing it.
+    #[inline(always)]
+    pub fn set_changed(&mut self) {
+        // SAFETY: the invariant.
+        unsafe { T::Tracking::write(&self.mark, self.value) }
+    }
+
+    /// Writes `value` only if it differs from the current one, and returns whether it did.
+    #[inline]
+    pub fn set_if_neq(&mut self, value: T) -> bool
+    where
+        T: PartialEq,
+    {
+        let differs = *self.value != value;
+        if differs {
+            **self = value;
+        }
+        differs
+    }
+
+    /// Gives access that marks nothing, so no reader learns of the write.
+    #[inline]
+    pub fn bypass_change_detection(&mut self) -> &mut T
+    where
+        T: Bypass,
+    {
+        self.value
+    }
+
+    /// Marks the value changed, and gives a plain reference for the whole borrow.
+    #[inline]
+    #[must_use = "use `set_changed` to mark the value without using it"]
+    pub fn into_inner(mut self) -> &'w mut T {
+        self.set_changed();
+        self.value
+    }
+
+    /// Like `into_inner`, but keeps no old value, and so runs no `clone`.
+    #[inline]
+    pub(crate) fn into_unkept(self) -> &'w mut T {
+        // SAFETY: the invariant.
+        unsafe { T::Tracking::stamp(&self.mark, self.value) };
+        self.value
+    }
+
+    /// A shorter `Mut` to the same value, to pass on without giving this one up.
+    #[inline]
+    pub fn reborrow(&mut self) -> Mut<'_, T> {
+        Mut {
+            value: self.value,
+            mark: self.mark,
+        }
+    }
+
+    /// Whether the value was added since the reader last looked.
+    #[inline]
+    #[must_use]
+    pub fn is_added(&self) -> bool
+    where
+        T: Tracked,
+    {
+        T::Tracking::row(&self.mark).is_some_and(|row| row.was_added)
+    }
+
+    /// Whether the value was added or written since the reader last looked.
+    #[inline]
+    #[must_use]
+    pub fn is_changed(&self) -> bool
+    where
+        T: Tracked,
+    {
+        // SAFETY: the invariant.
+        T::Tracking::row(&self.mark).is_some_and(|row| unsafe { row.is_changed() })
+    }
+}
+
+impl<T: Component> Mut<'_, T> {
+    /// Access field by field, for a struct with `history = "fields"`. It has a method for each
+    /// field, which marks the value changed, keeps only that field, and returns `&mut` to it.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(history = "fields")]
+    /// struct Ship {
+    ///     hull: u32,
+    ///     cargo: Vec<String>,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let ship = world.spawn(Ship { hull: 100, cargo: vec!["tea".into()] }).id();
+    /// let docked = world.checkpoint();
+    /// // The cargo is not cloned.
+    /// *world.get_mut::<Ship>(ship).unwrap().fields().hull() -= 30;
+    /// world.rewind(docked).unwrap();
+    /// assert_eq!(world.get::<Ship>(ship).unwrap().hull, 100);
+    /// ```
+    // Returning `T::Fields` would make rustc report a missing method, and not the trait's message.
+    #[inline]
+    pub fn fields<'a, Fields>(&'a mut self) -> Fields
+    where
+        T: FieldHistory<Fields<'a> = Fields>,
+    {
+        T::fields(self.reborrow())
+    }
+}
+
+/// What the accessors of [`Mut::fields`] call. `project` finds the field with number `index`.
+#[inline]
+pub fn write_field<'a, T: Component, V: Clone + Send + Sync + 'static>(
+    whole: &'a mut Mut<'_, T>,
+    index: usize,
+    project: fn(&mut T) -> &mut V,
+) -> &'a mut V {
+    if T::Tracking::KEEPS != Keeps::Fields || !Recorder::has_lane_for(index) {
+        return project(whole);
+    }
+    // SAFETY: the invariant. With `Keeps::Fields`, the header is a `FieldsHeader`.
+    unsafe {
+        if let (Some(row), Some(keeper)) = (
+            T::Tracking::row(&whole.mark),
+            T::Tracking::keeper(&whole.mark),
+        ) {
+            Recorder::write_field(
+                keeper.recorder,
+                keeper.header.cast(),
+                whole.value,
+                index,
+                project,
+                row.now,
+            );
+            T::Tracking::stamp(&whole.mark, whole.value);
+        }
+    }
+    project(whole.value)
+}
+
+impl<T: Component> DerefMut for Mut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        self.set_changed();
+        self.value
+    }
+}
+
+impl<T: Component> AsMut<T> for Mut<'_, T> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+/// Shared access to a component or resource, which also tells whether it has changed.
+pub struct Ref<'w, T> {
+    pub(crate) value: &'w T,
+    pub(crate) added: bool,
+    pub(crate) changed: bool,
+}
+
+impl<'w, T> Ref<'w, T> {
+    /// Whether the value was added since the reader last looked.
+    #[inline]
+    #[must_use]
+    pub fn is_added(&self) -> bool {
+        self.added
+    }
+
+    /// Whether the value was added or written since the reader last looked.
+    #[inline]
+    #[must_use]
+    pub fn is_changed(&self) -> bool {
+        self.changed
+    }
+
+    /// A plain reference for the whole borrow.
+    #[inline]
+    #[must_use]
+    pub fn into_inner(self) -> &'w T {
+        self.value
+    }
+}
+
+impl<T> Clone for Ref<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Ref<'_, T> {}
+
+macro_rules! read_through {
+    ($wrapper:ident $(: $bound:path)?) => {
+        impl<T $(: $bound)?> Deref for $wrapper<'_, T> {
+            type Target = T;
+
+            #[inline(always)]
+            fn deref(&self) -> &T {
+                self.value
+            }
+        }
+
+        impl<T $(: $bound)?> AsRef<T> for $wrapper<'_, T> {
+            #[inline]
+            fn as_ref(&self) -> &T {
+                self.value
+            }
+        }
+
+        impl<T: fmt::Debug $(+ $bound)?> fmt::Debug for $wrapper<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.value.fmt(f)
+            }
+        }
+    };
+}
+
+read_through!(Mut: Component);
+read_through!(Ref);
+
+#[cfg(target_pointer_width = "64")]
+mod sizes {
+    use std::marker::PhantomData;
+
+    use static_assertions::{assert_impl_all, assert_not_impl_any, const_assert_eq};
+
+    use super::*;
+    use crate::component::change::{Kept, PageTracked, RowTracked, Untracked};
+
+    struct Sample<M>(PhantomData<fn() -> M>);
+
+    impl<M: Tracking<Self>> Component for Sample<M> {
+        type Tracking = M;
+    }
+
+    const_assert_eq!(size_of::<Mut<Sample<Untracked>>>(), 8);
+    const_assert_eq!(size_of::<Mut<Sample<RowTracked>>>(), 24);
+    const_assert_eq!(size_of::<Mut<Sample<PageTracked<256>>>>(), 32);
+    assert_impl_all!(Mut<Sample<PageTracked<256>>>: Send, Sync);
+
+    #[derive(Clone)]
+    struct Remembered;
+
+    impl Component for Remembered {
+        type Tracking = Kept<PageTracked<256>, true, false>;
+    }
+
+    const_assert_eq!(size_of::<Mut<Remembered>>(), 48);
+    assert_not_impl_any!(Mut<Remembered>: Send, Sync);
+}

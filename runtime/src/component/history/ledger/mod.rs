@@ -1,0 +1,228 @@
+//! All the recorders of one type, and of one world.
+#![expect(
+    unsafe_code,
+    reason = "writers reach their recorder through a shared column"
+)]
+
+use std::{
+    any::TypeId,
+    cell::UnsafeCell,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread::{self, ThreadId},
+};
+
+use super::{Lane, Period, Recorder, Revivals, Serial};
+use crate::{
+    base::{
+        tick::{Rebase, Stamp, Stamped},
+        type_map::TypeMap,
+    },
+    component::reclaim::{Batch, Outbox, ValueType},
+};
+
+/// The old values of one type. All its columns in a world share it.
+pub(crate) struct Ledger {
+    /// For a writer that has the type to itself.
+    main: UnsafeCell<Recorder>,
+    shared: Mutex<Shared>,
+}
+
+struct Shared {
+    ty: ValueType,
+    period: Period,
+    /// For writers that share the type. A `Mut` with history stays on its thread, so a recorder
+    /// for each thread needs no lock. They are boxed so that they stay put.
+    by_thread: Vec<(ThreadId, Box<UnsafeCell<Recorder>>)>,
+}
+
+// SAFETY: recorders are reached only by pointer or through unsafe methods, and those who use them
+// keep a writer apart from everyone else.
+unsafe impl Sync for Ledger {}
+
+impl Ledger {
+    pub fn new(ty: ValueType, period: Period) -> Self {
+        let shared = Mutex::new(Shared {
+            ty,
+            period,
+            by_thread: Vec::new(),
+        });
+        Self {
+            main: UnsafeCell::new(Recorder::new(ty, period)),
+            shared,
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The recorder for a writer on this thread, who is `alone` if nobody else writes the type.
+    #[inline(always)]
+    pub fn recorder(&self, alone: bool) -> *mut Recorder {
+        if alone {
+            self.main.get()
+        } else {
+            self.recorder_of_thread()
+        }
+    }
+
+    fn recorder_of_thread(&self) -> *mut Recorder {
+        let (thread, mut shared) = (thread::current().id(), self.lock());
+        if let Some((_, recorder)) = shared.by_thread.iter().find(|(owner, _)| *owner == thread) {
+            return recorder.get();
+        }
+        let recorder = Box::new(UnsafeCell::new(Recorder::new(shared.ty, shared.period)));
+        shared.by_thread.push_mut((thread, recorder)).1.get()
+    }
+
+    /// Every recorder.
+    ///
+    /// # Safety
+    /// Nobody writes the type or edits the history while they are in use.
+    pub unsafe fn recorders(&self) -> impl Iterator<Item = &Recorder> + Clone {
+        let by_thread: Vec<_> = self
+            .lock()
+            .by_thread
+            .iter()
+            .map(|(_, recorder)| recorder.get())
+            .collect();
+        // SAFETY: by the caller's word, and only an edit of the history frees a box.
+        [self.main.get()]
+            .into_iter()
+            .chain(by_thread)
+            .map(|recorder| unsafe { &*recorder })
+    }
+}
+
+/// It is part of the storage, and every `Mut` borrows that. So `&mut self` proves that no recorder
+/// is in use.
+pub(crate) struct Ledgers {
+    /// In the order of their first use, each with the kind of its columns.
+    all: Vec<(TypeId, Arc<Ledger>)>,
+    by_kind: TypeMap<usize>,
+    /// For every tracked kind, with history or not.
+    revivals: TypeMap<Arc<Revivals>>,
+    period: Period,
+}
+
+impl Default for Ledgers {
+    fn default() -> Self {
+        Self {
+            all: Vec::new(),
+            by_kind: TypeMap::default(),
+            revivals: TypeMap::default(),
+            period: Period::IDLE,
+        }
+    }
+}
+
+impl Ledgers {
+    pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<Ledger> {
+        let place = *self.by_kind.entry(kind).or_insert_with(|| {
+            self.all
+                .push((kind, Arc::new(Ledger::new(ty, self.period))));
+            self.all.len() - 1
+        });
+        Arc::clone(&self.all[place].1)
+    }
+
+    pub fn revivals(&mut self, kind: TypeId) -> Arc<Revivals> {
+        Arc::clone(self.revivals.entry(kind).or_default())
+    }
+
+    #[inline]
+    pub fn find(&self, kind: TypeId) -> Option<&Ledger> {
+        self.by_kind.get(&kind).map(|&place| &*self.all[place].1)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (TypeId, &Ledger)> {
+        self.all.iter().map(|(kind, ledger)| (*kind, &**ledger))
+    }
+
+    /// Edits every lane, and then goes on in `period`.
+    fn edit(&mut self, period: Period, mut edit: impl FnMut(&mut Lane)) {
+        self.period = period;
+        for (_, ledger) in &self.all {
+            let mut shared = ledger.lock();
+            shared.period = period;
+            // SAFETY: `&mut self`.
+            let main = unsafe { &mut *ledger.main.get() };
+            for recorder in shared
+                .by_thread
+                .iter_mut()
+                .map(|(_, recorder)| recorder.get_mut())
+                .chain([main])
+            {
+                recorder.lanes_mut().for_each(&mut edit);
+                recorder.begin(period);
+            }
+            // Threads come and go, and their recorders must not pile up.
+            shared.by_thread.retain_mut(|(_, recorder)| {
+                recorder
+                    .get_mut()
+                    .lanes()
+                    .any(|(lane, _)| !lane.is_unused())
+            });
+        }
+    }
+
+    /// Starts the period of a new checkpoint.
+    pub fn mark(&mut self, checkpoint: Serial, period: Period) {
+        self.edit(period, |lane| lane.mark(checkpoint));
+    }
+
+    /// Removes the nodes written after `checkpoint`, and starts its period again.
+    pub fn truncate(&mut self, checkpoint: Serial, period: Period, undone: &mut Vec<Batch>) {
+        self.edit(period, |lane| lane.truncate(checkpoint, undone));
+    }
+
+    pub fn forget_before(&mut self, checkpoint: Serial, outbox: &mut Outbox) {
+        self.edit(self.period, |lane| lane.forget_before(checkpoint, outbox));
+    }
+
+    pub fn forget_all(&mut self, outbox: &mut Outbox) {
+        self.edit(Period::IDLE, |lane| lane.forget_all(outbox));
+    }
+
+    /// Frees the spare pages, and the revivals of the entities that are gone.
+    pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
+        self.edit(self.period, Lane::shrink_to_fit);
+        for revivals in self.revivals.values() {
+            // SAFETY: `&mut self`.
+            unsafe { revivals.retain(&is_alive) };
+        }
+    }
+
+    /// # Safety
+    /// Nobody writes any type with history meanwhile.
+    pub unsafe fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        // SAFETY: the same contract.
+        let recorders = self
+            .all()
+            .flat_map(|(_, ledger)| unsafe { ledger.recorders() });
+        recorders.flat_map(Recorder::lanes).map(|(lane, _)| lane)
+    }
+}
+
+impl Stamped for Ledgers {
+    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
+        // SAFETY: only the clock calls this, while it has exclusive access to the storage.
+        unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
+        self.revivals
+            .values()
+            .for_each(|revivals| revivals.stamps_in_use(found));
+    }
+
+    fn renumber(&mut self, rebase: &Rebase) {
+        let mut period = self.period;
+        rebase.apply(&mut period.checkpoint);
+        self.edit(period, |lane| lane.renumber(rebase));
+        // SAFETY: `&mut self`.
+        self.revivals
+            .values()
+            .for_each(|revivals| unsafe { revivals.renumber(rebase) });
+    }
+}
+
+#[cfg(test)]
+mod tests;

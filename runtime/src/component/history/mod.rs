@@ -1,0 +1,78 @@
+//! Old values, in dense pages.
+//!
+//! The current value stays in its column, beside a [`Header`]. The first write after a checkpoint
+//! appends the value and the header to a lane as a node, and links the row to that node. So each
+//! row heads a chain of its old values, newest first.
+
+mod lane;
+mod ledger;
+mod recorder;
+mod revivals;
+mod saved;
+
+pub(crate) use lane::{Lane, Node};
+pub(crate) use ledger::{Ledger, Ledgers};
+pub(crate) use recorder::{Period, Projection, Recorder};
+
+pub(crate) use revivals::Revivals;
+pub(crate) use saved::{Moment, Saved, give_back_room};
+
+use crate::base::tick::Stamp;
+
+/// What a type keeps of its past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keeps {
+    Nothing,
+    Values,
+    /// Single fields too.
+    Fields,
+}
+
+/// Names a checkpoint within its world. They ascend, and none is used twice.
+pub(crate) type Serial = u64;
+
+/// A page's serial number and a slot in it. No page number is used twice, so a link into a page
+/// that was freed or recycled finds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Link(u64);
+
+impl Link {
+    pub const NONE: Self = Self(0);
+}
+
+/// What a row or a node says about the value beside it.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Header {
+    /// The node with the value before this one.
+    pub link: Link,
+    /// When this value was written. Unlike the row's own stamp, a rewind restores it.
+    pub stamp: Stamp,
+    /// The index of the entity.
+    pub owner: u32,
+}
+
+/// The header of a row with [`Keeps::Fields`].
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct FieldsHeader {
+    pub header: Header,
+    /// If the row was written since the last checkpoint: a bit for each field that is kept
+    /// already, or all bits if the whole value is.
+    pub kept: u64,
+}
+
+impl FieldsHeader {
+    /// For a row that is added `now`. It has no past to keep.
+    #[inline]
+    pub fn new(owner: u32, now: Stamp) -> Self {
+        Self {
+            header: Header {
+                link: Link::NONE,
+                stamp: now,
+                owner,
+            },
+            kept: u64::MAX,
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What the derives say about a type.
+
+pub(crate) mod change;
+pub(crate) mod history;
+pub(crate) mod reclaim;
+
+use std::any::{TypeId, type_name};
+
+use crate::component::{
+    change::{Bypassable, Keeping, Mut, Stamping, Tracking},
+    history::Keeps,
+    reclaim::Reclaim,
+};
+
+/// Data that an entity can have. Derive it.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Component)]
+/// #[component(change = "indexed", page = 64)]
+/// struct Position(f32, f32);
+/// ```
+///
+/// | option | meaning |
+/// |---|---|
+/// | `change = "none"` | no tracking, and no cost |
+/// | `change = "default"`, or nothing | a stamp per row |
+/// | `change = "indexed"` | also summaries, so that readers skip unchanged rows |
+/// | `page = 64` | rows per summary page: a power of two from 16 to 4096; 256 if not given |
+/// | `storage = "SparseSet"` | kept outside the tables, so adding and removing it moves nothing |
+/// | `history` | keeps old values for [`World::rewind`](crate::World::rewind); needs `Clone` |
+/// | `history = "fields"` | also lets [`Mut::fields`] keep one field at a time |
+/// | `reclaim` | values that have left the world are dropped on the reclaimer's thread |
+/// | `reclaim = path` | they go there in batches to a `fn(Vec<T>)`; not with `history` |
+/// | `crate = path` | where pagemark is, if it is renamed or re-exported |
+///
+/// Assigning through a [`Mut`] drops the old value in place, even with `reclaim`. Use
+/// [`insert`](crate::EntityWorldMut::insert) to hand it over.
+///
+/// `#[index]`, `#[index(ordered)]` or `#[index(spatial, cell = 16.0)]`, on a field or on the type,
+/// declares an [`Index`](crate::Index). It implies `change = "indexed"`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "put `#[derive(Component)]` on `{Self}`, or wrap it in a type of your own that has it"
+)]
+pub trait Component: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    type Tracking: Tracking<Self>;
+
+    #[doc(hidden)]
+    const SPARSE: bool = false;
+
+    #[doc(hidden)]
+    const RECLAIM: Reclaim<Self> = Reclaim::No;
+}
+
+/// A value of which a world has at most one. Derive it.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Resource, Default)]
+/// struct Score(u32);
+///
+/// let mut world = World::new();
+/// world.init_resource::<Score>();
+/// world.run_system_cached(|mut score: ResMut<Score>| score.0 += 5).unwrap();
+/// assert_eq!(world.resource::<Score>().0, 5);
+/// ```
+///
+/// The derive also makes the type a [`Component`] with default tracking. A value of it on an
+/// entity has nothing to do with the resource.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "put `#[derive(Resource)]` on `{Self}`, in place of any `#[derive(Component)]`"
+)]
+pub trait Resource: Tracked {
+    #[doc(hidden)]
+    const ROLE: Role = Role::User;
+}
+
+/// Whose a resource is. Other crates cannot name this, so theirs are all `User`.
+#[derive(Clone, Copy)]
+pub enum Role {
+    User,
+    /// The state of a feature of this crate.
+    Private,
+    /// A queue of messages, which follows rewinds by itself. The function is called before one is
+    /// stored.
+    Messages(fn(&mut crate::World)),
+}
+
+/// A component whose changes are tracked: any without `change = "none"`.
+#[diagnostic::on_unimplemented(
+    message = "changes to `{Self}` are not tracked",
+    label = "this needs change tracking",
+    note = "derive `Component` for `{Self}` without `change = \"none\"`; in generic code, add the bound `Tracked`"
+)]
+pub trait Tracked: Component {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component<Tracking: Stamping>> Tracked for T {}
+
+/// A component that may be written without marking it changed.
+#[diagnostic::on_unimplemented(
+    message = "writes to `{Self}` cannot bypass change detection",
+    label = "`#[index]` and `history` must see every write",
+    note = "write through the `Mut`, or use `set_if_neq`; in generic code, add the bound `Bypass`"
+)]
+pub trait Bypass: Component {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component<Tracking: Bypassable>> Bypass for T {}
+
+/// A component or resource whose old values are kept: one with `history`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no history",
+    label = "its old values are not kept",
+    note = "put `#[component(history)]` or `#[resource(history)]` on `{Self}`; in generic code, add the bound `History`"
+)]
+pub trait History: Tracked + Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Tracked<Tracking: Keeping> + Clone> History for T {}
+
+/// A struct with `history = "fields"`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not keep its fields one by one",
+    label = "`fields()` needs that",
+    note = "give `{Self}` the option `history = \"fields\"`, or write through the `Mut` itself"
+)]
+pub trait FieldHistory: Component {
+    /// What [`Mut::fields`] returns.
+    type Fields<'a>;
+
+    /// Wraps a `Mut`.
+    fn fields(whole: Mut<'_, Self>) -> Self::Fields<'_>;
+}
+
+/// Names a component type at run time.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeKey {
+    pub(crate) id: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) sparse: bool,
+    pub(crate) keeps: Keeps,
+}
+
+impl TypeKey {
+    pub(crate) fn of<T: Component>() -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>(),
+            sparse: T::SPARSE,
+            keeps: T::Tracking::KEEPS,
+        }
+    }
+
+    /// Whether writers of the type share state even when their tables differ.
+    pub(crate) fn is_pooled(&self) -> bool {
+        self.sparse || self.keeps != Keeps::Nothing
+    }
+}
+
+/// Makes one of the crate's own types a resource. The derive cannot name this crate from inside.
+macro_rules! private_resource {
+    ($type:ty) => {
+        impl $crate::component::Component for $type {
+            type Tracking = $crate::component::change::RowTracked;
+        }
+
+        impl $crate::component::Resource for $type {
+            const ROLE: $crate::component::Role = $crate::component::Role::Private;
+        }
+    };
+}
+
+pub(crate) use private_resource;

@@ -1,0 +1,52 @@
+//! Finding the entities that have some components, and fetching those.
+
+mod combine;
+mod condition;
+mod data;
+mod errors;
+mod filter;
+mod finder;
+mod footprint;
+mod handle;
+mod iter;
+mod many;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod plan;
+mod scope;
+mod select;
+mod selection;
+mod slices;
+#[cfg(feature = "inspect")]
+mod stamp_uses;
+mod state;
+mod walk;
+
+pub use combine::{AnyOf, Has};
+pub use data::{QueryData, ReadOnlyQueryData};
+pub use errors::{QueryEntityError, QuerySingleError};
+pub use filter::{Added, Changed, Or, QueryFilter, With, Without};
+pub(crate) use footprint::{Footprint, Overlap};
+pub use handle::Query;
+pub use iter::QueryIter;
+pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
+#[cfg(feature = "rayon")]
+pub use parallel::QueryParIter;
+pub(crate) use plan::Aliased;
+pub use slices::{LocatedSlices, QuerySlices, SliceData, TableRows};
+pub use state::QueryState;
+
+use crate::{base::tick::Window, storage::Storage};
+
+/// What a query runs against.
+#[derive(Clone, Copy)]
+pub struct Context<'w> {
+    pub(crate) storage: &'w Storage,
+    pub(crate) window: Window,
+    /// Whether nobody else is using other rows of the columns that this query uses, when either
+    /// side writes. Only then may it scan stamps in bulk and append to journals.
+    pub(crate) alone: bool,
+}
+
+/// A subtype has another `TypeId`, and so other columns: a query must not turn into its query.
+pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

@@ -1,0 +1,210 @@
+//! Checkpoints: making them, going back to them, reading them and forgetting them.
+
+mod cache;
+mod chain;
+mod past;
+#[cfg(test)]
+mod tests;
+
+use std::{error::Error, fmt};
+
+use cache::PastCache;
+pub use past::{Change, Past};
+
+use crate::{
+    component::history::{Moment, Serial, give_back_room},
+    world::{World, WorldId},
+};
+
+/// A state of one world that it can go back to. See [`World::checkpoint`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Checkpoint {
+    world: WorldId,
+    serial: Serial,
+}
+
+impl fmt::Debug for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Checkpoint({})", self.serial)
+    }
+}
+
+/// Why a checkpoint cannot be used. The call that returned it changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HistoryError {
+    /// It is older than the oldest that is kept.
+    Forgotten,
+    /// The world was rewound to before it.
+    Undone,
+    /// Another world made it.
+    OtherWorld,
+    /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
+    /// `resource_scope` of a resource with history.
+    Busy,
+}
+
+impl fmt::Display for HistoryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
+            Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
+            Self::OtherWorld => "the checkpoint belongs to another world",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`; do it before or after",
+        })
+    }
+}
+
+impl Error for HistoryError {}
+
+impl World {
+    /// Names the present state, so that [`rewind`](Self::rewind) and [`past`](Self::past) can
+    /// return to it. It copies nothing.
+    ///
+    /// The first checkpoint starts the recording. History then grows with every change, until
+    /// [`forget_before`](Self::forget_before) or [`forget_all`](Self::forget_all).
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(history)]
+    /// struct Health(u32);
+    ///
+    /// let mut world = World::new();
+    /// let hero = world.spawn(Health(10)).id();
+    /// let before = world.checkpoint();
+    ///
+    /// world.get_mut::<Health>(hero).unwrap().0 = 0;
+    /// world.despawn(hero);
+    ///
+    /// world.rewind(before)?;
+    /// assert_eq!(world.get::<Health>(hero).unwrap().0, 10);
+    /// # Ok::<(), HistoryError>(())
+    /// ```
+    ///
+    /// # Panics
+    /// Where a rewind would be [`HistoryError::Busy`].
+    #[track_caller]
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        assert!(self.storage.undo.holds == 0, "{}", HistoryError::Busy);
+        if !self.storage.undo.is_recording() {
+            self.insert_resource(PastCache::default());
+        }
+        // The clock moves first, as that can panic. Later writes must be newer than the checkpoint.
+        let tick = self.tick();
+        self.advance(1);
+        let serial = self.storage.begin_interval(tick, self.stamp_of(tick));
+        if serial == 1 {
+            self.add_holder(PastCache::HOLDER);
+        }
+        self.announce(Moment::Checkpoint(serial));
+        Checkpoint {
+            world: self.id(),
+            serial,
+        }
+    }
+
+    /// The place of a checkpoint among the kept ones.
+    fn place_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
+        let undo = &self.storage.undo;
+        let place = undo.place_from(checkpoint.serial);
+        let found = undo
+            .intervals
+            .get(place)
+            .map(|interval| interval.checkpoint);
+        if checkpoint.world != self.id() {
+            Err(HistoryError::OtherWorld)
+        } else if undo.holds != 0 {
+            Err(HistoryError::Busy)
+        } else if found == Some(checkpoint.serial) {
+            Ok(place)
+        } else if place == 0 {
+            Err(HistoryError::Forgotten)
+        } else {
+            Err(HistoryError::Undone)
+        }
+    }
+
+    /// Goes back to `checkpoint`, in time that grows with what has changed since. It stays usable,
+    /// and later checkpoints end.
+    ///
+    /// This restores which entities exist, their ids, components and row order, the next ids to
+    /// be handed out, the values of components with `history`, and resources with `history`. Other
+    /// components keep their latest value. Change filters see the rows that this altered. An id that
+    /// was handed out after the checkpoint will be handed out again.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
+        let place = self.place_of(checkpoint)?;
+        // A stamp of its own lets simulated time tell the rewind from writes.
+        self.advance(1);
+        let stamp = self.stamp_of(self.storage.undo.intervals[place].tick);
+        let (mut panic, now) = (
+            crate::base::panics::FirstPanic::default(),
+            self.window().now,
+        );
+        let Some(undone) = panic.catch(|| self.storage.rewind(place, stamp, now)) else {
+            self.storage.abandon_rewind();
+            panic.catch(|| self.forget_all());
+            panic.resume();
+            unreachable!("the rewind panicked");
+        };
+        self.advance(1);
+        self.announce(Moment::Rewound(checkpoint.serial));
+        crate::component::reclaim::Batch::dispose_here(undone);
+        Ok(())
+    }
+
+    /// The world as it was at `checkpoint`, for reading.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn past(&self, checkpoint: Checkpoint) -> Result<Past<'_>, HistoryError> {
+        self.place_of(checkpoint)
+            .map(|place| Past::new(self, place))
+    }
+
+    /// Ends the checkpoints before `checkpoint`, and frees what only they needed. It visits no
+    /// entity, and values with destructors are dropped on the reclaimer's thread.
+    ///
+    /// # Errors
+    /// If the checkpoint has ended or is another world's, or history is busy.
+    pub fn forget_before(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
+        let place = self.place_of(checkpoint)?;
+        if place != 0 {
+            self.storage.forget_before(place);
+            give_back_room(&mut self.storage.undo.intervals, 1);
+            self.resource::<PastCache>()
+                .note_forgotten(place, self.storage.undo.intervals.len());
+            self.announce(Moment::Forgot(Some(checkpoint.serial)));
+        }
+        Ok(())
+    }
+
+    /// Ends every checkpoint, frees all history, and stops recording.
+    pub fn forget_all(&mut self) {
+        self.storage.forget_all();
+        self.remove_resource::<PastCache>();
+        self.announce(Moment::Forgot(None));
+    }
+
+    /// The memory that checkpoints hold: old and removed values, structural edits, the earlier
+    /// states of actors, the messages and removals that a rewind would make unread again, and what
+    /// reads of the past have indexed. It falls as they are forgotten, so it can drive a budget.
+    ///
+    /// It leaves out what the kept values own on the heap, and the room that waits for the next
+    /// writes, which [`shrink_to_fit`](Self::shrink_to_fit) frees. Inside a turn it leaves out actors.
+    #[must_use]
+    pub fn history_bytes(&self) -> usize {
+        let storage = &self.storage;
+        if !storage.undo.is_recording() {
+            return 0;
+        }
+        let lanes = self.history_lanes().map(|lane| lane.bytes());
+        let holders = self.holders().iter().map(|it| (it.history_bytes)(self));
+        lanes.chain(holders).sum::<usize>()
+            + storage.history_bytes()
+            + self.frame_start.history_bytes()
+    }
+}

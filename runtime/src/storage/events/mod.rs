@@ -1,0 +1,211 @@
+//! The one path for structural events.
+//!
+//! Every spawn, insert, replacement, removal and despawn goes through [`Events::announce`], with its
+//! cause. That appends the entity to the log of each [`Topic`] that it falls under, if somebody has
+//! subscribed to that topic for the type. An entity's existence counts as a type, [`EXISTENCE`].
+
+use std::{any::TypeId, sync::OnceLock};
+
+use super::{Storage, slow_path::type_bit};
+use crate::{
+    base::{entity::Entity, once_map::OnceMap},
+    component::history::Moment,
+    storage::backlog::{Backlog, Cursor, Reader},
+};
+
+/// No component has this type, so a spawn can be announced as its addition, and a despawn as its removal.
+pub(crate) const EXISTENCE: TypeId = TypeId::of::<Entity>();
+
+/// What happened to one entity's value of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EventKind {
+    Added,
+    Replaced,
+    Removed,
+}
+
+/// The edit that an event is part of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Spawn,
+    Insert,
+    Remove,
+    Despawn,
+    Rewind,
+    /// A timeline has taken a despawn back.
+    Repair,
+}
+
+/// The events of one type that a reader can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    /// A value was added, but not by a spawn. Readers find those by their stamps.
+    Gains,
+    /// A value was added or replaced.
+    Inserts,
+    Losses,
+}
+
+impl Topic {
+    const ALL: [Self; 3] = [Self::Gains, Self::Inserts, Self::Losses];
+
+    fn covers(self, kind: EventKind, cause: Cause) -> bool {
+        match self {
+            Self::Gains => kind == EventKind::Added && cause != Cause::Spawn,
+            Self::Inserts => kind != EventKind::Removed,
+            Self::Losses => kind == EventKind::Removed,
+        }
+    }
+}
+
+/// Names one log.
+#[derive(Clone, Copy)]
+pub(crate) struct LogKey {
+    pub ty: TypeId,
+    pub topic: Topic,
+    /// A rewind adds its events to an ordinary log, but cuts a simulated one back to the checkpoint.
+    pub simulated: bool,
+}
+
+/// Made by its first reader, and dropped once it is found to have none.
+type LazyLog = OnceLock<Box<Backlog<Entity>>>;
+
+#[derive(Default)]
+pub(crate) struct Events {
+    /// For each type and topic, the ordinary log and the simulated one.
+    logs: OnceMap<[[LazyLog; 2]; Topic::ALL.len()]>,
+    logged: u64,
+    /// Whether `trim` may find anything to free.
+    has_entries: bool,
+}
+
+impl Events {
+    /// Tells the readers of `ty` that `kind` has happened to each of `entities`. It runs no user code.
+    #[inline]
+    pub(super) fn announce(
+        &mut self,
+        kind: EventKind,
+        ty: TypeId,
+        entities: &[Entity],
+        cause: Cause,
+    ) {
+        let Some(logs) = self.logs.get_mut(ty) else {
+            return;
+        };
+        let clocks = if cause == Cause::Rewind { 1 } else { 2 };
+        for (topic, logs) in Topic::ALL.into_iter().zip(logs) {
+            if topic.covers(kind, cause) {
+                for log in logs[..clocks].iter_mut().filter(|log| log.get().is_some()) {
+                    entities.iter().for_each(|&entity| push(log, entity));
+                    (self.logged, self.has_entries) = (self.logged + 1, true);
+                }
+            }
+        }
+    }
+
+    /// Whether `announce` may have anyone to tell about `ty`.
+    pub(super) fn is_read(&self, ty: TypeId) -> bool {
+        self.logs.get(ty).is_some()
+    }
+
+    /// Rises whenever any log gets an entry.
+    #[inline]
+    pub fn logged(&self) -> u64 {
+        self.logged
+    }
+
+    #[inline]
+    pub fn log(&self, key: LogKey) -> Option<&Backlog<Entity>> {
+        let log = &self.logs.get(key.ty)?[key.topic as usize][usize::from(key.simulated)];
+        log.get().map(Box::as_ref)
+    }
+
+    /// Frees what every reader has passed.
+    #[inline]
+    pub(super) fn trim(&mut self) {
+        if self.has_entries {
+            self.trim_and(|_| {});
+        }
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.trim_and(Backlog::shrink_to_fit);
+    }
+
+    fn trim_and(&mut self, then: fn(&mut Backlog<Entity>)) {
+        self.has_entries = false;
+        self.logs.for_each_mut(&mut |logs| {
+            for lazy in logs.as_flattened_mut() {
+                let Some(log) = lazy.get_mut() else { continue };
+                // One more trim follows the one that empties a log, and that gives its room back.
+                self.has_entries |= !log.is_empty();
+                if log.trim(log.end()) {
+                    then(log);
+                } else {
+                    lazy.take();
+                }
+            }
+        });
+    }
+
+    pub(super) fn follow(&mut self, moment: Moment) {
+        self.logs.for_each_mut(&mut |logs| {
+            for log in logs
+                .iter_mut()
+                .filter_map(|[_, simulated]| simulated.get_mut())
+            {
+                log.follow(moment, log.end());
+                self.has_entries |= !log.is_empty();
+            }
+        });
+    }
+
+    pub(super) fn history_bytes(&self) -> usize {
+        let mut bytes = 0;
+        self.logs.for_each(&mut |logs| {
+            let logs = logs.as_flattened().iter().filter_map(OnceLock::get);
+            bytes += logs.map(|log| log.history_bytes()).sum::<usize>();
+        });
+        bytes
+    }
+}
+
+/// A full log is trimmed first, so that it stays small in a world whose frames never end.
+#[inline]
+fn push(lazy: &mut LazyLog, entity: Entity) {
+    let Some(log) = lazy.get_mut() else { return };
+    if log.is_full() {
+        if !log.trim(log.end()) {
+            return drop(lazy.take());
+        }
+        log.make_room();
+    }
+    log.push(entity);
+}
+
+/// One reader's cursor in one log. Dropping it unsubscribes.
+pub(crate) struct Subscription {
+    pub key: LogKey,
+    pub cursor: Cursor,
+}
+
+impl Subscription {
+    #[inline]
+    pub fn reader<'a>(&'a mut self, events: &'a Events) -> Reader<'a, Entity> {
+        Reader::new(events.log(self.key), &mut self.cursor)
+    }
+}
+
+impl Storage {
+    /// Adds a reader of the events that happen from now on.
+    pub(crate) fn subscribe(&self, key: LogKey) -> Subscription {
+        self.slow_path.add_reader(type_bit(key.ty), key.topic);
+        let logs = self.events.logs.get_or_init(key.ty, Default::default);
+        let log = logs[key.topic as usize][usize::from(key.simulated)].get_or_init(Box::default);
+        let cursor = log.subscribe(log.end());
+        Subscription { key, cursor }
+    }
+}
+
+#[cfg(test)]
+mod tests;

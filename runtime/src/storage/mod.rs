@@ -1,0 +1,166 @@
+//! Where values live, and the edits that move them.
+
+pub(crate) mod backlog;
+mod batches;
+pub(crate) mod bundle;
+#[cfg(test)]
+pub(crate) mod checked;
+mod column;
+mod column_type;
+mod edits;
+mod events;
+mod limbo;
+#[cfg(feature = "serde")]
+mod load;
+mod parts;
+mod removal;
+mod resources;
+mod restore;
+mod restore_values;
+mod reverse;
+mod slice_mut;
+mod slow_path;
+mod sparse;
+mod spawning;
+mod table;
+mod tables;
+mod traffic;
+mod undo;
+mod view;
+mod writer;
+
+use std::any::TypeId;
+
+pub(crate) use column::Column;
+#[cfg(feature = "inspect")]
+pub(crate) use column::census::Resting;
+pub use column_type::ColumnType;
+pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
+pub(crate) use limbo::Limbo;
+#[cfg(feature = "serde")]
+pub(crate) use load::{BadOwner, BadValues, Loader};
+pub(crate) use parts::assert_distinct;
+pub use parts::{One, Parts, Sink, Visitor};
+pub(crate) use resources::{Loan, Resources};
+pub use slice_mut::SliceMut;
+pub(crate) use sparse::{SparseSet, SparseSets};
+pub use table::{ColumnAddress, Table};
+pub(crate) use tables::{ABSENT, Tables};
+pub(crate) use undo::{EditLog, Interval, Step, UndoLog};
+pub use view::View;
+
+use crate::{
+    base::{
+        entity::{Directory, Entity, Location},
+        tick::{Rebase, Stamp, Stamped},
+    },
+    component::{history::Ledgers, reclaim::Outbox},
+};
+
+/// Everything that a world stores.
+///
+/// Invariants, whenever user code can run: (1) the directory gives each live entity the row that
+/// holds its id; (2) a table marks a row as present in a sparse set exactly if the set has a value
+/// for its entity.
+#[derive(Default)]
+pub struct Storage {
+    pub(crate) directory: Directory,
+    pub(crate) tables: Tables,
+    pub(crate) sparse: SparseSets,
+    pub(crate) resources: Resources,
+    pub(crate) events: Events,
+    pub(crate) ledgers: Ledgers,
+    pub(crate) undo: UndoLog,
+    pub(crate) outbox: Outbox,
+    slow_path: slow_path::SlowPathFlags,
+    traffic: traffic::Traffic,
+}
+
+impl Storage {
+    /// Frees the events that every reader has passed.
+    #[inline]
+    pub(crate) fn end_frame(&mut self) {
+        self.events.trim();
+    }
+
+    /// Gives up the room for rows and ids that are not in use.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.directory.shrink_to_fit();
+        (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
+        self.sparse.shrink_to_fit();
+        self.events.shrink_to_fit();
+        self.undo.shrink_to_fit();
+        self.outbox.shrink_to_fit();
+        (self.ledgers).shrink_to_fit(|index| self.directory.occupant(index).is_some());
+    }
+
+    /// The column of type `id` that has a value for `entity`, which is at `location`, and the
+    /// value's row. `sparse` is the type's.
+    #[inline(always)]
+    pub(crate) fn find(
+        &self,
+        id: TypeId,
+        sparse: bool,
+        entity: Entity,
+        location: Location,
+    ) -> Option<(&Column, usize)> {
+        self.find_with_owners(id, sparse, entity, location)
+            .map(|(column, _, row)| (column, row))
+    }
+
+    /// Like `find`, with the entity of each row of the column.
+    #[inline(always)]
+    pub(crate) fn find_with_owners(
+        &self,
+        id: TypeId,
+        sparse: bool,
+        entity: Entity,
+        location: Location,
+    ) -> Option<(&Column, &[Entity], usize)> {
+        if sparse {
+            let set = self.sparse.find(id)?;
+            Some((set.column(), set.entities(), set.row_of(entity)?))
+        } else {
+            let table = &self.tables[location.table];
+            Some((table.column(id)?, table.entities(), location.row as usize))
+        }
+    }
+}
+
+impl Stamped for Storage {
+    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
+        let in_tables = self.tables.all().iter().flat_map(Table::columns);
+        in_tables
+            .chain(self.sparse.columns())
+            .for_each(|column| column.stamps_in_use(found));
+        self.resources.stamps_in_use(found);
+        self.ledgers.stamps_in_use(found);
+        self.undo.stamps_in_use(found);
+    }
+
+    fn renumber(&mut self, rebase: &Rebase) {
+        self.tables
+            .columns_mut()
+            .chain(self.sparse.columns_mut())
+            .for_each(|column| column.renumber(rebase));
+        self.resources.renumber(rebase);
+        self.ledgers.renumber(rebase);
+        self.undo.renumber(rebase);
+    }
+}
+
+impl Drop for Storage {
+    /// Hands over all `reclaim` values. The outbox then waits for them.
+    fn drop(&mut self) {
+        if self.slow_path.has(slow_path::RECLAIMING) {
+            let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
+            for column in columns.filter(|column| column.ty().value().is_reclaimed()) {
+                self.outbox
+                    .staged(column.ty().value())
+                    .append(&mut column.take_values());
+            }
+            // Last, so that the removed values and the present ones go in one batch.
+            self.forget_all();
+        }
+    }
+}

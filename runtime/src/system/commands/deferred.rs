@@ -1,0 +1,158 @@
+//! What a system has put off: its queues of commands, and the ids that it was promised.
+
+use std::{
+    cell::{Cell, RefCell, UnsafeCell},
+    collections::HashSet,
+    mem,
+};
+
+use super::queue::Queue;
+use crate::{
+    base::{
+        entity::{Directory, Entity},
+        panics::FirstPanic,
+    },
+    world::{World, WorldId},
+};
+
+/// Orders the systems that run at once, so that they get the ids of a serial run.
+pub(crate) trait Turnstile {
+    /// Returns once no earlier system can take another id.
+    fn wait_for_turn(&self);
+
+    /// Whether a system that has finished was promised `entity`.
+    fn was_promised(&self, entity: Entity) -> bool;
+}
+
+/// Ids that are handed out, but not yet spawned.
+#[derive(Default)]
+pub(crate) struct Promises {
+    pub ids: Vec<Entity>,
+    /// The first of `ids`. Only `contains` fills it, so most systems never pay for it.
+    index: HashSet<Entity>,
+}
+
+impl Promises {
+    pub fn contains(&mut self, entity: Entity) -> bool {
+        self.index.extend(&self.ids[self.index.len()..]);
+        self.index.contains(&entity)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Deferred {
+    system: &'static str,
+    world: Option<WorldId>,
+    /// One for each `Commands` parameter, which borrows it during a run.
+    pub(super) queues: Box<[UnsafeCell<Queue>]>,
+    promises: RefCell<Promises>,
+    has_spawned: Cell<bool>,
+}
+
+impl Deferred {
+    pub fn new(system: &'static str, world: WorldId, queues: usize) -> Self {
+        Self {
+            system,
+            world: Some(world),
+            queues: (0..queues).map(|_| UnsafeCell::default()).collect(),
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn promise(
+        &self,
+        directory: &Directory,
+        turnstile: Option<&dyn Turnstile>,
+    ) -> Entity {
+        let ids = &mut self.promises.borrow_mut().ids;
+        if ids.is_empty() {
+            self.has_spawned.set(true);
+            if let Some(turnstile) = turnstile {
+                turnstile.wait_for_turn();
+            }
+        }
+        *ids.push_mut(directory.reserve_id())
+    }
+
+    pub(super) fn was_promised(&self, entity: Entity) -> bool {
+        self.promises.borrow_mut().contains(entity)
+    }
+
+    #[cfg(feature = "rayon")]
+    pub fn promised(&mut self) -> &[Entity] {
+        &self.promises.get_mut().ids
+    }
+
+    /// Whether the system has ever taken an id.
+    #[cfg(feature = "rayon")]
+    pub fn has_spawned(&self) -> bool {
+        self.has_spawned.get()
+    }
+
+    #[inline]
+    pub fn is_empty(&mut self) -> bool {
+        self.queues
+            .iter_mut()
+            .all(|queue| queue.get_mut().is_empty())
+    }
+
+    /// Takes the commands, if there are any, so that the system can run before they are applied.
+    pub fn detach(&mut self) -> Option<Self> {
+        let world = self.world.filter(|_| !self.is_empty())?;
+        let fresh = Self::new(self.system, world, self.queues.len());
+        Some(mem::replace(self, fresh))
+    }
+
+    /// Applies every command. If some panic, the first panic goes on after the last command.
+    #[inline]
+    pub fn apply(&mut self, world: &mut World) {
+        if !self.is_empty() {
+            self.apply_queued(world);
+        }
+    }
+
+    fn apply_queued(&mut self, world: &mut World) {
+        let system = self.system;
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("commands", name = system).entered();
+        let home = self.world.expect("a system with commands has a world");
+        let first_panic = self.drain(|queue| {
+            queue.apply(world, home, system);
+            if !queue.is_empty() {
+                queue.discard();
+                panic!("the commands of system `{system}` are for another world, and were dropped");
+            }
+        });
+        self.release_ids(world, first_panic.happened());
+        first_panic.resume();
+    }
+
+    /// Drops every command.
+    pub fn discard(&mut self, world: &mut World) {
+        let first_panic = self.drain(Queue::discard);
+        self.release_ids(world, true);
+        first_panic.resume();
+    }
+
+    fn drain(&mut self, mut consume: impl FnMut(&mut Queue)) -> FirstPanic {
+        let mut first_panic = FirstPanic::default();
+        for queue in self.queues.iter_mut().map(UnsafeCell::get_mut) {
+            while !queue.is_empty() {
+                first_panic.catch(|| consume(queue));
+            }
+            queue.reset();
+        }
+        first_panic
+    }
+
+    fn release_ids(&mut self, world: &mut World, any_unspawned: bool) {
+        let Promises { ids, index } = self.promises.get_mut();
+        if any_unspawned && self.world == Some(world.id()) {
+            let directory = &mut world.storage.directory;
+            ids.iter().for_each(|&id| directory.cancel_reserved(id));
+        }
+        ids.clear();
+        index.clear();
+    }
+}

@@ -1,0 +1,223 @@
+//! Values that systems send to each other.
+
+mod id;
+mod params;
+
+use std::{
+    any::{TypeId, type_name},
+    fmt,
+    sync::Arc,
+};
+
+pub use id::{MessageId, MessageIds};
+pub use params::{MessageIter, MessageReader, MessageWriter};
+
+use crate::{
+    component::{
+        Component, Resource, Role,
+        change::RowTracked,
+        history::{Moment, Saved},
+        private_resource,
+    },
+    storage::backlog::{Backlog, Cursor},
+    world::{Holder, World},
+};
+
+/// A value that any number of systems can write, and that each reader gets once. Derive it.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// #[derive(Message)]
+/// struct Hit(u32);
+///
+/// fn total(mut hits: MessageReader<Hit>) -> u32 {
+///     hits.read().map(|hit| hit.0).sum()
+/// }
+///
+/// let mut world = World::new();
+/// world.write_message(Hit(3));
+/// world.write_message(Hit(4));
+/// assert_eq!(world.run_system_cached(total).unwrap(), 7);
+/// assert_eq!(world.run_system_cached(total).unwrap(), 0);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a message",
+    label = "not a message",
+    note = "put `#[derive(Message)]` on `{Self}`"
+)]
+pub trait Message: Send + Sync + Sized + 'static {}
+
+/// The resource that holds the messages of one type. The first reader or writer adds it.
+///
+/// A new reader starts with the messages of the last two frames, where
+/// [`World::clear_trackers`] ends a frame. That call also frees the older ones that every reader
+/// has passed, so a program that sends messages should make it once a frame.
+///
+/// Replacing or removing the resource drops what it holds, which no rewind undoes. Readers then
+/// get every message of the new one.
+pub struct Messages<M: Message> {
+    log: Backlog<M>,
+    /// The numbers of the first messages of the last frame and of this one.
+    frames: [u64; 2],
+    saved_frames: Saved<[u64; 2]>,
+}
+
+impl<M: Message> Default for Messages<M> {
+    fn default() -> Self {
+        Self {
+            log: Backlog::default(),
+            frames: [0; 2],
+            saved_frames: Saved::default(),
+        }
+    }
+}
+
+impl<M: Message> Component for Messages<M> {
+    type Tracking = RowTracked;
+}
+
+impl<M: Message> Resource for Messages<M> {
+    const ROLE: Role = Role::Messages(|world| _ = Self::enlist(world));
+}
+
+impl<M: Message> Messages<M> {
+    /// Sends a message.
+    #[inline]
+    pub fn write(&mut self, message: M) -> MessageId<M> {
+        let id = MessageId::new(self.log.end());
+        self.log.push(message);
+        id
+    }
+
+    /// Sends each message, whether or not the ids are read.
+    pub fn write_batch(&mut self, messages: impl IntoIterator<Item = M>) -> MessageIds<M> {
+        let first = self.log.end();
+        messages
+            .into_iter()
+            .for_each(|message| self.log.push(message));
+        MessageIds::new(first..self.log.end())
+    }
+
+    /// Does nothing: [`World::clear_trackers`] frees old messages. It is here for programs that also
+    /// run on `bevy_ecs`, which needs the call.
+    pub fn update(&mut self) {}
+
+    /// The number of messages that a new reader would start with. A slow reader can have more.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        (self.log.end() - self.frames[0]) as usize
+    }
+
+    /// Whether a new reader would start with no message.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Drops every message, read or not.
+    pub fn clear(&mut self) {
+        self.frames = [self.log.end(); 2];
+        self.log.clear();
+    }
+
+    /// Has the world look after this type from now on, and returns its `MessageType::readers`.
+    fn enlist(world: &mut World) -> Arc<()> {
+        let MessageTypes(types) = world.get_resource_or_init::<MessageTypes>().into_inner();
+        if let Some(known) = types.iter().find(|ty| ty.id == TypeId::of::<M>()) {
+            return Arc::clone(&known.readers);
+        }
+        let readers = Arc::default();
+        types.push(MessageType {
+            id: TypeId::of::<M>(),
+            end_frame: Self::end_frame,
+            readers: Arc::clone(&readers),
+        });
+        world.follow_history(Self::follow);
+        world.add_holder(Holder {
+            history_bytes: |world| {
+                (world.get_resource::<Self>())
+                    .map_or(0, |it| it.log.history_bytes() + it.saved_frames.bytes())
+            },
+            shrink_to_fit: |world| {
+                if let Some(mut messages) = world.get_resource_mut::<Self>() {
+                    let messages = messages.bypass_change_detection();
+                    messages.log.shrink_to_fit();
+                    messages.saved_frames.shrink_to_fit();
+                }
+            },
+        });
+        readers
+    }
+
+    fn subscribe(&self) -> Cursor {
+        self.log.subscribe(self.frames[0])
+    }
+
+    fn follow(world: &mut World, moment: Moment) {
+        if let Some(mut messages) = world.get_resource_mut::<Self>() {
+            let Self {
+                log,
+                frames,
+                saved_frames,
+            } = messages.bypass_change_detection();
+            saved_frames.follow(moment, || *frames);
+            if let Moment::Rewound(_) = moment {
+                *frames = saved_frames.newest().copied().unwrap_or_default();
+            }
+            log.follow(moment, frames[0]);
+        }
+    }
+
+    fn end_frame(world: &mut World, readers: usize) {
+        if let Some(mut messages) = world.get_resource_mut::<Self>() {
+            let Self { log, frames, .. } = messages.bypass_change_detection();
+            *frames = [frames[1], log.end()];
+            // If this has replaced another, it keeps all until each reader has found it.
+            if log.reader_count() >= readers {
+                log.trim(frames[0]);
+            }
+        }
+    }
+}
+
+impl<M: Message> fmt::Debug for Messages<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(&format!("Messages<{}>", type_name::<M>()))
+            .field("len", &self.len())
+            .finish()
+    }
+}
+
+struct MessageType {
+    id: TypeId,
+    end_frame: fn(&mut World, usize),
+    /// Each reader has a clone. It outlives the resource, which users can replace.
+    readers: Arc<()>,
+}
+
+/// Each type of message that the world has held, in the order of first use.
+#[derive(Default)]
+struct MessageTypes(Vec<MessageType>);
+
+private_resource!(MessageTypes);
+
+impl World {
+    /// Sends a message. The result is always `Some`; the `Option` is for programs that also run on
+    /// `bevy_ecs`.
+    pub fn write_message<M: Message>(&mut self, message: M) -> Option<MessageId<M>> {
+        Some(self.get_resource_or_init::<Messages<M>>().write(message))
+    }
+
+    /// Frees the messages and removals that nobody can read any more.
+    pub(crate) fn end_frame_of_logs(&mut self) {
+        self.storage.end_frame();
+        let mut place = 0;
+        while let Some(MessageTypes(types)) = self.get_resource()
+            && let Some(ty) = types.get(place)
+        {
+            let (end_frame, readers) = (ty.end_frame, Arc::strong_count(&ty.readers) - 1);
+            end_frame(self, readers);
+            place += 1;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Functions as systems: their parameters, their access, and one run.
+
+mod access;
+pub(crate) mod commands;
+mod errors;
+mod function;
+mod instance;
+pub(crate) mod messages;
+mod param;
+mod params;
+mod registry;
+pub(crate) mod schedule;
+
+pub(crate) use access::{Access, Claim, Claims, Conflict};
+pub(crate) use errors::{BoxedError, Never};
+pub use errors::{Result, RunSystemError};
+pub(crate) use function::SystemFunction;
+pub use function::{In, IntoSystem, SystemInput};
+pub(crate) use instance::System;
+pub use param::{ParamState, ReadOnlySystemParam, SystemParam, compose};
+pub(crate) use param::{Run, Unavailable, own};
+pub use params::{Local, ParamSet, RemovedComponents, RemovedIter, Res, ResMut, Single};
+pub use registry::SystemId;

@@ -1,0 +1,150 @@
+//! Systems that decide whether others run.
+
+use std::fmt;
+
+use crate::{
+    base::name::Name,
+    system::{IntoSystem, ReadOnlySystemParam, System, SystemFunction},
+};
+
+/// What `run_if` takes: a system that only reads and returns `bool`, or a combination of such.
+///
+/// A condition has its own last run and its own readers. One that is skipped for a
+/// [`Single`](crate::Single) counts as false.
+///
+/// ```
+/// # use pagemark::prelude::*;
+/// # #[derive(Resource)] struct Paused;
+/// # #[derive(Resource)] struct Score(u32);
+/// # fn show_score() {}
+/// let stale = resource_exists::<Score>.and_then(resource_changed::<Score>);
+/// let mut schedule = Schedule::default();
+/// schedule.add_systems(show_score.run_if(stale).run_if(not(resource_exists::<Paused>)));
+/// # schedule.run(&mut World::new());
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a condition",
+    label = "not a condition",
+    note = "a condition is a function that returns `bool`, and whose parameters only read: no `ResMut`, `&mut`, `Commands` or `MessageWriter`"
+)]
+pub trait SystemCondition<Marker>: Sized {
+    /// The same thing as one type, such as for a function to return.
+    fn into_condition(self) -> Condition;
+
+    /// True if both are. `other` runs only if `self` is true, and keeps its changes for later.
+    fn and_then<M>(self, other: impl SystemCondition<M>) -> Condition {
+        Condition::pair(self, other, Some(false), |a, b| a && b)
+    }
+
+    /// True if either is. `other` runs only if `self` is false, and keeps its changes for later.
+    fn or_else<M>(self, other: impl SystemCondition<M>) -> Condition {
+        Condition::pair(self, other, Some(true), |a, b| a || b)
+    }
+
+    /// True if both are. Both always run.
+    fn and_eager<M>(self, other: impl SystemCondition<M>) -> Condition {
+        Condition::pair(self, other, None, |a, b| a && b)
+    }
+
+    /// True if either is. Both always run, so changes to both in one frame count once.
+    fn or_eager<M>(self, other: impl SystemCondition<M>) -> Condition {
+        Condition::pair(self, other, None, |a, b| a || b)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F, Marker> SystemCondition<(Marker,)> for F
+where
+    F: SystemFunction<Marker, Params: ReadOnlySystemParam> + IntoSystem<(), bool, Marker>,
+{
+    fn into_condition(self) -> Condition {
+        Condition(Box::new(Test::System(self.into_system())))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl SystemCondition<()> for Condition {
+    fn into_condition(self) -> Self {
+        self
+    }
+}
+
+/// A combination of conditions.
+#[must_use = "a condition does nothing until it is given to `run_if`"]
+pub struct Condition(Box<Test>);
+
+#[expect(clippy::large_enum_variant, reason = "it is always boxed")]
+enum Test {
+    System(System<(), bool>),
+    Not(Condition),
+    Pair {
+        members: [Condition; 2],
+        /// The answer of the first member that makes the second needless.
+        decisive: Option<bool>,
+        combine: fn(bool, bool) -> bool,
+    },
+}
+
+impl Condition {
+    fn pair<A, B>(
+        first: impl SystemCondition<A>,
+        second: impl SystemCondition<B>,
+        decisive: Option<bool>,
+        combine: fn(bool, bool) -> bool,
+    ) -> Self {
+        Self(Box::new(Test::Pair {
+            members: [first.into_condition(), second.into_condition()],
+            decisive,
+            combine,
+        }))
+    }
+
+    pub(super) fn negated(self) -> Self {
+        Self(Box::new(Test::Not(self)))
+    }
+
+    pub(super) fn systems(&mut self) -> Vec<&mut System<(), bool>> {
+        match &mut *self.0 {
+            Test::System(system) => vec![system],
+            Test::Not(inner) => inner.systems(),
+            Test::Pair { members, .. } => members.iter_mut().flat_map(Self::systems).collect(),
+        }
+    }
+
+    pub(super) fn holds(&mut self, run: &mut impl FnMut(&mut System<(), bool>) -> bool) -> bool {
+        match &mut *self.0 {
+            Test::System(system) => run(system),
+            Test::Not(inner) => !inner.holds(run),
+            Test::Pair {
+                members: [first, second],
+                decisive,
+                combine,
+            } => match first.holds(run) {
+                answer if Some(answer) == *decisive => answer,
+                answer => combine(answer, second.holds(run)),
+            },
+        }
+    }
+}
+
+impl fmt::Debug for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.0 {
+            Test::System(system) => Name(system.name()).fmt(f),
+            Test::Not(inner) => write!(f, "not({inner:?})"),
+            Test::Pair {
+                members: [first, second],
+                decisive,
+                combine,
+            } => {
+                let method = match decisive {
+                    Some(false) => "and_then",
+                    Some(true) => "or_else",
+                    None if combine(true, false) => "or_eager",
+                    None => "and_eager",
+                };
+                write!(f, "{first:?}.{method}({second:?})")
+            }
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! Runs the turns of a round, one at a time.
+
+#[cfg(feature = "serde")]
+mod snapshot;
+
+use std::sync::Arc;
+
+use super::{
+    actor::{self, Actor},
+    param::Current,
+    roster::{Roster, State},
+    source::Poll,
+    wait::{NEVER, Wait},
+};
+use crate::{
+    base::{entity::Entity, panics::FirstPanic, tick::Tick},
+    component::history::{Moment, Saved},
+    system::{RunSystemError, System},
+    world::{World, WorldId, simulation::Simulator},
+};
+
+/// All that a rewind restores beside the roster.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Progress {
+    completed: u64,
+    /// The lowest index that can still have a turn in this round, once that has begun.
+    next: Option<usize>,
+    /// The writes up to this tick have woken their watchers.
+    polled: Tick,
+    /// How many of the actor systems have their entities in the roster.
+    enlisted: usize,
+    /// Whether the roster has loaded actors that their systems have yet to claim.
+    loaded: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Rounds {
+    actors: Vec<Actor>,
+    roster: Roster,
+    progress: Progress,
+    /// With the number of the roster's sources.
+    saved: Saved<(Progress, usize)>,
+    current: Arc<Current>,
+    simulator: Simulator,
+}
+
+impl Rounds {
+    pub fn simulator(&self) -> Simulator {
+        self.simulator
+    }
+
+    pub fn completed(&self) -> u64 {
+        self.progress.completed
+    }
+
+    pub fn enrol(&mut self, system: System<(), Wait>, world: &mut World) -> Result<(), String> {
+        let actor = Actor::new(system, &self.actors, &self.current, world)?;
+        self.actors.push(actor);
+        self.claim_loaded(self.actors.len() - 1, world);
+        Ok(())
+    }
+
+    /// Gives the systems from `first` on their loaded actors. That cannot wait for the next turn,
+    /// by which an entity may have another role than the one that its wait was saved in.
+    fn claim_loaded(&mut self, first: usize, world: &World) {
+        if self.progress.loaded {
+            for (actor, place) in self.actors.iter().zip(0..).skip(first) {
+                for entity in actor.holders(world) {
+                    self.roster.claim(entity, place);
+                }
+            }
+        }
+    }
+
+    pub fn waiting_for(&self, entity: Entity) -> Option<Wait> {
+        let slot = self.roster.slot_of(entity)?;
+        if slot.state != State::Asleep {
+            return Some(Wait::next_round());
+        }
+        let mut wait = slot.wait.clone();
+        if wait.rounds != NEVER {
+            wait.rounds = wait.rounds - self.progress.completed + 1;
+        }
+        Some(wait)
+    }
+
+    /// Catches up with what was done outside turns, and begins a round if none is under way.
+    pub fn resume(&mut self, world: &mut World) {
+        self.note_sources();
+        self.catch_up(true, world);
+        if self.progress.next.is_none() {
+            self.roster.begin_round(self.progress.completed);
+            self.progress.next = Some(0);
+        }
+    }
+
+    /// Wakes watchers and, if the structure may have been `edited`, finds the new actors.
+    fn catch_up(&mut self, edited: bool, world: &mut World) {
+        if self.roster.sources() != 0 {
+            let since = world.stamp_of(self.progress.polled);
+            self.roster.poll(Poll {
+                world,
+                since,
+                edited,
+                watched: true,
+            });
+            self.close_tick(world);
+        }
+        if edited {
+            let start = if self.progress.next.is_some() {
+                State::Newborn
+            } else {
+                State::Started
+            };
+            let known = std::mem::replace(&mut self.progress.enlisted, self.actors.len());
+            let outcome = actor::enlist(&mut self.actors, known, &mut self.roster, start, world);
+            if std::mem::take(&mut self.progress.loaded) {
+                self.roster.dismiss_unclaimed();
+            }
+            if let Err(problem) = outcome {
+                panic!("{problem}");
+            }
+        }
+    }
+
+    /// Folds the question whether anyone watches into a flag that each turn tests anyway.
+    fn note_sources(&mut self) {
+        for actor in &mut self.actors {
+            actor.is_followed_up = actor.edits || self.roster.sources() != 0;
+        }
+    }
+
+    /// Makes every later write newer than those that have been looked at.
+    fn close_tick(&mut self, world: &mut World) {
+        self.progress.polled = world.tick();
+        world.advance(1);
+    }
+
+    /// Runs the next turn of a round that has begun, or ends the round.
+    #[inline]
+    pub fn take_turn(&mut self, world: &mut World) -> Option<Entity> {
+        let Some(index) = self.roster.next_awake(self.progress.next?) else {
+            self.roster.end_round();
+            self.progress.completed += 1;
+            self.progress.next = None;
+
+            return None;
+        };
+        self.progress.next = Some(index + 1);
+        let slot = self.roster.slot(index);
+        let entity = Entity::new(index as u32, slot.generation);
+        self.current.set(entity, self.progress.completed, slot);
+        let (was_due, actor) = (
+            slot.state == State::Due,
+            &mut self.actors[usize::from(slot.actor)],
+        );
+
+        let (home, mut first_panic) = (world.id(), FirstPanic::default());
+        let mut wait = None;
+        let ran = first_panic.catch(|| actor.system.run_into((), world, &mut wait));
+        if !matches!(ran, Some(Ok(()))) {
+            let error = ran.and_then(Result::err).map(|error| *error);
+            wait = Some(failed_turn(
+                error,
+                &mut actor.system,
+                &mut first_panic,
+                world,
+            ));
+        }
+        // An actor that is busy, in a world without watchers, is done here.
+        let busy = wait.as_ref().is_some_and(Wait::is_next_round);
+        if actor.is_followed_up || !busy || !was_due {
+            let (edits, wait) = (actor.edits, wait.expect("a turn that ends well has a wait"));
+            self.end_turn(entity, wait, edits, home, &mut first_panic, world);
+        } else {
+            // It owns nothing, and this saves a call.
+            std::mem::forget(wait);
+        }
+        first_panic.resume();
+        Some(entity)
+    }
+
+    /// Applies the turn's commands and wakes others, and only then starts the actor's own wait.
+    #[inline(never)]
+    fn end_turn(
+        &mut self,
+        entity: Entity,
+        mut wait: Wait,
+        edits: bool,
+        home: WorldId,
+        first_panic: &mut FirstPanic,
+        world: &mut World,
+    ) {
+        let index = entity.index();
+        let system = &mut self.actors[usize::from(self.roster.slot(index).actor)].system;
+        let edited = edits && (system.access().exclusive || !system.deferred().is_empty());
+        first_panic.catch(|| system.deferred().apply(world));
+        if world.id() != home {
+            // The turn has put another world here, which has actors of its own.
+            self.progress.next = None;
+            return;
+        }
+        first_panic.catch(|| self.catch_up(edited, world));
+        let Some(state) = self
+            .roster
+            .slot_of(entity)
+            .map(|slot| slot.state)
+            .filter(|&state| state != State::Newborn)
+        else {
+            return;
+        };
+        let mut targets = wait.watches().iter().filter_map(|watch| watch.entity());
+        if wait.rounds == 1 || targets.any(|target| world.get_entity(target).is_err()) {
+            if state != State::Due {
+                self.roster.put(index, State::Due, Wait::forever());
+            }
+            return;
+        }
+        if self.roster.open_sources(&wait, world) {
+            self.note_sources();
+            self.close_tick(world);
+        }
+        wait.rounds = wait.rounds.saturating_add(self.progress.completed);
+        self.roster.put(index, State::Asleep, wait);
+    }
+
+    pub fn history_bytes(&self) -> usize {
+        self.saved.bytes() + self.roster.history_bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self, world: &World) {
+        self.saved.shrink_to_fit();
+        self.roster.shrink_to_fit(world);
+        for actor in &mut self.actors {
+            actor.inserts.skip_dead(world, |_| false);
+            actor.removals.skip_dead(world, |_| false);
+        }
+    }
+
+    /// It finishes although the `Drop` of a key panics.
+    pub fn follow(&mut self, moment: Moment, world: &World, first_panic: &mut FirstPanic) {
+        let mut sources = self.roster.sources();
+        self.saved.follow(moment, || (self.progress, sources));
+        if let Moment::Rewound(_) = moment {
+            if self.saved.newest().is_none() {
+                first_panic.catch(|| self.roster = Roster::default());
+            }
+            (self.progress, sources) = self.saved.newest().copied().unwrap_or_default();
+        }
+        self.roster.follow(moment, sources, first_panic);
+        if let Moment::Rewound(_) = moment {
+            self.claim_loaded(0, world);
+        }
+    }
+}
+
+/// The wait of an actor whose system gave an `error`, or else panicked.
+#[cold]
+fn failed_turn(
+    error: Option<RunSystemError>,
+    system: &mut System<(), Wait>,
+    first_panic: &mut FirstPanic,
+    world: &mut World,
+) -> Wait {
+    first_panic.catch(|| match error {
+        Some(RunSystemError::Skipped { .. }) => {}
+        Some(error) => panic!("{error}"),
+        None => system.abandon_unfinished(world),
+    });
+    Wait::next_round()
+}
