@@ -142,7 +142,7 @@ impl Checksums {
     /// Every resource is a component too, so the compiler lets one be listed as the wrong kind.
     #[track_caller]
     fn check_resources(&mut self, world: &World) {
-        let resources = &world.storage.resources;
+        let resources = world.storage.resources();
         // A type keeps its column for good, so the same count means the same types.
         if self.resources_checked == resources.columns.len() {
             return;

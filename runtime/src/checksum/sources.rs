@@ -102,7 +102,7 @@ impl<R: Resource + Serialize> Source for OfResource<R> {
 
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
         let owner = Entity::PLACEHOLDER;
-        let Some(column) = world.storage.resources.find::<R>() else {
+        let Some(column) = world.storage.resources().find::<R>() else {
             self.seen = 0;
             return edits.remove(0, owner);
         };

@@ -39,7 +39,7 @@ macro_rules! presence_filter {
             #[inline]
             fn passes(storage: &Storage, entity: Entity) -> bool {
                 let find = |at| storage.find(TypeId::of::<T>(), T::SPARSE, entity, at);
-                storage.directory.locate(entity).and_then(find).is_some() == $present
+                storage.directory().locate(entity).and_then(find).is_some() == $present
             }
         }
     };

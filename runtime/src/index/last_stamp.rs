@@ -33,7 +33,7 @@ impl Watermark {
         (Feed::<T>::latest(world) >= LAST_STAMP).then(|| Self {
             tick: world.tick(),
             writes: count_writes::<T>(world),
-            deliveries: world.storage.events.logged(),
+            deliveries: world.storage.events().logged(),
         })
     }
 }

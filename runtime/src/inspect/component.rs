@@ -67,7 +67,9 @@ impl ComponentReport {
         };
         let tracking_bytes = sum(|column| column.tracking_bytes());
         let history_bytes = sum(|column| column.header_bytes())
-            + columns.first().map_or(0, |(first, _)| first.ledger_bytes())
+            + columns
+                .first()
+                .map_or(0, |(first, _)| first.type_history_bytes())
             + grave_bytes(world, key.id);
         let index_bytes = readers.iter().map(|reader| match reader.owner {
             Owner::Index(bytes) => bytes(world),
@@ -76,7 +78,7 @@ impl ComponentReport {
         let circumstances = Circumstances {
             readers: &readers,
             frames,
-            is_resource: (world.storage.resources.columns.iter()).any(|it| it.id() == key.id),
+            is_resource: (world.storage.resources().columns.iter()).any(|it| it.id() == key.id),
             tracking_bytes,
         };
         let homes = columns.iter().map(|(column, table)| Home {
@@ -224,7 +226,7 @@ impl Reader {
 }
 
 fn grave_bytes(world: &World, id: TypeId) -> usize {
-    let intervals = world.storage.undo.intervals.iter();
+    let intervals = world.storage.undo().intervals.iter();
     let graves = intervals.filter_map(|interval| interval.edits.removed_of(id));
     graves.map(|grave| grave.column.bytes()).sum()
 }

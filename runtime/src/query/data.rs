@@ -359,7 +359,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
         columns: &[ColumnAddress],
     ) -> Option<Self> {
         let (column, owners, sparse) = if T::SPARSE {
-            let set = context.storage.sparse.find(TypeId::of::<T>())?;
+            let set = context.storage.sparse().find(TypeId::of::<T>())?;
             (set.column(), set.entities(), Some((set, table.entities())))
         } else {
             // SAFETY: by the caller's word it is null or a column of the table, and not null if `SURE`.

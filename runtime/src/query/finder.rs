@@ -31,7 +31,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Finder<'w, 's, D, F> {
     pub fn new(scope: Scope<'w, 's, D, F>) -> Self {
         Self {
             scope,
-            locator: scope.context.storage.directory.locator(),
+            locator: scope.context.storage.directory().locator(),
             routes: scope.plan().routes(),
         }
     }

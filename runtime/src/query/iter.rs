@@ -9,9 +9,9 @@ use super::{
     scope::Scope,
     select::LoneWord,
     selection::{Selection, Shape, Span},
-    walk::{fold_run, fold_span, take_patch, take_step},
+    walk::{fold_run, fold_span, take_row_mask, take_step},
 };
-use crate::component::change::{Patch, WORD};
+use crate::component::change::{RowMask, WORD};
 
 /// The items of a query, table by table and row by row.
 ///
@@ -103,8 +103,8 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
                 end: self.end,
             } = take_step(fetch, &mut self.rest);
         } else {
-            let patch = take_patch(fetch, &mut self.rest, self.selection.patches());
-            (self.row, self.end, self.mask) = (patch.base(), patch.base(), patch.mask);
+            let row_mask = take_row_mask(fetch, &mut self.rest, self.selection.row_masks());
+            (self.row, self.end, self.mask) = (row_mask.base(), row_mask.base(), row_mask.mask);
         }
         Some(())
     }
@@ -153,11 +153,11 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
 
     /// Exact, in time that grows with the number of tables and of scattered rows.
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let (patches, mut next) = (self.selection.patches(), self.next);
+        let (row_masks, mut next) = (self.selection.row_masks(), self.next);
         let mut left = self.end - self.row + self.mask.count_ones() as usize;
-        left += self.rest.len(patches);
+        left += self.rest.len(row_masks);
         while let Some(span) = self.scope.next_span(&self.selection, &mut next) {
-            left += span.len(patches);
+            left += span.len(row_masks);
         }
         (left, Some(left))
     }
@@ -173,12 +173,12 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
         if self.row != self.end {
             self.rest.start = self.row as u32;
         }
-        let at_hand = [Patch::new(self.row / WORD, self.mask)];
+        let at_hand = [RowMask::new(self.row / WORD, self.mask)];
         loop {
-            let (span, patches) = if !Self::BY_TABLE && mem::take(&mut self.mask) != 0 {
+            let (span, row_masks) = if !Self::BY_TABLE && mem::take(&mut self.mask) != 0 {
                 (Span::new(0, Shape::Scattered, 0..1), &at_hand[..])
             } else if let Some(span) = self.take_span() {
-                (span, self.selection.patches())
+                (span, self.selection.row_masks())
             } else {
                 return folded;
             };
@@ -188,7 +188,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
                 if Self::BY_TABLE {
                     fold_run(fetch, span, folded, &mut fold)
                 } else {
-                    fold_span(fetch, span, patches, folded, &mut fold)
+                    fold_span(fetch, span, row_masks, folded, &mut fold)
                 }
             };
         }

@@ -12,7 +12,7 @@ use super::{
     selection::{RowList, Shape, Span},
     walk::fold_span,
 };
-use crate::{base::sync, component::change::Patch};
+use crate::{base::sync, component::change::RowMask};
 
 /// Several batches for each thread even out rows of unequal cost.
 const BATCHES_PER_THREAD: usize = 16;
@@ -71,7 +71,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         let (selection, mut next) = (unsafe { self.scope.begin(None) }, 0);
         let spans: Vec<Span> =
             iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
-        let batches = split(&spans, selection.patches(), self.batch_size);
+        let batches = split(&spans, selection.row_masks(), self.batch_size);
         let mut scope = self.scope;
         scope.context.alone &= batches.len() == 1;
         let run = |batch: &RowList| {
@@ -82,7 +82,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
                     // SAFETY: the invariant, and each row is in one batch. Components are `Send`
                     // and `Sync`, and several batches keep out of the journals.
                     unsafe {
-                        fold_span(fetch, span, &batch.patches, (), &mut |(), item| {
+                        fold_span(fetch, span, &batch.row_masks, (), &mut |(), item| {
                             visit(&mut scratch, item)
                         })
                     };
@@ -109,9 +109,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
 }
 
 /// Cuts `spans` into batches of `size` rows. The last may have fewer.
-fn split(spans: &[Span], patches: &[Patch], size: Option<usize>) -> Vec<RowList> {
+fn split(spans: &[Span], row_masks: &[RowMask], size: Option<usize>) -> Vec<RowList> {
     let size = size.unwrap_or_else(|| {
-        let rows: usize = spans.iter().map(|span| span.len(patches)).sum();
+        let rows: usize = spans.iter().map(|span| span.len(row_masks)).sum();
         match rows {
             // There is nothing to share, so the pool need not start.
             0 | 1 => 1,
@@ -133,20 +133,20 @@ fn split(spans: &[Span], patches: &[Patch], size: Option<usize>) -> Vec<RowList>
             }
             continue;
         }
-        for &(mut patch) in &patches[rows] {
-            while patch.mask != 0 {
-                let ((list, taken), mut rest) = (batches.room_for(patch.len()), 0);
-                if taken != patch.len() {
-                    rest = (0..taken).fold(patch.mask, |mask, _| mask & (mask - 1));
+        for &(mut row_mask) in &row_masks[rows] {
+            while row_mask.mask != 0 {
+                let ((list, taken), mut rest) = (batches.room_for(row_mask.len()), 0);
+                if taken != row_mask.len() {
+                    rest = (0..taken).fold(row_mask.mask, |mask, _| mask & (mask - 1));
                 }
-                list.push_patch(
+                list.push_row_mask(
                     place,
-                    Patch {
-                        mask: patch.mask ^ rest,
-                        ..patch
+                    RowMask {
+                        mask: row_mask.mask ^ rest,
+                        ..row_mask
                     },
                 );
-                patch.mask = rest;
+                row_mask.mask = rest;
             }
         }
     }

@@ -132,8 +132,8 @@ impl Plan {
     #[inline]
     #[track_caller]
     pub fn update(&mut self, world: &World) {
-        if self.world != world.id() || self.version != world.storage.tables.version() {
-            self.catch_up(world.id(), &world.storage.tables);
+        if self.world != world.id() || self.version != world.storage.tables().version() {
+            self.catch_up(world.id(), world.storage.tables());
         }
     }
 

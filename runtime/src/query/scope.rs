@@ -112,7 +112,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         unsafe {
             self.context
                 .storage
-                .tables
+                .tables()
                 .all()
                 .get_unchecked(table as usize)
         }

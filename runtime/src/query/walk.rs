@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     base::memory::{Hint, STREAM_BLOCK, STREAM_STEP},
-    component::change::{Patch, WORD},
+    component::change::{RowMask, WORD},
 };
 
-/// How many patches ahead a scattered row is prefetched: enough to cover a miss to memory.
+/// How many row masks ahead a scattered row is prefetched: enough to cover a miss to memory.
 const LOOKAHEAD: usize = 32;
 
 /// Rows from here on, in a table, are taken to come from memory and not from the cache.
@@ -32,24 +32,38 @@ pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut Span) -> Range<us
     start..cut
 }
 
-/// Takes the first patch off a span of `patches`.
+/// Takes the first row mask off a span of `row_masks`.
 #[inline(always)]
-pub(super) fn take_patch<'w>(fetch: &impl Fetch<'w>, span: &mut Span, patches: &[Patch]) -> Patch {
+pub(super) fn take_row_mask<'w>(
+    fetch: &impl Fetch<'w>,
+    span: &mut Span,
+    row_masks: &[RowMask],
+) -> RowMask {
     let index = span.start as usize;
     span.start += 1;
-    let patch = patches[index];
-    prefetch_after(fetch, span.shape, patch, patches.get(index + LOOKAHEAD));
-    patch
+    let row_mask = row_masks[index];
+    prefetch_after(
+        fetch,
+        span.shape,
+        row_mask,
+        row_masks.get(index + LOOKAHEAD),
+    );
+    row_mask
 }
 
 #[inline(always)]
-fn prefetch_after<'w>(fetch: &impl Fetch<'w>, shape: Shape, patch: Patch, ahead: Option<&Patch>) {
+fn prefetch_after<'w>(
+    fetch: &impl Fetch<'w>,
+    shape: Shape,
+    row_mask: RowMask,
+    ahead: Option<&RowMask>,
+) {
     if shape == Shape::Dense {
-        if patch.base() >= FIRST_STREAMED_ROW {
-            fetch.prefetch(Hint::Stream(patch.base()));
+        if row_mask.base() >= FIRST_STREAMED_ROW {
+            fetch.prefetch(Hint::Stream(row_mask.base()));
         }
     } else if let Some(ahead) = ahead {
-        // If that patch is of another table, the hint is wasted and no more.
+        // If that row mask is of another table, the hint is wasted and no more.
         fetch.prefetch(Hint::Row(
             ahead.base() + (ahead.mask | 1 << (WORD - 1)).trailing_zeros() as usize,
         ));
@@ -80,7 +94,7 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
     }
 }
 
-/// Folds over the items of a span of the list that has `patches`.
+/// Folds over the items of a span of the list that has `row_masks`.
 ///
 /// # Safety
 /// `fetch` is bound to the span's table, and the access to its rows is ours for `'w`.
@@ -88,7 +102,7 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
 pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     fetch: F,
     span: Span,
-    patches: &[Patch],
+    row_masks: &[RowMask],
     mut folded: B,
     fold: &mut impl FnMut(B, F::Item) -> B,
 ) -> B {
@@ -96,20 +110,20 @@ pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
         // SAFETY: the same contract.
         return unsafe { fold_run(fetch, span, folded, fold) };
     }
-    let mut ahead = patches
+    let mut ahead = row_masks
         .get(span.start as usize + LOOKAHEAD..)
         .unwrap_or_default()
         .iter();
-    for &(mut patch) in &patches[span.bounds()] {
-        prefetch_after(&fetch, span.shape, patch, ahead.next());
+    for &(mut row_mask) in &row_masks[span.bounds()] {
+        prefetch_after(&fetch, span.shape, row_mask, ahead.next());
         loop {
-            // SAFETY: by the caller's word, and no patch of a span is empty.
+            // SAFETY: by the caller's word, and no row mask of a span is empty.
             folded = fold(folded, unsafe {
-                assert_unchecked(patch.mask != 0);
-                fetch.get::<SCATTERED>(At::row(patch.first_row()))
+                assert_unchecked(row_mask.mask != 0);
+                fetch.get::<SCATTERED>(At::row(row_mask.first_row()))
             });
-            patch.mask &= patch.mask - 1;
-            if patch.mask == 0 {
+            row_mask.mask &= row_mask.mask - 1;
+            if row_mask.mask == 0 {
                 break;
             }
         }

@@ -72,7 +72,7 @@ impl PastCache {
     }
 
     fn current(&self, storage: &Storage) -> MutexGuard<'_, Indexes> {
-        let (mut indexes, edition) = (self.lock(), storage.undo.edition);
+        let (mut indexes, edition) = (self.lock(), storage.undo().edition);
         if indexes.edition != edition {
             *indexes = Indexes {
                 edition,
@@ -152,7 +152,7 @@ impl PastCache {
 
 impl Indexes {
     fn caught_up(&mut self, storage: &Storage) -> &Self {
-        let undo = &storage.undo;
+        let undo = storage.undo();
         for interval in undo
             .intervals
             .range(undo.place_from(self.read.checkpoint)..)

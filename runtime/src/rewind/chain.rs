@@ -98,11 +98,11 @@ impl<'w, T: History> Chains<'w, T> {
     /// If `ty` is not of `T`.
     pub fn new(world: &'w World, ty: ColumnType) -> Self {
         assert!(ty.key().id == TypeId::of::<T>());
-        let ledger = world.storage.ledgers.find(ty.kind());
+        let type_history = world.storage.histories().find(ty.kind());
         // SAFETY: the borrow of the world keeps writers away.
-        let recorders = ledger
+        let recorders = type_history
             .into_iter()
-            .flat_map(|ledger| unsafe { ledger.recorders() });
+            .flat_map(|type_history| unsafe { type_history.recorders() });
         Self {
             world,
             kind: ty.kind(),

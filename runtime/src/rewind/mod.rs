@@ -12,7 +12,7 @@ use cache::PastCache;
 pub use past::{Change, Past};
 
 use crate::{
-    component::history::{Moment, Serial, give_back_room},
+    component::history::{HistoryEvent, Serial},
     world::{World, WorldId},
 };
 
@@ -86,8 +86,8 @@ impl World {
     /// Where a rewind would be [`HistoryError::Busy`].
     #[track_caller]
     pub fn checkpoint(&mut self) -> Checkpoint {
-        assert!(self.storage.undo.holds == 0, "{}", HistoryError::Busy);
-        if !self.storage.undo.is_recording() {
+        assert!(self.storage.undo().holds == 0, "{}", HistoryError::Busy);
+        if !self.storage.undo().is_recording() {
             self.insert_resource(PastCache::default());
         }
         // The clock moves first, as that can panic. Later writes must be newer than the checkpoint.
@@ -97,7 +97,7 @@ impl World {
         if serial == 1 {
             self.add_holder(PastCache::HOLDER);
         }
-        self.announce(Moment::Checkpoint(serial));
+        self.announce(HistoryEvent::Checkpoint(serial));
         Checkpoint {
             world: self.id(),
             serial,
@@ -106,7 +106,7 @@ impl World {
 
     /// The place of a checkpoint among the kept ones.
     fn place_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
-        let undo = &self.storage.undo;
+        let undo = self.storage.undo();
         let place = undo.place_from(checkpoint.serial);
         let found = undo
             .intervals
@@ -139,7 +139,7 @@ impl World {
         let place = self.place_of(checkpoint)?;
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
-        let stamp = self.stamp_of(self.storage.undo.intervals[place].tick);
+        let stamp = self.stamp_of(self.storage.undo().intervals[place].tick);
         let (mut panic, now) = (
             crate::base::panics::FirstPanic::default(),
             self.window().now,
@@ -151,7 +151,7 @@ impl World {
             unreachable!("the rewind panicked");
         };
         self.advance(1);
-        self.announce(Moment::Rewound(checkpoint.serial));
+        self.announce(HistoryEvent::Rewound(checkpoint.serial));
         crate::component::reclaim::Batch::dispose_here(undone);
         Ok(())
     }
@@ -174,10 +174,9 @@ impl World {
         let place = self.place_of(checkpoint)?;
         if place != 0 {
             self.storage.forget_before(place);
-            give_back_room(&mut self.storage.undo.intervals, 1);
             self.resource::<PastCache>()
-                .note_forgotten(place, self.storage.undo.intervals.len());
-            self.announce(Moment::Forgot(Some(checkpoint.serial)));
+                .note_forgotten(place, self.storage.undo().intervals.len());
+            self.announce(HistoryEvent::Forgot(Some(checkpoint.serial)));
         }
         Ok(())
     }
@@ -186,7 +185,7 @@ impl World {
     pub fn forget_all(&mut self) {
         self.storage.forget_all();
         self.remove_resource::<PastCache>();
-        self.announce(Moment::Forgot(None));
+        self.announce(HistoryEvent::Forgot(None));
     }
 
     /// The memory that checkpoints hold: old and removed values, structural edits, the earlier
@@ -198,7 +197,7 @@ impl World {
     #[must_use]
     pub fn history_bytes(&self) -> usize {
         let storage = &self.storage;
-        if !storage.undo.is_recording() {
+        if !storage.undo().is_recording() {
             return 0;
         }
         let lanes = self.history_lanes().map(|lane| lane.bytes());

@@ -58,7 +58,7 @@ pub struct Change<'w, T: Clone> {
 
 impl<'w> Past<'w> {
     pub(super) fn new(world: &'w World, place: usize) -> Self {
-        let interval = &world.storage.undo.intervals[place];
+        let interval = &world.storage.undo().intervals[place];
         Self {
             world,
             place,
@@ -80,7 +80,7 @@ impl<'w> Past<'w> {
 
     /// Those from the checkpoint to the present.
     fn intervals(&self) -> impl Iterator<Item = &'w Interval> + use<'w> {
-        self.world.storage.undo.intervals.range(self.place..)
+        self.world.storage.undo().intervals.range(self.place..)
     }
 
     /// Whether the entity existed.
@@ -105,7 +105,7 @@ impl<'w> Past<'w> {
         let present = self
             .world
             .storage
-            .resources
+            .resources()
             .find::<R>()
             .map(|column| (column, 0));
         self.value(
@@ -156,7 +156,7 @@ impl<'w> Past<'w> {
     /// So it brings up to date only a copy that is exactly at the checkpoint. One that has had
     /// later updates, such as a client whose acknowledgement is in flight, would keep that `T`.
     pub fn changes<T: History>(&self) -> impl Iterator<Item = Change<'w, T>> + use<'w, T> {
-        let (past, directory) = (*self, &self.world.storage.directory);
+        let (past, directory) = (*self, self.world.storage.directory());
         let chains = Chains::<T>::new(self.world, ColumnType::of::<T>());
         let written = chains.lanes().flat_map(|lane| {
             lane.since(self.serial)
@@ -222,7 +222,7 @@ impl<'w> Past<'w> {
     ) -> Vec<Life<'w, T>> {
         let (storage, kind) = (&self.world.storage, chains.kind());
         let life = |(serial, row)| {
-            let grave = storage.undo.intervals[storage.undo.place_from(serial)]
+            let grave = storage.undo().intervals[storage.undo().place_from(serial)]
                 .edits
                 .removed_of(kind);
             chains.life(
@@ -244,7 +244,7 @@ fn row_of<T: History>(world: &World, entity: Entity) -> Option<(&Column, usize)>
         TypeId::of::<T>(),
         T::SPARSE,
         entity,
-        world.storage.directory.locate(entity)?,
+        world.storage.directory().locate(entity)?,
     )
 }
 
@@ -272,7 +272,7 @@ impl World {
         entity: Entity,
     ) -> impl Iterator<Item = (Checkpoint, Cow<'_, T>)> {
         let (undo, chains) = (
-            &self.storage.undo,
+            self.storage.undo(),
             Chains::<T>::new(self, ColumnType::of::<T>()),
         );
         let mut lives = Vec::new();

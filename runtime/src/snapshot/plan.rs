@@ -27,8 +27,8 @@ pub(super) struct Plan<'w> {
 impl<'w> Plan<'w> {
     pub fn new(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
         let (storage, (turns, parts)) = (&world.storage, world.save_turns()?);
-        let lent = storage.resources.lent.iter();
-        if (lent.map(|lent| storage.resources.columns[lent.place as usize].ty()))
+        let lent = storage.resources().lent.iter();
+        if (lent.map(|lent| storage.resources().columns[lent.place as usize].ty()))
             .any(|ty| catalog.fate(ty) != Fate::Skipped)
         {
             return Err(SaveError::Busy);
@@ -36,10 +36,10 @@ impl<'w> Plan<'w> {
 
         let mut used = vec![false; catalog.entries.len()];
         let mut types = Vec::new();
-        let tables = storage.tables.all();
+        let tables = storage.tables().all();
         // An empty table still has a place in the order of iteration, so its types need names.
-        let others = (storage.resources.columns.iter())
-            .chain(storage.sparse.columns())
+        let others = (storage.resources().columns.iter())
+            .chain(storage.sparse().columns())
             .filter(|column| column.len() != 0);
         for column in tables.iter().flat_map(Table::columns).chain(others) {
             match catalog.fate(column.ty()) {
@@ -68,8 +68,8 @@ impl<'w> Plan<'w> {
             layout: Layout {
                 schema: catalog.version,
                 tables: layouts,
-                free: Cow::Borrowed(storage.directory.free_ids()),
-                retired: storage.directory.retired(live),
+                free: Cow::Borrowed(storage.directory().free_ids()),
+                retired: storage.directory().retired(live),
             },
             tables: sources,
             used,

@@ -132,7 +132,7 @@ impl<W: Serializer> Task for Write<'_, W> {
     fn component<T: Component + Serialize>(self) -> Self::Output {
         let world = self.world;
         if T::SPARSE {
-            let set = world.storage.sparse.find(TypeId::of::<T>());
+            let set = world.storage.sparse().find(TypeId::of::<T>());
             let mut pairs: Vec<_> = (set.into_iter().flat_map(|set| set.entities()))
                 .filter_map(|&entity| Some((entity, world.get::<T>(entity)?)))
                 .collect();

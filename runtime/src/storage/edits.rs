@@ -24,7 +24,7 @@ impl Storage {
             self.slow_path.set(slow_path::RECLAIMING, true);
         }
         self.tables
-            .route::<P>(source, direction, &mut self.sparse, &mut self.ledgers)
+            .route::<P>(source, direction, &mut self.sparse, &mut self.histories)
     }
 
     /// Returns whether the entity was alive.
@@ -112,7 +112,7 @@ impl Storage {
             slots: slots.iter(),
             table,
             sparse,
-            ledgers: &mut self.ledgers,
+            histories: &mut self.histories,
             outbox,
             entity,
             row,

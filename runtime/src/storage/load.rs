@@ -101,9 +101,9 @@ impl Loader {
                 .extend(&entities);
         }
         let Storage {
-            tables, ledgers, ..
+            tables, histories, ..
         } = &mut self.storage;
-        let table = tables.table_for(types, ledgers);
+        let table = tables.table_for(types, histories);
         let rows = &mut tables.all_mut()[table as usize].entities;
         if rows.is_empty() {
             *rows = entities.into();
@@ -188,7 +188,7 @@ impl Loader {
             }
             return Ok(());
         }
-        let set = storage.sparse.register(&ty, &mut storage.ledgers);
+        let set = storage.sparse.register(&ty, &mut storage.histories);
         if storage.sparse[set].row_of(entity).is_some() {
             return Err(BadOwner::Repeated);
         }

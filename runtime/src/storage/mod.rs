@@ -9,9 +9,9 @@ mod column;
 mod column_type;
 mod edits;
 mod events;
-mod limbo;
 #[cfg(feature = "serde")]
 mod load;
+mod parked;
 mod parts;
 mod removal;
 mod resources;
@@ -36,9 +36,9 @@ pub(crate) use column::Column;
 pub(crate) use column::census::Resting;
 pub use column_type::ColumnType;
 pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
-pub(crate) use limbo::Limbo;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
+pub(crate) use parked::ParkedEntities;
 pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};
 pub(crate) use resources::{Loan, Resources};
@@ -54,7 +54,7 @@ use crate::{
         entity::{Directory, Entity, Location},
         tick::{Rebase, Stamp, Stamped},
     },
-    component::{history::Ledgers, reclaim::Outbox},
+    component::{history::TypeHistories, reclaim::Outbox},
 };
 
 /// Everything that a world stores.
@@ -64,19 +64,57 @@ use crate::{
 /// for its entity.
 #[derive(Default)]
 pub struct Storage {
-    pub(crate) directory: Directory,
-    pub(crate) tables: Tables,
-    pub(crate) sparse: SparseSets,
-    pub(crate) resources: Resources,
-    pub(crate) events: Events,
-    pub(crate) ledgers: Ledgers,
-    pub(crate) undo: UndoLog,
-    pub(crate) outbox: Outbox,
+    directory: Directory,
+    tables: Tables,
+    sparse: SparseSets,
+    resources: Resources,
+    events: Events,
+    histories: TypeHistories,
+    undo: UndoLog,
+    outbox: Outbox,
     slow_path: slow_path::SlowPathFlags,
     traffic: traffic::Traffic,
 }
 
+/// Defines a method that lends each field.
+macro_rules! lend {
+    ($($field:ident: $type:ty),*) => {$(
+        #[inline(always)]
+        pub(crate) fn $field(&self) -> &$type {
+            &self.$field
+        }
+    )*};
+}
+
 impl Storage {
+    lend!(directory: Directory, tables: Tables, sparse: SparseSets, resources: Resources);
+    lend!(events: Events, histories: TypeHistories, undo: UndoLog, outbox: Outbox);
+
+    #[inline]
+    pub(crate) fn outbox_mut(&mut self) -> &mut Outbox {
+        &mut self.outbox
+    }
+
+    /// Sets aside the ids that commands have been promised. It must come before any other edit.
+    #[inline]
+    pub(crate) fn settle_ids(&mut self) {
+        self.directory.settle();
+    }
+
+    /// Gives up an id, if it is reserved.
+    pub(crate) fn cancel_reserved(&mut self, entity: Entity) {
+        self.directory.cancel_reserved(entity);
+    }
+
+    /// Forbids checkpoints and rewinds until `release_history`.
+    pub(crate) fn hold_history(&mut self) {
+        self.undo.holds += 1;
+    }
+
+    pub(crate) fn release_history(&mut self) {
+        self.undo.holds -= 1;
+    }
+
     /// Frees the events that every reader has passed.
     #[inline]
     pub(crate) fn end_frame(&mut self) {
@@ -91,7 +129,7 @@ impl Storage {
         self.events.shrink_to_fit();
         self.undo.shrink_to_fit();
         self.outbox.shrink_to_fit();
-        (self.ledgers).shrink_to_fit(|index| self.directory.occupant(index).is_some());
+        (self.histories).shrink_to_fit(|index| self.directory.occupant(index).is_some());
     }
 
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the
@@ -134,7 +172,7 @@ impl Stamped for Storage {
             .chain(self.sparse.columns())
             .for_each(|column| column.stamps_in_use(found));
         self.resources.stamps_in_use(found);
-        self.ledgers.stamps_in_use(found);
+        self.histories.stamps_in_use(found);
         self.undo.stamps_in_use(found);
     }
 
@@ -144,7 +182,7 @@ impl Stamped for Storage {
             .chain(self.sparse.columns_mut())
             .for_each(|column| column.renumber(rebase));
         self.resources.renumber(rebase);
-        self.ledgers.renumber(rebase);
+        self.histories.renumber(rebase);
         self.undo.renumber(rebase);
     }
 }

@@ -83,7 +83,7 @@ impl Storage {
         *by_type.entry(TypeId::of::<R>()).or_insert_with(|| {
             columns.push(Column::new(
                 ColumnType::of_resource::<R>(),
-                Some(&mut self.ledgers),
+                Some(&mut self.histories),
             ));
             (columns.len() - 1) as u32
         })
@@ -137,8 +137,8 @@ impl Storage {
         // SAFETY: the column has the row, resources are tracked, and `&mut self` keeps writers
         // away. A header is a `FieldsHeader` or its first part.
         let stamps = unsafe {
-            if let Some(ledger) = column.ledger() {
-                if (*ledger.recorder(true))
+            if let Some(type_history) = column.type_history() {
+                if (*type_history.recorder(true))
                     .wants_whole(column.header_at(0), R::Tracking::KEEPS == Keeps::Fields)
                 {
                     before = R::Tracking::duplicate(&*column.first_value::<R>());
@@ -169,7 +169,7 @@ impl Storage {
         };
         let column = self.resources.column_at(place);
         let stand_in = take_value::<R>(column);
-        self.undo.holds -= usize::from(column.ledger().is_some());
+        self.undo.holds -= usize::from(column.type_history().is_some());
         // SAFETY: the column is of `R`, has room for the row that it had, and `&mut self` rules out
         // any `Mut`. No checkpoint was made since `lend` decided on `before`.
         let unkept = unsafe {

@@ -8,7 +8,7 @@ use crate::{
         tick::{Stamp, Tick},
     },
     component::{
-        history::{Moment, Period, Serial},
+        history::{HistoryEvent, Period, Serial, give_back_room},
         reclaim::Batch,
     },
 };
@@ -34,7 +34,7 @@ impl Storage {
             trail: Trail::default(),
             edits: EditLog::default(),
         });
-        self.ledgers.mark(checkpoint, self.period_after(stamp));
+        self.histories.mark(checkpoint, self.period_after(stamp));
         self.slow_path.set(slow_path::RECORDING, true);
         checkpoint
     }
@@ -59,7 +59,7 @@ impl Storage {
             self.tables.truncate(interval.tables);
             between_steps();
             self.restore_values(interval.checkpoint, now);
-            (self.ledgers).truncate(
+            (self.histories).truncate(
                 interval.checkpoint,
                 self.period_after(checkpoint),
                 &mut undone,
@@ -81,8 +81,8 @@ impl Storage {
     }
 
     /// Keeps the logs of events in step with the checkpoints.
-    pub(crate) fn follow(&mut self, moment: Moment) {
-        self.events.follow(moment);
+    pub(crate) fn follow(&mut self, history_event: HistoryEvent) {
+        self.events.follow(history_event);
     }
 
     /// What the storage holds for checkpoints, beside the pages of old values.
@@ -100,14 +100,15 @@ impl Storage {
     /// Ends the checkpoints before the interval at `place`.
     pub(crate) fn forget_before(&mut self, place: usize) {
         self.forget_intervals(place);
-        self.ledgers
+        give_back_room(&mut self.undo.intervals, 1);
+        self.histories
             .forget_before(self.undo.intervals[0].checkpoint, &mut self.outbox);
     }
 
     pub(crate) fn forget_all(&mut self) {
         self.forget_intervals(self.undo.intervals.len());
         self.undo.intervals.shrink_to_fit();
-        self.ledgers.forget_all(&mut self.outbox);
+        self.histories.forget_all(&mut self.outbox);
         self.directory.end_trail();
         self.slow_path.set(slow_path::RECORDING, false);
     }

@@ -103,12 +103,13 @@ impl Storage {
             tables,
             sparse,
             resources,
-            ledgers,
+            histories,
             ..
         } = self;
-        for (kind, ledger) in ledgers.all() {
+        for (kind, type_history) in histories.all() {
             // SAFETY: `&mut self` keeps writers away.
-            let lanes = || unsafe { ledger.recorders() }.flat_map(|recorder| recorder.lanes());
+            let lanes =
+                || unsafe { type_history.recorders() }.flat_map(|recorder| recorder.lanes());
             // A row's whole value is kept after its fields, perhaps by another thread.
             let in_order = lanes()
                 .filter(|(_, field)| field.is_none())
@@ -135,7 +136,7 @@ impl Storage {
     }
 }
 
-/// `node` and `field` are of `lane`, which is of the ledger of `column`.
+/// `node` and `field` are of `lane`, which is of the type history of `column`.
 #[inline(always)]
 fn restore(
     lane: &Lane,

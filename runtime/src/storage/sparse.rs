@@ -16,7 +16,7 @@ use crate::{
         tick::Stamp,
         type_map::TypePlaces,
     },
-    component::{Component, history::Ledgers},
+    component::{Component, history::TypeHistories},
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
@@ -29,10 +29,10 @@ pub(crate) struct SparseSet {
 }
 
 impl SparseSet {
-    /// Without `ledgers`, it is a set outside the world, for values that have left it.
-    pub(super) fn new(ty: ColumnType, ledgers: Option<&mut Ledgers>) -> Self {
+    /// Without `histories`, it is a set outside the world, for values that have left it.
+    pub(super) fn new(ty: ColumnType, histories: Option<&mut TypeHistories>) -> Self {
         Self {
-            column: Column::new(ty, ledgers),
+            column: Column::new(ty, histories),
             entities: Vec::new(),
             rows: LargeVec::default(),
             type_bit: type_bit(ty.key().id),
@@ -160,10 +160,10 @@ impl SparseSets {
         self.find_with_place(id).map(|(_, set)| set)
     }
 
-    pub(super) fn register(&mut self, ty: &ColumnType, ledgers: &mut Ledgers) -> u32 {
+    pub(super) fn register(&mut self, ty: &ColumnType, histories: &mut TypeHistories) -> u32 {
         self.place_of(ty.key().id).unwrap_or_else(|| {
             self.by_type.push(ty.key().id);
-            self.sets.push(SparseSet::new(*ty, Some(ledgers)));
+            self.sets.push(SparseSet::new(*ty, Some(histories)));
             (self.sets.len() - 1) as u32
         })
     }
@@ -172,14 +172,14 @@ impl SparseSets {
     #[inline(always)]
     pub(super) fn find_or_add<T: Component>(
         &mut self,
-        ledgers: &mut Ledgers,
+        histories: &mut TypeHistories,
     ) -> (u32, &mut SparseSet) {
         #[cold]
-        fn add<T: Component>(sets: &mut SparseSets, ledgers: &mut Ledgers) -> u32 {
-            sets.register(&ColumnType::of::<T>(), ledgers)
+        fn add<T: Component>(sets: &mut SparseSets, histories: &mut TypeHistories) -> u32 {
+            sets.register(&ColumnType::of::<T>(), histories)
         }
 
-        let place = (self.place_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, ledgers));
+        let place = (self.place_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, histories));
         // SAFETY: both give the place of a set.
         (place, unsafe {
             self.sets.get_unchecked_mut(place as usize)

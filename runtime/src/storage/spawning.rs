@@ -49,7 +49,7 @@ impl Storage {
             slots: edge.slots.iter(),
             table,
             sparse,
-            ledgers: &mut self.ledgers,
+            histories: &mut self.histories,
             outbox,
             entity,
             row,

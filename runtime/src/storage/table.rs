@@ -10,7 +10,7 @@ use crate::{
         memory::{self, LargeVec, Settled},
         type_map::TypePlaces,
     },
-    component::{change::RowSet, history::Ledgers},
+    component::{change::RowSet, history::TypeHistories},
 };
 
 /// The rows of a table whose entities are in one sparse set.
@@ -60,14 +60,14 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn new(types: &[ColumnType], edition: u64, ledgers: &mut Ledgers) -> Self {
+    pub(super) fn new(types: &[ColumnType], edition: u64, histories: &mut TypeHistories) -> Self {
         let mut by_type = TypePlaces::default();
         types.iter().for_each(|ty| by_type.push(ty.key().id));
         Self {
             entities: LargeVec::new(),
             columns: types
                 .iter()
-                .map(|&ty| Column::new(ty, Some(ledgers)))
+                .map(|&ty| Column::new(ty, Some(histories)))
                 .collect::<Box<_>>()
                 .into(),
             presences: Vec::new(),

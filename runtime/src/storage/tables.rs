@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::HashMap, ops::Index};
 
 use super::{Column, ColumnType, Parts, SparseSets, Table};
-use crate::{base::type_map::TypeMap, component::history::Ledgers};
+use crate::{base::type_map::TypeMap, component::history::TypeHistories};
 
 /// Stands for a column that a table does not have.
 pub(crate) const ABSENT: u32 = u32::MAX;
@@ -79,7 +79,7 @@ impl Default for Tables {
             truncated_at: 0,
             first_edition: 0,
         };
-        tables.table_for(Vec::new(), &mut Ledgers::default());
+        tables.table_for(Vec::new(), &mut TypeHistories::default());
         tables
     }
 }
@@ -151,12 +151,12 @@ impl Tables {
         source: u32,
         direction: Direction,
         sparse: &mut SparseSets,
-        ledgers: &mut Ledgers,
+        histories: &mut TypeHistories,
     ) -> u32 {
         let parts = TypeId::of::<P>();
         match self.routes[source as usize][direction as usize].get(&parts) {
             Some(&edge) => edge,
-            None => self.add_edge(source, direction, parts, P::list_types, sparse, ledgers),
+            None => self.add_edge(source, direction, parts, P::list_types, sparse, histories),
         }
     }
 
@@ -174,7 +174,7 @@ impl Tables {
         parts: TypeId,
         list_types: fn(&mut Vec<ColumnType>),
         sparse: &mut SparseSets,
-        ledgers: &mut Ledgers,
+        histories: &mut TypeHistories,
     ) -> u32 {
         let types = distinct_types(list_types);
         let in_bundle = |ty: &ColumnType| types.iter().any(|part| part.key().id == ty.key().id);
@@ -188,7 +188,7 @@ impl Tables {
             wanted.extend(types.iter().filter(|ty| !ty.key().sparse));
         }
         // New columns go last, so that the order of drops does not depend on the build.
-        let target = self.table_for(wanted, ledgers);
+        let target = self.table_for(wanted, histories);
 
         let place = |table: u32, id| {
             self[table]
@@ -216,7 +216,7 @@ impl Tables {
                 .collect(),
             sparse: in_sets
                 .iter()
-                .map(|ty| sparse.register(ty, ledgers))
+                .map(|ty| sparse.register(ty, histories))
                 .collect(),
         };
         let id =
@@ -226,7 +226,11 @@ impl Tables {
         id
     }
 
-    pub(super) fn table_for(&mut self, types: Vec<ColumnType>, ledgers: &mut Ledgers) -> u32 {
+    pub(super) fn table_for(
+        &mut self,
+        types: Vec<ColumnType>,
+        histories: &mut TypeHistories,
+    ) -> u32 {
         let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
@@ -235,7 +239,7 @@ impl Tables {
                 homes.push((self.tables.len() as u32, column));
             }
             self.tables
-                .push(Table::new(&types, self.first_edition, ledgers));
+                .push(Table::new(&types, self.first_edition, histories));
             self.version += 1;
             self.routes.push(Default::default());
             // Each table but the first has an edge to it, and those are counted.

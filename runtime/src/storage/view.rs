@@ -17,7 +17,7 @@ use crate::{
     },
     component::{
         Component, Tracked,
-        change::{Keeper, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+        change::{HistoryTarget, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
         history::{FieldsHeader, Header, Keeps, Recorder},
     },
 };
@@ -83,9 +83,9 @@ impl<'w, T: Component> View<'w, T> {
     #[inline(always)]
     pub(crate) fn for_writing(mut self, alone: bool) -> Self {
         if T::Tracking::KEEPS != Keeps::Nothing {
-            // SAFETY: a view is of a world's column, and those have a ledger if they have history.
-            let ledger = unsafe { self.column.ledger().unwrap_unchecked() };
-            self.recorder = ledger.recorder(alone);
+            // SAFETY: a view is of a world's column, and those have a type history if they have history.
+            let type_history = unsafe { self.column.type_history().unwrap_unchecked() };
+            self.recorder = type_history.recorder(alone);
         }
         self
     }
@@ -318,20 +318,24 @@ impl<'w, T: Component> View<'w, T> {
         ptr::null()
     }
 
-    /// Like `get_only`, but old values go to `keeper` and not to the world's history.
+    /// Like `get_only`, but old values go to `history_target` and not to the world's history.
     ///
     /// # Safety
-    /// As for `get_only`, though the view need not be `for_writing`. The keeper is valid and ours
+    /// As for `get_only`, though the view need not be `for_writing`. The history target is valid and ours
     /// during `'w`, its header is a `FieldsHeader`, and its recorder is of `T` with a slot reserved.
     #[inline(always)]
-    pub(crate) unsafe fn get_kept_by(self, row: usize, keeper: Keeper) -> Mut<'w, T> {
+    pub(crate) unsafe fn get_kept_by(
+        self,
+        row: usize,
+        history_target: HistoryTarget,
+    ) -> Mut<'w, T> {
         // SAFETY: by the caller's word.
         unsafe {
             let site = Site {
                 was: [false; 2],
                 changed: self.changed.wrapping_add(row),
                 bound: self.open_only(row),
-                keeper,
+                history_target,
                 now: self.window.now,
             };
             Mut::new(&mut *self.value_at(row), site)
@@ -349,7 +353,7 @@ impl<'w, T: Component> View<'w, T> {
             Keeps::Fields => self.headers.cast::<FieldsHeader>().wrapping_add(row).cast(),
             Keeps::Nothing | Keeps::Values => self.headers.wrapping_add(row),
         };
-        let keeper = Keeper {
+        let history_target = HistoryTarget {
             header,
             recorder: self.recorder,
         };
@@ -361,7 +365,7 @@ impl<'w, T: Component> View<'w, T> {
                     was: self.unseen(row),
                     changed,
                     bound,
-                    keeper,
+                    history_target,
                     now: self.window.now,
                 },
             )

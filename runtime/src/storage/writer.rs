@@ -15,7 +15,7 @@ use crate::{
     component::{
         Component,
         change::Tracking,
-        history::Ledgers,
+        history::TypeHistories,
         reclaim::{Outbox, ValueType},
     },
 };
@@ -31,7 +31,7 @@ pub(super) struct Writer<'a, const ROW: bool> {
     pub slots: slice::Iter<'a, u32>,
     pub table: &'a mut Table,
     pub sparse: &'a mut SparseSets,
-    pub ledgers: &'a mut Ledgers,
+    pub histories: &'a mut TypeHistories,
     pub outbox: &'a mut Outbox,
     pub entity: Entity,
     pub row: usize,
@@ -56,7 +56,7 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
     #[inline(always)]
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
         if T::SPARSE {
-            let (place, set) = self.sparse.find_or_add::<T>(self.ledgers);
+            let (place, set) = self.sparse.find_or_add::<T>(self.histories);
             if ROW == OLD_ROW
                 && let Some(row) = set.row_of(self.entity)
             {

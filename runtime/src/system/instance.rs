@@ -15,7 +15,7 @@ use crate::{
         tick::{Tick, Window},
     },
     system::commands::{Deferred, Turnstile},
-    world::{Outsider, World, WorldId},
+    world::{OrdinaryCursors, World, WorldId},
 };
 
 /// A function that has not yet met its world.
@@ -59,7 +59,7 @@ pub struct System<I, O> {
     last_run: Arc<AtomicU64>,
     /// Whether it has been in simulated time, and so is rewound.
     simulated: bool,
-    outsider: Outsider,
+    ordinary_cursors: OrdinaryCursors,
     deferred: SyncWrapper<Deferred>,
     /// Whether the last run has yet to return, as after a panic.
     unfinished: bool,
@@ -73,7 +73,7 @@ impl<I: SystemInput, O> System<I, O> {
             access: Access::default(),
             last_run: Arc::default(),
             simulated: false,
-            outsider: Outsider::default(),
+            ordinary_cursors: OrdinaryCursors::default(),
             deferred: SyncWrapper::default(),
             unfinished: false,
         }
@@ -98,7 +98,7 @@ impl<I: SystemInput, O> System<I, O> {
     fn last_run(&self) -> Tick {
         // A stored system can run outside simulated time before its readers have started again.
         Some(self.last_run.load(Relaxed))
-            .filter(|&tick| tick != crate::storage::backlog::UNBORN)
+            .filter(|&tick| tick != crate::storage::backlog::NOT_STARTED)
             .unwrap_or(0)
     }
 
@@ -106,7 +106,7 @@ impl<I: SystemInput, O> System<I, O> {
     /// system rewound from now on.
     pub(crate) fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
         if let Function::Unbound(source) = self.function.get_mut() {
-            let (id, outer) = (world.id(), mem::take(&mut world.outsider));
+            let (id, outer) = (world.id(), mem::take(&mut world.ordinary_cursors));
             let (body, access) = source.bind(world)?;
             self.deferred = SyncWrapper::new(Deferred::new(self.name, id, access.queues));
             #[cfg(feature = "inspect")]
@@ -122,16 +122,16 @@ impl<I: SystemInput, O> System<I, O> {
             }
             world.rewind_if_simulating(&self.last_run, World::simulation_origin);
             *self.function.get_mut() = Function::Bound(id, body);
-            self.outsider = mem::replace(&mut world.outsider, outer);
+            self.ordinary_cursors = mem::replace(&mut world.ordinary_cursors, outer);
         } else if world.is_simulating()
             && !self.simulated
             && matches!(self.function.get_mut(), Function::Bound(home, _) if *home == world.id())
         {
-            if self.outsider.reads_removals {
+            if self.ordinary_cursors.reads_removals {
                 return Err(Conflict::enters_with_removals(self.name));
             }
             self.simulated = true;
-            world.admit(mem::take(&mut self.outsider));
+            world.admit(mem::take(&mut self.ordinary_cursors));
         }
         Ok(())
     }
@@ -160,7 +160,7 @@ impl<I: SystemInput, O> System<I, O> {
             #[inline(always)]
             fn drop(&mut self) {
                 self.0.index_holder = 0;
-                self.0.storage.directory.settle();
+                self.0.storage.settle_ids();
                 self.0.advance(1);
             }
         }

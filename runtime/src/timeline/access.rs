@@ -21,13 +21,13 @@ use super::{
 use crate::{
     Bundle, Component, Entity, History, Mut, World,
     component::history::Link,
-    storage::{Limbo, Parts, Sink, View, Visitor, bundle::Shape},
+    storage::{ParkedEntities, Parts, Sink, View, Visitor, bundle::Shape},
 };
 
 /// Invariant: unless `PAST`, no standing run is after `current`.
 pub(super) struct At<'a, const PAST: bool> {
     pub world: &'a mut World,
-    pub limbo: &'a mut Limbo,
+    pub parked: &'a mut ParkedEntities,
     /// A `get` records its read through `&self`.
     pub records: RefCell<&'a mut Records>,
     pub replay: &'a mut Replay,
@@ -79,7 +79,7 @@ impl<const PAST: bool> At<'_, PAST> {
     #[inline(always)]
     pub fn get_row_mut<T: History>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
         let storage = &self.world.storage;
-        let location = storage.directory.locate(entity);
+        let location = storage.directory().locate(entity);
         let found = location
             .and_then(|at| storage.find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, at));
         let Some((column, owners, row)) = found else {
@@ -89,10 +89,12 @@ impl<const PAST: bool> At<'_, PAST> {
         let Records { cells, log, .. } = &mut **self.records.get_mut();
         let kind = cells.kind_of::<T>();
         cells.touch(log, self.world, &self.current, (Act::Edit, kind), entity);
-        let keeper = cells[kind].keeper(entity.index(), self.current.1);
+        let history_target = cells[kind].history_target(entity.index(), self.current.1);
         // SAFETY: the column is of `T` and has the row. The `Mut` borrows all of `self`, so
         // nothing else uses the world or the kind, which is of `T` and has reserved a slot.
-        Some(unsafe { View::new(column, owners, self.world.window()).get_kept_by(row, keeper) })
+        Some(unsafe {
+            View::new(column, owners, self.world.window()).get_kept_by(row, history_target)
+        })
     }
 
     /// Inserts or removes one component of an entity that exists.
@@ -165,7 +167,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
             self.undo_later(|undo, from| undo.life(entity.index() as u32, from));
             self.undo_later(|undo, from| undo.components(entity, from));
         }
-        self.limbo.bury(&mut self.world.storage, entity);
+        self.parked.park(&mut self.world.storage, entity);
         self.touch(Act::Despawn, LIFE, entity);
         true
     }
@@ -257,7 +259,7 @@ impl<const PAST: bool> Visitor for EachPart<'_, '_, PAST> {
         let Self(at, entity) = self;
         let has = if PAST {
             let (records, from) = (at.records.get_mut(), at.current.0.next());
-            (records.find::<T>(at.world, at.limbo, *entity, from)).is_some()
+            (records.find::<T>(at.world, at.parked, *entity, from)).is_some()
         } else {
             at.world.get::<T>(*entity).is_some()
         };

@@ -15,7 +15,7 @@ use crate::{
     Component, Entity, World,
     base::{memory::LargeVec, tick::NEVER, type_map::TypeMap},
     component::{
-        change::Keeper,
+        change::HistoryTarget,
         history::{FieldsHeader, Header, Lane, Link, Period, Projection, Recorder},
         reclaim::ValueType,
     },
@@ -94,13 +94,13 @@ impl Kind {
     /// Where the next write by `run` to a cell that it has touched must be kept. The pointers are
     /// valid until the kind is next used.
     #[inline(always)]
-    pub fn keeper(&mut self, index: usize, run: RunId) -> Keeper {
+    pub fn history_target(&mut self, index: usize, run: RunId) -> HistoryTarget {
         self.recorder.release();
         self.recorder.reserve(1, NEVER);
         let writes = &mut self.heads[index].writes;
         // To the recorder, a row with this stamp has not been kept yet.
         (writes.header.stamp, writes.header.owner) = (NEVER, run as u32);
-        Keeper {
+        HistoryTarget {
             header: std::ptr::from_mut(writes).cast(),
             recorder: &raw mut self.recorder,
         }
@@ -215,7 +215,7 @@ impl Cells {
             before: Link::NONE,
         };
         if index >= cells.heads.len() {
-            let indexes = world.storage.directory.indexes();
+            let indexes = world.storage.directory().indexes();
             if index >= indexes {
                 // The id may yet be handed out, but is not worth an array that reaches it.
                 log.push(Touch {

@@ -155,7 +155,7 @@ impl Timeline {
                 Act::Edit => checked.kind == touch.kind,
                 act => act == Act::Spawn,
             });
-            let entity = self.world.storage.directory.holder(index);
+            let entity = self.world.storage.directory().holder(index);
             wanted.extend(written.filter_map(|checked| Some((entity?, checked.sample))));
         }
         let event = records.events.name_of(records.log[run].event);

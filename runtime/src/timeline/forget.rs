@@ -10,7 +10,7 @@ use crate::{
     World,
     base::panics::between_steps,
     component::{history::Lane, reclaim::Batch},
-    storage::{Limbo, Storage},
+    storage::{ParkedEntities, Storage},
 };
 
 /// How many runs there are at most between two marks.
@@ -71,7 +71,7 @@ impl Records {
     }
 
     /// Makes the runs before `time` final. No event before it may be pending.
-    pub fn forget_before(&mut self, world: &mut World, limbo: &mut Limbo, time: u64) {
+    pub fn forget_before(&mut self, world: &mut World, parked: &mut ParkedEntities, time: u64) {
         self.floor = time;
         self.mark();
         let (marks, end) = self.marks_before(time);
@@ -81,7 +81,7 @@ impl Records {
             return;
         }
         self.begin_edit();
-        self.forget_runs(&mut world.storage, limbo, end);
+        self.forget_runs(&mut world.storage, parked, end);
         // Each of these visits everything that it keeps, so they wait until that is paid for.
         self.until_pruning = self.until_pruning.saturating_sub(forgotten);
         if self.until_pruning == 0 || self.log.kept().is_empty() {
@@ -95,25 +95,25 @@ impl Records {
     }
 
     /// Makes every run final, when the timeline ends. No edit may follow.
-    pub fn forget_all(&mut self, world: &mut World, limbo: &mut Limbo) {
+    pub fn forget_all(&mut self, world: &mut World, parked: &mut ParkedEntities) {
         let (storage, mut discarded) = (&mut world.storage, Vec::new());
         // The log of a broken timeline may name ids that are in use again, so those stay reserved.
         if !std::mem::replace(&mut self.is_half_edited, true) {
             for run in self.log.kept() {
-                self.release_entities(storage, limbo, run, &mut discarded);
+                self.release_entities(storage, parked, run, &mut discarded);
             }
         }
-        limbo.discard_all(&mut discarded);
-        let outbox = &mut storage.outbox;
+        parked.discard_all(&mut discarded);
+        let outbox = storage.outbox_mut();
         self.lanes_mut().for_each(|lane| lane.forget_all(outbox));
         discarded.into_iter().for_each(|batch| outbox.forget(batch));
     }
 
     /// Drops the runs before the mark at `end`.
-    fn forget_runs(&mut self, storage: &mut Storage, limbo: &mut Limbo, end: RunId) {
+    fn forget_runs(&mut self, storage: &mut Storage, parked: &mut ParkedEntities, end: RunId) {
         let (runs, mut discarded) = (self.log.kept().start..end, Vec::new());
         for run in runs.clone() {
-            self.release_entities(storage, limbo, run, &mut discarded);
+            self.release_entities(storage, parked, run, &mut discarded);
             between_steps();
             self.release_events(run);
         }
@@ -127,7 +127,7 @@ impl Records {
             }
         }
         self.log.forget_runs_before(end);
-        let outbox = &mut storage.outbox;
+        let outbox = storage.outbox_mut();
         self.lanes_mut()
             .for_each(|lane| lane.forget_before(end, outbox));
         discarded.into_iter().for_each(|batch| outbox.forget(batch));
@@ -137,7 +137,7 @@ impl Records {
     fn release_entities(
         &mut self,
         storage: &mut Storage,
-        limbo: &mut Limbo,
+        parked: &mut ParkedEntities,
         run: RunId,
         discarded: &mut Vec<Batch>,
     ) {
@@ -150,10 +150,10 @@ impl Records {
             if let (Fate::Stands, Act::Despawn | Act::SpareEntity)
             | (Fate::Undone, Act::Spawn | Act::SpareEntity) = (fate, touch.act)
             {
-                let entity = storage.directory.holder(touch.subject);
+                let entity = storage.directory().holder(touch.subject);
                 let entity = entity.expect("an id is held until its runs are forgotten");
-                limbo.discard(entity, discarded);
-                storage.directory.cancel_reserved(entity);
+                parked.discard(entity, discarded);
+                storage.cancel_reserved(entity);
             }
         }
     }

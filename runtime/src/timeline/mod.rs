@@ -58,7 +58,7 @@ pub use events::EventId;
 pub use past::Moment;
 
 use self::{check::Checked, order::Order, payload::Payload, records::Records};
-use crate::{World, base::tick::Tick, storage::Limbo};
+use crate::{World, base::tick::Tick, storage::ParkedEntities};
 
 /// A world, and the events that make its history. They can be inserted and removed at any time
 /// that is not forgotten.
@@ -68,7 +68,7 @@ use crate::{World, base::tick::Tick, storage::Limbo};
 pub struct Timeline {
     /// Reading the past recovers chains, through `&self`.
     records: RefCell<Records>,
-    limbo: Limbo,
+    parked: ParkedEntities,
     world: World,
     /// The last tick of the world before the timeline.
     started: Tick,
@@ -88,10 +88,10 @@ impl Timeline {
     #[must_use]
     pub fn new(mut world: World) -> Self {
         world.forget_all();
-        world.storage.directory.settle();
+        world.storage.settle_ids();
         Self {
             records: RefCell::new(Records::new()),
-            limbo: Limbo::default(),
+            parked: ParkedEntities::default(),
             started: world.tick(),
             world,
             reached: None,
@@ -271,7 +271,7 @@ impl Timeline {
             let settled = self.first_unsettled().unwrap_or(unreached);
             let (records, time) = (self.records.get_mut(), settled.min(self.horizon));
             if time > records.floor {
-                records.forget_before(&mut self.world, &mut self.limbo, time);
+                records.forget_before(&mut self.world, &mut self.parked, time);
             }
         }
         self.records.get_mut().events.trash.clear();
@@ -279,7 +279,7 @@ impl Timeline {
 
     /// Sends the old values to the reclaimer, and frees the ids that are held.
     fn close(&mut self) {
-        (self.records.get_mut()).forget_all(&mut self.world, &mut self.limbo);
+        (self.records.get_mut()).forget_all(&mut self.world, &mut self.parked);
     }
 }
 

@@ -9,7 +9,9 @@ use super::{
     order::Order,
     records::Records,
 };
-use crate::{Component, Entity, History, World, component::history::Projection, storage::Limbo};
+use crate::{
+    Component, Entity, History, World, component::history::Projection, storage::ParkedEntities,
+};
 
 /// Where an old value is: a later version, and the fields in which it differs.
 pub(super) struct Found<T> {
@@ -35,7 +37,7 @@ impl Records {
     /// Whether the entity existed just before `from`, which is not forgotten.
     #[inline]
     pub fn existed(&mut self, world: &World, entity: Entity, from: Order) -> bool {
-        let (directory, index) = (&world.storage.directory, entity.index() as u32);
+        let (directory, index) = (world.storage.directory(), entity.index() as u32);
         if directory.holder(index) != Some(entity) {
             return false;
         }
@@ -48,7 +50,7 @@ impl Records {
     pub fn find<T: Component>(
         &mut self,
         world: &World,
-        limbo: &Limbo,
+        parked: &ParkedEntities,
         entity: Entity,
         from: Order,
     ) -> Option<Found<T>> {
@@ -63,7 +65,7 @@ impl Records {
                     _ => &*write.value.cast::<T>(),
                 }
             },
-            None => world.get(entity).or_else(|| limbo.get(entity))?,
+            None => world.get(entity).or_else(|| parked.get(entity))?,
         };
         let fields = fields.into_iter().filter_map(|write| match write.old {
             Old::Field(field) => Some((field, write.value)),
@@ -98,15 +100,15 @@ impl<'t> Moment<'t> {
         if !self.contains(entity) {
             return None;
         }
-        let Timeline { world, limbo, .. } = self.timeline;
-        let found = (self.timeline.records.borrow_mut()).find(world, limbo, entity, self.from)?;
+        let Timeline { world, parked, .. } = self.timeline;
+        let found = (self.timeline.records.borrow_mut()).find(world, parked, entity, self.from)?;
         // SAFETY: all of that takes `&mut Timeline`.
         Some(unsafe { found.value() })
     }
 
     /// Each entity that had a `T`, in ascending order. It looks at every id.
     pub fn iter<T: History>(&self) -> impl Iterator<Item = (Entity, Cow<'t, T>)> + use<'t, T> {
-        let (this, directory) = (*self, &self.timeline.world.storage.directory);
+        let (this, directory) = (*self, self.timeline.world.storage.directory());
         (0..directory.indexes() as u32)
             .filter_map(|index| directory.holder(index))
             .filter_map(move |entity| Some((entity, this.get(entity)?)))

@@ -18,7 +18,7 @@ use crate::{
     Bundle, Entity, History, Mut,
     base::tick::{NEVER, Stamp},
     component::{
-        change::{Keeper, Site},
+        change::{HistoryTarget, Site},
         history::{FieldsHeader, Link},
     },
 };
@@ -47,7 +47,7 @@ impl Replay {
                     self.children.push_back(touch.child(&records.events));
                 }
                 Act::Spawn | Act::SpareEntity => {
-                    let entity = world.storage.directory.holder(touch.subject);
+                    let entity = world.storage.directory().holder(touch.subject);
                     self.spawns.extend(entity);
                 }
                 _ => {}
@@ -85,7 +85,7 @@ impl<T: History> AnyDraft for Draft<T> {
 impl<const PAST: bool> At<'_, PAST> {
     /// Takes back what `choose` picks among the later runs, and all that follows from it.
     pub fn undo_later(&mut self, choose: impl FnOnce(&mut Undo<'_>, Order)) {
-        let mut undo = Undo::new(self.world, self.limbo, self.records.get_mut());
+        let mut undo = Undo::new(self.world, self.parked, self.records.get_mut());
         choose(&mut undo, self.current.0.next());
         undo.finish();
     }
@@ -97,7 +97,7 @@ impl<const PAST: bool> At<'_, PAST> {
         if let Some((entity, draft)) = self.replay.draft.take() {
             let mut at = At {
                 world: self.world,
-                limbo: self.limbo,
+                parked: self.parked,
                 records: RefCell::new(self.records.get_mut()),
                 replay: self.replay,
                 current: self.current,
@@ -138,7 +138,7 @@ impl<const PAST: bool> At<'_, PAST> {
         if !exists {
             return None;
         }
-        let found = (self.records.borrow_mut()).find::<T>(self.world, self.limbo, entity, from)?;
+        let found = (self.records.borrow_mut()).find::<T>(self.world, self.parked, entity, from)?;
         // SAFETY: nodes are swapped or forgotten only through `&mut self`.
         Some(match unsafe { found.value() } {
             Cow::Borrowed(value) => value,
@@ -163,7 +163,7 @@ impl<const PAST: bool> At<'_, PAST> {
                 return self.get_row_mut(entity);
             }
         }
-        let found = exists.then(|| records.find::<T>(self.world, self.limbo, entity, from));
+        let found = exists.then(|| records.find::<T>(self.world, self.parked, entity, from));
         let Some(found) = found.flatten() else {
             self.note_read::<T>(entity, exists);
             return None;
@@ -180,15 +180,15 @@ impl<const PAST: bool> At<'_, PAST> {
         let (_, draft) = self.replay.draft.insert((entity, draft));
         let draft = (&mut **draft as &mut dyn Any).downcast_mut::<Draft<T>>()?;
         let cells = &mut self.records.get_mut().cells;
-        let keeper = Keeper {
+        let history_target = HistoryTarget {
             header: (&raw mut draft.header).cast(),
-            ..cells[kind].keeper(entity.index(), self.current.1)
+            ..cells[kind].history_target(entity.index(), self.current.1)
         };
         let site = Site {
             was: [false; 2],
             changed: &raw mut draft.changed,
             bound: &raw const draft.bound,
-            keeper,
+            history_target,
             now: WRITTEN,
         };
         // SAFETY: the `Mut` borrows all of `self`, which holds the draft and the recorder. That is

@@ -18,7 +18,7 @@ enum Failure {
 
 impl Timeline {
     pub(super) fn undo(&mut self, choose: impl FnOnce(&mut Undo<'_>)) {
-        let mut undo = Undo::new(&mut self.world, &mut self.limbo, self.records.get_mut());
+        let mut undo = Undo::new(&mut self.world, &mut self.parked, self.records.get_mut());
         choose(&mut undo);
         undo.finish();
     }
@@ -96,12 +96,12 @@ impl Timeline {
         let event = &mut records.events[slot];
         (event.state, event.run) = (State::Ran, run);
         let payload = event.payload.take().expect("a pending event has one");
-        let (world, limbo) = (&mut self.world, &mut self.limbo);
+        let (world, parked) = (&mut self.world, &mut self.parked);
         macro_rules! accessor {
             () => {
                 At {
                     world,
-                    limbo,
+                    parked,
                     records: RefCell::new(records),
                     replay,
                     current: (order, run),

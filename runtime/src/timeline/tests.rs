@@ -88,26 +88,26 @@ fn a_panic_between_any_two_steps_leaves_a_whole_world_and_refuses_more() {
 }
 
 #[test]
-fn no_order_of_calls_to_limbo_breaks_the_storage() {
+fn no_order_of_calls_to_parked_breaks_the_storage() {
     let mut random = fastrand::Rng::with_seed(1);
-    let (mut world, mut limbo, count) = (World::new(), Limbo::default(), Arc::new(()));
+    let (mut world, mut parked, count) = (World::new(), ParkedEntities::default(), Arc::new(()));
     let (mut entities, mut refused) = (vec![world.spawn_empty().id()], 0);
     for _ in 0..600 {
         let entity = entities[random.usize(entities.len().saturating_sub(6)..entities.len())];
         let call = AssertUnwindSafe(|| match random.u32(..9) {
             0 => entities.push(world.spawn(both(&count)).id()),
             1 => entities.push(world.spawn(Owned::<true>::new(&count)).id()),
-            2 | 3 => limbo.bury(&mut world.storage, entity),
-            4 | 5 => limbo.revive(&mut world.storage, entity, 1),
-            6 => limbo.discard(entity, &mut Vec::new()),
-            7 => world.storage.directory.cancel_reserved(entity),
+            2 | 3 => parked.park(&mut world.storage, entity),
+            4 | 5 => parked.unpark(&mut world.storage, entity, 1),
+            6 => parked.discard(entity, &mut Vec::new()),
+            7 => world.storage.cancel_reserved(entity),
             _ => _ = world.spawn_reserved(entity, both(&count)),
         });
         refused += usize::from(std::panic::catch_unwind(call).is_err());
         world.storage.assert_whole();
     }
     assert!((50..300).contains(&refused), "{refused}");
-    drop((world, limbo));
+    drop((world, parked));
     assert_eq!(Arc::strong_count(&count), 1);
 }
 

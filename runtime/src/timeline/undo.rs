@@ -11,13 +11,13 @@ use super::{
     records::Records,
 };
 use crate::{
-    Entity, World, base::panics::between_steps, component::reclaim::Batch, storage::Limbo,
+    Entity, World, base::panics::between_steps, component::reclaim::Batch, storage::ParkedEntities,
 };
 
 /// Collects the runs to take back. `finish` must follow.
 pub(super) struct Undo<'a> {
     world: &'a mut World,
-    limbo: &'a mut Limbo,
+    parked: &'a mut ParkedEntities,
     records: &'a mut Records,
     doomed: Vec<RunId>,
     /// The values of entities whose spawn was undone.
@@ -25,11 +25,15 @@ pub(super) struct Undo<'a> {
 }
 
 impl<'a> Undo<'a> {
-    pub fn new(world: &'a mut World, limbo: &'a mut Limbo, records: &'a mut Records) -> Self {
+    pub fn new(
+        world: &'a mut World,
+        parked: &'a mut ParkedEntities,
+        records: &'a mut Records,
+    ) -> Self {
         records.begin_edit();
         Self {
             world,
-            limbo,
+            parked,
             records,
             doomed: Vec::new(),
             discarded: Vec::new(),
@@ -47,7 +51,7 @@ impl<'a> Undo<'a> {
     }
 
     fn entity(&self, index: u32) -> Entity {
-        let holder = self.world.storage.directory.holder(index);
+        let holder = self.world.storage.directory().holder(index);
         holder.expect("an id is held until its runs are forgotten")
     }
 
@@ -69,13 +73,13 @@ impl<'a> Undo<'a> {
 
     /// Takes back a despawn at or after `from`.
     fn despawn(&mut self, index: u32, from: Order) {
-        if self.world.storage.directory.occupant(index).is_some() {
+        if self.world.storage.directory().occupant(index).is_some() {
             return;
         }
         let story = self.records.recover(LIFE, index, false);
         if let Some(despawn) = story.and_then(|story| story.pop_write(from)) {
             let (entity, now) = (self.entity(index), self.world.window().now);
-            self.limbo.revive(&mut self.world.storage, entity, now);
+            self.parked.unpark(&mut self.world.storage, entity, now);
             between_steps();
             self.doomed.push(despawn.run);
             self.life_readers(index, despawn.order);
@@ -112,9 +116,9 @@ impl<'a> Undo<'a> {
         let story = self.records.recover(LIFE, index, false);
         (story.and_then(|story| story.pop_write(from))).expect("the spawn is on its chain");
         let entity = self.entity(index);
-        self.limbo.bury(&mut self.world.storage, entity);
+        self.parked.park(&mut self.world.storage, entity);
         between_steps();
-        self.limbo.discard(entity, &mut self.discarded);
+        self.parked.discard(entity, &mut self.discarded);
     }
 
     /// Whether `run`, at `order`, has a write on the cell that is not yet taken back.
@@ -137,7 +141,7 @@ impl<'a> Undo<'a> {
             }
         }
         for batch in self.discarded.drain(..) {
-            self.world.storage.outbox.forget(batch);
+            self.world.storage.outbox_mut().forget(batch);
         }
         self.records.end_edit();
     }

@@ -83,7 +83,7 @@ impl Actor {
     fn runs(&self, entity: Entity, world: &World) -> bool {
         let (storage, key) = (&world.storage, self.role.key);
         storage
-            .directory
+            .directory()
             .locate(entity)
             .is_some_and(|location| storage.find(key.id, key.sparse, entity, location).is_some())
     }

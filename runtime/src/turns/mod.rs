@@ -21,7 +21,7 @@ pub use wait::Wait;
 use self::round::Rounds;
 use crate::{
     base::{entity::Entity, panics::FirstPanic},
-    component::{history::Moment, private_resource},
+    component::{history::HistoryEvent, private_resource},
     system::IntoSystem,
     world::{Holder, World, WorldId},
 };
@@ -145,8 +145,8 @@ impl World {
                 {
                     let mut first_panic = FirstPanic::default();
                     // A turn can call `forget_all`, which could not reach us.
-                    if !self.world.storage.undo.is_recording() {
-                        rounds.follow(Moment::Forgot(None), self.world, &mut first_panic);
+                    if !self.world.storage.undo().is_recording() {
+                        rounds.follow(HistoryEvent::Forgot(None), self.world, &mut first_panic);
                     }
                     *self.world.resource_mut() = Turns {
                         completed: rounds.completed(),
@@ -182,9 +182,9 @@ impl World {
     }
 }
 
-fn follow(world: &mut World, moment: Moment) {
+fn follow(world: &mut World, history_event: HistoryEvent) {
     between_turns(world, |rounds, world, first_panic| {
-        rounds.follow(moment, world, first_panic)
+        rounds.follow(history_event, world, first_panic)
     });
 }
 

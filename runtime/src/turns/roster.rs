@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic},
-    component::{change::RowSet, history::Moment},
+    component::{change::RowSet, history::HistoryEvent},
     world::World,
 };
 
@@ -307,17 +307,22 @@ impl Roster {
     }
 
     /// After a rewind, only the first `sources` stay open.
-    pub fn follow(&mut self, moment: Moment, sources: usize, first_panic: &mut FirstPanic) {
-        let undone = first_panic.catch(|| self.undo.follow(moment));
+    pub fn follow(
+        &mut self,
+        history_event: HistoryEvent,
+        sources: usize,
+        first_panic: &mut FirstPanic,
+    ) {
+        let undone = first_panic.catch(|| self.undo.follow(history_event));
         for (index, old) in undone.into_iter().flatten() {
             first_panic.catch(|| drop(self.replace(index as usize, old)));
         }
-        if let Moment::Rewound(_) = moment {
+        if let HistoryEvent::Rewound(_) = history_event {
             self.hits.clear();
             first_panic.catch(|| self.watched.truncate(sources));
         }
         for watched in &mut self.watched {
-            first_panic.catch(|| watched.source.follow(moment));
+            first_panic.catch(|| watched.source.follow(history_event));
         }
     }
 }

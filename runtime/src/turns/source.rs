@@ -14,7 +14,7 @@ use crate::{
         panics::FirstPanic,
         tick::{NEVER, Stamp},
     },
-    component::{Resource, Tracked, history::Moment},
+    component::{Resource, Tracked, history::HistoryEvent},
     storage::{EXISTENCE, LogKey, Subscription, Topic, backlog::Reader},
     world::World,
 };
@@ -44,7 +44,7 @@ pub(super) trait Source: Send + Sync + 'static {
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>));
 
-    fn follow(&mut self, _moment: Moment) {}
+    fn follow(&mut self, _moment: HistoryEvent) {}
 
     fn history_bytes(&self) -> usize {
         0
@@ -72,7 +72,7 @@ impl Edits {
 
     #[inline]
     pub fn reader<'a>(&'a mut self, world: &'a World) -> Reader<'a, Entity> {
-        self.0.reader(&world.storage.events)
+        self.0.reader(world.storage.events())
     }
 
     /// Passes the dead entities at the front that are no longer `wanted`, so that the log can free them.
@@ -84,7 +84,7 @@ impl Edits {
     /// Shows what is unread, and leaves it so.
     #[cfg(feature = "serde")]
     pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
-        let log = world.storage.events.log(self.0.key);
+        let log = world.storage.events().log(self.0.key);
         if let Some(log) = log.filter(|log| log.is_read_by(&self.0.cursor)) {
             let place = self
                 .0
@@ -201,7 +201,7 @@ impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
         index: usize,
         report: &mut dyn FnMut(Event<'_>),
     ) -> Option<Member<T>> {
-        let occupant = world.storage.directory.occupant(index as u32);
+        let occupant = world.storage.directory().occupant(index as u32);
         let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
         let old = self.keys.get(index).and_then(Option::as_ref);
         let old = old.map(|(entity, key)| (*entity, key));
@@ -263,9 +263,9 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
         world.for_each_newer_in_simulated_time::<T>(since, compare);
     }
 
-    fn follow(&mut self, moment: Moment) {
+    fn follow(&mut self, history_event: HistoryEvent) {
         let mut first_panic = FirstPanic::default();
-        for (index, old) in self.undo.follow(moment) {
+        for (index, old) in self.undo.follow(history_event) {
             first_panic.catch(|| *self.keys.get_or_default(index) = old);
         }
         first_panic.resume();

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::component::history::{Moment, Saved, give_back_room};
+use crate::component::history::{HistoryEvent, Saved, give_back_room};
 
 pub(super) trait Entry {
     /// What it has on the heap, apart from what a user's value owns.
@@ -43,21 +43,21 @@ impl<T: Entry> Undo<T> {
 
     /// Returns what a rewind must put back, newest first. If the rewind is to before the first
     /// checkpoint that knew of the stack, its owner must start afresh instead.
-    pub fn follow(&mut self, moment: Moment) -> impl Iterator<Item = T> + use<T> {
+    pub fn follow(&mut self, history_event: HistoryEvent) -> impl Iterator<Item = T> + use<T> {
         let end = self.first + self.entries.len() as u64;
         let per_period = self.entries.len() / self.ends.len().max(1);
-        self.ends.follow(moment, || end);
+        self.ends.follow(history_event, || end);
         let mut undone = VecDeque::new();
         match (self.ends.oldest(), self.ends.newest()) {
             (Some(&oldest), Some(&newest)) => {
-                if let Moment::Rewound(_) = moment {
+                if let HistoryEvent::Rewound(_) = history_event {
                     undone = self.entries.split_off((newest - self.first) as usize);
                 }
                 let forgotten = (oldest - std::mem::replace(&mut self.first, oldest)) as usize;
                 let gone = self.entries.range(..forgotten).chain(&undone);
                 self.owned_bytes -= gone.map(T::owned_bytes).sum::<usize>();
                 self.entries.drain(..forgotten);
-                if let Moment::Forgot(_) = moment {
+                if let HistoryEvent::Forgot(_) = history_event {
                     give_back_room(&mut self.entries, per_period);
                 }
             }

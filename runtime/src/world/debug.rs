@@ -16,14 +16,14 @@ fn name_of(column: &Column) -> Name {
 impl fmt::Debug for World {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (storage, tables) = (&self.storage, self.storage.tables.all());
+        let (storage, tables) = (&self.storage, self.storage.tables().all());
         let has_rows = |column: &&Column| column.len() != 0;
         let in_tables = tables.iter().flat_map(|table| table.columns());
         let mut components = BTreeMap::<Name, usize>::new();
-        for column in in_tables.chain(storage.sparse.columns()).filter(has_rows) {
+        for column in in_tables.chain(storage.sparse().columns()).filter(has_rows) {
             *components.entry(name_of(column)).or_default() += column.len();
         }
-        let resources = storage.resources.columns.iter().filter(has_rows);
+        let resources = storage.resources().columns.iter().filter(has_rows);
         let resources = resources.filter(|column| !column.ty().is_ours());
         let mut resources: Vec<_> = resources.map(name_of).collect();
         resources.sort_unstable();
@@ -31,7 +31,7 @@ impl fmt::Debug for World {
             .field("entities", &self.entity_count())
             .field("components", &components)
             .field("resources", &resources)
-            .field("checkpoints", &storage.undo.intervals.len())
+            .field("checkpoints", &storage.undo().intervals.len())
             .finish()
     }
 }
@@ -45,10 +45,10 @@ pub(super) fn entity(
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     let storage = &world.storage;
-    let table = storage.directory.locate(entity).map(|at| at.table);
-    let in_table = table.iter().flat_map(|&at| storage.tables[at].columns());
-    let sparse = storage.sparse.columns().filter(|column| {
-        let set = storage.sparse.find(column.id());
+    let table = storage.directory().locate(entity).map(|at| at.table);
+    let in_table = table.iter().flat_map(|&at| storage.tables()[at].columns());
+    let sparse = storage.sparse().columns().filter(|column| {
+        let set = storage.sparse().find(column.id());
         set.is_some_and(|set| set.row_of(entity).is_some())
     });
     let mut components: Vec<_> = in_table.chain(sparse).map(name_of).collect();

@@ -86,7 +86,7 @@ impl<T: Tracked> Feed<T> {
         subscription: &Subscription,
         lag_limit: usize,
     ) -> Option<impl Iterator<Item = &'w Entity> + use<'w, T>> {
-        (world.storage.events.log(subscription.key)?)
+        (world.storage.events().log(subscription.key)?)
             .read_or_skip(&subscription.cursor, lag_limit as u64)
     }
 
@@ -108,7 +108,7 @@ impl<T: Tracked> Feed<T> {
     /// before this returns, on whichever thread.
     #[inline]
     pub fn has_news(&self, world: &World) -> bool {
-        self.heard.load(Acquire) != world.storage.events.logged()
+        self.heard.load(Acquire) != world.storage.events().logged()
             || Self::latest(world) > world.stamp_of(self.seen.load(Acquire))
     }
 
@@ -167,7 +167,7 @@ impl<T: Tracked> Feed<T> {
         self.interrupted.store(false, Relaxed);
         self.seen
             .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
-        self.heard.store(world.storage.events.logged(), Release);
+        self.heard.store(world.storage.events().logged(), Release);
     }
 }
 

@@ -28,7 +28,7 @@ pub use entity_ref::{EntityRef, EntityWorldMut};
 pub(crate) use holders::Holder;
 pub use resources::FromWorld;
 use simulated::FrameStart;
-pub(crate) use simulated::Outsider;
+pub(crate) use simulated::OrdinaryCursors;
 
 use crate::{
     base::{
@@ -72,7 +72,7 @@ pub struct World {
     simulating: bool,
     pub(crate) frame_start: FrameStart,
     /// Filled by the parameters of the system that is being initialised.
-    pub(crate) outsider: Outsider,
+    pub(crate) ordinary_cursors: OrdinaryCursors,
     /// State that readers make through `&World`, such as indexes.
     made_on_use: OnceMap<Box<dyn Any + Send + Sync>>,
     /// The first tick of the system that is running on its own and has indexes, or 0.
@@ -96,7 +96,7 @@ impl Default for World {
             since_stamp: NEVER,
             simulating: false,
             frame_start: FrameStart::default(),
-            outsider: Outsider::default(),
+            ordinary_cursors: OrdinaryCursors::default(),
             made_on_use: OnceMap::default(),
             index_holder: 0,
             #[cfg(feature = "inspect")]
@@ -250,7 +250,7 @@ impl World {
         entity: Entity,
         bundle: B,
     ) -> Option<EntityWorldMut<'_>> {
-        if !self.storage.directory.is_reserved(entity) {
+        if !self.storage.directory().is_reserved(entity) {
             return None;
         }
         let (_, location) = self.storage.spawn(
@@ -399,20 +399,20 @@ impl World {
     /// assert_eq!(RELEASED.load(Relaxed), 100);
     /// ```
     pub fn wait_reclaimed(&self) {
-        self.storage.outbox.wait();
+        self.storage.outbox().wait();
     }
 
     /// Describes the panics in this world's destructors and `reclaim` functions that the
     /// reclaimer has caught since the last call, up to 64 of them. The panic hook sees them too.
     #[must_use]
     pub fn take_reclaim_panics(&mut self) -> Vec<String> {
-        self.storage.outbox.take_panics()
+        self.storage.outbox_mut().take_panics()
     }
 
     /// How many entities exist.
     #[must_use]
     pub fn entity_count(&self) -> u32 {
-        let tables = self.storage.tables.all();
+        let tables = self.storage.tables().all();
         tables.iter().map(|table| table.len() as u32).sum()
     }
 
@@ -420,14 +420,14 @@ impl World {
     #[inline]
     #[must_use]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        self.get_at(entity, self.storage.directory.locate(entity)?)
+        self.get_at(entity, self.storage.directory().locate(entity)?)
     }
 
     /// The entity's `T` for writing, if the entity exists and has one.
     #[inline]
     #[must_use]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
-        self.get_mut_at(entity, self.storage.directory.locate(entity)?)
+        self.get_mut_at(entity, self.storage.directory().locate(entity)?)
     }
 
     /// Finds the `T` of a live entity, which is at `location`.
@@ -493,7 +493,7 @@ impl World {
     pub fn get_entity(&self, entity: Entity) -> Result<EntityRef<'_>, NoSuchEntity> {
         let location = self
             .storage
-            .directory
+            .directory()
             .locate(entity)
             .ok_or(NoSuchEntity { entity })?;
         Ok(EntityRef::new(self, entity, location))
@@ -507,7 +507,7 @@ impl World {
     pub fn get_entity_mut(&mut self, entity: Entity) -> Result<EntityWorldMut<'_>, NoSuchEntity> {
         let location = self
             .storage
-            .directory
+            .directory()
             .locate(entity)
             .ok_or(NoSuchEntity { entity })?;
         Ok(EntityWorldMut::new(self, entity, location))

@@ -25,10 +25,10 @@ impl World {
     ) {
         let (storage, id) = (&self.storage, TypeId::of::<T>());
         if !T::SPARSE {
-            for (table, column) in storage.tables.with_column(id) {
+            for (table, column) in storage.tables().with_column(id) {
                 visit(column, table.entities());
             }
-        } else if let Some(set) = storage.sparse.find(id) {
+        } else if let Some(set) = storage.sparse().find(id) {
             visit(set.column(), set.entities());
         }
     }
@@ -57,7 +57,7 @@ impl World {
             // SAFETY: the type is tracked, the column has the row, and `&self` keeps writers away.
             let own_stamp =
                 || unsafe { column.simulated_stamps(row, entity)[Signal::Changed as usize] };
-            if !self.storage.undo.has_rewound || own_stamp() > since {
+            if !self.storage.undo().has_rewound || own_stamp() > since {
                 visit(entity);
             }
         });
@@ -99,7 +99,7 @@ impl World {
     /// When `R` was last written, as if there had been no rewind.
     #[inline]
     pub(crate) fn resource_stamp_in_simulated_time<R: Resource>(&self) -> Option<Stamp> {
-        let resources = &self.storage.resources;
+        let resources = self.storage.resources();
         let stamp = resources.find::<R>().map(|column| {
             // SAFETY: resources are tracked, the column has its row, and `&self` keeps writers away.
             unsafe { column.simulated_stamps(0, Entity::PLACEHOLDER)[Signal::Changed as usize] }
@@ -111,14 +111,14 @@ impl World {
     /// A table's values of type `T`, if it has that column.
     #[cfg(feature = "serde")]
     pub(crate) fn column_values<T: Component>(&self, table: u32) -> Option<&[T]> {
-        let column = self.storage.tables[table].column(TypeId::of::<T>())?;
+        let column = self.storage.tables()[table].column(TypeId::of::<T>())?;
         // SAFETY: the column was found by the type, its rows are live, and `&self` keeps writers away.
         Some(unsafe { std::slice::from_raw_parts(column.first_value(), column.len()) })
     }
 
     pub(crate) fn history_lanes(&self) -> impl Iterator<Item = &Lane> {
         // SAFETY: `&self` keeps writers away.
-        unsafe { self.storage.ledgers.lanes() }
+        unsafe { self.storage.histories().lanes() }
     }
 
     /// Every column of components, each with the other columns of its table.

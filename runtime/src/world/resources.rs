@@ -10,7 +10,7 @@ use crate::{
     },
     component::{
         Resource, Role,
-        change::{Keeper, Mut, Ref, Site, Tracking},
+        change::{HistoryTarget, Mut, Ref, Site, Tracking},
         history::{FieldsHeader, Keeps, Period, Recorder},
         reclaim::ValueType,
     },
@@ -88,14 +88,14 @@ impl World {
     #[inline]
     #[must_use]
     pub fn contains_resource<R: Resource>(&self) -> bool {
-        self.storage.resources.find::<R>().is_some()
+        self.storage.resources().find::<R>().is_some()
     }
 
     #[inline]
     fn resource_view<R: Resource>(&self) -> Option<View<'_, R>> {
         // SAFETY: `find` gives a column of `R`.
         self.storage
-            .resources
+            .resources()
             .find::<R>()
             .map(|column| unsafe { View::of_resource(column, self.window()) })
     }
@@ -195,7 +195,7 @@ impl World {
         if R::Tracking::KEEPS != Keeps::Nothing {
             recorder.reserve(1, WRITTEN);
         }
-        let keeper = Keeper {
+        let history_target = HistoryTarget {
             header: (&raw mut header).cast(),
             recorder: &mut recorder,
         };
@@ -203,7 +203,7 @@ impl World {
             was,
             changed: &mut borrower.changed,
             bound: &bound,
-            keeper,
+            history_target,
             now: WRITTEN,
         };
         let loan = borrower.loan.as_mut().expect("it was found just above");

@@ -4,7 +4,7 @@ use std::sync::Weak;
 
 use crate::{
     base::{sync::AtomicU64, tick::Tick},
-    component::history::{Moment, Saved},
+    component::history::{HistoryEvent, Saved},
 };
 
 /// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated time,
@@ -24,9 +24,9 @@ impl FrameStart {
         self.saved.shrink_to_fit();
     }
 
-    pub fn follow(&mut self, moment: Moment) {
-        self.saved.follow(moment, || self.tick);
-        if let Moment::Rewound(_) = moment {
+    pub fn follow(&mut self, history_event: HistoryEvent) {
+        self.saved.follow(history_event, || self.tick);
+        if let HistoryEvent::Rewound(_) = history_event {
             self.tick = self.saved.newest().copied().unwrap_or_default();
         }
     }
@@ -34,7 +34,7 @@ impl FrameStart {
 
 /// The places of a system that began outside simulated time, which it may enter later.
 #[derive(Default)]
-pub(crate) struct Outsider {
+pub(crate) struct OrdinaryCursors {
     pub places: Vec<Weak<AtomicU64>>,
     /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
     pub reads_removals: bool,

@@ -11,11 +11,11 @@ use crate::{
         tick::Tick,
     },
     component::{
-        history::{Moment, Saved},
+        history::{HistoryEvent, Saved},
         private_resource,
     },
-    storage::backlog::UNBORN,
-    world::{Holder, Outsider, World, WorldId},
+    storage::backlog::NOT_STARTED,
+    world::{Holder, OrdinaryCursors, World, WorldId},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -31,9 +31,9 @@ impl Default for Simulator {
 struct Place {
     number: Weak<AtomicU64>,
     saved: Saved<u64>,
-    /// For the checkpoints before the first that saved it: `UNBORN`, or what it came in with.
+    /// For the checkpoints before the first that saved it: `NOT_STARTED`, or what it came in with.
     before: u64,
-    /// Who made the reader. If it is unborn, it starts again when they next run, as it first did.
+    /// Who made the reader. If it is not started, it starts again when they next run, as it first did.
     maker: Simulator,
     start: fn(&World) -> u64,
 }
@@ -41,7 +41,7 @@ struct Place {
 #[derive(Default)]
 struct Simulation {
     places: Vec<Place>,
-    any_unborn: bool,
+    any_not_started: bool,
     running: Option<Simulator>,
     /// What a new system takes for its last run.
     origin: Tick,
@@ -66,32 +66,34 @@ impl Simulation {
         });
     }
 
-    fn follow(world: &mut World, moment: Moment) {
+    fn follow(world: &mut World, history_event: HistoryEvent) {
         let Self {
-            places, any_unborn, ..
+            places,
+            any_not_started,
+            ..
         } = world.resource_mut::<Self>().into_inner();
         places.retain_mut(|place| {
             let Some(number) = place.number.upgrade() else {
                 return false;
             };
-            place.saved.follow(moment, || number.load(Relaxed));
-            if let Moment::Rewound(_) = moment {
+            place.saved.follow(history_event, || number.load(Relaxed));
+            if let HistoryEvent::Rewound(_) = history_event {
                 let restored = place.saved.newest().copied().unwrap_or(place.before);
                 number.store(restored, Relaxed);
-                *any_unborn |= restored == UNBORN;
+                *any_not_started |= restored == NOT_STARTED;
             }
             true
         });
     }
 
     #[cold]
-    fn start_unborn(world: &mut World, maker: Simulator) {
+    fn start_not_started(world: &mut World, maker: Simulator) {
         let mut others = false;
         for place in &world.resource::<Self>().places {
             if let Some(number) = place
                 .number
                 .upgrade()
-                .filter(|number| number.load(Relaxed) == UNBORN)
+                .filter(|number| number.load(Relaxed) == NOT_STARTED)
             {
                 if place.maker == maker {
                     number.store((place.start)(world), Relaxed);
@@ -100,7 +102,7 @@ impl Simulation {
                 }
             }
         }
-        world.resource_mut::<Self>().any_unborn = others;
+        world.resource_mut::<Self>().any_not_started = others;
     }
 }
 
@@ -161,18 +163,18 @@ impl World {
                 if self.world.id() == self.id {
                     self.world.resource_mut::<Simulation>().running = self.outer;
                     self.world.set_simulating(self.outer.is_some());
-                    self.world.storage.undo.holds -= 1;
+                    self.world.storage.release_history();
                 }
             }
         }
 
         let simulation = self.simulation();
         let outer = simulation.running.replace(simulator);
-        if simulation.any_unborn {
-            Simulation::start_unborn(self, simulator);
+        if simulation.any_not_started {
+            Simulation::start_not_started(self, simulator);
         }
         self.set_simulating(true);
-        self.storage.undo.holds += 1;
+        self.storage.hold_history();
         let leaving = Leaving {
             id: self.id(),
             world: self,
@@ -209,16 +211,16 @@ impl World {
     ) {
         let number = Arc::downgrade(number);
         if self.is_simulating() {
-            self.simulation().add(number, UNBORN, start);
+            self.simulation().add(number, NOT_STARTED, start);
         } else {
-            self.outsider.places.push(number);
+            self.ordinary_cursors.places.push(number);
         }
     }
 
     /// Has the places of a system that is entering simulated time rewound from now on.
-    pub(crate) fn admit(&mut self, outsider: Outsider) {
-        for number in outsider.places.iter().filter_map(Weak::upgrade) {
-            // It is never unborn, so it needs no start.
+    pub(crate) fn admit(&mut self, ordinary_cursors: OrdinaryCursors) {
+        for number in ordinary_cursors.places.iter().filter_map(Weak::upgrade) {
+            // It is never not started, so it needs no start.
             (self.simulation()).add(Arc::downgrade(&number), number.load(Relaxed), |_| 0);
         }
     }

@@ -13,7 +13,7 @@ use std::{
 
 use crate::{
     base::{tick::Tick, type_map::TypeMap},
-    storage::backlog::UNBORN,
+    storage::backlog::NOT_STARTED,
     world::World,
 };
 
@@ -55,7 +55,7 @@ impl StampReader {
         let last_runs = last_runs.iter().filter_map(Weak::upgrade);
         last_runs
             .map(|last_run| last_run.load(Relaxed))
-            .filter(|&last_run| last_run > tick && last_run != UNBORN)
+            .filter(|&last_run| last_run > tick && last_run != NOT_STARTED)
             .count()
     }
 }

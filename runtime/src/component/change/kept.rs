@@ -33,7 +33,7 @@ impl<T: Clone> Restorable for T {
 
 /// Where a row's history goes. Its pointers keep a `Mut` on the thread that owns the recorder.
 #[derive(Clone, Copy)]
-pub struct Keeper {
+pub struct HistoryTarget {
     pub(crate) header: *mut Header,
     pub(crate) recorder: *mut Recorder,
 }
@@ -51,17 +51,17 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
     const MODE: Mode = Inner::MODE;
     const KEYED: bool = Inner::KEYED;
     const KEEPS: Keeps = if FIELDS { Keeps::Fields } else { Keeps::Values };
-    type Mark = (Inner::Mark, Keeper);
+    type Mark = (Inner::Mark, HistoryTarget);
 
     #[inline(always)]
     unsafe fn mark(site: Site) -> Self::Mark {
         // SAFETY: the same contract.
-        (unsafe { Inner::mark(site) }, site.keeper)
+        (unsafe { Inner::mark(site) }, site.history_target)
     }
 
     #[inline(always)]
     unsafe fn write(mark: &Self::Mark, value: &T) {
-        let (inner, Keeper { header, recorder }) = *mark;
+        let (inner, HistoryTarget { header, recorder }) = *mark;
         let blind =
             const { COPY && !mem::needs_drop::<T>() && size_of::<T>() <= LARGEST_BLIND_COPY };
         // SAFETY: the same contract, under which the fetch reserved a slot. The recorder is not
@@ -94,7 +94,7 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
     }
 
     #[inline(always)]
-    fn keeper(mark: &Self::Mark) -> Option<Keeper> {
+    fn history_target(mark: &Self::Mark) -> Option<HistoryTarget> {
         Some(mark.1)
     }
 

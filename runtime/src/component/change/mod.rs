@@ -11,11 +11,11 @@ mod tracking;
 
 #[cfg(feature = "inspect")]
 pub(crate) use journal::Journal;
-pub use kept::{CopyProbe, Keeper, Keeping, Kept, NotCopy};
+pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};
 pub use refs::{Mut, Ref, write_field};
 pub(crate) use row_set::{Bits, RowSet, WORD, low_bits};
-pub(crate) use row_sorter::{Patch, RowSorter};
+pub(crate) use row_sorter::{RowMask, RowSorter};
 pub(crate) use summary::Summary;
 pub use tracking::{Bypassable, PageTracked, RowTracked, Stamping, Tracking, Untracked};
 pub(crate) use tracking::{Mode, Site};

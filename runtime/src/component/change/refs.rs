@@ -165,13 +165,13 @@ pub fn write_field<'a, T: Component, V: Clone + Send + Sync + 'static>(
     }
     // SAFETY: the invariant. With `Keeps::Fields`, the header is a `FieldsHeader`.
     unsafe {
-        if let (Some(row), Some(keeper)) = (
+        if let (Some(row), Some(history_target)) = (
             T::Tracking::row(&whole.mark),
-            T::Tracking::keeper(&whole.mark),
+            T::Tracking::history_target(&whole.mark),
         ) {
             Recorder::write_field(
-                keeper.recorder,
-                keeper.header.cast(),
+                history_target.recorder,
+                history_target.header.cast(),
                 whole.value,
                 index,
                 project,

@@ -17,19 +17,19 @@ const ROWS_PER_COMPARED_FIND: usize = 16_384;
 /// Some of the 64 rows of one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, packed(4))]
-pub(crate) struct Patch {
+pub(crate) struct RowMask {
     pub word: u32,
     pub mask: u64,
 }
 
-impl Patch {
+impl RowMask {
     #[inline(always)]
     pub fn new(word: usize, mask: u64) -> Self {
         let word = word as u32;
         Self { word, mask }
     }
 
-    /// The patch of just `row`, or an empty one.
+    /// The row mask of just `row`, or an empty one.
     #[inline(always)]
     pub fn of_row(row: usize, present: bool) -> Self {
         Self::new(row / WORD, u64::from(present) << (row % WORD))
@@ -52,14 +52,14 @@ impl Patch {
     }
 }
 
-/// Collects patches, and gives them back merged and by ascending word.
+/// Collects row masks, and gives them back merged and by ascending word.
 ///
 /// A bit for each row would do that too, but a few thousand rows among millions would miss the
-/// cache once each. This keeps a bit for each word, and counts those to place each patch.
+/// cache once each. This keeps a bit for each word, and counts those to place each row mask.
 #[derive(Default)]
 pub(crate) struct RowSorter {
     /// The first `len` are in use, and none of those is empty.
-    finds: Vec<Patch>,
+    finds: Vec<RowMask>,
     len: usize,
     /// For each 64 words: which have rows, and how many before them do.
     groups: Vec<(u64, u32)>,
@@ -68,25 +68,25 @@ pub(crate) struct RowSorter {
 impl RowSorter {
     /// It has no branch on the mask, which a scan could not predict.
     #[inline(always)]
-    pub fn insert(&mut self, patch: Patch) {
+    pub fn insert(&mut self, row_mask: RowMask) {
         let len = self.len;
         match self.finds.get_mut(len) {
-            Some(slot) => *slot = patch,
-            None => self.grow(len + 1, patch),
+            Some(slot) => *slot = row_mask,
+            None => self.grow(len + 1, row_mask),
         }
-        self.len = len + usize::from(patch.mask != 0);
+        self.len = len + usize::from(row_mask.mask != 0);
     }
 
     /// Like `insert` for each, with the length kept in a register.
     #[inline(always)]
-    pub fn extend(&mut self, patches: impl ExactSizeIterator<Item = Patch>) {
-        if self.finds.len() < self.len + patches.len() {
-            self.grow(self.len + patches.len(), Patch::default());
+    pub fn extend(&mut self, row_masks: impl ExactSizeIterator<Item = RowMask>) {
+        if self.finds.len() < self.len + row_masks.len() {
+            self.grow(self.len + row_masks.len(), RowMask::default());
         }
         let (finds, mut len) = (&mut self.finds[..], self.len);
-        for patch in patches {
-            finds[len] = patch;
-            len += usize::from(patch.mask != 0);
+        for row_mask in row_masks {
+            finds[len] = row_mask;
+            len += usize::from(row_mask.mask != 0);
         }
         self.len = len;
     }
@@ -97,7 +97,7 @@ impl RowSorter {
     }
 
     #[cold]
-    fn grow(&mut self, least: usize, filler: Patch) {
+    fn grow(&mut self, least: usize, filler: RowMask) {
         let room = least.max(self.finds.len() * 2 + MOST_TO_COMPARE);
         self.finds.resize(room, filler);
     }
@@ -107,12 +107,12 @@ impl RowSorter {
     pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
         let mut sorted = Vec::new();
         self.drain_into(rows, &mut sorted);
-        (sorted.into_iter()).for_each(|patch| visit(patch.word as usize, patch.mask));
+        (sorted.into_iter()).for_each(|row_mask| visit(row_mask.word as usize, row_mask.mask));
     }
 
-    /// Appends a patch for each word that has rows, all of which are below `rows`, and leaves the
+    /// Appends a row mask for each word that has rows, all of which are below `rows`, and leaves the
     /// sorter empty.
-    pub fn drain_into(&mut self, rows: usize, sorted: &mut Vec<Patch>) {
+    pub fn drain_into(&mut self, rows: usize, sorted: &mut Vec<RowMask>) {
         let finds = &mut self.finds[..std::mem::take(&mut self.len)];
         // One scan finds its rows in order, and a cluster adds only its first row from the journal.
         let in_order = finds.array_windows().position(|[a, b]| a.word >= b.word);
@@ -121,14 +121,16 @@ impl RowSorter {
             let first = sorted.len();
             sorted.extend_from_slice(head);
             for &stray in strays {
-                match sorted[first..].binary_search_by_key(&{ stray.word }, |patch| patch.word) {
+                match sorted[first..]
+                    .binary_search_by_key(&{ stray.word }, |row_mask| row_mask.word)
+                {
                     Ok(place) => sorted[first + place].mask |= stray.mask,
                     Err(place) => sorted.insert(first + place, stray),
                 }
             }
         } else if finds.len() <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
             finds.sort_unstable_by_key(|find| find.word);
-            sorted.extend(finds.chunk_by(|a, b| a.word == b.word).map(|same| Patch {
+            sorted.extend(finds.chunk_by(|a, b| a.word == b.word).map(|same| RowMask {
                 word: same[0].word,
                 mask: same.iter().fold(0, |mask, find| mask | find.mask),
             }));
@@ -146,9 +148,9 @@ impl RowSorter {
 
 /// It compares no stamps, and is a [`Scan`] for the sake of the instruction that counts bits.
 struct Ranking<'a> {
-    finds: &'a [Patch],
+    finds: &'a [RowMask],
     groups: &'a mut [(u64, u32)],
-    sorted: &'a mut Vec<Patch>,
+    sorted: &'a mut Vec<RowMask>,
 }
 
 impl Scan for Ranking<'_> {
@@ -161,7 +163,7 @@ impl Scan for Ranking<'_> {
             groups,
             sorted,
         } = self;
-        let place = |find: &Patch| {
+        let place = |find: &RowMask| {
             let word = find.word as usize;
             (word / WORD, 1_u64 << (word % WORD))
         };
@@ -174,13 +176,13 @@ impl Scan for Ranking<'_> {
             words += occupied.count_ones();
         }
         let first = sorted.len();
-        sorted.resize(first + words as usize, Patch::default());
+        sorted.resize(first + words as usize, RowMask::default());
         let sorted = &mut sorted[first..];
         for find in finds {
             let (group, bit) = place(find);
             let (occupied, before) = groups[group];
-            let patch = &mut sorted[(before + (occupied & (bit - 1)).count_ones()) as usize];
-            (patch.word, patch.mask) = (find.word, patch.mask | find.mask);
+            let row_mask = &mut sorted[(before + (occupied & (bit - 1)).count_ones()) as usize];
+            (row_mask.word, row_mask.mask) = (find.word, row_mask.mask | find.mask);
         }
     }
 }
@@ -199,7 +201,7 @@ mod tests {
             let words = random.choice([1, 3, 64, 65, 5_000]).unwrap();
             let count = random.choice([0, 1, 3, 5, 6, 32, 33, 50, 900]).unwrap();
             let finds: Vec<_> = (0..count)
-                .map(|_| Patch::new(random.usize(..words), random.u64(..4) << random.u32(..63)))
+                .map(|_| RowMask::new(random.usize(..words), random.u64(..4) << random.u32(..63)))
                 .collect();
             let (singly, together) = finds.split_at(random.usize(..=count));
             singly.iter().for_each(|&find| sorter.insert(find));
@@ -209,9 +211,13 @@ mod tests {
             for find in finds.iter().filter(|find| find.mask != 0) {
                 *merged.entry(find.word).or_insert(0) |= find.mask;
             }
-            let earlier = Patch::new(9, 9);
+            let earlier = RowMask::new(9, 9);
             let mut expected = vec![earlier];
-            expected.extend(merged.into_iter().map(|(word, mask)| Patch { word, mask }));
+            expected.extend(
+                merged
+                    .into_iter()
+                    .map(|(word, mask)| RowMask { word, mask }),
+            );
 
             let mut drained = vec![earlier];
             sorter.drain_into(words * WORD, &mut drained);

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Keeper;
+use super::HistoryTarget;
 use crate::{base::tick::Stamp, component::history::Keeps};
 
 /// What a column keeps beside its values.
@@ -25,7 +25,7 @@ pub struct Site {
     pub(crate) changed: *mut Stamp,
     /// The row's page stamp, or its journal entry.
     pub(crate) bound: *const AtomicU32,
-    pub(crate) keeper: Keeper,
+    pub(crate) history_target: HistoryTarget,
     pub(crate) now: Stamp,
 }
 
@@ -75,7 +75,7 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
 
     /// The part of a mark that concerns history.
     #[inline(always)]
-    fn keeper(_mark: &Self::Mark) -> Option<Keeper> {
+    fn history_target(_mark: &Self::Mark) -> Option<HistoryTarget> {
         None
     }
 

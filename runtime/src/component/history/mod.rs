@@ -5,17 +5,17 @@
 //! row heads a chain of its old values, newest first.
 
 mod lane;
-mod ledger;
+mod pre_rewind_stamps;
 mod recorder;
-mod revivals;
 mod saved;
+mod type_history;
 
 pub(crate) use lane::{Lane, Node};
-pub(crate) use ledger::{Ledger, Ledgers};
 pub(crate) use recorder::{Period, Projection, Recorder};
+pub(crate) use type_history::{TypeHistories, TypeHistory};
 
-pub(crate) use revivals::Revivals;
-pub(crate) use saved::{Moment, Saved, give_back_room};
+pub(crate) use pre_rewind_stamps::PreRewindStamps;
+pub(crate) use saved::{HistoryEvent, Saved, give_back_room};
 
 use crate::base::tick::Stamp;
 

@@ -6,7 +6,7 @@ use super::Serial;
 
 /// What has just happened to a world's checkpoints.
 #[derive(Clone, Copy)]
-pub(crate) enum Moment {
+pub(crate) enum HistoryEvent {
     Checkpoint(Serial),
     /// The storage is back at this checkpoint.
     Rewound(Serial),
@@ -35,26 +35,26 @@ impl<T> Default for Saved<T> {
 }
 
 impl<T: PartialEq> Saved<T> {
-    /// Keeps up with `moment`. After a rewind, `newest` is the value to go back to.
-    pub fn follow(&mut self, moment: Moment, present: impl FnOnce() -> T) {
+    /// Keeps up with `history_event`. After a rewind, `newest` is the value to go back to.
+    pub fn follow(&mut self, history_event: HistoryEvent, present: impl FnOnce() -> T) {
         let Self(entries) = self;
-        match moment {
-            Moment::Checkpoint(serial) => {
+        match history_event {
+            HistoryEvent::Checkpoint(serial) => {
                 let present = present();
                 if entries.back().is_none_or(|(_, last)| *last != present) {
                     entries.push_back((serial, present));
                 }
             }
-            Moment::Rewound(serial) => {
+            HistoryEvent::Rewound(serial) => {
                 entries.truncate(entries.partition_point(|(at, _)| *at <= serial))
             }
-            Moment::Forgot(Some(oldest)) => {
+            HistoryEvent::Forgot(Some(oldest)) => {
                 while entries.get(1).is_some_and(|(at, _)| *at <= oldest) {
                     entries.pop_front();
                 }
                 give_back_room(entries, 1);
             }
-            Moment::Forgot(None) => *entries = VecDeque::new(),
+            HistoryEvent::Forgot(None) => *entries = VecDeque::new(),
         }
     }
 

@@ -13,7 +13,7 @@ use search::Gathered;
 use super::{Context, condition::RowTest, plan::Plan, selection::Selection};
 use crate::{
     base::{entity::Location, tick::Stamp},
-    component::change::{Kernel, Patch, Scan, WORD, newer_in_word, run_scan},
+    component::change::{Kernel, RowMask, Scan, WORD, newer_in_word, run_scan},
 };
 
 /// Up to this many rows, comparing every stamp is quicker than asking the summaries.
@@ -124,7 +124,7 @@ impl Scan for &Selecting<'_> {
                 let list = &mut selection.buffers().list;
                 for word in 0..stamps.len().div_ceil(WORD) {
                     let mask = kernel.newer(&stamps[word * WORD..], since);
-                    list.push_word(place, stamps.len(), Patch::new(word, mask));
+                    list.push_word(place, stamps.len(), RowMask::new(word, mask));
                 }
             } else if rows.may_pass(&found.test) {
                 rows.search(&found.test, place, &mut gathered, &mut selection);

@@ -27,7 +27,7 @@ impl<'w> Rows<'w> {
         Self {
             context,
             id,
-            table: &context.storage.tables[id],
+            table: &context.storage.tables()[id],
         }
     }
 
@@ -50,7 +50,7 @@ impl<'w> Rows<'w> {
 
     #[inline]
     pub(super) fn hides_rewinds(&self) -> bool {
-        self.context.window.simulated && self.context.storage.undo.has_rewound
+        self.context.window.simulated && self.context.storage.undo().has_rewound
     }
 
     /// Whether stamps can be read in bulk, and are then the answer.
@@ -77,7 +77,7 @@ impl<'w> Rows<'w> {
     /// A sparse set, the rows of this table that are in it, and their number, unless that is 0.
     #[inline]
     pub(super) fn sparse(&self, id: TypeId) -> Option<(&'w SparseSet, &'w RowSet, usize)> {
-        let sets = &self.context.storage.sparse;
+        let sets = self.context.storage.sparse();
         let set = sets.place_of(id)?;
         self.table
             .presence(set)

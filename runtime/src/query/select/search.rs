@@ -8,7 +8,7 @@ use crate::{
         entity::Location,
         tick::{NEVER, Stamp},
     },
-    component::change::{Bits, Patch, RowSorter, Signal, WORD},
+    component::change::{Bits, RowMask, RowSorter, Signal, WORD},
     query::{
         condition::RowTest,
         selection::{Buffers, Selection},
@@ -44,10 +44,10 @@ impl Rows<'_> {
             return selection
                 .buffers()
                 .list
-                .push_word(place, len, Patch::new(0, mask));
+                .push_word(place, len, RowMask::new(0, mask));
         }
         let Buffers { list, sorter, .. } = selection.buffers();
-        let first = list.patches.len();
+        let first = list.row_masks.len();
         if let RowTest::Always = test {
             return list.push_run(place, 0..len);
         }
@@ -58,17 +58,17 @@ impl Rows<'_> {
             self.ignoring_stamps()
         };
         scanner.collect(test, gathered, sorter);
-        sorter.drain_into(len, &mut list.patches);
+        sorter.drain_into(len, &mut list.row_masks);
         if !self.scans_exactly() {
-            let fails = |patch: &mut Patch| {
-                let passing =
-                    Bits(patch.mask).map(|bit| self.keep(test, patch.word as usize, 1 << bit));
-                patch.mask = passing.sum();
-                patch.mask == 0
+            let fails = |row_mask: &mut RowMask| {
+                let passing = Bits(row_mask.mask)
+                    .map(|bit| self.keep(test, row_mask.word as usize, 1 << bit));
+                row_mask.mask = passing.sum();
+                row_mask.mask == 0
             };
-            list.patches.extract_if(first.., fails).for_each(drop);
+            list.row_masks.extract_if(first.., fails).for_each(drop);
         }
-        list.cover_patches(first, place, len);
+        list.cover_row_masks(first, place, len);
     }
 
     /// Adds the rows that pass to `into`.
@@ -86,11 +86,11 @@ impl Rows<'_> {
                     SparseChanges::Few(all) => {
                         let ours = all[all.partition_point(|at| at.table < self.id)..].iter();
                         ours.take_while(|at| at.table == self.id)
-                            .for_each(|at| into.insert(Patch::of_row(at.row as usize, true)));
+                            .for_each(|at| into.insert(RowMask::of_row(at.row as usize, true)));
                     }
                     SparseChanges::Many => {
                         rows.for_each_word(|word, mask| {
-                            into.insert(Patch::new(word, self.probe(set, signal, word, mask)))
+                            into.insert(RowMask::new(word, self.probe(set, signal, word, mask)))
                         });
                     }
                     SparseChanges::Every => self.collect(&RowTest::InSparse(id), gathered, into),
@@ -98,11 +98,11 @@ impl Rows<'_> {
             }
             RowTest::InSparse(id) | RowTest::NewerInSparse(id, _) => {
                 if let Some((_, rows, _)) = self.sparse(id) {
-                    rows.for_each_word(|word, mask| into.insert(Patch::new(word, mask)));
+                    rows.for_each_word(|word, mask| into.insert(RowMask::new(word, mask)));
                 }
             }
             RowTest::Always | RowTest::Newer { .. } | RowTest::NotInSparse(_) => {
-                let kept = |word| Patch::new(word, self.keep(test, word, self.whole(word)));
+                let kept = |word| RowMask::new(word, self.keep(test, word, self.whole(word)));
                 into.extend((0..self.words()).map(kept));
             }
             RowTest::Any(ref tests) => {
@@ -120,11 +120,16 @@ impl Rows<'_> {
                 let mut spare = Selection::default();
                 let Buffers { list, sorter, .. } = spare.buffers();
                 self.collect(&tests[lead], gathered, sorter);
-                sorter.drain_into(self.table.len(), &mut list.patches);
-                into.extend(list.patches.iter().map(|&Patch { word, mask }| Patch {
-                    word,
-                    mask: others().fold(mask, |left, test| self.keep(test, word as usize, left)),
-                }));
+                sorter.drain_into(self.table.len(), &mut list.row_masks);
+                into.extend(
+                    list.row_masks
+                        .iter()
+                        .map(|&RowMask { word, mask }| RowMask {
+                            word,
+                            mask: others()
+                                .fold(mask, |left, test| self.keep(test, word as usize, left)),
+                        }),
+                );
             }
         }
     }
@@ -172,9 +177,9 @@ impl Rows<'_> {
         let mut spare = Selection::default();
         let Buffers { list, sorter, .. } = spare.buffers();
         collect_newer(set.column(), signal, self.since(), sorter);
-        sorter.drain_into(members.len(), &mut list.patches);
-        let newer = &list.patches;
-        let count: usize = newer.iter().map(|patch| patch.len()).sum();
+        sorter.drain_into(members.len(), &mut list.row_masks);
+        let newer = &list.row_masks;
+        let count: usize = newer.iter().map(|row_mask| row_mask.len()).sum();
         let changes = if count == members.len() {
             SparseChanges::Every
         } else if count * PROBES_PER_SORTED_ROW > members.len() {
@@ -182,11 +187,11 @@ impl Rows<'_> {
         } else {
             let rows = newer
                 .iter()
-                .flat_map(|&patch| Bits(patch.mask).map(move |bit| patch.base() + bit));
+                .flat_map(|&row_mask| Bits(row_mask.mask).map(move |bit| row_mask.base() + bit));
             // Two short loops overlap more cache misses than one long one.
             let mut entities = Vec::with_capacity(count);
             rows.for_each(|row| entities.push(members[row]));
-            let locator = self.context.storage.directory.locator();
+            let locator = self.context.storage.directory().locator();
             let locate = |entity| locator.locate(entity);
             let mut locations: Vec<_> = entities.into_iter().filter_map(locate).collect();
             locations.sort_unstable();

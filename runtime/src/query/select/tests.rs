@@ -30,7 +30,7 @@ fn populated() -> (World, Vec<Entity>) {
 }
 
 fn stamp_in_secret(world: &World, entity: Entity, stamp: Stamp) {
-    let location = world.storage.directory.locate(entity).unwrap();
+    let location = world.storage.directory().locate(entity).unwrap();
     for (id, sparse) in [
         (TypeId::of::<Plain>(), false),
         (TypeId::of::<Paged>(), false),

@@ -2,12 +2,12 @@
 
 use std::{cell::Cell, mem::ManuallyDrop, ops::Range};
 
-use crate::component::change::{Patch, RowSorter, WORD, low_bits};
+use crate::component::change::{RowMask, RowSorter, WORD, low_bits};
 
 /// With this many rows in 64, nearly every cache line of a column is read.
 const DENSE: usize = 8;
 
-/// How many patches are counted to judge the density of a span.
+/// How many row masks are counted to judge the density of a span.
 const SAMPLED_PATCHES: usize = 16;
 
 /// Some rows of one table.
@@ -49,19 +49,22 @@ impl Span {
 
     /// How many rows it has.
     #[inline]
-    pub fn len(&self, patches: &[Patch]) -> usize {
+    pub fn len(&self, row_masks: &[RowMask]) -> usize {
         match self.shape {
             Shape::Run => self.bounds().len(),
-            _ => patches[self.bounds()].iter().map(|patch| patch.len()).sum(),
+            _ => row_masks[self.bounds()]
+                .iter()
+                .map(|row_mask| row_mask.len())
+                .sum(),
         }
     }
 }
 
-/// Invariant: no span is empty, and no patch that a span covers. No row comes twice.
+/// Invariant: no span is empty, and no row mask that a span covers. No row comes twice.
 #[derive(Default)]
 pub(crate) struct RowList {
     pub spans: Vec<Span>,
-    pub patches: Vec<Patch>,
+    pub row_masks: Vec<RowMask>,
 }
 
 impl RowList {
@@ -71,11 +74,11 @@ impl RowList {
         self.push_span(Span::new(place, Shape::Run, rows));
     }
 
-    /// Adds a patch that is not empty.
+    /// Adds a row mask that is not empty.
     #[inline]
-    pub fn push_patch(&mut self, place: usize, patch: Patch) {
-        let index = self.patches.len();
-        self.patches.push(patch);
+    pub fn push_row_mask(&mut self, place: usize, row_mask: RowMask) {
+        let index = self.row_masks.len();
+        self.row_masks.push(row_mask);
         self.push_span(Span::new(place, Shape::Scattered, index..index + 1));
     }
 
@@ -91,44 +94,47 @@ impl RowList {
         }
     }
 
-    /// Adds a patch, which may be empty or full, of a table that has `rows`.
+    /// Adds a row mask, which may be empty or full, of a table that has `rows`.
     #[inline(always)]
-    pub fn push_word(&mut self, place: usize, rows: usize, patch: Patch) {
-        if patch.mask == 0 {
+    pub fn push_word(&mut self, place: usize, rows: usize, row_mask: RowMask) {
+        if row_mask.mask == 0 {
             return;
         }
-        if patch.mask == low_bits(rows - patch.base()) {
-            self.push_run(place, patch.base()..rows.min(patch.base() + WORD));
+        if row_mask.mask == low_bits(rows - row_mask.base()) {
+            self.push_run(place, row_mask.base()..rows.min(row_mask.base() + WORD));
         } else {
-            self.push_patch(place, patch);
+            self.push_row_mask(place, row_mask);
         }
     }
 
-    /// Makes spans of the patches from `first` on, which are of a table that has `rows`. Full
+    /// Makes spans of the row masks from `first` on, which are of a table that has `rows`. Full
     /// words become runs.
-    pub fn cover_patches(&mut self, mut first: usize, place: usize, rows: usize) {
-        let Self { spans, patches } = self;
+    pub fn cover_row_masks(&mut self, mut first: usize, place: usize, rows: usize) {
+        let Self { spans, row_masks } = self;
         // A last word that is short is full too, once it has all its rows.
-        if let Some(last) = patches[first..].last_mut()
+        if let Some(last) = row_masks[first..].last_mut()
             && last.mask == low_bits(rows - last.base())
         {
             last.mask = u64::MAX;
         }
-        while let Some(&head) = patches.get(first) {
-            let rest = patches[first..].iter();
+        while let Some(&head) = row_masks.get(first) {
+            let rest = row_masks[first..].iter();
             let count;
             if head.mask == u64::MAX {
-                let continues =
-                    |(patch, word): &(&Patch, u32)| patch.mask == u64::MAX && patch.word == *word;
+                let continues = |(row_mask, word): &(&RowMask, u32)| {
+                    row_mask.mask == u64::MAX && row_mask.word == *word
+                };
                 count = rest.zip(head.word..).take_while(continues).count();
                 let run = head.base()..rows.min(head.base() + count * WORD);
                 spans.push(Span::new(place, Shape::Run, run));
             } else {
-                count = rest.take_while(|patch| patch.mask != u64::MAX).count();
+                count = rest
+                    .take_while(|row_mask| row_mask.mask != u64::MAX)
+                    .count();
                 let covered = first..first + count;
                 spans.push(Span::new(
                     place,
-                    shape_of(&patches[covered.clone()]),
+                    shape_of(&row_masks[covered.clone()]),
                     covered,
                 ));
             }
@@ -138,11 +144,11 @@ impl RowList {
 }
 
 /// Only a guess, which steers prefetching.
-fn shape_of(patches: &[Patch]) -> Shape {
-    let words = (patches[patches.len() - 1].word - patches[0].word) as usize;
-    let sample = &patches[..patches.len().min(SAMPLED_PATCHES)];
-    let rows = || sample.iter().map(|patch| patch.len()).sum::<usize>();
-    if words < patches.len() * 2 && rows() >= sample.len() * DENSE {
+fn shape_of(row_masks: &[RowMask]) -> Shape {
+    let words = (row_masks[row_masks.len() - 1].word - row_masks[0].word) as usize;
+    let sample = &row_masks[..row_masks.len().min(SAMPLED_PATCHES)];
+    let rows = || sample.iter().map(|row_mask| row_mask.len()).sum::<usize>();
+    if words < row_masks.len() * 2 && rows() >= sample.len() * DENSE {
         Shape::Dense
     } else {
         Shape::Scattered
@@ -181,8 +187,10 @@ impl Selection {
     }
 
     #[inline(always)]
-    pub fn patches(&self) -> &[Patch] {
-        self.0.as_ref().map_or(&[], |buffers| &buffers.list.patches)
+    pub fn row_masks(&self) -> &[RowMask] {
+        self.0
+            .as_ref()
+            .map_or(&[], |buffers| &buffers.list.row_masks)
     }
 
     /// The buffers, to add to.
@@ -206,7 +214,7 @@ impl Drop for Selection {
         fn recycle(buffers: Option<Box<Buffers>>) {
             let Some(mut buffers) = buffers else { return };
             buffers.list.spans.clear();
-            buffers.list.patches.clear();
+            buffers.list.row_masks.clear();
             buffers.sorter.clear();
             _ = SPARE.try_with(|spare| {
                 buffers.next = spare.take();

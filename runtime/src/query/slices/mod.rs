@@ -11,9 +11,9 @@ use super::{
     QueryFilter,
     scope::Scope,
     selection::{Selection, Shape, Span},
-    walk::take_patch,
+    walk::take_row_mask,
 };
-use crate::{base::name::Name, component::change::Patch};
+use crate::{base::name::Name, component::change::RowMask};
 
 /// The rows of a query as slices, in the order of iteration. See
 /// [`Query::slices`](crate::Query::slices).
@@ -23,9 +23,9 @@ pub struct QuerySlices<'w, 's, D: SliceData, F: QueryFilter> {
     scope: Scope<'w, 's, D, F>,
     selection: Selection,
     next: usize,
-    /// What is left of the current span, after `patch`.
+    /// What is left of the current span, after `row_mask`.
     span: Span,
-    patch: Patch,
+    row_mask: RowMask,
     /// Neighbouring rows that are not yet yielded, and the place of their table.
     stretch: (u32, Range<usize>),
 }
@@ -60,7 +60,7 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
             scope,
             next: 0,
             span: Span::new(0, Shape::Run, 0..0),
-            patch: Patch::default(),
+            row_mask: RowMask::default(),
             stretch: (0, 0..0),
         }
     }
@@ -74,7 +74,7 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
     /// The next rows that are known to be neighbours. They stay until `drop_piece`.
     #[inline(always)]
     fn peek_piece(&mut self) -> Option<Range<usize>> {
-        if self.patch.mask == 0 {
+        if self.row_mask.mask == 0 {
             if self.span.start == self.span.end {
                 self.span = self.scope.next_span(&self.selection, &mut self.next)?;
             }
@@ -82,18 +82,18 @@ impl<'w, 's, D: SliceData, F: QueryFilter> QuerySlices<'w, 's, D, F> {
                 return Some(self.span.bounds());
             }
             let fetch = self.scope.bind(self.span.place);
-            self.patch = take_patch(&fetch, &mut self.span, self.selection.patches());
+            self.row_mask = take_row_mask(&fetch, &mut self.span, self.selection.row_masks());
         }
-        let (first, mask) = (self.patch.first_row(), self.patch.mask);
+        let (first, mask) = (self.row_mask.first_row(), self.row_mask.mask);
         Some(first..first + (mask >> mask.trailing_zeros()).trailing_ones() as usize)
     }
 
     #[inline]
     fn drop_piece(&mut self) {
-        match self.patch.mask {
+        match self.row_mask.mask {
             0 => self.span.start = self.span.end,
             // Adding the lowest bit carries through the ones above it.
-            mask => self.patch.mask &= mask.wrapping_add(mask & mask.wrapping_neg()),
+            mask => self.row_mask.mask &= mask.wrapping_add(mask & mask.wrapping_neg()),
         }
     }
 

@@ -11,7 +11,7 @@ use std::{
 use self::held::Held;
 use crate::{
     base::sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError, unique_id},
-    component::history::{Moment, Saved},
+    component::history::{HistoryEvent, Saved},
 };
 
 /// Entries are numbered from 0, and only a rewind reuses a number.
@@ -33,7 +33,7 @@ pub(crate) struct Backlog<T> {
 
 /// The cursor of a reader that a rewind has sent back to before it was made, or that has lagged
 /// beyond its limit. It has nothing to read.
-pub(crate) const UNBORN: u64 = u64::MAX;
+pub(crate) const NOT_STARTED: u64 = u64::MAX;
 
 /// A log at a checkpoint, which holds the entries `needed..end`. Neither bound falls from one
 /// checkpoint to the next.
@@ -172,7 +172,7 @@ impl<T> Backlog<T> {
         let cursors = self.live_readers().iter().filter_map(|(next, lag_limit)| {
             let next = next.upgrade()?;
             if end.saturating_sub(next.load(Relaxed)) > *lag_limit {
-                next.store(UNBORN, Relaxed);
+                next.store(NOT_STARTED, Relaxed);
             }
             Some(next.load(Relaxed))
         });
@@ -185,9 +185,9 @@ impl<T> Backlog<T> {
         self.free_before(self.hidden);
     }
 
-    /// Keeps up with `moment`: a rewind withdraws the entries that were pushed after its
+    /// Keeps up with `history_event`: a rewind withdraws the entries that were pushed after its
     /// checkpoint. A new reader would start at `start`.
-    pub fn follow(&mut self, moment: Moment, start: u64) {
+    pub fn follow(&mut self, history_event: HistoryEvent, start: u64) {
         let periods = self.saved.len();
         let slowest = self.slowest_reader().unwrap_or(start);
         let present = Extent {
@@ -195,18 +195,20 @@ impl<T> Backlog<T> {
             hidden: self.hidden,
             end: self.end(),
         };
-        if let Moment::Checkpoint(_) = moment {
+        if let HistoryEvent::Checkpoint(_) = history_event {
             // A reader that has come from another log may be behind them.
             (self.saved.newest_first_mut())
                 .take_while(|earlier| earlier.needed > present.needed)
                 .for_each(|earlier| earlier.needed = present.needed);
         }
-        self.saved.follow(moment, || present);
-        match (moment, self.saved.oldest()) {
-            (Moment::Checkpoint(_), _) => {}
-            (Moment::Rewound(_), _) => self.go_back(),
-            (Moment::Forgot(_), Some(oldest)) => self.held.forget_before(oldest.needed, periods),
-            (Moment::Forgot(_), None) => drop(std::mem::take(&mut self.held)),
+        self.saved.follow(history_event, || present);
+        match (history_event, self.saved.oldest()) {
+            (HistoryEvent::Checkpoint(_), _) => {}
+            (HistoryEvent::Rewound(_), _) => self.go_back(),
+            (HistoryEvent::Forgot(_), Some(oldest)) => {
+                self.held.forget_before(oldest.needed, periods)
+            }
+            (HistoryEvent::Forgot(_), None) => drop(std::mem::take(&mut self.held)),
         }
     }
 
@@ -220,7 +222,7 @@ impl<T> Backlog<T> {
         self.hidden = hidden;
         for next in (self.live_readers().iter())
             .filter_map(|(next, _)| next.upgrade())
-            .filter(|next| next.load(Relaxed) != UNBORN)
+            .filter(|next| next.load(Relaxed) != NOT_STARTED)
         {
             next.fetch_min(end, Relaxed);
         }

@@ -63,9 +63,10 @@ impl<'s> Resting<'s> {
     }
 
     /// The old values of the column's type, which all its columns share.
-    pub fn ledger_bytes(self) -> usize {
+    pub fn type_history_bytes(self) -> usize {
         // SAFETY: nobody is writing any column, or editing the history.
-        let recorders = (self.0.ledger().into_iter()).flat_map(|all| unsafe { all.recorders() });
+        let recorders =
+            (self.0.type_history().into_iter()).flat_map(|all| unsafe { all.recorders() });
         let lanes = recorders.flat_map(Recorder::lanes);
         lanes.map(|(lane, _)| lane.bytes()).sum()
     }

@@ -20,7 +20,7 @@ use crate::{
     component::{
         Component,
         change::{Mode, Signal, Summary, Tracking},
-        history::{FieldsHeader, Header, Keeps, Ledger, Ledgers, Revivals},
+        history::{FieldsHeader, Header, Keeps, PreRewindStamps, TypeHistories, TypeHistory},
     },
 };
 
@@ -42,14 +42,14 @@ pub(crate) struct Column {
     summaries: [Summary; 2],
     headers: Buffer,
     /// For a type with history, unless this is a grave.
-    ledger: Option<Arc<Ledger>>,
+    type_history: Option<Arc<TypeHistory>>,
     /// Unless this is a grave.
-    revivals: Option<Arc<Revivals>>,
+    pre_rewind_stamps: Option<Arc<PreRewindStamps>>,
     ty: ColumnType,
 }
 
 impl Column {
-    pub fn new(ty: ColumnType, mut ledgers: Option<&mut Ledgers>) -> Self {
+    pub fn new(ty: ColumnType, mut histories: Option<&mut TypeHistories>) -> Self {
         let (header, keeps) = match ty.keeps() {
             Keeps::Nothing => (Layout::new::<()>(), false),
             Keeps::Values => (Layout::new::<Header>(), true),
@@ -58,7 +58,7 @@ impl Column {
         let shift = match ty.mode() {
             Mode::Untracked | Mode::Rows => None,
             // Nobody searches a grave for changes.
-            Mode::Pages { shift } => ledgers.is_some().then_some(shift),
+            Mode::Pages { shift } => histories.is_some().then_some(shift),
         };
         Self {
             values: Buffer::new(ty.value().layout()),
@@ -67,10 +67,12 @@ impl Column {
             stamps: [(); 2].map(|()| Buffer::new(Layout::new::<Stamp>())),
             summaries: [(); 2].map(|()| shift.map_or_else(Summary::default, Summary::paged)),
             headers: Buffer::new(header),
-            revivals: ledgers.as_mut().map(|ledgers| ledgers.revivals(ty.kind())),
-            ledger: ledgers
+            pre_rewind_stamps: histories
+                .as_mut()
+                .map(|histories| histories.pre_rewind_stamps(ty.kind())),
+            type_history: histories
                 .filter(|_| keeps)
-                .map(|ledgers| ledgers.get_or_add(ty.kind(), *ty.value())),
+                .map(|histories| histories.get_or_add(ty.kind(), *ty.value())),
             ty,
         }
     }
@@ -96,8 +98,8 @@ impl Column {
     }
 
     #[inline]
-    pub fn ledger(&self) -> Option<&Ledger> {
-        self.ledger.as_deref()
+    pub fn type_history(&self) -> Option<&TypeHistory> {
+        self.type_history.as_deref()
     }
 
     #[inline]

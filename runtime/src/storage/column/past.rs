@@ -25,8 +25,8 @@ impl Column {
         unsafe {
             let added = *self.first_stamp(Signal::Added).add(row);
             let changed = *self.first_stamp(Signal::Changed).add(row);
-            let own = match &self.revivals {
-                Some(revivals) => revivals.own_stamps(owner, added),
+            let own = match &self.pre_rewind_stamps {
+                Some(pre_rewind_stamps) => pre_rewind_stamps.own_stamps(owner, added),
                 None => None,
             };
             let [own_added, own_changed] = own.unwrap_or([added, changed]);
@@ -45,7 +45,7 @@ impl Column {
         }
     }
 
-    /// The stamps that `row` must have in a grave, which knows nothing of revivals.
+    /// The stamps that `row` must have in a grave, which knows nothing of pre-rewind stamps.
     ///
     /// # Panics
     /// If there is no such row.
@@ -62,14 +62,14 @@ impl Column {
     ///
     /// # Safety
     /// Nobody else is using the storage.
-    pub unsafe fn note_revived(&mut self, owner: Entity, now: Stamp) {
+    pub unsafe fn note_brought_back(&mut self, owner: Entity, now: Stamp) {
         let row = self.len - 1;
         if self.is_stamped()
-            && let Some(revivals) = &self.revivals
+            && let Some(pre_rewind_stamps) = &self.pre_rewind_stamps
         {
             // SAFETY: (3), and the caller's word.
             unsafe {
-                revivals.note(
+                pre_rewind_stamps.note(
                     owner,
                     now,
                     [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[row]),
@@ -94,9 +94,9 @@ impl Column {
         unsafe {
             self.stamp_typed::<T>(Signal::Changed, row, now);
             if T::Tracking::KEEPS != Keeps::Nothing
-                && let Some(ledger) = self.ledger()
+                && let Some(type_history) = self.type_history()
             {
-                return (*ledger.recorder(true)).replaced(
+                return (*type_history.recorder(true)).replaced(
                     self.header_at(row),
                     T::Tracking::KEEPS == Keeps::Fields,
                     old,

@@ -9,7 +9,7 @@ use std::{any::TypeId, sync::OnceLock};
 use super::{Storage, slow_path::type_bit};
 use crate::{
     base::{entity::Entity, once_map::OnceMap},
-    component::history::Moment,
+    component::history::HistoryEvent,
     storage::backlog::{Backlog, Cursor, Reader},
 };
 
@@ -148,13 +148,13 @@ impl Events {
         });
     }
 
-    pub(super) fn follow(&mut self, moment: Moment) {
+    pub(super) fn follow(&mut self, history_event: HistoryEvent) {
         self.logs.for_each_mut(&mut |logs| {
             for log in logs
                 .iter_mut()
                 .filter_map(|[_, simulated]| simulated.get_mut())
             {
-                log.follow(moment, log.end());
+                log.follow(history_event, log.end());
                 self.has_entries |= !log.is_empty();
             }
         });

@@ -59,7 +59,7 @@ impl Reversal {
         let owner = (removed.owners.pop()).expect("each logged removal has its value");
         removed.column.move_to(removed.owners.len(), column);
         // SAFETY: a reversal has the storage to itself.
-        unsafe { column.note_revived(owner, self.now) };
+        unsafe { column.note_brought_back(owner, self.now) };
         self.note_restored(column.id(), owner, events);
     }
 }

@@ -149,8 +149,7 @@ impl Deferred {
     fn release_ids(&mut self, world: &mut World, any_unspawned: bool) {
         let Promises { ids, index } = self.promises.get_mut();
         if any_unspawned && self.world == Some(world.id()) {
-            let directory = &mut world.storage.directory;
-            ids.iter().for_each(|&id| directory.cancel_reserved(id));
+            ids.iter().for_each(|&id| world.storage.cancel_reserved(id));
         }
         ids.clear();
         index.clear();

@@ -16,7 +16,7 @@ use crate::{
     component::{
         Component, Resource, Role,
         change::RowTracked,
-        history::{Moment, Saved},
+        history::{HistoryEvent, Saved},
         private_resource,
     },
     storage::backlog::{Backlog, Cursor},
@@ -153,18 +153,18 @@ impl<M: Message> Messages<M> {
         self.log.subscribe(self.frames[0])
     }
 
-    fn follow(world: &mut World, moment: Moment) {
+    fn follow(world: &mut World, history_event: HistoryEvent) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
             let Self {
                 log,
                 frames,
                 saved_frames,
             } = messages.bypass_change_detection();
-            saved_frames.follow(moment, || *frames);
-            if let Moment::Rewound(_) = moment {
+            saved_frames.follow(history_event, || *frames);
+            if let HistoryEvent::Rewound(_) = history_event {
                 *frames = saved_frames.newest().copied().unwrap_or_default();
             }
-            log.follow(moment, frames[0]);
+            log.follow(history_event, frames[0]);
         }
     }
 

@@ -94,10 +94,10 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
             }
         }
 
-        world.outsider.reads_removals = true;
+        world.ordinary_cursors.reads_removals = true;
         let subscription = world.storage.subscribe(key::<T>(world.is_simulating()));
         world.rewind_if_simulating(subscription.cursor.place(), |world| {
-            (world.storage.events.log(key::<T>(true))).map_or(0, Backlog::end)
+            (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)
         });
         subscription
     }
@@ -116,7 +116,7 @@ unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for
     ) -> Result<RemovedComponents<'a, 'a, T>, Unavailable> {
         Ok(RemovedComponents {
             // SAFETY: the claim covers the logs of events.
-            reader: self.reader(&unsafe { run.world() }.storage.events),
+            reader: self.reader(unsafe { run.world() }.storage.events()),
             types: PhantomData,
         })
     }

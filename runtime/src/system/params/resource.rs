@@ -108,7 +108,7 @@ impl<'a> Run<'a> {
     unsafe fn resource_view<R: Resource>(&self) -> Result<View<'a, R>, Unavailable> {
         // SAFETY: by the caller's word, and `find` gives a column of `R`.
         unsafe {
-            let column = self.world().storage.resources.find::<R>();
+            let column = self.world().storage.resources().find::<R>();
             let column = column.ok_or(Unavailable::Resource(type_name::<R>()))?;
             Ok(View::of_resource(column, self.window()))
         }

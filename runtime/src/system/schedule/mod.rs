@@ -10,12 +10,12 @@ mod graph;
 mod links;
 mod order;
 #[cfg(feature = "rayon")]
-mod pace;
-#[cfg(feature = "rayon")]
 mod parallel;
 mod set;
 mod stage;
 mod step;
+#[cfg(feature = "rayon")]
+mod threading;
 
 use std::{any::TypeId, fmt};
 

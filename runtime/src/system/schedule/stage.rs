@@ -14,7 +14,7 @@ pub(super) struct Stage {
     /// The places of the systems whose commands are applied when it ends.
     then_apply: Vec<usize>,
     #[cfg(feature = "rayon")]
-    pace: super::pace::Pace,
+    threading_policy: super::threading::ThreadingPolicy,
 }
 
 /// Divides steps that are in their serial order.
@@ -53,7 +53,7 @@ impl Stage {
     fn new(places: Range<usize>, then_apply: Vec<usize>) -> Self {
         Self {
             #[cfg(feature = "rayon")]
-            pace: super::pace::Pace::default(),
+            threading_policy: super::threading::ThreadingPolicy::default(),
             places,
             then_apply,
         }
@@ -63,8 +63,9 @@ impl Stage {
     pub fn run(&mut self, steps: &mut [Step], world: &mut World, threading: Threading) {
         match threading {
             #[cfg(feature = "rayon")]
-            _ if self.places.len() > 1 && self.pace.takes_over(threading) => {
-                self.pace.run(steps, self.places.clone(), world, threading);
+            _ if self.places.len() > 1 && self.threading_policy.takes_over(threading) => {
+                self.threading_policy
+                    .run(steps, self.places.clone(), world, threading);
             }
             _ => {
                 for place in self.places.clone() {

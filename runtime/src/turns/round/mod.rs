@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic, tick::Tick},
-    component::history::{Moment, Saved},
+    component::history::{HistoryEvent, Saved},
     system::{RunSystemError, System},
     world::{World, WorldId, simulation::Simulator},
 };
@@ -238,17 +238,23 @@ impl Rounds {
     }
 
     /// It finishes although the `Drop` of a key panics.
-    pub fn follow(&mut self, moment: Moment, world: &World, first_panic: &mut FirstPanic) {
+    pub fn follow(
+        &mut self,
+        history_event: HistoryEvent,
+        world: &World,
+        first_panic: &mut FirstPanic,
+    ) {
         let mut sources = self.roster.sources();
-        self.saved.follow(moment, || (self.progress, sources));
-        if let Moment::Rewound(_) = moment {
+        self.saved
+            .follow(history_event, || (self.progress, sources));
+        if let HistoryEvent::Rewound(_) = history_event {
             if self.saved.newest().is_none() {
                 first_panic.catch(|| self.roster = Roster::default());
             }
             (self.progress, sources) = self.saved.newest().copied().unwrap_or_default();
         }
-        self.roster.follow(moment, sources, first_panic);
-        if let Moment::Rewound(_) = moment {
+        self.roster.follow(history_event, sources, first_panic);
+        if let HistoryEvent::Rewound(_) = history_event {
             self.claim_loaded(0, world);
         }
     }

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{Patch, WORD};
+use super::{RowMask, WORD};
 use crate::base::tick::{NEVER, Stamp};
 
 /// A column of fewer rows is scanned faster than a journal is kept.
@@ -96,7 +96,7 @@ impl Journal {
         self.entries.len() - self.first_after(since)
     }
 
-    /// The rows written after `since`, among some empty patches. Only doubtful entries cost a look at
+    /// The rows written after `since`, among some empty row masks. Only doubtful entries cost a look at
     /// `stamps`.
     #[inline]
     pub fn newer(
@@ -104,17 +104,18 @@ impl Journal {
         stamps: &[Stamp],
         since: Stamp,
     ) -> (
-        impl ExactSizeIterator<Item = Patch>,
-        impl ExactSizeIterator<Item = Patch>,
+        impl ExactSizeIterator<Item = RowMask>,
+        impl ExactSizeIterator<Item = RowMask>,
     ) {
         let first = self.first_after(since);
         let (doubtful, exact) = self.entries[first..].split_at(self.doubtful.saturating_sub(first));
         let checked = doubtful.iter().map(move |entry| {
             let row = entry.row as usize;
-            Patch::of_row(row, stamps.get(row).is_some_and(|&stamp| stamp > since))
+            RowMask::of_row(row, stamps.get(row).is_some_and(|&stamp| stamp > since))
         });
-        let trusted =
-            |entry: &Entry| Patch::of_row(entry.row as usize, entry.written.load(Relaxed) != NEVER);
+        let trusted = |entry: &Entry| {
+            RowMask::of_row(entry.row as usize, entry.written.load(Relaxed) != NEVER)
+        };
         (checked, exact.iter().map(trusted))
     }
 }

@@ -66,7 +66,7 @@ fn a_reader_looks_only_at_the_fetches_since_its_last_run() {
     }
     for since in 0..=300 {
         let (checked, trusted) = journal.newer(&[], since);
-        let expected = (since as usize..300).map(|row| Patch::of_row(row, true));
+        let expected = (since as usize..300).map(|row| RowMask::of_row(row, true));
         assert_eq!(journal.fetches_after(since), expected.len());
         assert!(checked.chain(trusted).eq(expected));
     }

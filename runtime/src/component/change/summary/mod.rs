@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    Bits, Patch, RowSorter, WORD,
+    Bits, RowMask, RowSorter, WORD,
     journal::{Entry, Journal},
     kernel::{self, Kernel, Scan},
 };
@@ -319,7 +319,7 @@ impl Summary {
             let (checked, trusted) = journal.newer(stamps, since);
             checked
                 .chain(trusted)
-                .for_each(|patch| found(patch.word as usize, patch.mask));
+                .for_each(|row_mask| found(row_mask.word as usize, row_mask.mask));
         }
     }
 
@@ -328,7 +328,7 @@ impl Summary {
     /// # Safety
     /// Nobody is writing the column.
     pub unsafe fn collect_newer(&self, stamps: &[Stamp], since: Stamp, sorter: &mut RowSorter) {
-        let found = |word, mask| sorter.insert(Patch::new(word, mask));
+        let found = |word, mask| sorter.insert(RowMask::new(word, mask));
         // SAFETY: the same contract.
         if let Some(journal) = unsafe { self.scan(stamps, since, found) } {
             let (checked, trusted) = journal.newer(stamps, since);

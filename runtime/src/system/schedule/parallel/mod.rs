@@ -79,7 +79,7 @@ pub(super) fn run(
     }));
     let board = crew.board.into_inner();
     let outcome = board.unwrap_or_else(PoisonError::into_inner).into_outcome();
-    world.storage.directory.settle();
+    world.storage.settle_ids();
     let outcome = crashed.and(outcome);
     outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
 }

@@ -1,5 +1,5 @@
 //! Despawned entities that can come back one at a time, in any order.
-#![expect(unsafe_code, reason = "reads and restamps buried rows")]
+#![expect(unsafe_code, reason = "reads and restamps parked rows")]
 
 use std::any::TypeId;
 
@@ -18,28 +18,28 @@ use crate::{
     },
 };
 
-/// The values of the buried entities of one storage, which has no checkpoint. Their ids stay
+/// The values of the parked entities of one storage, which has no checkpoint. Their ids stay
 /// reserved. No method runs user code, and each checks all that it relies on before it edits, so a
 /// wrong call panics and changes nothing.
 #[derive(Default)]
-pub(crate) struct Limbo {
-    graves: Vec<SparseSet>,
+pub(crate) struct ParkedEntities {
+    sets: Vec<SparseSet>,
     by_type: TypeMap<usize>,
-    /// The table that each buried entity left, by index, and `ABSENT` for the others.
+    /// The table that each parked entity left, by index, and `ABSENT` for the others.
     tables: Vec<u32>,
 }
 
-impl Limbo {
+impl ParkedEntities {
     fn take_in(&mut self, entity: Entity, column: &mut Column, row: usize) {
         let place = *self.by_type.entry(column.id()).or_insert_with(|| {
-            self.graves.push(SparseSet::new(*column.ty(), None));
-            self.graves.len() - 1
+            self.sets.push(SparseSet::new(*column.ty(), None));
+            self.sets.len() - 1
         });
-        column.move_to(row, self.graves[place].link(entity));
+        column.move_to(row, self.sets[place].link(entity));
     }
 
     /// Despawns a live entity, and keeps its values and its id.
-    pub fn bury(&mut self, storage: &mut Storage, entity: Entity) {
+    pub fn park(&mut self, storage: &mut Storage, entity: Entity) {
         let location = storage.directory.locate(entity).expect("it is alive");
         assert!(self.table_left_by(entity).is_none() && !storage.undo.is_recording());
         let table = &mut storage.tables.all_mut()[location.table as usize];
@@ -69,22 +69,22 @@ impl Limbo {
         (self.tables.get(entity.index()).copied()).filter(|&table| table != ABSENT)
     }
 
-    /// Whether the entity's buried values are one for each column of `table`, and else sparse.
+    /// Whether the entity's parked values are one for each column of `table`, and else sparse.
     fn fits(&self, storage: &Storage, entity: Entity, table: u32) -> bool {
         let (table, mut columns_filled) = (&storage.tables[table], 0);
-        let mut graves = (self.graves.iter()).filter(|grave| grave.row_of(entity).is_some());
-        graves.all(|grave| {
-            let id = grave.column().id();
+        let mut sets = (self.sets.iter()).filter(|parked| parked.row_of(entity).is_some());
+        sets.all(|parked| {
+            let id = parked.column().id();
             let is_in_table = table.column(id).is_some();
             columns_filled += usize::from(is_in_table);
             is_in_table || storage.sparse.find(id).is_some()
         }) && columns_filled == table.columns().len()
     }
 
-    /// Brings a buried entity back, with every component added `now`.
-    pub fn revive(&mut self, storage: &mut Storage, entity: Entity, now: Stamp) {
+    /// Brings a parked entity back, with every component added `now`.
+    pub fn unpark(&mut self, storage: &mut Storage, entity: Entity, now: Stamp) {
         assert!(storage.directory.is_reserved(entity) && !storage.undo.is_recording());
-        let id = self.table_left_by(entity).expect("it is buried");
+        let id = self.table_left_by(entity).expect("it is parked");
         assert!(self.fits(storage, entity, id));
         self.tables[entity.index()] = ABSENT;
         let table = &mut storage.tables.all_mut()[id as usize];
@@ -93,45 +93,45 @@ impl Limbo {
             |ty| (storage.events).announce(EventKind::Added, ty, &[entity], Cause::Repair);
         announce(EXISTENCE);
         for column in &mut table.columns {
-            let grave = &mut self.graves[self.by_type[&column.id()]];
-            give_back(grave, entity, column, now);
+            let parked = &mut self.sets[self.by_type[&column.id()]];
+            give_back(parked, entity, column, now);
             announce(column.id());
         }
-        for grave in &mut self.graves {
-            if grave.row_of(entity).is_some() {
-                let set = storage.sparse.place_of(grave.column().id());
+        for parked in &mut self.sets {
+            if parked.row_of(entity).is_some() {
+                let set = storage.sparse.place_of(parked.column().id());
                 let set = set.expect("what is in no table is sparse");
                 table.presence_mut(set).insert(location.row as usize);
-                give_back(grave, entity, storage.sparse[set].link(entity), now);
-                announce(grave.column().id());
+                give_back(parked, entity, storage.sparse[set].link(entity), now);
+                announce(parked.column().id());
             }
         }
     }
 
-    /// Moves the values of a buried entity to `batches`. Its id stays reserved.
+    /// Moves the values of a parked entity to `batches`. Its id stays reserved.
     pub fn discard(&mut self, entity: Entity, batches: &mut Vec<Batch>) {
         if let Some(table) = self.tables.get_mut(entity.index()) {
             *table = ABSENT;
         }
-        for grave in &mut self.graves {
-            if grave.row_of(entity).is_some() {
-                let (column, row) = grave.unlink(entity);
+        for parked in &mut self.sets {
+            if parked.row_of(entity).is_some() {
+                let (column, row) = parked.unlink(entity);
                 column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
             }
         }
     }
 
-    /// Moves the values of every buried entity to `batches`. Their ids stay reserved.
+    /// Moves the values of every parked entity to `batches`. Their ids stay reserved.
     pub fn discard_all(&mut self, batches: &mut Vec<Batch>) {
-        let graves = std::mem::take(self).graves.into_iter();
-        batches.extend(graves.map(|mut grave| grave.column_mut().take_values()));
+        let sets = std::mem::take(self).sets.into_iter();
+        batches.extend(sets.map(|mut parked| parked.column_mut().take_values()));
     }
 
-    /// The `T` of a buried entity.
+    /// The `T` of a parked entity.
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        let grave = &self.graves[*self.by_type.get(&TypeId::of::<T>())?];
+        let parked = &self.sets[*self.by_type.get(&TypeId::of::<T>())?];
         // SAFETY: the column is of `T` and has the row, and only `&mut self` edits it.
-        Some(unsafe { &*grave.column().value_at(grave.row_of(entity)?).cast() })
+        Some(unsafe { &*parked.column().value_at(parked.row_of(entity)?).cast() })
     }
 }
 
@@ -151,9 +151,9 @@ impl Storage {
     }
 }
 
-fn give_back(grave: &mut SparseSet, entity: Entity, target: &mut Column, now: Stamp) {
-    let (column, row) = grave.unlink(entity);
-    // The clock does not renumber the stamps in a grave, so none of them may leave it.
+fn give_back(parked: &mut SparseSet, entity: Entity, target: &mut Column, now: Stamp) {
+    let (column, row) = parked.unlink(entity);
+    // The clock does not renumber the stamps of a parked value, so none of them may leave it.
     column.restamp(row, [now; 2]);
     if column.ty().keeps() != Keeps::Nothing {
         let fresh = FieldsHeader::new(entity.index() as u32, now).header;

@@ -12,14 +12,14 @@ use crate::base::{
 };
 
 /// The stamp of the rewind, and then the value's own two.
-type Revival = [Stamp; 3];
+type PreRewindEntry = [Stamp; 3];
 
 /// For one kind of column, by the index of the entity.
 #[derive(Default)]
-pub(crate) struct Revivals(UnsafeCell<ByIndex<Revival>>);
+pub(crate) struct PreRewindStamps(UnsafeCell<ByIndex<PreRewindEntry>>);
 
 // SAFETY: the methods that write are unsafe, and their callers keep everyone else away.
-unsafe impl Sync for Revivals {}
+unsafe impl Sync for PreRewindStamps {}
 
 /// A resource belongs to the placeholder, which this puts first.
 #[inline(always)]
@@ -27,9 +27,9 @@ fn place_of(owner: Entity) -> usize {
     (owner.index() as u32).wrapping_add(1) as usize
 }
 
-impl Revivals {
+impl PreRewindStamps {
     #[inline(always)]
-    fn table(&self) -> &ByIndex<Revival> {
+    fn table(&self) -> &ByIndex<PreRewindEntry> {
         // SAFETY: writers keep readers away.
         unsafe { &*self.0.get() }
     }
@@ -56,7 +56,7 @@ impl Revivals {
     pub unsafe fn retain(&self, is_alive: impl Fn(u32) -> bool) {
         // SAFETY: by the caller's word.
         unsafe { &mut *self.0.get() }.retain(|place, revival| {
-            *revival != Revival::default() && (place == 0 || is_alive(place as u32 - 1))
+            *revival != PreRewindEntry::default() && (place == 0 || is_alive(place as u32 - 1))
         });
     }
 

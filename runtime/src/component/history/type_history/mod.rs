@@ -11,7 +11,7 @@ use std::{
     thread::{self, ThreadId},
 };
 
-use super::{Lane, Period, Recorder, Revivals, Serial};
+use super::{Lane, Period, PreRewindStamps, Recorder, Serial};
 use crate::{
     base::{
         tick::{Rebase, Stamp, Stamped},
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The old values of one type. All its columns in a world share it.
-pub(crate) struct Ledger {
+pub(crate) struct TypeHistory {
     /// For a writer that has the type to itself.
     main: UnsafeCell<Recorder>,
     shared: Mutex<Shared>,
@@ -37,9 +37,9 @@ struct Shared {
 
 // SAFETY: recorders are reached only by pointer or through unsafe methods, and those who use them
 // keep a writer apart from everyone else.
-unsafe impl Sync for Ledger {}
+unsafe impl Sync for TypeHistory {}
 
-impl Ledger {
+impl TypeHistory {
     pub fn new(ty: ValueType, period: Period) -> Self {
         let shared = Mutex::new(Shared {
             ty,
@@ -96,57 +96,59 @@ impl Ledger {
 
 /// It is part of the storage, and every `Mut` borrows that. So `&mut self` proves that no recorder
 /// is in use.
-pub(crate) struct Ledgers {
+pub(crate) struct TypeHistories {
     /// In the order of their first use, each with the kind of its columns.
-    all: Vec<(TypeId, Arc<Ledger>)>,
+    all: Vec<(TypeId, Arc<TypeHistory>)>,
     by_kind: TypeMap<usize>,
     /// For every tracked kind, with history or not.
-    revivals: TypeMap<Arc<Revivals>>,
+    pre_rewind_stamps: TypeMap<Arc<PreRewindStamps>>,
     period: Period,
 }
 
-impl Default for Ledgers {
+impl Default for TypeHistories {
     fn default() -> Self {
         Self {
             all: Vec::new(),
             by_kind: TypeMap::default(),
-            revivals: TypeMap::default(),
+            pre_rewind_stamps: TypeMap::default(),
             period: Period::IDLE,
         }
     }
 }
 
-impl Ledgers {
-    pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<Ledger> {
+impl TypeHistories {
+    pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<TypeHistory> {
         let place = *self.by_kind.entry(kind).or_insert_with(|| {
             self.all
-                .push((kind, Arc::new(Ledger::new(ty, self.period))));
+                .push((kind, Arc::new(TypeHistory::new(ty, self.period))));
             self.all.len() - 1
         });
         Arc::clone(&self.all[place].1)
     }
 
-    pub fn revivals(&mut self, kind: TypeId) -> Arc<Revivals> {
-        Arc::clone(self.revivals.entry(kind).or_default())
+    pub fn pre_rewind_stamps(&mut self, kind: TypeId) -> Arc<PreRewindStamps> {
+        Arc::clone(self.pre_rewind_stamps.entry(kind).or_default())
     }
 
     #[inline]
-    pub fn find(&self, kind: TypeId) -> Option<&Ledger> {
+    pub fn find(&self, kind: TypeId) -> Option<&TypeHistory> {
         self.by_kind.get(&kind).map(|&place| &*self.all[place].1)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (TypeId, &Ledger)> {
-        self.all.iter().map(|(kind, ledger)| (*kind, &**ledger))
+    pub fn all(&self) -> impl Iterator<Item = (TypeId, &TypeHistory)> {
+        self.all
+            .iter()
+            .map(|(kind, type_history)| (*kind, &**type_history))
     }
 
     /// Edits every lane, and then goes on in `period`.
     fn edit(&mut self, period: Period, mut edit: impl FnMut(&mut Lane)) {
         self.period = period;
-        for (_, ledger) in &self.all {
-            let mut shared = ledger.lock();
+        for (_, type_history) in &self.all {
+            let mut shared = type_history.lock();
             shared.period = period;
             // SAFETY: `&mut self`.
-            let main = unsafe { &mut *ledger.main.get() };
+            let main = unsafe { &mut *type_history.main.get() };
             for recorder in shared
                 .by_thread
                 .iter_mut()
@@ -184,12 +186,12 @@ impl Ledgers {
         self.edit(Period::IDLE, |lane| lane.forget_all(outbox));
     }
 
-    /// Frees the spare pages, and the revivals of the entities that are gone.
+    /// Frees the spare pages, and the pre-rewind stamps of the entities that are gone.
     pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
         self.edit(self.period, Lane::shrink_to_fit);
-        for revivals in self.revivals.values() {
+        for pre_rewind_stamps in self.pre_rewind_stamps.values() {
             // SAFETY: `&mut self`.
-            unsafe { revivals.retain(&is_alive) };
+            unsafe { pre_rewind_stamps.retain(&is_alive) };
         }
     }
 
@@ -199,18 +201,18 @@ impl Ledgers {
         // SAFETY: the same contract.
         let recorders = self
             .all()
-            .flat_map(|(_, ledger)| unsafe { ledger.recorders() });
+            .flat_map(|(_, type_history)| unsafe { type_history.recorders() });
         recorders.flat_map(Recorder::lanes).map(|(lane, _)| lane)
     }
 }
 
-impl Stamped for Ledgers {
+impl Stamped for TypeHistories {
     fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
         // SAFETY: only the clock calls this, while it has exclusive access to the storage.
         unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
-        self.revivals
+        self.pre_rewind_stamps
             .values()
-            .for_each(|revivals| revivals.stamps_in_use(found));
+            .for_each(|pre_rewind_stamps| pre_rewind_stamps.stamps_in_use(found));
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
@@ -218,9 +220,9 @@ impl Stamped for Ledgers {
         rebase.apply(&mut period.checkpoint);
         self.edit(period, |lane| lane.renumber(rebase));
         // SAFETY: `&mut self`.
-        self.revivals
+        self.pre_rewind_stamps
             .values()
-            .for_each(|revivals| unsafe { revivals.renumber(rebase) });
+            .for_each(|pre_rewind_stamps| unsafe { pre_rewind_stamps.renumber(rebase) });
     }
 }
 

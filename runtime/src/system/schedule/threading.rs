@@ -29,7 +29,7 @@ const SAMPLE_EVERY: u32 = 32;
 const PATIENCE: u32 = 3;
 
 #[derive(Default)]
-pub(super) struct Pace {
+pub(super) struct ThreadingPolicy {
     /// What each step has cost lately; empty until the first run.
     costs: Vec<Duration>,
     /// Made when first needed, as most stages never get costly enough.
@@ -40,7 +40,7 @@ pub(super) struct Pace {
     wasted: u32,
 }
 
-impl Pace {
+impl ThreadingPolicy {
     /// Whether this run is to be timed or threaded.
     #[inline]
     pub fn takes_over(&mut self, threading: Threading) -> bool {
@@ -116,7 +116,12 @@ impl Pace {
 mod tests {
     use super::*;
 
-    fn after_a_run(pace: &mut Pace, micros: &[u64], chained: bool, took: Option<u64>) -> bool {
+    fn after_a_run(
+        threading_policy: &mut ThreadingPolicy,
+        micros: &[u64],
+        chained: bool,
+        took: Option<u64>,
+    ) -> bool {
         let count = micros.len();
         let next = |step: usize| Vec::from_iter((chained && step + 1 < count).then_some(step + 1));
         let links = || Links {
@@ -124,14 +129,15 @@ mod tests {
             awaited: Vec::new(),
         };
         let costs = micros.iter().copied().map(Duration::from_micros);
-        pace.learn(costs.collect(), took.map(Duration::from_micros));
-        pace.decide(links, || 4);
-        pace.threaded
+        threading_policy.learn(costs.collect(), took.map(Duration::from_micros));
+        threading_policy.decide(links, || 4);
+        threading_policy.threaded
     }
 
     #[test]
     fn only_costly_steps_that_can_overlap_get_threads() {
-        let threaded = |micros, chained| after_a_run(&mut Pace::default(), micros, chained, None);
+        let threaded =
+            |micros, chained| after_a_run(&mut ThreadingPolicy::default(), micros, chained, None);
         assert!(threaded(&[1_000, 1_000], false));
         assert!(threaded(&[20; 100], false));
         assert!(!threaded(&[1_000, 1_000], true));
@@ -142,20 +148,31 @@ mod tests {
 
     #[test]
     fn a_stage_that_turns_cheap_leaves_the_threads() {
-        let mut pace = Pace::default();
-        assert!(after_a_run(&mut pace, &[1_000, 1_000], false, None));
-        let runs = (0..100).take_while(|_| after_a_run(&mut pace, &[1, 1], false, Some(1)));
+        let mut threading_policy = ThreadingPolicy::default();
+        assert!(after_a_run(
+            &mut threading_policy,
+            &[1_000, 1_000],
+            false,
+            None
+        ));
+        let runs =
+            (0..100).take_while(|_| after_a_run(&mut threading_policy, &[1, 1], false, Some(1)));
         assert!(runs.count() < 4);
     }
 
     #[test]
     fn threads_that_cost_time_are_given_up_and_tried_again() {
-        let mut pace = Pace::default();
+        let mut threading_policy = ThreadingPolicy::default();
         for _ in 0..PATIENCE {
-            after_a_run(&mut pace, &[1_000, 1_000], false, Some(2_300));
+            after_a_run(&mut threading_policy, &[1_000, 1_000], false, Some(2_300));
         }
-        assert!(!pace.threaded && !pace.takes_over(Threading::Measured));
-        assert!((0..SAMPLE_EVERY).any(|_| pace.takes_over(Threading::Measured)));
-        assert!(after_a_run(&mut pace, &[1_000, 1_000], false, None));
+        assert!(!threading_policy.threaded && !threading_policy.takes_over(Threading::Measured));
+        assert!((0..SAMPLE_EVERY).any(|_| threading_policy.takes_over(Threading::Measured)));
+        assert!(after_a_run(
+            &mut threading_policy,
+            &[1_000, 1_000],
+            false,
+            None
+        ));
     }
 }

@@ -1,0 +1,42 @@
+use super::*;
+use crate::component::history::FieldsHeader;
+
+fn histories() -> (TypeHistories, Arc<TypeHistory>) {
+    let mut histories = TypeHistories::default();
+    let type_history = histories.get_or_add(TypeId::of::<u32>(), ValueType::of::<u32>(false));
+    histories.mark(1, Period::after(1, 10));
+    (histories, type_history)
+}
+
+fn on_a_new_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
+#[test]
+fn each_thread_has_one_recorder_to_itself() {
+    let (_histories, type_history) = histories();
+    let address = || type_history.recorder(false).addr();
+    let ours = address();
+    assert_ne!(on_a_new_thread(address), ours);
+    assert_ne!(type_history.recorder(true).addr(), ours);
+    assert_eq!(address(), ours);
+}
+
+#[test]
+fn a_recorder_outlives_its_thread_only_while_it_keeps_something() {
+    let (mut histories, type_history) = histories();
+    for keeps in [false, true, false] {
+        on_a_new_thread(|| {
+            let (recorder, mut row) =
+                (type_history.recorder(false), FieldsHeader::new(0, 1).header);
+            if keeps {
+                // SAFETY: the recorder is of `u32` and this thread's, and the row is ours.
+                unsafe { (*recorder).replaced(&mut row, false, Some(7_u32), 2) };
+            }
+        });
+    }
+    histories.mark(2, Period::after(1, 10));
+    assert_eq!(type_history.lock().by_thread.len(), 1);
+    histories.forget_before(2, &mut Outbox::default());
+    assert_eq!(type_history.lock().by_thread.len(), 0);
+}
