@@ -36,12 +36,14 @@ unsafe impl<T: Tracked, F: IndexFilter, I: Indexer<T>> ParamState<Index<'static,
     #[inline]
     unsafe fn prepare(&mut self, run: &Run<'_>) {
         // SAFETY: the claim keeps other systems from writing `T`, and this one has not begun to.
-        unsafe { Slot::<T, F, I>::hold(run.world(), run.window().now) }
+        unsafe { Slot::<T, F, I>::hold(run.world().world_for_index(), run.window().now) }
     }
 
     #[inline]
     unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<Index<'a, T, F, I>, Unavailable> {
         // SAFETY: `prepare` called `hold`, and the claim is ours for `'a`.
-        Ok(Index::new(unsafe { Slot::<T, F, I>::held(run.world()) }))
+        Ok(Index::new(unsafe {
+            Slot::<T, F, I>::held(run.world().world_for_index())
+        }))
     }
 }

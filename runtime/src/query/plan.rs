@@ -11,7 +11,7 @@ use crate::{
     base::name::Name,
     component::TypeKey,
     storage::{ABSENT, ColumnAddress, Tables},
-    world::{World, WorldId},
+    world::{World, WorldCell, WorldId},
 };
 
 /// One mention of a component in a query's data.
@@ -131,9 +131,9 @@ impl Plan {
     /// If the plan was made for another world.
     #[inline]
     #[track_caller]
-    pub fn update(&mut self, world: &World) {
-        if self.world != world.id() || self.version != world.storage.tables().version() {
-            self.catch_up(world.id(), world.storage.tables());
+    pub fn update(&mut self, world: WorldCell<'_>) {
+        if self.world != world.id() || self.version != world.tables().version() {
+            self.catch_up(world.id(), world.tables());
         }
     }
 

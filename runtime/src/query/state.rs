@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, name::Name},
-    world::World,
+    world::{World, WorldCell},
 };
 
 /// A query for one world, which remembers the tables that match. Keep it, and use it every frame.
@@ -91,7 +91,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
 
     /// Catches up with the tables of `world`, which must be the query's.
     #[inline]
-    pub(crate) fn update(&mut self, world: &World) {
+    pub(crate) fn update(&mut self, world: WorldCell<'_>) {
         self.plan.update(world);
     }
 
@@ -113,7 +113,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         world: &'w World,
         window: crate::base::tick::Window,
     ) -> Scope<'w, '_, D, F> {
-        self.plan.update(world);
+        self.plan.update(world.cell());
         let context = Context {
             storage: &world.storage,
             window,

@@ -15,7 +15,7 @@ use crate::{
         tick::{Tick, Window},
     },
     system::commands::{Deferred, Turnstile},
-    world::{OrdinaryCursors, World, WorldId},
+    world::{OrdinaryCursors, World, WorldCell, WorldId},
 };
 
 /// A function that has not yet met its world.
@@ -175,7 +175,7 @@ impl<I: SystemInput, O> System<I, O> {
             return self.run_on_whole(input, ending.0, output);
         }
         // SAFETY: the borrow keeps everyone else away, and the tick is the world's present.
-        unsafe { self.run_at(input, ending.0, ending.0.tick(), None, output) }
+        unsafe { self.run_at(input, ending.0.cell(), ending.0.tick(), None, output) }
     }
 
     fn run_on_whole(&mut self, input: I::Inner, world: &mut World, output: &mut Option<O>) -> Ran {
@@ -201,7 +201,7 @@ impl<I: SystemInput, O> System<I, O> {
     pub(crate) unsafe fn run_shared(
         &mut self,
         input: I::Inner,
-        world: &World,
+        world: WorldCell<'_>,
         tick: Tick,
         turnstile: Option<&dyn Turnstile>,
     ) -> Result<O, RunSystemError> {
@@ -217,7 +217,7 @@ impl<I: SystemInput, O> System<I, O> {
     unsafe fn run_at(
         &mut self,
         input: I::Inner,
-        world: &World,
+        world: WorldCell<'_>,
         tick: Tick,
         turnstile: Option<&dyn Turnstile>,
         output: &mut Option<O>,
@@ -232,7 +232,7 @@ impl<I: SystemInput, O> System<I, O> {
             self.call(
                 input,
                 world.id(),
-                world.into(),
+                world.as_ptr(),
                 Some(window),
                 turnstile,
                 output,

@@ -8,7 +8,7 @@ use crate::{
     base::tick::Window,
     query::QuerySingleError,
     system::commands::{Deferred, Turnstile},
-    world::World,
+    world::{World, WorldCell},
 };
 
 /// A type that a system can take as a parameter.
@@ -115,11 +115,11 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// # Safety
-    /// The caller has claimed something other than `&mut World`, and keeps to its claim.
+    /// The caller has claimed something other than `&mut World`.
     #[inline]
-    pub(crate) unsafe fn world(&self) -> &'a World {
+    pub(crate) unsafe fn world(&self) -> WorldCell<'a> {
         // SAFETY: the invariant, and any claim rules out a `&mut World` beside it.
-        unsafe { self.world.as_ref() }
+        unsafe { self.world.as_ref() }.cell()
     }
 
     /// The system's view of time, for a parameter that is being fetched.

@@ -4,6 +4,7 @@
     reason = "turns borrows of the world into borrows of rows"
 )]
 
+mod cell;
 mod debug;
 mod entity_ref;
 pub(crate) mod feed;
@@ -24,6 +25,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+pub(crate) use cell::WorldCell;
 pub use entity_ref::{EntityRef, EntityWorldMut};
 pub(crate) use holders::Holder;
 pub use resources::FromWorld;

@@ -33,7 +33,7 @@ unsafe impl ParamState<Commands<'static, 'static>> for QueuePlace {
         let queue = unsafe { &mut *run.deferred.queues[self.0].get() };
         let ids = SyncWrapper::new(Ids {
             // SAFETY: the claim covers the directory.
-            directory: &unsafe { run.world() }.storage.directory(),
+            directory: unsafe { run.world() }.directory(),
             deferred: run.deferred,
             turnstile: run.turnstile,
         });

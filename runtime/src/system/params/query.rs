@@ -123,7 +123,7 @@ macro_rules! query_param {
                 // itself, and the check of the claims set `alone`.
                 $from_query(unsafe {
                     self.state().query_in(Context {
-                        storage: &run.world().storage,
+                        storage: run.world().storage(),
                         window: run.window(),
                         alone,
                     })

@@ -116,7 +116,7 @@ unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for
     ) -> Result<RemovedComponents<'a, 'a, T>, Unavailable> {
         Ok(RemovedComponents {
             // SAFETY: the claim covers the logs of events.
-            reader: self.reader(unsafe { run.world() }.storage.events()),
+            reader: self.reader(unsafe { run.world() }.events()),
             types: PhantomData,
         })
     }

@@ -15,7 +15,6 @@ use crate::{
         Bypass, Resource,
         change::{Mut, Ref},
     },
-    storage::View,
     system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
     world::World,
 };
@@ -103,31 +102,21 @@ impl<R: Resource> ReadOnlySystemParam for Res<'_, R> {}
 
 impl<'a> Run<'a> {
     /// # Safety
-    /// The caller has claimed `R`.
-    #[inline]
-    unsafe fn resource_view<R: Resource>(&self) -> Result<View<'a, R>, Unavailable> {
-        // SAFETY: by the caller's word, and `find` gives a column of `R`.
-        unsafe {
-            let column = self.world().storage.resources().find::<R>();
-            let column = column.ok_or(Unavailable::Resource(type_name::<R>()))?;
-            Ok(View::of_resource(column, self.window()))
-        }
-    }
-
-    /// # Safety
     /// The caller has claimed `R`, and nobody writes it during `'a`.
     #[inline]
     pub(crate) unsafe fn resource<R: Resource>(&self) -> Result<Ref<'a, R>, Unavailable> {
-        // SAFETY: by the caller's word, and the column has its row.
-        unsafe { Ok(self.resource_view()?.get_ref(0)) }
+        // SAFETY: the same contract.
+        unsafe { self.world().resource(self.window()) }
+            .ok_or(Unavailable::Resource(type_name::<R>()))
     }
 
     /// # Safety
     /// The caller has claimed `R`, and nobody else uses it during `'a`.
     #[inline]
     pub(crate) unsafe fn resource_mut<R: Resource>(&self) -> Result<Mut<'a, R>, Unavailable> {
-        // SAFETY: by the caller's word, and the column has its row.
-        unsafe { Ok(self.resource_view()?.get_only(0)) }
+        // SAFETY: the same contract.
+        unsafe { self.world().resource_mut(self.window()) }
+            .ok_or(Unavailable::Resource(type_name::<R>()))
     }
 }
 

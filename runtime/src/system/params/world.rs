@@ -31,7 +31,7 @@ unsafe impl ParamState<&'static World> for Whole {
     #[inline]
     unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<&'a World, Unavailable> {
         // SAFETY: the claim keeps all writers away.
-        Ok(unsafe { run.world() })
+        Ok(unsafe { run.world().whole() })
     }
 }
 

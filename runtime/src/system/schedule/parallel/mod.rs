@@ -33,7 +33,7 @@ use crate::{
         tick::Tick,
     },
     system::commands::Turnstile,
-    world::World,
+    world::{World, WorldCell},
 };
 
 /// How long a thread waits for its turn before it takes other work of the pool. That work runs
@@ -47,7 +47,7 @@ const POLL: Duration = Duration::from_micros(200);
 const LONGEST_HEAD_START: Duration = Duration::from_millis(2);
 
 struct Crew<'a> {
-    world: &'a World,
+    world: WorldCell<'a>,
     /// The tick of the first step. Each later one has the next.
     first_tick: Tick,
     threads: usize,
@@ -68,7 +68,7 @@ pub(super) fn run(
     // The present tick is left to earlier writes, which an index must tell from the stage's.
     let first_tick = take_ticks(world, 1 + places.len()) + 1;
     let crew = Crew {
-        world,
+        world: world.cell(),
         first_tick,
         threads: sync::current_num_threads(),
         board: Mutex::new(Board::new(steps, places, links, costs)),
