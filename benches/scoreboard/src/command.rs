@@ -8,14 +8,11 @@ use argh::FromArgs;
 use pagemark_harness::Report;
 use pagemark_workloads::names::BEVY;
 
-use crate::blocks::{BLOCKS, Block};
-use crate::pages::{self, CHART, PERFORMANCE};
+use crate::blocks::{BLOCKS, BUILD, Block, TRACKING};
+use crate::pages::{self, CHART, RESULTS};
 use crate::rows::{self, Row};
 use crate::score::{Score, measure_here};
 use crate::{Field, build_time, chart};
-
-const TRACKING: &str = "tracking";
-const BUILD: &str = "build";
 
 /// Measures pagemark beside its peers, and prints the tables.
 #[derive(FromArgs)]
@@ -29,7 +26,7 @@ struct Options {
     /// also time the clean builds, which takes minutes
     #[argh(switch)]
     build_time: bool,
-    /// rewrite the blocks that were measured in full, in this checkout's README and docs
+    /// rewrite the blocks that were measured in full, in this checkout's pages
     #[argh(option)]
     write: Option<PathBuf>,
     /// print the titles of the rows, and measure nothing
@@ -171,10 +168,10 @@ fn blocks_to_write(
         .iter()
         .all(|figure| options.wants(figure.name))
     {
-        blocks.push((root.join(PERFORMANCE), TRACKING));
+        blocks.push((root.join(RESULTS), TRACKING));
     }
     if options.wants_build() {
-        blocks.push((root.join(PERFORMANCE), BUILD));
+        blocks.push((root.join(RESULTS), BUILD));
     }
     ensure!(
         !blocks.is_empty(),

@@ -1,4 +1,4 @@
-//! Writes blocks of results into the README and the manual.
+//! Writes blocks of results into the README, the manual and the page of full results.
 
 use std::fs;
 use std::path::Path;
@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 pub const README: &str = "README.md";
 pub const PERFORMANCE: &str = "docs/performance.md";
+pub const RESULTS: &str = "benches/results/shootout.md";
 pub const CHART: &str = "docs/shootout.svg";
 
 /// Replaces what stands between `<!-- shootout:NAME -->` and `<!-- /shootout:NAME -->`.

@@ -4,7 +4,7 @@ use pagemark_harness::Measured;
 use pagemark_harness::markdown::{three_digits, time, write_table};
 use pagemark_workloads::names::*;
 
-use crate::rows::{FASTEST_PEER, PEERS, Scale, Section};
+use crate::rows::{FASTEST_PEER, PEERS, Row, Scale, Section};
 use crate::score::Score;
 
 pub fn table(header: &[&str], rows: &[Vec<String>]) -> String {
@@ -103,8 +103,8 @@ pub fn times(scores: &[Score], section: Section) -> String {
     )
 }
 
-/// The charted rows: pagemark with tracking on, beside bevy_ecs and whichever peer is fastest.
-pub fn headline(scores: &[Score]) -> String {
+/// The rows that `shows` picks: pagemark with tracking on, beside bevy_ecs and whichever peer is fastest.
+pub fn summary(scores: &[Score], shows: fn(&Row) -> bool) -> String {
     let line = |score: &Score| {
         let times = [DEFAULT, INDEXED, BEVY, FASTEST_PEER].map(|name| score.seconds_of(name));
         let mut cells = vec![score.row.name.clone()];
@@ -119,7 +119,7 @@ pub fn headline(scores: &[Score]) -> String {
     };
     let lines: Vec<_> = scores
         .iter()
-        .filter(|score| score.row.charted)
+        .filter(|score| shows(score.row))
         .map(line)
         .collect();
     table(
