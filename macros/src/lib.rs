@@ -34,11 +34,11 @@ use crate::errors::Errors;
 /// | `page = 64` | Rows per page: a power of two from 16 to 4096, or else 256. Needs `"indexed"`. |
 /// | `storage = "Table"` | Stored with the entity's other components: fastest to iterate. The default. |
 /// | `storage = "SparseSet"` | Stored apart: fastest to insert and remove. |
-/// | `history` | Old values are kept for rewinds and past reads. Needs `Clone`, and tracking. |
+/// | `history` | Old values are kept for rewinds and past reads. Needs `Clone`; not with `"none"`. |
 /// | `history = "fields"` | `Mut::fields` can also keep one field at a time. For structs. |
 /// | `reclaim` | A value that has left the world is dropped on the reclaimer's thread. |
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
-/// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
+/// | `crate = path` | Where the runtime is, if it is renamed or re-exported. Every derive has this. |
 ///
 /// Assigning through a `Mut` drops the old value in place, even with `reclaim`; `insert` hands it over.
 ///
@@ -49,7 +49,7 @@ use crate::errors::Errors;
 /// |---|---|---|
 /// | `#[index]` | equal keys | `Clone + Eq + Hash` |
 /// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
-/// | `#[index(spatial, cell = 16.0)]` | points near a point | `[f32; 2]`, `[f32; 3]` or a glam vector |
+/// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | `[f32; 2]` or `[f32; 3]`; with the feature `glam`, `Vec2`, `Vec3` or `Vec3A` |
 #[proc_macro_derive(Component, attributes(component, index))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     run(input, component::derive)

@@ -14,6 +14,10 @@ pub use seeds::for_each_seed;
 struct HistoryPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/simulated-time.md")]
+struct SimulatedTimePage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/reclaim.md")]
 struct ReclaimPage;
 

@@ -21,24 +21,7 @@ use crate::component::{
 /// struct Position(f32, f32);
 /// ```
 ///
-/// | option | meaning |
-/// |---|---|
-/// | `change = "none"` | no tracking, and no cost |
-/// | `change = "default"`, or nothing | a stamp per row |
-/// | `change = "indexed"` | also summaries, so that readers skip unchanged rows |
-/// | `page = 64` | rows per summary page: a power of two from 16 to 4096; 256 if not given |
-/// | `storage = "SparseSet"` | kept outside the tables, so adding and removing it moves nothing |
-/// | `history` | keeps old values for [`World::rewind`](crate::World::rewind); needs `Clone` |
-/// | `history = "fields"` | also lets [`Mut::fields`] keep one field at a time |
-/// | `reclaim` | values that have left the world are dropped on the reclaimer's thread |
-/// | `reclaim = path` | they go there in batches to a `fn(Vec<T>)`; not with `history` |
-/// | `crate = path` | where pagemark is, if it is renamed or re-exported |
-///
-/// Assigning through a [`Mut`] drops the old value in place, even with `reclaim`. Use
-/// [`insert`](crate::EntityWorldMut::insert) to hand it over.
-///
-/// `#[index]`, `#[index(ordered)]` or `#[index(spatial, cell = 16.0)]`, on a field or on the type,
-/// declares an [`Index`](crate::Index). It implies `change = "indexed"`.
+/// [The derive](macro@crate::Component) lists the options.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
