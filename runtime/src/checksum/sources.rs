@@ -43,7 +43,6 @@ impl<T: Tracked + Serialize> Source for OfComponent<T> {
     fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
         // A panic loses the feed, and a new one starts from scratch.
         let feed = self.0.take().unwrap_or_else(|| {
-            #[cfg(feature = "inspect")]
             world.note_follower::<T>("a checksum");
             Feed::new(world, &[])
         });

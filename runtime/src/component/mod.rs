@@ -4,7 +4,7 @@ pub(crate) mod change;
 pub(crate) mod history;
 pub(crate) mod reclaim;
 
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 
 use crate::component::{
     change::{Bypassable, Keeping, Mut, Stamping, Tracking},
@@ -69,9 +69,9 @@ pub enum Role {
     User,
     /// The state of a feature of this crate.
     Private,
-    /// A queue of messages, which follows rewinds by itself. The function is called before one is
-    /// stored.
-    Messages(fn(&mut crate::World)),
+    /// One that users may insert, but that follows frames and rewinds by itself, as a queue of
+    /// messages does. It carries the `Extension` that a world registers before storing it.
+    Extension(&'static dyn Any),
 }
 
 /// A component whose changes are tracked: any without `change = "none"`.

@@ -50,7 +50,6 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
             );
         }
         world.made_on_use(|| {
-            #[cfg(feature = "inspect")]
             Self::note_for_inspectors(world);
             let mut markers = Vec::new();
             F::list_types(&mut markers);
@@ -64,9 +63,8 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
         })
     }
 
-    #[cfg(feature = "inspect")]
     fn note_for_inspectors(world: &World) {
-        use crate::world::stamp_readers::{Need, Owner};
+        use crate::world::inspection::{Need, ReaderKind};
         let bytes = |world: &World| {
             let slot = Self::of(world);
             let _upkeep = slot.upkeep.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,9 +75,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Slot<T, F, I> {
             std::any::TypeId::of::<T>(),
             std::any::type_name::<Index<T, F, I>>(),
         );
-        world
-            .stamp_readers
-            .note(id, name, Need::Feed, Owner::Index(bytes));
+        world.note_reader(name, ReaderKind::Index(bytes), |note| note(id, Need::Feed));
     }
 
     /// The maps as of now.

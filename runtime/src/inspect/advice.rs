@@ -7,7 +7,7 @@ use super::{
     tally::{Guesses, Tally},
     wording,
 };
-use crate::{component::history::Keeps, world::stamp_readers::StampReader};
+use crate::{component::history::Keeps, world::inspection::StampReader};
 
 /// The present setting stays if its cost is within this ratio of the least.
 const NOT_WORTH_AN_EDIT: f64 = 1.02;
@@ -56,7 +56,7 @@ impl Advice {
             work.map(|work| work.nanoseconds())
         };
         let needs_stamps =
-            !given.readers.is_empty() || tally.ty.keyed || tally.ty.keeps() != Keeps::Nothing;
+            !given.readers.is_empty() || tally.ty.is_keyed() || tally.ty.keeps() != Keeps::Nothing;
         let (setting, reason) = if present == Setting::None {
             (present, Reason::Untracked)
         } else if given.is_resource {
@@ -66,7 +66,7 @@ impl Advice {
         } else {
             let allowed = |setting: &Setting| match setting {
                 Setting::None => false,
-                Setting::Default => !tally.ty.keyed,
+                Setting::Default => !tally.ty.is_keyed(),
                 Setting::Indexed { .. } => true,
             };
             let candidates = [present].into_iter().chain(Setting::ALL).filter(allowed);

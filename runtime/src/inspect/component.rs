@@ -7,7 +7,7 @@ use crate::{
     storage::{Column, Resting},
     world::{
         World,
-        stamp_readers::{Need, Owner, StampReader},
+        inspection::{Need, StampReader},
     },
 };
 
@@ -61,7 +61,7 @@ impl ComponentReport {
         frames: u64,
     ) -> Self {
         let key = tally.ty.key();
-        let readers = world.stamp_readers.of(key.id, <[_]>::to_vec);
+        let readers = world.readers_of(key.id, <[_]>::to_vec);
         let sum = |bytes: fn(Resting<'_>) -> usize| -> usize {
             columns.iter().map(|&(column, _)| bytes(column)).sum()
         };
@@ -71,10 +71,9 @@ impl ComponentReport {
                 .first()
                 .map_or(0, |(first, _)| first.type_history_bytes())
             + grave_bytes(world, key.id);
-        let index_bytes = readers.iter().map(|reader| match reader.owner {
-            Owner::Index(bytes) => bytes(world),
-            _ => 0,
-        });
+        let index_bytes = readers
+            .iter()
+            .filter_map(|reader| Some(reader.index_bytes?(world)));
         let circumstances = Circumstances {
             readers: &readers,
             frames,
@@ -208,15 +207,9 @@ impl ComponentReport {
 
 impl Reader {
     fn new(reader: &StampReader) -> Self {
-        let systems = match &reader.owner {
-            // One that has been dropped was still part of the program.
-            Owner::Systems(all) => all
-                .iter()
-                .filter(|it| it.strong_count() != 0)
-                .count()
-                .max(1),
-            _ => 0,
-        };
+        let alive = reader.last_runs.iter().filter(|it| it.strong_count() != 0);
+        // A system that has been dropped was still part of the program.
+        let systems = alive.count().max(usize::from(!reader.last_runs.is_empty()));
         Self {
             name: reader.name,
             need: reader.need,

@@ -127,7 +127,7 @@ impl Inspector {
         world: &World,
     ) -> Vec<(Setting, Vec<(&'static str, f64)>)> {
         let tally = &self.tallies[&TypeId::of::<T>()];
-        let readers = world.stamp_readers.of(TypeId::of::<T>(), <[_]>::to_vec);
+        let readers = world.readers_of(TypeId::of::<T>(), <[_]>::to_vec);
         let of_setting = |setting| {
             let [work, _] = tally.work_per_frame(setting, &readers, self.frames);
             (setting, work.by_name().collect())

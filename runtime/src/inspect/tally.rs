@@ -1,5 +1,7 @@
 //! All that the samples have shown of one component.
 
+use std::sync::{Weak, atomic::Ordering::Relaxed};
+
 use fixedbitset::FixedBitSet;
 
 use super::{
@@ -11,11 +13,11 @@ use super::{
 };
 use crate::{
     base::tick::{Stamp, Tick},
-    component::change::{Journal, RowSorter, Signal, WORD},
-    storage::{ColumnType, Resting},
+    component::change::{RowSorter, Signal, WORD},
+    storage::{ColumnType, Resting, backlog::NOT_STARTED},
     world::{
         World,
-        stamp_readers::{Need, StampReader},
+        inspection::{Need, StampReader},
     },
 };
 
@@ -104,17 +106,17 @@ impl Tally {
 
         let (mut written, mut added) = (Census::of(rows), Census::of(rows));
         self.dirty.grow(self.pages);
-        resting.collect_newer(Signal::Changed, since, sorter);
-        sorter.drain(rows, |word, mask| {
+        for (word, mask) in resting.newer_rows(Signal::Changed, since, sorter) {
             written.add(word, mask);
             // No page has fewer than 16 rows.
             let lines = (0..4).filter(|line| (mask >> (line * 16)) as u16 != 0);
             let pages = lines.map(|line| (word * WORD + line * 16) >> page.ilog2());
             pages.for_each(|page| self.dirty.insert(first_page + page));
-        });
+        }
         if was_opened(Signal::Added) {
-            resting.collect_newer(Signal::Added, since, sorter);
-            sorter.drain(rows, |word, mask| added.add(word, mask));
+            resting
+                .newer_rows(Signal::Added, since, sorter)
+                .for_each(|(word, mask)| added.add(word, mask));
         }
         self.written.add(&written);
         self.added.add(&added);
@@ -122,7 +124,7 @@ impl Tally {
 
         let points = if self.ty.key().sparse {
             [1.0; 2]
-        } else if self.setting().page().is_some() && Journal::limit(rows) != 0 {
+        } else if self.setting().page().is_some() && resting.can_journal() {
             [model::share_of_points(&written, resting.journalled_after(since)); 2]
         } else {
             [0.0, 1.0]
@@ -159,10 +161,10 @@ impl Tally {
         let id = self.ty.key().id;
         let moves = world.storage.moves_of(id);
         self.moves += moves - std::mem::replace(&mut self.moves_seen, moves);
-        world.stamp_readers.of(id, |readers| {
+        world.readers_of(id, |readers| {
             self.runs.resize(readers.len(), 0);
             for (runs, reader) in self.runs.iter_mut().zip(readers) {
-                *runs += reader.runs_after(start) as u64;
+                *runs += runs_after(reader, start) as u64;
             }
         });
         let pages = std::mem::take(&mut self.pages);
@@ -204,4 +206,16 @@ impl Tally {
             work * (frames as f64).recip()
         })
     }
+}
+
+/// How many readers of this name have run after `tick`. Only a system can tell, so anything else is
+/// taken to have run.
+fn runs_after(reader: &StampReader, tick: Tick) -> usize {
+    if reader.last_runs.is_empty() {
+        return 1;
+    }
+    (reader.last_runs.iter().filter_map(Weak::upgrade))
+        .map(|last_run| last_run.load(Relaxed))
+        .filter(|&last_run| last_run > tick && last_run != NOT_STARTED)
+        .count()
 }

@@ -6,7 +6,7 @@ use super::{
     condition::Condition,
     plan::{Term, Usage},
 };
-use crate::component::TypeKey;
+use crate::{component::TypeKey, world::inspection::Need};
 
 /// The components that a query reads or writes, and the entities on which it may.
 #[derive(Clone)]
@@ -44,11 +44,7 @@ impl Footprint {
         written.map(|term| term.key)
     }
 
-    #[cfg(feature = "inspect")]
-    pub fn for_each_stamp_use(
-        &self,
-        visit: &mut impl FnMut(TypeId, crate::world::stamp_readers::Need),
-    ) {
+    pub fn for_each_stamp_use(&self, visit: &mut dyn FnMut(TypeId, Need)) {
         super::stamp_uses::for_each(&self.uses, &self.condition, visit);
     }
 

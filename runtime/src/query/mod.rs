@@ -17,7 +17,6 @@ mod scope;
 mod select;
 mod selection;
 mod slices;
-#[cfg(feature = "inspect")]
 mod stamp_uses;
 mod state;
 mod walk;

@@ -11,7 +11,7 @@ use crate::{
     base::name::Name,
     component::TypeKey,
     storage::{ABSENT, ColumnAddress, Tables},
-    world::{World, WorldCell, WorldId},
+    world::{World, WorldCell, WorldId, inspection::ReaderKind},
 };
 
 /// One mention of a component in a query's data.
@@ -112,11 +112,10 @@ impl Plan {
     }
 
     /// Tells `world` which stamps this needs, as a query outside any system.
-    #[cfg(feature = "inspect")]
+    #[inline]
     pub fn note_stamp_uses(&self, world: &World) {
-        use crate::world::stamp_readers::Owner;
-        super::stamp_uses::for_each(&self.terms, &self.condition, &mut |id, need| {
-            world.stamp_readers.note(id, self.name, need, Owner::Query);
+        world.note_reader(self.name, ReaderKind::Other, |note| {
+            super::stamp_uses::for_each(&self.terms, &self.condition, note);
         });
     }
 

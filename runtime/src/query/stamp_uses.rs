@@ -6,14 +6,10 @@ use super::{
     condition::Condition,
     plan::{Term, Usage},
 };
-use crate::{component::change::Signal, world::stamp_readers::Need};
+use crate::{component::change::Signal, world::inspection::Need};
 
 /// Shows each type whose stamps a query needs, and what for. It may show a pair twice.
-pub(super) fn for_each(
-    terms: &[Term],
-    condition: &Condition,
-    visit: &mut impl FnMut(TypeId, Need),
-) {
+pub(super) fn for_each(terms: &[Term], condition: &Condition, visit: &mut dyn FnMut(TypeId, Need)) {
     let refs = terms.iter().filter(|term| term.usage == Usage::ReadStamps);
     refs.for_each(|term| visit(term.key.id, Need::Ref));
     match condition {

@@ -62,7 +62,6 @@ impl World {
     pub fn query_filtered<D: QueryData, F: QueryFilter>(&self) -> QueryState<D, F> {
         match QueryState::try_new(self) {
             Ok(state) => {
-                #[cfg(feature = "inspect")]
                 state.plan.note_stamp_uses(self);
                 state
             }

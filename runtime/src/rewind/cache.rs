@@ -15,7 +15,7 @@ use crate::{
         private_resource,
     },
     storage::{Step, Storage},
-    world::Holder,
+    world::Extension,
 };
 
 /// The kind of column, the index of the entity, and where the value is if the life has ended.
@@ -56,7 +56,7 @@ struct Progress {
 }
 
 impl PastCache {
-    pub const HOLDER: Holder = Holder {
+    pub const EXTENSION: Extension = Extension {
         history_bytes: |world| {
             (world.get_resource::<Self>()).map_or(0, |it| it.bytes(&world.storage))
         },
@@ -65,6 +65,7 @@ impl PastCache {
                 *cache.lock() = Indexes::default();
             }
         },
+        ..Extension::of::<Self>()
     };
 
     fn lock(&self) -> MutexGuard<'_, Indexes> {

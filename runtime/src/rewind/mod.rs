@@ -95,7 +95,7 @@ impl World {
         self.advance(1);
         let serial = self.storage.begin_interval(tick, self.stamp_of(tick));
         if serial == 1 {
-            self.add_holder(PastCache::HOLDER);
+            self.register_extension(PastCache::EXTENSION);
         }
         self.announce(HistoryEvent::Checkpoint(serial));
         Checkpoint {
@@ -201,8 +201,8 @@ impl World {
             return 0;
         }
         let lanes = self.history_lanes().map(|lane| lane.bytes());
-        let holders = self.holders().iter().map(|it| (it.history_bytes)(self));
-        lanes.chain(holders).sum::<usize>()
+        lanes.sum::<usize>()
+            + self.history_bytes_of_extensions()
             + storage.history_bytes()
             + self.frame_start.history_bytes()
     }

@@ -20,8 +20,7 @@ pub struct ColumnType {
     movers: Movers,
     is_ours: bool,
     /// Whether the type has `#[index]`.
-    #[cfg(feature = "inspect")]
-    pub(crate) keyed: bool,
+    pub(super) keyed: bool,
 }
 
 impl ColumnType {
@@ -33,7 +32,6 @@ impl ColumnType {
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
             is_ours: false,
-            #[cfg(feature = "inspect")]
             keyed: T::Tracking::KEYED,
         }
     }

@@ -32,7 +32,6 @@ mod writer;
 use std::any::TypeId;
 
 pub(crate) use column::Column;
-#[cfg(feature = "inspect")]
 pub(crate) use column::census::Resting;
 pub use column_type::ColumnType;
 pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};

@@ -9,9 +9,9 @@ use crate::base::type_map::TypeMap;
 
 #[derive(Default)]
 pub(super) struct Traffic {
-    moves: TypeMap<u64>,
+    pub moves: TypeMap<u64>,
     /// An inspector is dropped without its world, so this is how the world finds out.
-    inspectors: Weak<()>,
+    pub inspectors: Weak<()>,
 }
 
 impl Storage {
@@ -40,20 +40,5 @@ impl Storage {
     #[inline]
     pub(crate) fn is_inspected(&self) -> bool {
         self.traffic.inspectors.strong_count() != 0
-    }
-
-    /// Counts moves for as long as the result lives.
-    #[cfg(feature = "inspect")]
-    pub(crate) fn begin_inspection(&mut self) -> std::sync::Arc<()> {
-        let token = self.traffic.inspectors.upgrade().unwrap_or_default();
-        self.traffic.inspectors = std::sync::Arc::downgrade(&token);
-        self.slow_path.set(slow_path::COUNTING_MOVES, true);
-        token
-    }
-
-    /// How many values of type `id` have moved during inspections. It never falls.
-    #[cfg(feature = "inspect")]
-    pub(crate) fn moves_of(&self, id: std::any::TypeId) -> u64 {
-        self.traffic.moves.get(&id).copied().unwrap_or(0)
     }
 }

@@ -6,6 +6,7 @@ use crate::{
     base::name::Name,
     component::{Resource, Role, TypeKey, history::Keeps},
     query::{Aliased, Footprint, Overlap},
+    world::inspection::Need,
 };
 
 /// What one parameter uses.
@@ -32,7 +33,7 @@ impl Claim {
         Self::Resource {
             key,
             write,
-            rewound: matches!(R::ROLE, Role::Messages(_)) || key.keeps != Keeps::Nothing,
+            rewound: matches!(R::ROLE, Role::Extension(_)) || key.keeps != Keeps::Nothing,
         }
     }
 
@@ -310,14 +311,10 @@ impl Access {
     }
 
     /// Shows each type whose stamps its queries need, and what for.
-    #[cfg(feature = "inspect")]
-    pub fn for_each_stamp_use(
-        &self,
-        mut visit: impl FnMut(TypeId, crate::world::stamp_readers::Need),
-    ) {
+    pub fn for_each_stamp_use(&self, visit: &mut dyn FnMut(TypeId, Need)) {
         for claim in &self.claims {
             if let Claim::Rows(rows) = claim {
-                rows.for_each_stamp_use(&mut visit);
+                rows.for_each_stamp_use(visit);
             }
         }
     }

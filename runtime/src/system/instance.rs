@@ -109,12 +109,8 @@ impl<I: SystemInput, O> System<I, O> {
             let (id, outer) = (world.id(), mem::take(&mut world.ordinary_cursors));
             let (body, access) = source.bind(world)?;
             self.deferred = SyncWrapper::new(Deferred::new(self.name, id, access.queues));
-            #[cfg(feature = "inspect")]
-            access.for_each_stamp_use(|id, need| {
-                world
-                    .stamp_readers
-                    .note_system(id, self.name, need, &self.last_run);
-            });
+            let kind = crate::world::inspection::ReaderKind::System(&self.last_run);
+            world.note_reader(self.name, kind, |note| access.for_each_stamp_use(note));
             self.access = access;
             self.simulated = world.is_simulating();
             if self.simulated {

@@ -23,7 +23,7 @@ use crate::{
     base::{entity::Entity, panics::FirstPanic},
     component::{history::HistoryEvent, private_resource},
     system::IntoSystem,
-    world::{Holder, World, WorldId},
+    world::{Extension, World, WorldId},
 };
 
 struct Turns {
@@ -162,10 +162,11 @@ impl World {
                 rounds: Some(Box::default()),
                 completed: 0,
             });
-            self.follow_history(follow);
-            self.add_holder(Holder {
+            self.register_extension(Extension {
+                follow,
                 history_bytes,
                 shrink_to_fit,
+                ..Extension::of::<Turns>()
             });
         }
         let Some(rounds) = self.resource_mut::<Turns>().rounds.take() else {

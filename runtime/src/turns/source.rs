@@ -108,7 +108,6 @@ pub(super) struct RowWrites<T> {
 
 impl<T: Tracked> Source for RowWrites<T> {
     fn open(world: &mut World) -> Self {
-        #[cfg(feature = "inspect")]
         world.note_follower::<T>("Wait::changed");
         let edits = [TypeId::of::<T>(), EXISTENCE];
         Self {
@@ -223,7 +222,6 @@ impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
 
 impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
-        #[cfg(feature = "inspect")]
         world.note_follower::<T>("Wait::key");
         let removals = Edits::new(world, TypeId::of::<T>(), Topic::Losses);
         let mut moves = Self {

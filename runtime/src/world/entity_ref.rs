@@ -49,7 +49,6 @@ impl<'w> EntityRef<'w> {
     #[inline]
     #[must_use]
     pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'w, T>> {
-        #[cfg(feature = "inspect")]
         self.world.note_get_ref::<T>();
         // SAFETY: the row is the entity's, and the shared borrow keeps writers away.
         self.world

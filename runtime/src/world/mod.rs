@@ -7,15 +7,13 @@
 mod cell;
 mod debug;
 mod entity_ref;
+mod extensions;
 pub(crate) mod feed;
-mod followers;
-mod holders;
+pub(crate) mod inspection;
 mod reading;
 mod resources;
 mod simulated;
 pub(crate) mod simulation;
-#[cfg(feature = "inspect")]
-pub(crate) mod stamp_readers;
 
 use std::{
     any::{Any, TypeId},
@@ -27,7 +25,8 @@ use std::{
 
 pub(crate) use cell::WorldCell;
 pub use entity_ref::{EntityRef, EntityWorldMut};
-pub(crate) use holders::Holder;
+pub(crate) use extensions::Extension;
+use extensions::Extensions;
 pub use resources::FromWorld;
 use simulated::FrameStart;
 pub(crate) use simulated::OrdinaryCursors;
@@ -35,7 +34,6 @@ pub(crate) use simulated::OrdinaryCursors;
 use crate::{
     base::{
         entity::{Entity, Location, NoSuchEntity},
-        once_map::OnceMap,
         tick::{Clock, NEVER, Stamp, Tick, Window},
     },
     component::{Component, change::Mut},
@@ -75,12 +73,9 @@ pub struct World {
     pub(crate) frame_start: FrameStart,
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) ordinary_cursors: OrdinaryCursors,
-    /// State that readers make through `&World`, such as indexes.
-    made_on_use: OnceMap<Box<dyn Any + Send + Sync>>,
+    extensions: Extensions,
     /// The first tick of the system that is running on its own and has indexes, or 0.
     pub(crate) index_holder: Tick,
-    #[cfg(feature = "inspect")]
-    pub(crate) stamp_readers: crate::world::stamp_readers::StampReaders,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
@@ -99,10 +94,8 @@ impl Default for World {
             simulating: false,
             frame_start: FrameStart::default(),
             ordinary_cursors: OrdinaryCursors::default(),
-            made_on_use: OnceMap::default(),
+            extensions: Extensions::default(),
             index_holder: 0,
-            #[cfg(feature = "inspect")]
-            stamp_readers: Default::default(),
         }
     }
 }
@@ -122,7 +115,7 @@ impl World {
     /// The world's one `V`, which `make` makes at the first call.
     #[inline]
     pub(crate) fn made_on_use<V: Any + Send + Sync>(&self, make: impl Fn() -> V) -> &V {
-        let value = (self.made_on_use).get_or_init(TypeId::of::<V>(), || Box::new(make()));
+        let value = (self.extensions.caches).get_or_init(TypeId::of::<V>(), || Box::new(make()));
         // SAFETY: the value under this type's id was made just above, from this type.
         unsafe { &*(&raw const **value).cast() }
     }
@@ -233,7 +226,8 @@ impl World {
         self.since = self.cleared;
         self.frame_start.tick = self.cleared;
         self.advance(1);
-        self.end_frame_of_logs();
+        self.storage.end_frame();
+        self.end_frame_of_extensions();
     }
 
     /// Makes an entity with the components of `bundle`.
@@ -369,11 +363,7 @@ impl World {
     /// world.shrink_to_fit();
     /// ```
     pub fn shrink_to_fit(&mut self) {
-        // First, since that ends their subscriptions to events.
-        drop(std::mem::take(&mut self.made_on_use));
-        for holder in self.holders().to_vec() {
-            (holder.shrink_to_fit)(self);
-        }
+        self.shrink_extensions();
         self.frame_start.shrink_to_fit();
         // Last, since actors may have read on in its logs.
         self.storage.shrink_to_fit();

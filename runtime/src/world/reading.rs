@@ -122,7 +122,7 @@ impl World {
     }
 
     /// Every column of components, each with the other columns of its table.
-    #[cfg(feature = "inspect")]
+    #[cfg_attr(not(feature = "inspect"), allow(dead_code))]
     pub(crate) fn resting_columns(
         &self,
     ) -> impl Iterator<Item = (crate::storage::Resting<'_>, &[Column])> {

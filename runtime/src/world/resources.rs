@@ -48,8 +48,8 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
-        if let Role::Messages(enlist) = R::ROLE {
-            enlist(self);
+        if let Role::Extension(extension) = R::ROLE {
+            self.register_extension(*extension.downcast_ref().expect("it is an `Extension`"));
         }
         self.storage.insert_resource(value, self.clock.now());
     }

@@ -15,7 +15,7 @@ use crate::{
         private_resource,
     },
     storage::backlog::NOT_STARTED,
-    world::{Holder, OrdinaryCursors, World, WorldId},
+    world::{Extension, OrdinaryCursors, World, WorldId},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -110,9 +110,10 @@ impl World {
     fn simulation(&mut self) -> &mut Simulation {
         if !self.contains_resource::<Simulation>() {
             self.init_resource::<Simulation>();
-            // A log then has the last word on a cursor that came in from beyond its end.
-            self.follow_history_first(Simulation::follow);
-            self.add_holder(Holder {
+            self.register_extension(Extension {
+                // Cursors are restored before logs are cut, so a log can clamp one past its end.
+                goes_first: true,
+                follow: Simulation::follow,
                 history_bytes: |world| {
                     let places = world.resource::<Simulation>().places.iter();
                     places.map(|place| place.saved.bytes()).sum()
@@ -123,6 +124,7 @@ impl World {
                     places.shrink_to_fit();
                     places.iter_mut().for_each(|it| it.saved.shrink_to_fit());
                 },
+                ..Extension::of::<Simulation>()
             });
         }
         self.resource_mut::<Simulation>().into_inner()

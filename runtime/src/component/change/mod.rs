@@ -9,7 +9,6 @@ mod row_sorter;
 mod summary;
 mod tracking;
 
-#[cfg(feature = "inspect")]
 pub(crate) use journal::Journal;
 pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};

@@ -102,14 +102,6 @@ impl RowSorter {
         self.finds.resize(room, filler);
     }
 
-    /// Shows the words and masks that `drain_into` would append.
-    #[cfg(feature = "inspect")]
-    pub fn drain(&mut self, rows: usize, mut visit: impl FnMut(usize, u64)) {
-        let mut sorted = Vec::new();
-        self.drain_into(rows, &mut sorted);
-        (sorted.into_iter()).for_each(|row_mask| visit(row_mask.word as usize, row_mask.mask));
-    }
-
     /// Appends a row mask for each word that has rows, all of which are below `rows`, and leaves the
     /// sorter empty.
     pub fn drain_into(&mut self, rows: usize, sorted: &mut Vec<RowMask>) {

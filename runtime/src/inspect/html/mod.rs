@@ -10,7 +10,7 @@ use super::{
     component::Home,
     wording::{FIGURES, count, grouped},
 };
-use crate::world::stamp_readers::Need;
+use crate::world::inspection::Need;
 
 const STYLE: &str = include_str!("style.css");
 

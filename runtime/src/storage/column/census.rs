@@ -1,20 +1,43 @@
-//! What the inspector asks of a column.
+//! All that the inspector asks of the storage.
+#![cfg_attr(not(feature = "inspect"), allow(dead_code))]
+
+use std::{any::TypeId, sync::Arc};
 
 use super::Column;
 use crate::{
     base::tick::Stamp,
     component::{
-        change::{RowSorter, Signal, Summary},
+        change::{Journal, RowSorter, Signal, Summary},
         history::Recorder,
     },
-    storage::Storage,
+    storage::{ColumnType, Storage, slow_path},
 };
 
 /// Invariant: nobody writes any column of its storage while it lives.
 #[derive(Clone, Copy)]
 pub(crate) struct Resting<'s>(&'s Column);
 
+impl ColumnType {
+    /// Whether the type has `#[index]`.
+    pub(crate) fn is_keyed(&self) -> bool {
+        self.keyed
+    }
+}
+
 impl Storage {
+    /// Counts moves between tables for as long as the result lives.
+    pub(crate) fn begin_inspection(&mut self) -> Arc<()> {
+        let token = self.traffic.inspectors.upgrade().unwrap_or_default();
+        self.traffic.inspectors = Arc::downgrade(&token);
+        self.slow_path.set(slow_path::COUNTING_MOVES, true);
+        token
+    }
+
+    /// How many values of type `id` have moved during inspections. It never falls.
+    pub(crate) fn moves_of(&self, id: TypeId) -> u64 {
+        self.traffic.moves.get(&id).copied().unwrap_or(0)
+    }
+
     /// Every column of components, each with the other columns of its table.
     ///
     /// # Safety
@@ -34,10 +57,23 @@ impl<'s> Resting<'s> {
         self.0
     }
 
-    /// Adds the rows stamped after `since` to `found`.
-    pub fn collect_newer(self, signal: Signal, since: Stamp, found: &mut RowSorter) {
+    /// The rows stamped after `since`, in order, as the index of a word and a mask of its rows.
+    pub fn newer_rows(
+        self,
+        signal: Signal,
+        since: Stamp,
+        sorter: &mut RowSorter,
+    ) -> impl Iterator<Item = (usize, u64)> {
         // SAFETY: nobody is writing the column.
-        unsafe { (self.0.summary(signal)).collect_newer(self.0.stamps(signal), since, found) }
+        unsafe { (self.0.summary(signal)).collect_newer(self.0.stamps(signal), since, sorter) }
+        let mut sorted = Vec::new();
+        sorter.drain_into(self.0.len(), &mut sorted);
+        sorted.into_iter().map(|it| (it.word as usize, it.mask))
+    }
+
+    /// Whether the column has enough rows to keep a journal, were it indexed.
+    pub fn can_journal(self) -> bool {
+        Journal::limit(self.0.len()) != 0
     }
 
     /// How many rows the journal has that were fetched after `since`.

@@ -1,7 +1,6 @@
 //! The values of one type, side by side with their stamps and the heads of their history.
 #![expect(unsafe_code, reason = "stores values of a type known only at run time")]
 
-#[cfg(feature = "inspect")]
 pub(super) mod census;
 mod moves;
 mod past;

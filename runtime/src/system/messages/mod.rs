@@ -13,6 +13,7 @@ pub use id::{MessageId, MessageIds};
 pub use params::{MessageIter, MessageReader, MessageWriter};
 
 use crate::{
+    base::type_map::TypeMap,
     component::{
         Component, Resource, Role,
         change::RowTracked,
@@ -20,7 +21,7 @@ use crate::{
         private_resource,
     },
     storage::backlog::{Backlog, Cursor},
-    world::{Holder, World},
+    world::{Extension, World},
 };
 
 /// A value that any number of systems can write, and that each reader gets once. Derive it.
@@ -77,7 +78,13 @@ impl<M: Message> Component for Messages<M> {
 }
 
 impl<M: Message> Resource for Messages<M> {
-    const ROLE: Role = Role::Messages(|world| _ = Self::enlist(world));
+    const ROLE: Role = Role::Extension(&Extension {
+        end_frame: Some(Self::end_frame),
+        follow: Self::follow,
+        history_bytes: Self::history_bytes,
+        shrink_to_fit: Self::shrink_to_fit,
+        ..Extension::of::<Self>()
+    });
 }
 
 impl<M: Message> Messages<M> {
@@ -120,33 +127,23 @@ impl<M: Message> Messages<M> {
         self.log.clear();
     }
 
-    /// Has the world look after this type from now on, and returns its `MessageType::readers`.
-    fn enlist(world: &mut World) -> Arc<()> {
-        let MessageTypes(types) = world.get_resource_or_init::<MessageTypes>().into_inner();
-        if let Some(known) = types.iter().find(|ty| ty.id == TypeId::of::<M>()) {
-            return Arc::clone(&known.readers);
+    /// Counts a reader of this type for as long as the result lives.
+    fn count_reader(world: &mut World) -> Arc<()> {
+        let ReaderCounts(counts) = world.get_resource_or_init::<ReaderCounts>().into_inner();
+        Arc::clone(counts.entry(TypeId::of::<M>()).or_default())
+    }
+
+    fn history_bytes(world: &World) -> usize {
+        (world.get_resource::<Self>())
+            .map_or(0, |it| it.log.history_bytes() + it.saved_frames.bytes())
+    }
+
+    fn shrink_to_fit(world: &mut World) {
+        if let Some(mut messages) = world.get_resource_mut::<Self>() {
+            let messages = messages.bypass_change_detection();
+            messages.log.shrink_to_fit();
+            messages.saved_frames.shrink_to_fit();
         }
-        let readers = Arc::default();
-        types.push(MessageType {
-            id: TypeId::of::<M>(),
-            end_frame: Self::end_frame,
-            readers: Arc::clone(&readers),
-        });
-        world.follow_history(Self::follow);
-        world.add_holder(Holder {
-            history_bytes: |world| {
-                (world.get_resource::<Self>())
-                    .map_or(0, |it| it.log.history_bytes() + it.saved_frames.bytes())
-            },
-            shrink_to_fit: |world| {
-                if let Some(mut messages) = world.get_resource_mut::<Self>() {
-                    let messages = messages.bypass_change_detection();
-                    messages.log.shrink_to_fit();
-                    messages.saved_frames.shrink_to_fit();
-                }
-            },
-        });
-        readers
     }
 
     fn subscribe(&self) -> Cursor {
@@ -168,7 +165,10 @@ impl<M: Message> Messages<M> {
         }
     }
 
-    fn end_frame(world: &mut World, readers: usize) {
+    fn end_frame(world: &mut World) {
+        let readers = (world.get_resource())
+            .and_then(|ReaderCounts(counts)| counts.get(&TypeId::of::<M>()))
+            .map_or(0, |count| Arc::strong_count(count) - 1);
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
             let Self { log, frames, .. } = messages.bypass_change_detection();
             *frames = [frames[1], log.end()];
@@ -188,36 +188,17 @@ impl<M: Message> fmt::Debug for Messages<M> {
     }
 }
 
-struct MessageType {
-    id: TypeId,
-    end_frame: fn(&mut World, usize),
-    /// Each reader has a clone. It outlives the resource, which users can replace.
-    readers: Arc<()>,
-}
-
-/// Each type of message that the world has held, in the order of first use.
+/// For each type of message, an `Arc` of which each reader has a clone. It is kept apart from
+/// `Messages`, which users can replace.
 #[derive(Default)]
-struct MessageTypes(Vec<MessageType>);
+struct ReaderCounts(TypeMap<Arc<()>>);
 
-private_resource!(MessageTypes);
+private_resource!(ReaderCounts);
 
 impl World {
     /// Sends a message. The result is always `Some`; the `Option` is for programs that also run on
     /// `bevy_ecs`.
     pub fn write_message<M: Message>(&mut self, message: M) -> Option<MessageId<M>> {
         Some(self.get_resource_or_init::<Messages<M>>().write(message))
-    }
-
-    /// Frees the messages and removals that nobody can read any more.
-    pub(crate) fn end_frame_of_logs(&mut self) {
-        self.storage.end_frame();
-        let mut place = 0;
-        while let Some(MessageTypes(types)) = self.get_resource()
-            && let Some(ty) = types.get(place)
-        {
-            let (end_frame, readers) = (ty.end_frame, Arc::strong_count(&ty.readers) - 1);
-            end_frame(self, readers);
-            place += 1;
-        }
     }
 }

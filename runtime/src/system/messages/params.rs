@@ -64,7 +64,7 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
         });
         Reading {
             cursor,
-            _counted: Messages::<M>::enlist(world),
+            _counted: Messages::<M>::count_reader(world),
         }
     }
 }

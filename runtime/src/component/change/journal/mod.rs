@@ -120,7 +120,6 @@ impl Journal {
     }
 }
 
-#[cfg(feature = "inspect")]
 impl Journal {
     /// The most entries that a column of so many rows keeps.
     pub fn limit(rows: usize) -> usize {

@@ -22,7 +22,6 @@ fn it_wants_a_row_unless_that_continues_a_cluster() {
 #[test]
 fn a_small_column_has_none() {
     assert!(!Journal::default().lacks_room(1, LEAST_ROWS - 1));
-    #[cfg(feature = "inspect")]
     assert_eq!(Journal::limit(LEAST_ROWS - 1), 0);
 }
 
@@ -38,7 +37,6 @@ fn it_keeps_the_newest_writes_within_its_limit_and_seldom_makes_room() {
             assert!(evicted.is_empty() || kept >= limit * 2 / 5, "{kept} kept");
         }
         assert!(pauses <= limit.ilog2() + 10, "{pauses} in {rows} rows");
-        #[cfg(feature = "inspect")]
         assert_eq!(Journal::limit(rows), limit);
 
         journal.clear(|entry| evicted.push(entry.row));

@@ -393,7 +393,6 @@ impl Summary {
     }
 }
 
-#[cfg(feature = "inspect")]
 impl Summary {
     /// # Safety
     /// Nobody writes the column while the result is in use.
