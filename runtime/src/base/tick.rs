@@ -140,10 +140,10 @@ impl Clock {
     }
 
     fn tick_of(&self, stamp: Stamp) -> Tick {
-        let Some(place) = stamp.checked_sub(1) else {
+        let Some(index) = stamp.checked_sub(1) else {
             return 0;
         };
-        let old = self.old.get(place as usize);
+        let old = self.old.get(index as usize);
         old.copied().unwrap_or(Tick::from(stamp) + self.offset)
     }
 }

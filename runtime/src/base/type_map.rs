@@ -37,11 +37,13 @@ impl Hasher for TypeHasher {
     }
 }
 
-/// Where the item of each type is in a list that only grows.
+/// The index of each type's item in a list that only grows, such as a table's columns.
 ///
-/// A look-up mostly takes so few instructions that a loop of them overlaps its cache misses.
-pub(crate) struct TypePlaces {
-    /// For each bucket of types, the place of one of its items, or `NO_GUESS` if it has none.
+/// Random access is bound by how many cache misses overlap, and so by the instructions between them.
+/// A look-up therefore tries a one-byte guess, for a bucket that the compiler works out from the type,
+/// and hashes only if two types share that bucket.
+pub(crate) struct TypeIndexes {
+    /// For each bucket of types, the index of one of its items, or `NO_GUESS` if it has none.
     guesses: [u8; BUCKETS],
     all: TypeMap<u32>,
 }
@@ -50,7 +52,7 @@ const BUCKETS: usize = 128;
 
 const NO_GUESS: u8 = u8::MAX;
 
-impl Default for TypePlaces {
+impl Default for TypeIndexes {
     fn default() -> Self {
         Self {
             guesses: [NO_GUESS; BUCKETS],
@@ -59,18 +61,18 @@ impl Default for TypePlaces {
     }
 }
 
-impl TypePlaces {
+impl TypeIndexes {
     /// Notes that the next item has the type `id`, which no other has.
     pub fn push(&mut self, id: TypeId) {
-        let (place, guess) = (self.all.len(), &mut self.guesses[bucket_of(id, BUCKETS)]);
+        let (index, guess) = (self.all.len(), &mut self.guesses[bucket_of(id, BUCKETS)]);
         if *guess == NO_GUESS {
             // A wrong guess is only slow.
-            *guess = (place % usize::from(NO_GUESS)) as u8;
+            *guess = (index % usize::from(NO_GUESS)) as u8;
         }
-        self.all.insert(id, place as u32);
+        self.all.insert(id, index as u32);
     }
 
-    /// The item of type `id`, and its place.
+    /// The item of type `id`, and its index.
     #[inline(always)]
     pub fn find<'a, T>(
         &self,
@@ -82,13 +84,13 @@ impl TypePlaces {
         match items.get(usize::from(guess)) {
             Some(item) if id_of(item) == id => Some((guess.into(), item)),
             _ if guess == NO_GUESS => None,
-            _ => self.search(id).map(|place| (place, &items[place])),
+            _ => self.search(id).map(|index| (index, &items[index])),
         }
     }
 
     #[cold]
     fn search(&self, id: TypeId) -> Option<usize> {
-        self.all.get(&id).map(|&place| place as usize)
+        self.all.get(&id).map(|&index| index as usize)
     }
 }
 
@@ -109,13 +111,13 @@ mod tests {
         }
 
         let ids = times_sixteen!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
-        let mut places = TypePlaces::default();
+        let mut indexes = TypeIndexes::default();
         for count in 0..ids.len() {
-            for (place, &id) in ids.iter().enumerate() {
-                let found = places.find(id, &ids[..count], |&id| id);
-                assert_eq!(found, (place < count).then_some((place, &id)));
+            for (index, &id) in ids.iter().enumerate() {
+                let found = indexes.find(id, &ids[..count], |&id| id);
+                assert_eq!(found, (index < count).then_some((index, &id)));
             }
-            places.push(ids[count]);
+            indexes.push(ids[count]);
         }
     }
 }

@@ -28,7 +28,7 @@ impl<'w> Plan<'w> {
     pub fn new(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
         let (storage, (turns, parts)) = (&world.storage, world.save_turns()?);
         let lent = storage.resources().lent.iter();
-        if (lent.map(|lent| storage.resources().columns[lent.place as usize].ty()))
+        if (lent.map(|lent| storage.resources().columns[lent.index as usize].ty()))
             .any(|ty| catalog.fate(ty) != Fate::Skipped)
         {
             return Err(SaveError::Busy);

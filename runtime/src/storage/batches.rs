@@ -27,7 +27,7 @@ impl<V> Visitor for InSets<'_, V> {
         if T::SPARSE
             && let Some(set) = self.storage.sparse.find(TypeId::of::<T>())
         {
-            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_place(entity));
+            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_row_number(entity));
             (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_value::<T>(entity));
         }
     }
@@ -117,7 +117,7 @@ impl Storage {
         made
     }
 
-    /// Apart, so that the loop has the registers to itself.
+    /// It is not inlined, so that the loop has the registers to itself.
     #[inline(never)]
     fn edit_all<V>(
         &mut self,

@@ -304,8 +304,8 @@ pub(super) unsafe fn move_row(
     unsafe { target.push_entity(entity) };
     target.edition += 1;
     directory.relocate(entity, to);
-    for (column, &place) in source.columns.iter_mut().zip(moves) {
-        match target.columns.get_mut(place as usize) {
+    for (column, &index) in source.columns.iter_mut().zip(moves) {
+        match target.columns.get_mut(index as usize) {
             // SAFETY: the row was checked above, the types are the same, and there is room.
             Some(target) => unsafe { column.transfer(row, target) },
             None => leave(column, row),

@@ -63,7 +63,7 @@ pub(crate) enum BadValues {
     Repeated(Entity),
 }
 
-/// Why a value that names its entity has no place.
+/// Why a value that names its entity is refused.
 pub(crate) enum BadOwner {
     Dead,
     Repeated,
@@ -150,10 +150,10 @@ impl Loader {
         }
         for &(table, rows) in &self.runs {
             let table = &mut self.storage.tables.all_mut()[table as usize];
-            let Some(place) = table.column_of(TypeId::of::<T>()) else {
+            let Some(index) = table.column_of(TypeId::of::<T>()) else {
                 continue;
             };
-            let column = &mut table.columns[place];
+            let column = &mut table.columns[index];
             let trusted = rows.saturating_mul(TRUSTED_BYTES) / size_of::<T>().max(1);
             while column.len() < rows {
                 let first = column.len();

@@ -11,6 +11,7 @@ mod edits;
 mod events;
 #[cfg(feature = "serde")]
 mod load;
+mod loans;
 mod parked;
 mod parts;
 mod removal;
@@ -37,10 +38,11 @@ pub use column_type::ColumnType;
 pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
+pub(crate) use loans::Loan;
 pub(crate) use parked::ParkedEntities;
 pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Sink, Visitor};
-pub(crate) use resources::{Loan, Resources};
+pub(crate) use resources::Resources;
 pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::{ColumnAddress, Table};

@@ -99,7 +99,7 @@ impl ParkedEntities {
         }
         for parked in &mut self.sets {
             if parked.row_of(entity).is_some() {
-                let set = storage.sparse.place_of(parked.column().id());
+                let set = storage.sparse.index_of(parked.column().id());
                 let set = set.expect("what is in no table is sparse");
                 table.presence_mut(set).insert(location.row as usize);
                 give_back(parked, entity, storage.sparse[set].link(entity), now);

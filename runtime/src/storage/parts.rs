@@ -68,11 +68,11 @@ pub unsafe trait Parts: Sized + 'static {
     /// Takes the start of each part's array from `next`.
     fn arrays(next: &mut impl FnMut() -> *mut u8) -> Self::Arrays;
 
-    /// Writes each part to item `place` of its array.
+    /// Writes each part to item `index` of its array.
     ///
     /// # Safety
     /// Each of those is valid for a write of its part.
-    unsafe fn write(self, arrays: Self::Arrays, place: usize);
+    unsafe fn write(self, arrays: Self::Arrays, index: usize);
 
     /// Gathers each part.
     ///
@@ -120,9 +120,9 @@ unsafe impl<T: Component> Parts for One<T> {
     }
 
     #[inline(always)]
-    unsafe fn write(self, array: *mut T, place: usize) {
+    unsafe fn write(self, array: *mut T, index: usize) {
         // SAFETY: the same contract.
-        unsafe { array.add(place).write(self.0) }
+        unsafe { array.add(index).write(self.0) }
     }
 
     #[inline(always)]
@@ -169,9 +169,9 @@ macro_rules! tuple_parts {
             }
 
             #[inline(always)]
-            unsafe fn write(self, arrays: Self::Arrays, place: usize) {
+            unsafe fn write(self, arrays: Self::Arrays, index: usize) {
                 // SAFETY: the same contract.
-                unsafe { $(self.$place.write(arrays.$place, place);)* }
+                unsafe { $(self.$place.write(arrays.$place, index);)* }
             }
 
             #[inline(always)]
@@ -186,7 +186,7 @@ macro_rules! tuple_parts {
 crate::base::tuples::for_each_tuple!(tuple_parts);
 
 #[cold]
-pub(super) fn refuse_repeated(name: &str) -> ! {
+fn refuse_repeated(name: &str) -> ! {
     panic!("a bundle has `{name}` twice; an entity can have only one, so remove the duplicate")
 }
 

@@ -3,7 +3,7 @@
 use super::{EditLog, Interval, Storage, reverse::Reversal, slow_path};
 use crate::{
     base::{
-        entity::Trail,
+        entity::IdUndo,
         panics::between_steps,
         tick::{Stamp, Tick},
     },
@@ -21,9 +21,9 @@ impl Storage {
 
     /// Makes a checkpoint of the state at `tick`, which has `stamp`. The clock is past it.
     pub(crate) fn begin_interval(&mut self, tick: Tick, stamp: Stamp) -> Serial {
-        let trail = self.directory.start_trail();
+        let id_undo = self.directory.start_undo();
         if let Some(previous) = self.undo.intervals.back_mut() {
-            previous.trail = trail;
+            previous.id_undo = id_undo;
         }
         self.undo.checkpoints += 1;
         let (checkpoint, tables) = (self.undo.checkpoints, self.tables.all().len());
@@ -31,7 +31,7 @@ impl Storage {
             checkpoint,
             tick,
             tables,
-            trail: Trail::default(),
+            id_undo: IdUndo::default(),
             edits: EditLog::default(),
         });
         self.histories.mark(checkpoint, self.period_after(stamp));
@@ -39,23 +39,24 @@ impl Storage {
         checkpoint
     }
 
-    /// Goes back to the checkpoint of the interval at `place`, whose stamp is `checkpoint`.
+    /// Goes back to the checkpoint of the interval at `index`, whose stamp is `checkpoint`.
     /// Nothing else may have the stamp `now`. Returns the undone values, for the caller to drop.
     ///
     /// Each step checks that it can be made before it edits. If one panics, the storage is whole
     /// but only partly rewound, and `abandon_rewind` must follow.
     #[must_use]
-    pub(crate) fn rewind(&mut self, place: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
+    pub(crate) fn rewind(&mut self, index: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let (mut reversal, mut undone) = (Reversal::new(now), Vec::new());
         self.undo.edition += 1;
         self.undo.has_rewound = true;
-        let mut interval = (self.undo.intervals.pop_back()).expect("the place is of an interval");
-        interval.trail = self.directory.end_trail();
+        let mut interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
+        interval.id_undo = self.directory.end_undo();
         loop {
             // Nodes are of rows that the checkpoint had, so the structure goes back first.
             self.reverse_all(&mut interval.edits, &mut reversal);
             between_steps();
-            self.directory.retrace(std::mem::take(&mut interval.trail));
+            self.directory
+                .undo_to(std::mem::take(&mut interval.id_undo));
             self.tables.truncate(interval.tables);
             between_steps();
             self.restore_values(interval.checkpoint, now);
@@ -64,13 +65,13 @@ impl Storage {
                 self.period_after(checkpoint),
                 &mut undone,
             );
-            if self.undo.intervals.len() == place {
+            if self.undo.intervals.len() == index {
                 break;
             }
-            interval = (self.undo.intervals.pop_back()).expect("the place is of an interval");
+            interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         }
         self.undo.intervals.push_back(interval);
-        self.directory.start_trail();
+        self.directory.start_undo();
         for mut values in reversal.finish(&mut self.events).into_batches() {
             Batch::of_type_in(&mut undone, values.ty()).append(&mut values);
         }
@@ -87,7 +88,7 @@ impl Storage {
 
     /// What the storage holds for checkpoints, beside the pages of old values.
     pub(crate) fn history_bytes(&self) -> usize {
-        self.undo.bytes() + self.directory.trail().bytes() + self.events.history_bytes()
+        self.undo.bytes() + self.directory.id_undo().bytes() + self.events.history_bytes()
     }
 
     /// Ends all history after a rewind that panicked, since the log no longer fits the storage.
@@ -97,9 +98,9 @@ impl Storage {
         self.forget_all();
     }
 
-    /// Ends the checkpoints before the interval at `place`.
-    pub(crate) fn forget_before(&mut self, place: usize) {
-        self.forget_intervals(place);
+    /// Ends the checkpoints before the interval at `index`.
+    pub(crate) fn forget_before(&mut self, index: usize) {
+        self.forget_intervals(index);
         give_back_room(&mut self.undo.intervals, 1);
         self.histories
             .forget_before(self.undo.intervals[0].checkpoint, &mut self.outbox);
@@ -109,7 +110,7 @@ impl Storage {
         self.forget_intervals(self.undo.intervals.len());
         self.undo.intervals.shrink_to_fit();
         self.histories.forget_all(&mut self.outbox);
-        self.directory.end_trail();
+        self.directory.end_undo();
         self.slow_path.set(slow_path::RECORDING, false);
     }
 

@@ -125,7 +125,7 @@ impl Storage {
                 }
                 let mut holders = Holders {
                     directory,
-                    set: sparse.place_of(kind),
+                    set: sparse.index_of(kind),
                     tables,
                     sparse,
                     id: kind,

@@ -14,13 +14,13 @@ use crate::{
         memory::{self, LargeVec},
         panics::FirstPanic,
         tick::Stamp,
-        type_map::TypePlaces,
+        type_map::TypeIndexes,
     },
     component::{Component, history::TypeHistories},
 };
 
 /// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
-/// place of each of `entities`, and every other item is `ABSENT`.
+/// row of each of `entities`, and every other item is `ABSENT`.
 pub(crate) struct SparseSet {
     column: Column,
     entities: Vec<Entity>,
@@ -64,7 +64,7 @@ impl SparseSet {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_place(&self, entity: Entity) {
+    pub(super) fn prefetch_row_number(&self, entity: Entity) {
         memory::prefetch(self.rows.as_ptr().wrapping_add(entity.index()));
     }
 
@@ -139,36 +139,36 @@ impl SparseSet {
 #[derive(Default)]
 pub(crate) struct SparseSets {
     sets: Vec<SparseSet>,
-    by_type: TypePlaces,
+    by_type: TypeIndexes,
     /// The sets whose evicted value an edit has yet to drop.
     pub(super) evicted: Vec<u32>,
 }
 
 impl SparseSets {
     #[inline(always)]
-    fn find_with_place(&self, id: TypeId) -> Option<(usize, &SparseSet)> {
+    fn find_with_index(&self, id: TypeId) -> Option<(usize, &SparseSet)> {
         self.by_type.find(id, &self.sets, |set| set.column.id())
     }
 
     #[inline(always)]
-    pub fn place_of(&self, id: TypeId) -> Option<u32> {
-        self.find_with_place(id).map(|(place, _)| place as u32)
+    pub fn index_of(&self, id: TypeId) -> Option<u32> {
+        self.find_with_index(id).map(|(index, _)| index as u32)
     }
 
     #[inline(always)]
     pub fn find(&self, id: TypeId) -> Option<&SparseSet> {
-        self.find_with_place(id).map(|(_, set)| set)
+        self.find_with_index(id).map(|(_, set)| set)
     }
 
     pub(super) fn register(&mut self, ty: &ColumnType, histories: &mut TypeHistories) -> u32 {
-        self.place_of(ty.key().id).unwrap_or_else(|| {
+        self.index_of(ty.key().id).unwrap_or_else(|| {
             self.by_type.push(ty.key().id);
             self.sets.push(SparseSet::new(*ty, Some(histories)));
             (self.sets.len() - 1) as u32
         })
     }
 
-    /// The set of `T`, which is made if there is none, and its place.
+    /// The set of `T`, which is made if there is none, and its index.
     #[inline(always)]
     pub(super) fn find_or_add<T: Component>(
         &mut self,
@@ -179,28 +179,28 @@ impl SparseSets {
             sets.register(&ColumnType::of::<T>(), histories)
         }
 
-        let place = (self.place_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, histories));
-        // SAFETY: both give the place of a set.
-        (place, unsafe {
-            self.sets.get_unchecked_mut(place as usize)
+        let index = (self.index_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, histories));
+        // SAFETY: both give the index of a set.
+        (index, unsafe {
+            self.sets.get_unchecked_mut(index as usize)
         })
     }
 
-    /// Removes the `T` of a live entity, and returns the place of its set, if the entity has one.
+    /// Removes the `T` of a live entity, and returns the index of its set, if the entity has one.
     /// `drop_evicted` must follow.
     #[inline(always)]
     pub(super) fn discard_as<T: Component>(&mut self, entity: Entity) -> Option<u32> {
-        let place = self.place_of(TypeId::of::<T>())?;
-        // SAFETY: that is the place of a set.
-        let set = unsafe { self.sets.get_unchecked_mut(place as usize) };
+        let index = self.index_of(TypeId::of::<T>())?;
+        // SAFETY: that is the index of a set.
+        let set = unsafe { self.sets.get_unchecked_mut(index as usize) };
         set.row_of(entity)?;
         let (column, row) = set.unlink(entity);
         // SAFETY: the set was found by the type, `unlink` checked the row, and (1).
         unsafe { column.evict_as::<T>(row, false) };
         if std::mem::needs_drop::<T>() {
-            self.evicted.push(place);
+            self.evicted.push(index);
         }
-        Some(place)
+        Some(index)
     }
 
     /// Removes the value of an entity that has one. `drop_evicted` must follow.
@@ -229,7 +229,7 @@ impl SparseSets {
     ) {
         let mut panic = FirstPanic::default();
         let mut drop_one = |column: &mut Column| {
-            // SAFETY: by the caller's word.
+            // SAFETY: the caller guarantees that the column's last edit was an eviction.
             panic.catch(|| unsafe { column.drop_evicted() });
         };
         self.evicted

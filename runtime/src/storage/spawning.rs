@@ -115,7 +115,7 @@ impl Storage {
         self.directory.allocate_rows(edge.target, entities, count);
         let spawned = &entities[first..];
         for column in columns {
-            // SAFETY: by the caller's word.
+            // SAFETY: the caller guarantees that the values are past the column's end.
             unsafe { column.adopt(spawned, now) };
         }
         self.note_spawns(route, first);

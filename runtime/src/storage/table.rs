@@ -7,8 +7,8 @@ use super::{Column, ColumnType, EXISTENCE, slow_path::type_bit};
 use crate::{
     base::{
         entity::Entity,
-        memory::{self, LargeVec, Settled},
-        type_map::TypePlaces,
+        memory::{self, LargeVec, StableSlice},
+        type_map::TypeIndexes,
     },
     component::{change::RowSet, history::TypeHistories},
 };
@@ -45,23 +45,24 @@ unsafe impl Send for ColumnAddress {}
 unsafe impl Sync for ColumnAddress {}
 
 /// Invariants, whenever user code can reach it: (1) each column has as many rows as `entities`;
-/// (2) all have room for `capacity` rows; (3) `by_type` gives each column's place.
+/// (2) all have room for `capacity` rows; (3) `by_type` gives each column's index.
 pub struct Table {
     pub(super) entities: LargeVec<Entity>,
     /// They stay put, and queries keep pointers to them.
-    pub(super) columns: Settled<Column>,
+    pub(super) columns: StableSlice<Column>,
     pub(super) presences: Vec<Presence>,
     pub(super) capacity: usize,
-    /// Rises whenever an entity leaves, or comes from another table.
+    /// Rises whenever an entity leaves, or comes from another table, so that a copy of the rows can
+    /// tell that it is out of date.
     pub(super) edition: u64,
     /// The slow-path bits of its types, and of existence itself.
     pub(super) type_bits: u64,
-    by_type: TypePlaces,
+    by_type: TypeIndexes,
 }
 
 impl Table {
     pub(super) fn new(types: &[ColumnType], edition: u64, histories: &mut TypeHistories) -> Self {
-        let mut by_type = TypePlaces::default();
+        let mut by_type = TypeIndexes::default();
         types.iter().for_each(|ty| by_type.push(ty.key().id));
         Self {
             entities: LargeVec::new(),
@@ -97,7 +98,7 @@ impl Table {
     #[inline]
     pub(crate) fn column_of(&self, id: TypeId) -> Option<usize> {
         let found = self.by_type.find(id, &self.columns, Column::id);
-        found.map(|(place, _)| place)
+        found.map(|(index, _)| index)
     }
 
     #[inline(always)]
@@ -107,8 +108,8 @@ impl Table {
     }
 
     pub(crate) fn column_address(&self, id: TypeId) -> ColumnAddress {
-        let place = self.column_of(id);
-        ColumnAddress(place.map_or(std::ptr::null(), |place| self.columns.address(place)))
+        let index = self.column_of(id);
+        ColumnAddress(index.map_or(std::ptr::null(), |index| self.columns.address(index)))
     }
 
     #[inline]
@@ -140,7 +141,7 @@ impl Table {
             .iter()
             .position(|presence| presence.set == set)
         {
-            Some(place) => &mut self.presences[place],
+            Some(index) => &mut self.presences[index],
             None => add(&mut self.presences, set),
         }
     }
@@ -201,7 +202,7 @@ impl Table {
     /// There is room.
     #[inline(always)]
     pub(super) unsafe fn push_entity(&mut self, entity: Entity) {
-        // SAFETY: (2), and the caller's word.
+        // SAFETY: the caller guarantees `len < capacity`, and `entities` has that room (2).
         unsafe { std::hint::assert_unchecked(self.entities.len() < self.entities.capacity()) };
         self.entities.push(entity);
     }
@@ -228,7 +229,7 @@ impl Table {
     /// sparse set that the row was in, and returns the entity that moved.
     #[inline(always)]
     pub(super) fn remove_entity(&mut self, row: usize, was_in: impl FnMut(u32)) -> Option<Entity> {
-        /// Apart, so that a table without sparse components does not pay for its registers.
+        /// It is not inlined, so that a table without sparse components does not pay for its registers.
         #[inline(never)]
         fn update(
             presences: &mut [Presence],

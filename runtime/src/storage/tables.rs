@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, collections::HashMap, ops::Index};
 
-use super::{Column, ColumnType, Parts, SparseSets, Table};
+use super::{Column, ColumnType, Parts, SparseSets, Table, parts::assert_distinct_types};
 use crate::{base::type_map::TypeMap, component::history::TypeHistories};
 
 /// Stands for a column that a table does not have.
@@ -20,7 +20,7 @@ pub(super) enum Direction {
 /// What inserting or removing one kind of bundle does to an entity of one table.
 pub(super) struct Edge {
     pub target: u32,
-    /// For each column of the source, its place in the target, or `ABSENT`.
+    /// For each column of the source, its index in the target, or `ABSENT`.
     pub moves: Box<[u32]>,
     /// For each part of the bundle that is in tables, where its value is: a column of the target for
     /// an insert, or a column of the source (or `ABSENT`) for a removal.
@@ -45,7 +45,7 @@ impl Edge {
             .columns
             .iter_mut()
             .zip(&self.moves)
-            .filter(|(_, place)| **place == ABSENT)
+            .filter(|(_, index)| **index == ABSENT)
             .map(|(column, _)| column)
     }
 }
@@ -54,10 +54,10 @@ impl Edge {
 pub(crate) struct Tables {
     tables: Vec<Table>,
     by_types: HashMap<Box<[TypeId]>, u32>,
-    /// For each type, its tables in order, each with the place of its column there.
-    homes: TypeMap<Vec<(u32, u32)>>,
+    /// For each type, its tables in order, each with the index of its column there.
+    columns_by_type: TypeMap<Vec<(u32, u32)>>,
     edges: Vec<Edge>,
-    /// For each table and direction, the places in `edges` by the type of the parts.
+    /// For each table and direction, the indexes in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
     /// Rises whenever a table is made or removed.
     version: u64,
@@ -72,7 +72,7 @@ impl Default for Tables {
         let mut tables = Self {
             tables: Vec::new(),
             by_types: HashMap::new(),
-            homes: TypeMap::default(),
+            columns_by_type: TypeMap::default(),
             edges: Vec::new(),
             routes: Vec::new(),
             version: 0,
@@ -107,8 +107,8 @@ impl Tables {
     /// The tables that have a column of type `id`, each with that column.
     #[inline]
     pub fn with_column(&self, id: TypeId) -> impl Iterator<Item = (&Table, &Column)> {
-        let homes = self.homes.get(&id).map_or(&[][..], Vec::as_slice);
-        homes
+        let columns_by_type = self.columns_by_type.get(&id).map_or(&[][..], Vec::as_slice);
+        columns_by_type
             .iter()
             .map(|&(table, column)| (&self[table], &self[table].columns[column as usize]))
     }
@@ -131,8 +131,10 @@ impl Tables {
                 self.first_edition = self.first_edition.max(removed.edition + 1);
             }
             self.by_types.retain(|_, table| (*table as usize) < count);
-            for homes in self.homes.values_mut() {
-                homes.truncate(homes.partition_point(|&(table, _)| (table as usize) < count));
+            for columns_by_type in self.columns_by_type.values_mut() {
+                columns_by_type.truncate(
+                    columns_by_type.partition_point(|&(table, _)| (table as usize) < count),
+                );
             }
             self.edges.clear();
             self.routes = vec![Default::default(); count];
@@ -156,7 +158,10 @@ impl Tables {
         let parts = TypeId::of::<P>();
         match self.routes[source as usize][direction as usize].get(&parts) {
             Some(&edge) => edge,
-            None => self.add_edge(source, direction, parts, P::list_types, sparse, histories),
+            None => {
+                assert_distinct_types::<P>();
+                self.add_edge(source, direction, parts, P::list_types, sparse, histories)
+            }
         }
     }
 
@@ -176,7 +181,8 @@ impl Tables {
         sparse: &mut SparseSets,
         histories: &mut TypeHistories,
     ) -> u32 {
-        let types = distinct_types(list_types);
+        let mut types = Vec::new();
+        list_types(&mut types);
         let in_bundle = |ty: &ColumnType| types.iter().any(|part| part.key().id == ty.key().id);
         let mut wanted: Vec<_> = self[source]
             .columns()
@@ -190,7 +196,7 @@ impl Tables {
         // New columns go last, so that the order of drops does not depend on the build.
         let target = self.table_for(wanted, histories);
 
-        let place = |table: u32, id| {
+        let index = |table: u32, id| {
             self[table]
                 .column_of(id)
                 .map_or(ABSENT, |column| column as u32)
@@ -208,11 +214,11 @@ impl Tables {
             moves: self[source]
                 .columns()
                 .iter()
-                .map(|column| place(target, column.id()))
+                .map(|column| index(target, column.id()))
                 .collect(),
             slots: in_tables
                 .iter()
-                .map(|ty| place(holder, ty.key().id))
+                .map(|ty| index(holder, ty.key().id))
                 .collect(),
             sparse: in_sets
                 .iter()
@@ -235,8 +241,8 @@ impl Tables {
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
             for (ty, column) in types.iter().zip(0..) {
-                let homes = self.homes.entry(ty.key().id).or_default();
-                homes.push((self.tables.len() as u32, column));
+                let columns_by_type = self.columns_by_type.entry(ty.key().id).or_default();
+                columns_by_type.push((self.tables.len() as u32, column));
             }
             self.tables
                 .push(Table::new(&types, self.first_edition, histories));
@@ -250,16 +256,4 @@ impl Tables {
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Column> {
         self.tables.iter_mut().flat_map(|table| &mut table.columns)
     }
-}
-
-fn distinct_types(list_types: fn(&mut Vec<ColumnType>)) -> Vec<ColumnType> {
-    let mut types = Vec::new();
-    list_types(&mut types);
-    let mut seen = TypeMap::default();
-    for key in types.iter().map(ColumnType::key) {
-        if seen.insert(key.id, ()).is_some() {
-            super::parts::refuse_repeated(key.name);
-        }
-    }
-    types
 }

@@ -31,7 +31,7 @@ impl Storage {
         let (edge, tables) = self.tables.edge(route);
         if edge.target != source {
             let columns = tables[source as usize].columns().iter().zip(&edge.moves);
-            for (column, _) in columns.filter(|(_, place)| **place != ABSENT) {
+            for (column, _) in columns.filter(|(_, index)| **index != ABSENT) {
                 *self.traffic.moves.entry(column.id()).or_default() += 1;
             }
         }

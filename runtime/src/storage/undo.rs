@@ -5,7 +5,7 @@ use std::{any::TypeId, collections::VecDeque};
 use super::{Column, ColumnType};
 use crate::{
     base::{
-        entity::{Entity, Location, Trail},
+        entity::{Entity, IdUndo, Location},
         tick::{Rebase, Stamp, Stamped, Tick},
     },
     component::{history::Serial, reclaim::Batch},
@@ -45,8 +45,8 @@ pub(crate) struct Interval {
     pub tick: Tick,
     /// How many tables there were at the checkpoint.
     pub tables: usize,
-    /// Empty for the newest interval, whose trail is still in the directory.
-    pub trail: Trail,
+    /// Empty for the newest interval, whose `IdUndo` is still in the directory.
+    pub id_undo: IdUndo,
     pub edits: EditLog,
 }
 
@@ -123,7 +123,7 @@ impl UndoLog {
         }
     }
 
-    /// The place of the first interval at or after `checkpoint`.
+    /// The index of the first interval at or after `checkpoint`.
     pub fn place_from(&self, checkpoint: Serial) -> usize {
         self.intervals
             .partition_point(|interval| interval.checkpoint < checkpoint)
@@ -145,7 +145,7 @@ impl UndoLog {
             + self
                 .intervals
                 .iter()
-                .map(|it| it.edits.bytes() + it.trail.bytes())
+                .map(|it| it.edits.bytes() + it.id_undo.bytes())
                 .sum::<usize>()
     }
 }

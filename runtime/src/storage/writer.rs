@@ -56,7 +56,7 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
     #[inline(always)]
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
         if T::SPARSE {
-            let (place, set) = self.sparse.find_or_add::<T>(self.histories);
+            let (index, set) = self.sparse.find_or_add::<T>(self.histories);
             if ROW == OLD_ROW
                 && let Some(row) = set.row_of(self.entity)
             {
@@ -66,10 +66,10 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
             }
             // SAFETY: the set was found by the type.
             unsafe { set.push(self.entity, value, self.now) };
-            self.table.presence_mut(place).insert(self.row);
+            self.table.presence_mut(index).insert(self.row);
             return None;
         }
-        // SAFETY: the next slot is the place of a column of `T`, which either has the row, or ends just
+        // SAFETY: the next slot is the index of a column of `T`, which either has the row, or ends just
         // before it and has room.
         unsafe {
             let slot = *self.slots.next().unwrap_unchecked();
@@ -113,11 +113,11 @@ pub(super) struct Evicted<'a> {
 impl Source for Evicted<'_> {
     #[inline(always)]
     unsafe fn take<T: Component>(&mut self) -> T {
-        // SAFETY: `T` has a set, or else the next slot is the place of its column. Either has kept its
+        // SAFETY: `T` has a set, or else the next slot is the index of its column. Either has kept its
         // value.
         unsafe {
             let column = if T::SPARSE {
-                let set = self.sparse.place_of(TypeId::of::<T>()).unwrap_unchecked();
+                let set = self.sparse.index_of(TypeId::of::<T>()).unwrap_unchecked();
                 self.sparse[set].column_mut()
             } else {
                 &mut self.table.columns[*self.slots.next().unwrap_unchecked() as usize]

@@ -20,7 +20,7 @@ impl Location {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Slot {
+pub(super) struct IdSlot {
     /// The generation of the live entity, or `VACANT`.
     pub generation: u32,
     pub location: Location,
@@ -34,32 +34,32 @@ const MAX_INDEXES: usize = u32::MAX as usize;
 
 #[derive(Default)]
 pub(crate) struct Directory {
-    pub(super) slots: LargeVec<Slot>,
+    pub(super) slots: LargeVec<IdSlot>,
     /// The ids to hand out next, last first.
     pub(super) free: Vec<Entity>,
     /// How many ids `reserve_id` has promised since `settle`.
     promised: AtomicUsize,
-    trail: Trail,
+    id_undo: IdUndo,
 }
 
-/// What it takes to put the allocator back as it was at a checkpoint.
+/// What it takes to put the id allocator back as it was at a checkpoint.
 #[derive(Default)]
-pub(crate) struct Trail {
+pub(crate) struct IdUndo {
     /// How many slots there were.
     slots: usize,
-    /// The free list is as it was up to here.
+    /// The free list is unchanged below this index.
     floor: usize,
-    /// What stood above that, in the order that it was handed out.
+    /// The ids that were above `floor`, in the order that they were handed out.
     spent: Vec<Entity>,
 }
 
-impl Trail {
+impl IdUndo {
     pub fn bytes(&self) -> usize {
         self.spent.capacity() * size_of::<Entity>()
     }
 }
 
-impl Slot {
+impl IdSlot {
     /// The slot of an id that is settled, but not yet spawned.
     fn reserved_for(entity: Entity) -> Self {
         let location = Location {
@@ -75,7 +75,7 @@ impl Slot {
 
 /// The part of a directory that finds entities.
 #[derive(Clone, Copy)]
-pub(crate) struct Locator<'a>(&'a [Slot]);
+pub(crate) struct Locator<'a>(&'a [IdSlot]);
 
 impl Locator<'_> {
     #[inline]
@@ -129,10 +129,10 @@ impl Directory {
     #[inline]
     pub fn allocate(&mut self, location: Location) -> Entity {
         if let Some(entity) = self.free.pop() {
-            if self.free.len() < self.trail.floor {
+            if self.free.len() < self.id_undo.floor {
                 self.note_spent(entity);
             }
-            self.slots[entity.index()] = Slot {
+            self.slots[entity.index()] = IdSlot {
                 generation: entity.generation(),
                 location,
             };
@@ -143,7 +143,7 @@ impl Directory {
         }
         let generation = Entity::FIRST_GENERATION;
         let entity = Entity::new(self.slots.len() as u32, generation);
-        self.slots.push(Slot {
+        self.slots.push(IdSlot {
             generation,
             location,
         });
@@ -165,7 +165,7 @@ impl Directory {
                 .clone()
                 .map(|step| Entity::new(index + step, generation)),
         );
-        self.slots.extend(steps.map(|step| Slot {
+        self.slots.extend(steps.map(|step| IdSlot {
             generation,
             location: Location {
                 table,
@@ -176,8 +176,8 @@ impl Directory {
 
     #[cold]
     fn note_spent(&mut self, entity: Entity) {
-        self.trail.floor -= 1;
-        self.trail.spent.push(entity);
+        self.id_undo.floor -= 1;
+        self.id_undo.spent.push(entity);
     }
 
     /// One more than the highest index that was ever handed out.
@@ -201,34 +201,34 @@ impl Directory {
         Some((Entity::new(index, slot.generation), slot.location))
     }
 
-    /// Starts a trail from the present state, and returns the one before.
-    pub fn start_trail(&mut self) -> Trail {
-        let trail = Trail {
+    /// Starts an `IdUndo` from the present state, and returns the one before.
+    pub fn start_undo(&mut self) -> IdUndo {
+        let id_undo = IdUndo {
             slots: self.slots.len(),
             floor: self.free.len(),
             spent: Vec::new(),
         };
-        std::mem::replace(&mut self.trail, trail)
+        std::mem::replace(&mut self.id_undo, id_undo)
     }
 
-    /// Returns the trail, and leaves none.
-    pub fn end_trail(&mut self) -> Trail {
-        std::mem::take(&mut self.trail)
+    /// Returns the `IdUndo`, and records no more.
+    pub fn end_undo(&mut self) -> IdUndo {
+        std::mem::take(&mut self.id_undo)
     }
 
-    pub fn trail(&self) -> &Trail {
-        &self.trail
+    pub fn id_undo(&self) -> &IdUndo {
+        &self.id_undo
     }
 
-    /// Goes back to the start of `trail`, once its spawns and despawns have been undone. Ids that
+    /// Goes back to the start of `id_undo`, once its spawns and despawns have been undone. Ids that
     /// were reserved since are reserved no longer.
-    pub fn retrace(&mut self, trail: Trail) {
-        let mut undone = self.slots.iter().skip(trail.slots);
+    pub fn undo_to(&mut self, id_undo: IdUndo) {
+        let mut undone = self.slots.iter().skip(id_undo.slots);
         assert!(undone.all(|slot| slot.generation == VACANT));
-        assert!(trail.spent.iter().all(|&entity| self.is_vacant(entity)));
-        self.slots.truncate(trail.slots);
-        self.free.truncate(trail.floor);
-        for entity in trail.spent.into_iter().rev() {
+        assert!(id_undo.spent.iter().all(|&entity| self.is_vacant(entity)));
+        self.slots.truncate(id_undo.slots);
+        self.free.truncate(id_undo.floor);
+        for entity in id_undo.spent.into_iter().rev() {
             self.vacate(entity);
             self.free.push(entity);
         }
@@ -248,7 +248,7 @@ impl Directory {
     /// Makes an entity's slot empty, without offering its index for reuse.
     #[inline]
     pub fn vacate(&mut self, entity: Entity) {
-        self.slots[entity.index()] = Slot {
+        self.slots[entity.index()] = IdSlot {
             generation: VACANT,
             location: Location::NOWHERE,
         };
@@ -283,19 +283,19 @@ impl Directory {
         self.reserve(promised);
         for _ in 0..promised {
             let entity = self.allocate(Location::NOWHERE);
-            self.slots[entity.index()] = Slot::reserved_for(entity);
+            self.slots[entity.index()] = IdSlot::reserved_for(entity);
         }
     }
 
     #[inline]
     pub fn is_reserved(&self, entity: Entity) -> bool {
-        self.slots.get(entity.index()) == Some(&Slot::reserved_for(entity))
+        self.slots.get(entity.index()) == Some(&IdSlot::reserved_for(entity))
     }
 
     /// Makes a reserved or revived id a live entity at `location`.
     #[inline]
     pub fn claim(&mut self, entity: Entity, location: Location) {
-        self.slots[entity.index()] = Slot {
+        self.slots[entity.index()] = IdSlot {
             generation: entity.generation(),
             location,
         };
@@ -303,7 +303,7 @@ impl Directory {
 
     /// Ends a live entity, and keeps its id reserved.
     pub fn withhold(&mut self, entity: Entity) {
-        self.slots[entity.index()] = Slot::reserved_for(entity);
+        self.slots[entity.index()] = IdSlot::reserved_for(entity);
     }
 
     /// The id with `index` that is alive or reserved.

@@ -9,7 +9,7 @@ use serde::{
 
 use super::{
     Directory, Entity, Location,
-    directory::{Slot, VACANT},
+    directory::{IdSlot, VACANT},
 };
 use crate::base::memory::LargeVec;
 
@@ -102,7 +102,7 @@ impl Directory {
         free: Vec<Entity>,
         retired: &[u32],
     ) -> Result<Self, BadId> {
-        const UNSEEN: Slot = Slot {
+        const UNSEEN: IdSlot = IdSlot {
             generation: VACANT,
             location: Location { table: 0, row: 0 },
         };
@@ -119,7 +119,7 @@ impl Directory {
             if *slot != UNSEEN {
                 return Err(BadId::Repeated(entity));
             }
-            *slot = Slot {
+            *slot = IdSlot {
                 generation,
                 location,
             };

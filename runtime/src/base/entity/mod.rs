@@ -8,7 +8,7 @@ mod load;
 use std::{error::Error, fmt, num::NonZeroU64};
 
 pub(crate) use by_index::ByIndex;
-pub(crate) use directory::{Directory, Location, Locator, Trail};
+pub(crate) use directory::{Directory, IdUndo, Location, Locator};
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
 

@@ -4,7 +4,7 @@
 mod advice;
 mod large_vec;
 mod prefetch;
-mod settled;
+mod stable_slice;
 
 use std::{
     alloc::{self, Layout},
@@ -19,7 +19,7 @@ pub(crate) use large_vec::LargeVec;
 pub use prefetch::Hint;
 use prefetch::LINE;
 pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};
-pub(crate) use settled::Settled;
+pub(crate) use stable_slice::StableSlice;
 
 /// An allocation for items of one layout. It never reads, writes or drops them.
 ///
@@ -59,8 +59,8 @@ impl Buffer {
 
     /// The address of an item.
     #[inline]
-    pub fn item(&self, place: usize) -> *mut u8 {
-        self.start::<u8>().wrapping_add(place * self.item.size())
+    pub fn item(&self, index: usize) -> *mut u8 {
+        self.start::<u8>().wrapping_add(index * self.item.size())
     }
 
     /// The room for items.

@@ -68,7 +68,7 @@ impl ValueType {
                 // SAFETY: the caller gives up `count` live values of `T`.
                 release(
                     (0..count)
-                        .map(|place| unsafe { first.cast::<T>().add(place).read() })
+                        .map(|index| unsafe { first.cast::<T>().add(index).read() })
                         .collect(),
                 );
             }
@@ -85,7 +85,7 @@ impl ValueType {
     pub fn of_optional<T: crate::Component>() -> Self {
         unsafe fn hand_over<T: crate::Component>(first: *mut u8, count: usize) {
             // SAFETY: the caller gives up `count` live values of `Option<T>`.
-            let read = |place| unsafe { first.cast::<Option<T>>().add(place).read() };
+            let read = |index| unsafe { first.cast::<Option<T>>().add(index).read() };
             let values: Vec<T> = (0..count).filter_map(read).collect();
             if let Reclaim::With(release) = T::RECLAIM
                 && !values.is_empty()
@@ -172,7 +172,7 @@ impl Batch {
     #[inline]
     pub fn of_type_in<'a>(batches: &'a mut Vec<Self>, ty: &ValueType) -> &'a mut Self {
         match batches.iter().position(|batch| batch.ty.ends_like(ty)) {
-            Some(place) => &mut batches[place],
+            Some(index) => &mut batches[index],
             None => batches.push_mut(Self::new(*ty)),
         }
     }
@@ -261,7 +261,7 @@ impl Batch {
         };
         match (self.ty.hand_over, self.ty.drop) {
             (Some(hand_over), _) if !live.is_empty() => consume(hand_over, live.start, live.len()),
-            (_, Some(drop)) => live.for_each(|place| consume(drop, place, 1)),
+            (_, Some(drop)) => live.for_each(|index| consume(drop, index, 1)),
             (_, None) => {}
         }
     }

@@ -78,7 +78,7 @@ impl<'w> Rows<'w> {
     #[inline]
     pub(super) fn sparse(&self, id: TypeId) -> Option<(&'w SparseSet, &'w RowSet, usize)> {
         let sets = self.context.storage.sparse();
-        let set = sets.place_of(id)?;
+        let set = sets.index_of(id)?;
         self.table
             .presence(set)
             .map(|presence| (&sets[set], &presence.rows, presence.count))

@@ -3,11 +3,13 @@
 
 pub(super) mod census;
 mod moves;
+mod only_row;
 mod past;
 
 use std::{alloc::Layout, any::TypeId, slice, sync::Arc};
 
 pub(super) use moves::Movers;
+pub(super) use only_row::RowState;
 
 use super::ColumnType;
 use crate::{
@@ -40,9 +42,9 @@ pub(crate) struct Column {
     stamps: [Buffer; 2],
     summaries: [Summary; 2],
     headers: Buffer,
-    /// For a type with history, unless this is a grave.
+    /// For a type with history, unless the column holds removed values.
     type_history: Option<Arc<TypeHistory>>,
-    /// Unless this is a grave.
+    /// Unless the column holds removed values.
     pre_rewind_stamps: Option<Arc<PreRewindStamps>>,
     ty: ColumnType,
 }
@@ -56,7 +58,7 @@ impl Column {
         };
         let shift = match ty.mode() {
             Mode::Untracked | Mode::Rows => None,
-            // Nobody searches a grave for changes.
+            // Nobody searches removed values for changes.
             Mode::Pages { shift } => histories.is_some().then_some(shift),
         };
         Self {
@@ -137,7 +139,7 @@ impl Column {
     /// Nobody writes the column while the slice is in use.
     #[inline]
     pub unsafe fn stamps(&self, signal: Signal) -> &[Stamp] {
-        // SAFETY: (3), and the caller's word.
+        // SAFETY: the rows are stamped (3), and the caller keeps writers away.
         unsafe { slice::from_raw_parts(self.first_stamp(signal), self.stamped_rows()) }
     }
 
@@ -214,7 +216,7 @@ impl Column {
     pub unsafe fn push_unstamped<T: Component>(&mut self, value: T, owner: usize, now: Stamp) {
         debug_assert!(self.len < self.capacity);
         let (row, fresh) = (self.len, FieldsHeader::new(owner as u32, now));
-        // SAFETY: by the caller's word, and (2).
+        // SAFETY: the caller guarantees the type and the room, which all buffers have (2).
         unsafe {
             self.first_value::<T>().add(row).write(value);
             match T::Tracking::KEEPS {
@@ -289,7 +291,7 @@ impl Column {
     #[inline(always)]
     unsafe fn stamp_typed<T: Component>(&mut self, signal: Signal, row: usize, now: Stamp) {
         if T::Tracking::MODE != Mode::Untracked {
-            // SAFETY: by the caller's word.
+            // SAFETY: the caller guarantees that `row` is allocated.
             unsafe { self.first_stamp(signal).add(row).write(now) };
             self.summaries[signal as usize].raise_now(row, now, T::Tracking::MODE != Mode::Rows);
         }
@@ -319,7 +321,7 @@ impl Column {
     /// `T` is the column's type, `row < len`, and no `Mut` of the type is alive.
     #[inline]
     pub unsafe fn replace<T: Component>(&mut self, row: usize, value: T, now: Stamp) -> Option<T> {
-        // SAFETY: by the caller's word, and (1).
+        // SAFETY: the caller guarantees the type and the row, whose value is live (1).
         unsafe {
             let old = self.first_value::<T>().add(row).replace(value);
             self.note_replaced(row, Some(old), now)

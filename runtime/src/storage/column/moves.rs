@@ -109,7 +109,8 @@ impl Column {
     /// As for `transfer`, and `T` is the column's type.
     unsafe fn transfer_as<T: Component>(&mut self, row: usize, target: &mut Self) {
         let (values, end) = (self.first_value::<T>(), target.len);
-        // SAFETY: (3), (4), and the caller's word. Each value ends up in exactly one live row.
+        // SAFETY: the caller guarantees the row and the room, and (3) and (4) the stamps and headers.
+        // Each value ends up in exactly one live row.
         unsafe {
             ptr::copy_nonoverlapping(values.add(row), target.first_value::<T>().add(end), 1);
             copy_header::<T>((&self.headers, row), (&target.headers, end));
@@ -138,7 +139,7 @@ impl Column {
         debug_assert!(row < self.len);
         let last = self.len - 1;
         self.len = last;
-        // SAFETY: (3), (4), and the caller's word.
+        // SAFETY: the caller guarantees `row < len`, and (3) and (4) the stamps and headers.
         unsafe {
             copy_header::<T>((&self.headers, last), (&self.headers, row));
             for signal in [Signal::Added, Signal::Changed] {
@@ -170,7 +171,7 @@ impl Column {
     /// As for `evict`, and `T` is the column's type.
     #[inline(always)]
     pub unsafe fn evict_as<T: Component>(&mut self, row: usize, keep: bool) {
-        // Stores wait for memory one after another, and prefetches together.
+        // Stores that miss the cache wait for each other. After prefetches, the misses overlap.
         self.prefetch_row_as::<T>(row);
         // SAFETY: both rows were live, and two different rows do not overlap.
         unsafe {

@@ -21,7 +21,7 @@ impl Column {
     /// The type is tracked, the column has `row`, and nobody writes that meanwhile.
     #[inline(always)]
     pub unsafe fn simulated_stamps(&self, row: usize, owner: Entity) -> RowStamps {
-        // SAFETY: (3), (4), and the caller's word.
+        // SAFETY: the caller guarantees the row, which is stamped (3) and may have a header (4).
         unsafe {
             let added = *self.first_stamp(Signal::Added).add(row);
             let changed = *self.first_stamp(Signal::Changed).add(row);
@@ -45,7 +45,7 @@ impl Column {
         }
     }
 
-    /// The stamps that `row` must have in a grave, which knows nothing of pre-rewind stamps.
+    /// The stamps that `row` must keep once it is removed, since `PreRewindStamps` covers only live values.
     ///
     /// # Panics
     /// If there is no such row.
@@ -58,7 +58,7 @@ impl Column {
         unsafe { self.simulated_stamps(row, owner) }
     }
 
-    /// Stamps the last row, which has just come back from its grave, as added by the rewind `now`.
+    /// Stamps the last row, which a rewind has just brought back, as added `now`.
     ///
     /// # Safety
     /// Nobody else is using the storage.
@@ -67,7 +67,7 @@ impl Column {
         if self.is_stamped()
             && let Some(pre_rewind_stamps) = &self.pre_rewind_stamps
         {
-            // SAFETY: (3), and the caller's word.
+            // SAFETY: the row is stamped (3), and the caller has the storage to itself.
             unsafe {
                 pre_rewind_stamps.note(
                     owner,
@@ -82,7 +82,7 @@ impl Column {
     /// Notes that `row` has had a new value since `now`. Returns `old`, unless history keeps it.
     ///
     /// # Safety
-    /// As for `replace`. `old` is `None` only if history does not want it.
+    /// As for `replace`.
     #[inline]
     pub unsafe fn note_replaced<T: Component>(
         &mut self,
@@ -90,7 +90,7 @@ impl Column {
         old: Option<T>,
         now: Stamp,
     ) -> Option<T> {
-        // SAFETY: by the caller's word, and (4).
+        // SAFETY: the caller guarantees the type and the row, which has a header if it needs one (4).
         unsafe {
             self.stamp_typed::<T>(Signal::Changed, row, now);
             if T::Tracking::KEEPS != Keeps::Nothing
