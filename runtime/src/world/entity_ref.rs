@@ -50,10 +50,7 @@ impl<'w> EntityRef<'w> {
     #[must_use]
     pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'w, T>> {
         self.world.note_get_ref::<T>();
-        // SAFETY: the row is the entity's, and the shared borrow keeps writers away.
-        self.world
-            .view_at(self.entity, self.location, self.world.window_for_reading())
-            .map(|(view, row)| unsafe { view.get_ref(row) })
+        self.world.get_ref_at(self.entity, self.location)
     }
 
     /// Whether the entity has a `T`.

@@ -1,4 +1,8 @@
 //! Reads columns in bulk. A `&World` keeps their writers away, so the layers above need no `unsafe`.
+#![expect(
+    unsafe_code,
+    reason = "turns a borrow of the world into borrows of columns"
+)]
 
 use std::{any::TypeId, mem};
 

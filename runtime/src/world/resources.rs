@@ -1,4 +1,5 @@
 //! The world's resources.
+#![expect(unsafe_code, reason = "lends a resource that is out of the world")]
 
 use std::sync::atomic::AtomicU32;
 
@@ -14,7 +15,7 @@ use crate::{
         history::{FieldsHeader, Keeps, Period, Recorder},
         reclaim::ValueType,
     },
-    storage::{Loan, View},
+    storage::Loan,
 };
 
 /// A value that can be made from a world. Every [`Default`] type is one.
@@ -89,38 +90,6 @@ impl World {
     #[must_use]
     pub fn contains_resource<R: Resource>(&self) -> bool {
         self.storage.resources().find::<R>().is_some()
-    }
-
-    #[inline]
-    fn resource_view<R: Resource>(&self) -> Option<View<'_, R>> {
-        // SAFETY: `find` gives a column of `R`.
-        self.storage
-            .resources()
-            .find::<R>()
-            .map(|column| unsafe { View::of_resource(column, self.window()) })
-    }
-
-    /// The `R`, if there is one.
-    #[inline]
-    #[must_use]
-    pub fn get_resource<R: Resource>(&self) -> Option<&R> {
-        self.get_resource_ref().map(Ref::into_inner)
-    }
-
-    /// The `R`, if there is one, and whether it has changed.
-    #[inline]
-    #[must_use]
-    pub fn get_resource_ref<R: Resource>(&self) -> Option<Ref<'_, R>> {
-        // SAFETY: the column has its row, and `&self` keeps writers away.
-        self.resource_view().map(|view| unsafe { view.get_ref(0) })
-    }
-
-    /// The `R` for writing, if there is one.
-    #[inline]
-    #[must_use]
-    pub fn get_resource_mut<R: Resource>(&mut self) -> Option<Mut<'_, R>> {
-        // SAFETY: the column has its row, and `&mut self` keeps everyone else away.
-        self.resource_view().map(|view| unsafe { view.get_only(0) })
     }
 
     /// The `R`.
