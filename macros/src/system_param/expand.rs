@@ -36,7 +36,12 @@ pub(super) fn expand(input: &DeriveInput, fields: Option<&Fields>, root: &Root) 
             where
                 Self: 'static,
             {
-                #root::__private::compose::<Self::Static, #tuple, _>(__pagemark_world, #assemble)
+                #root::__private::compose::<Self::Static, #tuple, _, _>(
+                    __pagemark_world,
+                    ::core::option::Option::None,
+                    (),
+                    #assemble,
+                )
             }
         },
     );

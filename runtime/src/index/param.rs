@@ -6,7 +6,7 @@ use std::any::{TypeId, type_name};
 use super::{Index, IndexFilter, Indexer, slot::Slot};
 use crate::{
     component::Tracked,
-    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    system::{Claim, Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable},
     world::World,
 };
 
@@ -34,13 +34,16 @@ unsafe impl<T: Tracked, F: IndexFilter, I: Indexer<T>> ParamState<Index<'static,
     }
 
     #[inline]
-    unsafe fn prepare(&mut self, run: &Run<'_>) {
+    unsafe fn prepare(&mut self, run: &SystemRun<'_>) {
         // SAFETY: the claim keeps other systems from writing `T`, and this one has not begun to.
         unsafe { Slot::<T, F, I>::hold(run.world().world_for_index(), run.window().now) }
     }
 
     #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<Index<'a, T, F, I>, Unavailable> {
+    unsafe fn get<'a>(
+        &'a mut self,
+        run: &'a SystemRun<'a>,
+    ) -> Result<Index<'a, T, F, I>, Unavailable> {
         // SAFETY: `prepare` called `hold`, and the claim is ours for `'a`.
         Ok(Index::new(unsafe {
             Slot::<T, F, I>::held(run.world().world_for_index())

@@ -1,6 +1,6 @@
 //! What a system uses, so that no two borrows of it alias: within it, or with another system.
 
-use std::{any::TypeId, fmt};
+use std::any::TypeId;
 
 use crate::{
     base::name::Name,
@@ -21,7 +21,7 @@ pub(crate) enum Claim {
     },
     /// All values of this type, but only before the system's body.
     Index(TypeId),
-    /// Only what no system but a `&mut World` one changes, such as which entities exist.
+    /// Only what it takes a `&mut World` to change, such as which entities exist.
     Structure,
     ReadWorld,
     WriteWorld,
@@ -45,13 +45,6 @@ impl Claim {
         }
     }
 
-    fn resource_id(&self) -> Option<TypeId> {
-        match self {
-            Self::Resource { key, .. } => Some(key.id),
-            _ => None,
-        }
-    }
-
     fn contact(&self, other: &Self) -> Contact {
         let written = || self.first_write().or(other.first_write());
         let cause = match (self, other) {
@@ -65,9 +58,9 @@ impl Claim {
             (Self::Index(id), Self::Rows(rows)) | (Self::Rows(rows), Self::Index(id))
                 if rows.writes().any(|key| key.id == *id) =>
             {
-                return Contact::InTurn;
+                return Contact::IndexThenWrite;
             }
-            (Self::Resource { key, .. }, _) if other.resource_id() == Some(key.id) => {
+            (Self::Resource { key: a, .. }, Self::Resource { key: b, .. }) if a.id == b.id => {
                 written().map(Cause::Resource)
             }
             _ => None,
@@ -76,16 +69,16 @@ impl Claim {
     }
 }
 
+/// How two claims touch. Two systems may run at once only if it is `None`.
 enum Contact {
     None,
-    /// Allowed within a system, where one is done before the other begins.
-    InTurn,
-    /// Allowed within a system, if both queries know of it.
+    /// An `Index` and a writer of its type. Allowed within a system, as the `Index` reads first.
+    IndexThenWrite,
+    /// Different rows of one column. Allowed within a system, if both queries are told.
     Columns,
     Aliased(Cause),
 }
 
-#[derive(Clone, Copy, Debug)]
 enum Cause {
     Rows(TypeKey),
     Resource(TypeKey),
@@ -93,61 +86,25 @@ enum Cause {
     WriteWorld,
 }
 
-/// Why the parameters of a system cannot be given out.
-#[derive(Clone, Debug)]
-pub(crate) struct Conflict {
-    system: &'static str,
-    kind: ConflictKind,
-}
+/// The message that says why the parameters of a system cannot be given out.
+pub(crate) type Conflict = String;
 
-#[derive(Clone, Copy, Debug)]
-enum ConflictKind {
-    Within(Aliased),
-    Between([&'static str; 2], Cause),
-    EntersWithRemovals,
-}
-
-impl Conflict {
-    pub(super) fn enters_with_removals(system: &'static str) -> Self {
-        let kind = ConflictKind::EntersWithRemovals;
-        Self { system, kind }
-    }
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let system = Name(self.system);
-        let ([first, second], cause) = match self.kind {
-            ConflictKind::Within(aliased) => return write!(f, "in system `{system}`, {aliased}"),
-            ConflictKind::Between(params, cause) => (params.map(Name), cause),
-            ConflictKind::EntersWithRemovals => {
-                return write!(
-                    f,
-                    "system `{system}` has read `RemovedComponents` outside simulated time, so it cannot run in a rewindable schedule or a turn; register or add it a second time for that"
-                );
-            }
-        };
-        write!(
-            f,
-            "system `{system}` has conflicting parameters `{first}` and `{second}`: "
-        )?;
-        match cause {
-            Cause::Rows(TypeKey { name, .. }) => write!(
-                f,
+impl Cause {
+    fn explain(self, system: &'static str, params: [&'static str; 2]) -> Conflict {
+        let (system, [first, second]) = (Name(system), params.map(Name));
+        let why = match self {
+            Self::Rows(TypeKey { name, .. }) => format!(
                 "one writes `{name}`, and the other may use it on the same entity; keep them apart with `With` and `Without`, or put both in a `ParamSet`"
             ),
-            Cause::Resource(TypeKey { name, .. }) => write!(
-                f,
-                "one writes the resource `{}`, which the other uses; keep only one, or put both in a `ParamSet`", Name(name)
+            Self::Resource(key) => format!(
+                "one writes the resource `{}`, which the other uses; keep only one, or put both in a `ParamSet`", Name(key.name)
             ),
-            Cause::ReadWorld(TypeKey { name, .. }) => write!(
-                f,
-                "one writes `{}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`", Name(name)
+            Self::ReadWorld(key) => format!(
+                "one writes `{}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`", Name(key.name)
             ),
-            Cause::WriteWorld => f.write_str(
-                "`&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world",
-            ),
-        }
+            Self::WriteWorld => "`&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world".into(),
+        };
+        format!("system `{system}` has conflicting parameters `{first}` and `{second}`: {why}")
     }
 }
 
@@ -188,11 +145,24 @@ impl<'a> Claims<'a> {
         self.push(param, Claim::Rows(rows), Some(alone));
     }
 
+    /// Runs `declare`, and reports the claims that it adds under `name`, if there is one.
+    pub(crate) fn declare_as(
+        &mut self,
+        name: Option<&'static str>,
+        declare: impl FnOnce(&mut Self),
+    ) {
+        let first = self.entries.len();
+        declare(self);
+        for entry in &mut self.entries[first..] {
+            entry.param = name.unwrap_or(entry.param);
+        }
+    }
+
     pub(crate) fn refuse(&mut self, query: Aliased) {
         self.aliased.get_or_insert(query);
     }
 
-    /// Returns the place of a new queue of commands.
+    /// Returns the index of a new queue of commands.
     pub(crate) fn add_queue(&mut self, param: &'static str) -> usize {
         self.add(param, Claim::Structure);
         self.queues += 1;
@@ -207,8 +177,8 @@ impl<'a> Claims<'a> {
     ) {
         self.sets += 1;
         let set = self.sets;
-        for (place, member) in members.enumerate() {
-            self.within.push((set, place));
+        for (index, member) in members.enumerate() {
+            self.within.push((set, index));
             declare(member, self);
             self.within.pop();
         }
@@ -226,16 +196,12 @@ impl<'a> Claims<'a> {
 
     /// Checks the claims against each other.
     pub(super) fn finish(mut self, system: &'static str) -> Result<Access, Conflict> {
-        if let Some(kind) = self.aliased.map(ConflictKind::Within) {
-            return Err(Conflict { system, kind });
+        if let Some(aliased) = self.aliased {
+            return Err(format!("in system `{}`, {aliased}", Name(system)));
         }
         let mut access = Access {
             queues: self.queues,
             ..Access::default()
-        };
-        let conflict = |params, cause| Conflict {
-            system,
-            kind: ConflictKind::Between(params, cause),
         };
         let mut rest = &mut self.entries[..];
         while let Some((entry, later)) = rest.split_first_mut() {
@@ -243,20 +209,20 @@ impl<'a> Claims<'a> {
             access.exclusive |= matches!(entry.claim, Claim::WriteWorld);
             access.whole_world |= matches!(entry.claim, Claim::ReadWorld | Claim::WriteWorld);
             if matches!(entry.claim, Claim::WriteWorld) && !entry.within.is_empty() {
-                return Err(conflict(["ParamSet", entry.param], Cause::WriteWorld));
+                return Err(Cause::WriteWorld.explain(system, ["ParamSet", entry.param]));
             }
             for other in later.iter_mut() {
                 if entry.alternates_with(other) {
                     continue;
                 }
                 match entry.claim.contact(&other.claim) {
-                    Contact::None | Contact::InTurn => {}
+                    Contact::None | Contact::IndexThenWrite => {}
                     Contact::Columns => {
                         let flags = entry.alone.iter_mut().chain(&mut other.alone);
                         flags.for_each(|alone| **alone = false);
                     }
                     Contact::Aliased(cause) => {
-                        return Err(conflict([entry.param, other.param], cause));
+                        return Err(cause.explain(system, [entry.param, other.param]));
                     }
                 }
             }

@@ -1,20 +1,10 @@
-//! Makes systems of functions and closures.
-#![expect(unsafe_code, reason = "fetches parameters")]
+//! Which functions and closures are systems.
 
-use std::{
-    any::type_name,
-    marker::PhantomData,
-    ops::{Deref, DerefMut},
-};
+use std::ops::{Deref, DerefMut};
 
-use super::{
-    BoxedError, Claims, Conflict, Never, ParamState, Run, RunSystemError, System, SystemParam,
-    instance::{Binding, Body, Ran, Source},
-    param::ParamItem,
-};
-use crate::world::World;
+use super::{BoxedError, Never, ParamItem, System, SystemParam};
 
-/// The first parameter of a system that takes a value from [`World::run_system_with`].
+/// The first parameter of a system that takes a value from [`World::run_system_with`](crate::World::run_system_with).
 ///
 /// ```
 /// # use pagemark::prelude::*;
@@ -82,11 +72,7 @@ where
     F: SystemFunction<Marker, Out: Outcome<O>>,
 {
     fn into_system(self) -> System<F::In, O> {
-        let source = Unbound {
-            function: Some(self),
-            marker: PhantomData,
-        };
-        System::new(type_name::<F>(), Box::new(source))
+        System::new(self)
     }
 }
 
@@ -139,7 +125,7 @@ pub struct WithInput;
 // The first `FnMut` bound lets the compiler infer the parameters, and the second allows the call.
 // On `F` itself, they would not be met by an `impl FnMut(Res<R>)`.
 macro_rules! system_function {
-    ($($P:ident $_U:ident $place:tt),*) => {
+    ($($P:ident $_U:ident $index:tt),*) => {
         #[allow(unused_variables, reason = "for the empty tuple")]
         impl<F, Out, $($P: SystemParam),*> SystemFunction<fn($($P),*) -> Out> for F
         where
@@ -153,7 +139,7 @@ macro_rules! system_function {
             #[inline]
             fn call(&mut self, (): (), params: ParamItem<'_, Self::Params>) -> Out {
                 fn call<Out, $($P),*>(mut function: impl FnMut($($P),*) -> Out, params: ($($P,)*)) -> Out {
-                    function($(params.$place),*)
+                    function($(params.$index),*)
                 }
                 call::<Out, $(ParamItem<'_, $P>),*>(self, params)
             }
@@ -178,7 +164,7 @@ macro_rules! system_function {
                     input: T,
                     params: ($($P,)*),
                 ) -> Out {
-                    function(input, $(params.$place),*)
+                    function(input, $(params.$index),*)
                 }
                 call::<In<T>, Out, $(ParamItem<'_, $P>),*>(self, In(input), params)
             }
@@ -187,59 +173,3 @@ macro_rules! system_function {
 }
 
 crate::base::tuples::for_each_tuple!(system_function, up to 16);
-
-struct Unbound<F, Marker> {
-    /// It stays here until binding has succeeded, so that a failure repeats on the next try.
-    function: Option<F>,
-    marker: PhantomData<fn() -> Marker>,
-}
-
-impl<F, O, Marker: 'static> Source<F::In, O> for Unbound<F, Marker>
-where
-    F: SystemFunction<Marker, Out: Outcome<O>>,
-{
-    fn bind(&mut self, world: &mut World) -> Result<Binding<F::In, O>, Conflict> {
-        let mut state = F::Params::init(world);
-        let mut claims = Claims::default();
-        state.declare(&mut claims);
-        let access = claims.finish(type_name::<F>())?;
-        let body = Bound {
-            function: self.function.take().expect("a system is bound once"),
-            state,
-            marker: self.marker,
-        };
-        Ok((Box::new(body), access))
-    }
-}
-
-struct Bound<F, State, Marker> {
-    function: F,
-    state: State,
-    marker: PhantomData<fn() -> Marker>,
-}
-
-impl<F, State, O, Marker> Body<F::In, O> for Bound<F, State, Marker>
-where
-    F: SystemFunction<Marker, Out: Outcome<O>>,
-    State: ParamState<<F::Params as SystemParam>::Static>,
-{
-    unsafe fn call(
-        &mut self,
-        input: <F::In as SystemInput>::Inner,
-        run: &Run<'_>,
-        output: &mut Option<O>,
-    ) -> Ran {
-        let system = run.system;
-        // SAFETY: the claims are ours, by the caller's word, and the items end with this call.
-        let params = unsafe {
-            self.state.prepare(run);
-            self.state.get(run)
-        };
-        let params = params.map_err(|why| why.in_system(system))?;
-        match self.function.call(input, params).into_result() {
-            Ok(value) => *output = Some(value),
-            Err(error) => return Err(Box::new(RunSystemError::Failed { system, error })),
-        }
-        Ok(())
-    }
-}

@@ -4,13 +4,17 @@
     reason = "turns a borrow of the world into a system's access"
 )]
 
-use std::{mem, ptr::NonNull, sync::Arc};
+use std::{any::type_name, marker::PhantomData, mem, ptr::NonNull, sync::Arc};
 
 use sync_wrapper::SyncWrapper;
 
-use super::{Access, Conflict, Run, RunSystemError, SystemInput};
+use super::{
+    Access, Claims, Conflict, ParamState, RunSystemError, SystemFunction, SystemInput, SystemParam,
+    SystemRun, function::Outcome,
+};
 use crate::{
     base::{
+        name::Name,
         sync::{AtomicU64, Ordering::Relaxed},
         tick::{Tick, Window},
     },
@@ -18,33 +22,61 @@ use crate::{
     world::{OrdinaryCursors, World, WorldCell, WorldId},
 };
 
-/// A function that has not yet met its world.
-pub(super) trait Source<I: SystemInput, O>: Send {
-    fn bind(&mut self, world: &mut World) -> Result<Binding<I, O>, Conflict>;
-}
+/// Makes the state of a function's parameters in a world, and checks their claims.
+type Bind<I, O> = dyn FnMut(&mut World) -> Result<(Box<dyn Body<I, O>>, Access), Conflict> + Send;
 
-pub(super) type Binding<I, O> = (Box<dyn Body<I, O>>, Access);
-
-/// How a run ended. On `Ok` its output is in a slot of the caller's: handing it up through each
+/// How a run ended. On `Ok` its output is in the caller's `Option`: returning it through each
 /// layer would take longer than a small system does.
-pub(crate) type Ran = Result<(), Box<RunSystemError>>;
+pub(crate) type RunOutcome = Result<(), Box<RunSystemError>>;
 
 #[inline]
-fn with_output<O>(run: impl FnOnce(&mut Option<O>) -> Ran) -> Result<O, RunSystemError> {
+fn with_output<O>(run: impl FnOnce(&mut Option<O>) -> RunOutcome) -> Result<O, RunSystemError> {
     let mut output = None;
     run(&mut output).map_err(|error| *error)?;
     Ok(output.expect("a run that ends well has an output"))
 }
 
 /// A function with the state of its parameters.
-pub(super) trait Body<I: SystemInput, O>: Send {
+trait Body<I: SystemInput, O>: Send {
     /// # Safety
     /// `run` is of the system that this was bound for, whose access is ours during the call.
-    unsafe fn call(&mut self, input: I::Inner, run: &Run<'_>, output: &mut Option<O>) -> Ran;
+    unsafe fn call(
+        &mut self,
+        input: I::Inner,
+        run: &SystemRun<'_>,
+        output: &mut Option<O>,
+    ) -> RunOutcome;
+}
+
+/// A function, the state of its parameters, and the `Marker` of its signature.
+impl<F, State, O, Marker> Body<F::In, O> for (F, State, PhantomData<fn() -> Marker>)
+where
+    F: SystemFunction<Marker, Out: Outcome<O>>,
+    State: ParamState<<F::Params as SystemParam>::Static>,
+{
+    unsafe fn call(
+        &mut self,
+        input: <F::In as SystemInput>::Inner,
+        run: &SystemRun<'_>,
+        output: &mut Option<O>,
+    ) -> RunOutcome {
+        let ((function, state, _), system) = (self, run.system);
+        // SAFETY: the caller guarantees that the claims are ours, and the items end with this call.
+        let params = unsafe {
+            state.prepare(run);
+            state.get(run)
+        };
+        let params = params.map_err(|why| why.in_system(system))?;
+        match function.call(input, params).into_result() {
+            Ok(value) => *output = Some(value),
+            Err(error) => return Err(Box::new(RunSystemError::Failed { system, error })),
+        }
+        Ok(())
+    }
 }
 
 enum Function<I, O> {
-    Unbound(Box<dyn Source<I, O>>),
+    Unbound(Box<Bind<I, O>>),
     Bound(WorldId, Box<dyn Body<I, O>>),
 }
 
@@ -66,10 +98,28 @@ pub struct System<I, O> {
 }
 
 impl<I: SystemInput, O> System<I, O> {
-    pub(super) fn new(name: &'static str, source: Box<dyn Source<I, O>>) -> Self {
+    pub(super) fn new<F, Marker: 'static>(function: F) -> Self
+    where
+        F: SystemFunction<Marker, In = I, Out: Outcome<O>>,
+    {
+        // The function stays here until binding succeeds, so that a failure repeats on the next try.
+        let mut function = Some(function);
+        let bind = move |world: &mut World| {
+            let mut state = F::Params::init(world);
+            let mut claims = Claims::default();
+            state.declare(&mut claims);
+            let access = claims.finish(type_name::<F>())?;
+            let function = function.take().expect("a system is bound once");
+            let body = (function, state, PhantomData::<fn() -> Marker>);
+            Ok((Box::new(body) as Box<dyn Body<I, O>>, access))
+        };
+        Self::unbound(type_name::<F>(), Box::new(bind))
+    }
+
+    fn unbound(name: &'static str, bind: Box<Bind<I, O>>) -> Self {
         Self {
             name,
-            function: SyncWrapper::new(Function::Unbound(source)),
+            function: SyncWrapper::new(Function::Unbound(bind)),
             access: Access::default(),
             last_run: Arc::default(),
             simulated: false,
@@ -96,18 +146,19 @@ impl<I: SystemInput, O> System<I, O> {
 
     #[inline]
     fn last_run(&self) -> Tick {
-        // A stored system can run outside simulated time before its readers have started again.
+        // A rewind to before the system's first run leaves `NOT_STARTED` here until simulated time
+        // resumes, and a stored system can run outside it meanwhile.
         Some(self.last_run.load(Relaxed))
             .filter(|&tick| tick != crate::storage::backlog::NOT_STARTED)
             .unwrap_or(0)
     }
 
-    /// Makes the state of the parameters, unless that is done. In simulated time, it also has the
-    /// system rewound from now on.
+    /// Makes the state of the parameters, unless that is done. If the world is in simulated time,
+    /// rewinds restore the system's cursors from now on.
     pub(crate) fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
-        if let Function::Unbound(source) = self.function.get_mut() {
+        if let Function::Unbound(bind) = self.function.get_mut() {
             let (id, outer) = (world.id(), mem::take(&mut world.ordinary_cursors));
-            let (body, access) = source.bind(world)?;
+            let (body, access) = bind(world)?;
             self.deferred = SyncWrapper::new(Deferred::new(self.name, id, access.queues));
             let kind = crate::world::inspection::ReaderKind::System(&self.last_run);
             world.note_reader(self.name, kind, |note| access.for_each_stamp_use(note));
@@ -124,7 +175,10 @@ impl<I: SystemInput, O> System<I, O> {
             && matches!(self.function.get_mut(), Function::Bound(home, _) if *home == world.id())
         {
             if self.ordinary_cursors.reads_removals {
-                return Err(Conflict::enters_with_removals(self.name));
+                return Err(format!(
+                    "system `{}` has read `RemovedComponents` outside simulated time, so it cannot run in a rewindable schedule or a turn; register or add it a second time for that",
+                    Name(self.name)
+                ));
             }
             self.simulated = true;
             world.admit(mem::take(&mut self.ordinary_cursors));
@@ -141,18 +195,18 @@ impl<I: SystemInput, O> System<I, O> {
         with_output(|output| self.run_into(input, world, output))
     }
 
-    /// Like `run`, but leaves the output in place.
+    /// Like `run`, but puts the output in `output`.
     #[inline]
     pub(crate) fn run_into(
         &mut self,
         input: I::Inner,
         world: &mut World,
         output: &mut Option<O>,
-    ) -> Ran {
+    ) -> RunOutcome {
         /// Ends the run, however the body does.
-        struct Ending<'w>(&'w mut World);
+        struct EndOfRun<'w>(&'w mut World);
 
-        impl Drop for Ending<'_> {
+        impl Drop for EndOfRun<'_> {
             #[inline(always)]
             fn drop(&mut self) {
                 self.0.index_holder = 0;
@@ -161,9 +215,9 @@ impl<I: SystemInput, O> System<I, O> {
             }
         }
 
-        let ending = Ending(world);
+        let ending = EndOfRun(world);
         if self.access.indexes {
-            // An index must tell the writes before the run from those in it.
+            // An `Index` must tell the writes before the run from those in it.
             ending.0.advance(1);
             ending.0.index_holder = ending.0.tick();
         }
@@ -174,7 +228,12 @@ impl<I: SystemInput, O> System<I, O> {
         unsafe { self.run_at(input, ending.0.cell(), ending.0.tick(), None, output) }
     }
 
-    fn run_on_whole(&mut self, input: I::Inner, world: &mut World, output: &mut Option<O>) -> Ran {
+    fn run_on_whole(
+        &mut self,
+        input: I::Inner,
+        world: &mut World,
+        output: &mut Option<O>,
+    ) -> RunOutcome {
         let id = world.id();
         world.with_since(self.last_run(), |world| {
             // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
@@ -208,7 +267,7 @@ impl<I: SystemInput, O> System<I, O> {
     /// # Safety
     /// The system lacks `&World` and `&mut World`, and nothing that conflicts with its access runs
     /// meanwhile. `tick` has a stamp of its own, and nothing that the system uses has a later one.
-    /// If the system has an index, no row has that stamp yet.
+    /// If the system has an `Index`, no row has that stamp yet.
     #[inline]
     unsafe fn run_at(
         &mut self,
@@ -217,13 +276,13 @@ impl<I: SystemInput, O> System<I, O> {
         tick: Tick,
         turnstile: Option<&dyn Turnstile>,
         output: &mut Option<O>,
-    ) -> Ran {
+    ) -> RunOutcome {
         let window = Window {
             since: world.stamp_of(self.last_run()),
             simulated: self.simulated,
             now: world.stamp_of(tick),
         };
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees the access, which has no `&mut World` to write through.
         let outcome = unsafe {
             self.call(
                 input,
@@ -249,12 +308,12 @@ impl<I: SystemInput, O> System<I, O> {
         window: Option<Window>,
         turnstile: Option<&dyn Turnstile>,
         output: &mut Option<O>,
-    ) -> Ran {
+    ) -> RunOutcome {
         let body = match self.function.get_mut() {
             Function::Bound(home, body) if *home == id => body,
             _ => wrong_world(self.name),
         };
-        let run = Run {
+        let run = SystemRun {
             system: self.name,
             world,
             window,
@@ -264,15 +323,15 @@ impl<I: SystemInput, O> System<I, O> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = self.name).entered();
         self.unfinished = true;
-        // SAFETY: the invariant, and the caller's word.
+        // SAFETY: `run` is of this system by the invariant, and the caller guarantees its access.
         let outcome = unsafe { body.call(input, &run, output) };
         self.unfinished = false;
         outcome
     }
 
-    /// A run whose body did not start has seen nothing, so the next sees its changes too.
+    /// Updates `last_run`, unless the body did not start: the next run must see what it missed.
     #[inline]
-    fn note_run(&mut self, outcome: &Ran, tick: Tick) {
+    fn note_run(&mut self, outcome: &RunOutcome, tick: Tick) {
         if matches!(
             outcome.as_ref().err().map(Box::as_ref),
             None | Some(RunSystemError::Failed { .. })

@@ -1,7 +1,7 @@
-//! What it takes to be a parameter of a system, and the parameters that are made of others.
+//! What it takes to be a parameter of a system.
 #![expect(unsafe_code, reason = "states the contract of parameters")]
 
-use std::{marker::PhantomData, ptr::NonNull};
+use std::ptr::NonNull;
 
 use super::{Claims, RunSystemError};
 use crate::{
@@ -91,29 +91,30 @@ pub unsafe trait ParamState<P: SystemParam>: Send + 'static {
     /// # Safety
     /// What `declare` claimed is ours, and no item of the system is in use.
     #[inline]
-    unsafe fn prepare(&mut self, _run: &Run<'_>) {}
+    unsafe fn prepare(&mut self, _run: &SystemRun<'_>) {}
 
     /// Fetches the parameter.
     ///
     /// # Safety
     /// `run` is of the system that `declare` was called for, `prepare` has had it, and what was
     /// claimed is ours for `'a`.
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<P::Item<'a>, Unavailable>;
+    unsafe fn get<'a>(&'a mut self, run: &'a SystemRun<'a>) -> Result<P::Item<'a>, Unavailable>;
 }
 
 /// One run of one system.
-pub struct Run<'a> {
+pub struct SystemRun<'a> {
     pub(crate) system: &'static str,
     /// Invariant: valid for `'a`, and for writes too if the system has claimed `&mut World`.
     pub(super) world: NonNull<World>,
-    /// `None` if the system has the whole world, through which the clock can move.
+    /// `None` if the system has the whole world. The clock can then move during the run, so each
+    /// fetch asks the world.
     pub(super) window: Option<Window>,
     pub(crate) deferred: &'a Deferred,
     /// `None` if no other system is running.
     pub(crate) turnstile: Option<&'a dyn Turnstile>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> SystemRun<'a> {
     /// # Safety
     /// The caller has claimed something other than `&mut World`.
     #[inline]
@@ -122,7 +123,7 @@ impl<'a> Run<'a> {
         unsafe { self.world.as_ref() }.cell()
     }
 
-    /// The system's view of time, for a parameter that is being fetched.
+    /// The stamps that a parameter measures change from, and gives to its writes.
     ///
     /// # Safety
     /// As for `world`.
@@ -150,171 +151,3 @@ impl Unavailable {
         }
     }
 }
-
-/// The state of the parameter `P`, which `assemble` makes from the parameter `Fields`.
-///
-/// The reference only carries the lifetime, which a closure's result needs among its arguments.
-pub fn compose<P, Fields, Assemble>(
-    world: &mut World,
-    assemble: Assemble,
-) -> impl ParamState<P> + use<P, Fields, Assemble>
-where
-    P: SystemParam,
-    Fields: SystemParam + 'static,
-    Assemble: for<'a> Fn(ParamItem<'a, Fields>, &'a ()) -> P::Item<'a> + Send + 'static,
-{
-    Composed {
-        fields: Fields::init(world),
-        assemble,
-        types: PhantomData::<fn() -> Fields::Static>,
-    }
-}
-
-struct Composed<Fields, State, Assemble> {
-    fields: State,
-    assemble: Assemble,
-    types: PhantomData<fn() -> Fields>,
-}
-
-// SAFETY: it uses the world only through `fields`.
-unsafe impl<P, Fields, State, Assemble> ParamState<P> for Composed<Fields, State, Assemble>
-where
-    P: SystemParam,
-    Fields: SystemParam + 'static,
-    State: ParamState<Fields>,
-    Assemble: for<'a> Fn(Fields::Item<'a>, &'a ()) -> P::Item<'a> + Send + 'static,
-{
-    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
-        self.fields.declare(claims);
-    }
-
-    #[inline]
-    unsafe fn prepare(&mut self, run: &Run<'_>) {
-        // SAFETY: the same contract.
-        unsafe { self.fields.prepare(run) }
-    }
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<P::Item<'a>, Unavailable> {
-        // SAFETY: the same contract.
-        let fields = unsafe { self.fields.get(run) }?;
-        Ok((self.assemble)(fields, &()))
-    }
-}
-
-/// The state of a parameter `P` that uses nothing of the world: `lend` makes it from `value`.
-pub(crate) fn own<P, V, Lend>(value: V, lend: Lend) -> impl ParamState<P> + use<P, V, Lend>
-where
-    P: SystemParam,
-    V: Send + 'static,
-    Lend: for<'a> Fn(&'a mut V) -> P::Item<'a> + Send + 'static,
-{
-    Owned { value, lend }
-}
-
-struct Owned<V, Lend> {
-    value: V,
-    lend: Lend,
-}
-
-// SAFETY: it does not use the world.
-unsafe impl<P, V, Lend> ParamState<P> for Owned<V, Lend>
-where
-    P: SystemParam,
-    V: Send + 'static,
-    Lend: for<'a> Fn(&'a mut V) -> P::Item<'a> + Send + 'static,
-{
-    fn declare(&mut self, _: &mut Claims<'_>) {}
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, _: &'a Run<'a>) -> Result<P::Item<'a>, Unavailable> {
-        Ok((self.lend)(&mut self.value))
-    }
-}
-
-impl<P: ReadOnlySystemParam> ReadOnlySystemParam for Option<P> {}
-
-impl<P: SystemParam> SystemParam for Option<P> {
-    type Static = Option<P::Static>;
-    type Item<'a> = Option<P::Item<'a>>;
-
-    fn init(world: &mut World) -> impl ParamState<Self::Static> + use<P>
-    where
-        Self: 'static,
-    {
-        Optional(P::init(world))
-    }
-}
-
-struct Optional<State>(State);
-
-// SAFETY: it uses the world only through the state inside.
-unsafe impl<P: SystemParam, State: ParamState<P>> ParamState<Option<P>> for Optional<State> {
-    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
-        self.0.declare(claims);
-    }
-
-    #[inline]
-    unsafe fn prepare(&mut self, run: &Run<'_>) {
-        // SAFETY: the same contract.
-        unsafe { self.0.prepare(run) }
-    }
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<Option<P::Item<'a>>, Unavailable> {
-        // SAFETY: the same contract.
-        Ok(unsafe { self.0.get(run) }.ok())
-    }
-}
-
-impl<T: ?Sized + 'static> ReadOnlySystemParam for PhantomData<T> {}
-
-impl<T: ?Sized + 'static> SystemParam for PhantomData<T> {
-    type Static = Self;
-    type Item<'a> = Self;
-
-    fn init(world: &mut World) -> impl ParamState<Self> + use<T> {
-        compose::<Self, (), _>(world, |(), _| PhantomData)
-    }
-}
-
-macro_rules! tuple_param {
-    ($($P:ident $S:ident $place:tt),*) => {
-        impl<$($P: ReadOnlySystemParam),*> ReadOnlySystemParam for ($($P,)*) {}
-
-        #[allow(unused, clippy::unused_unit, reason = "for the empty tuple")]
-        impl<$($P: SystemParam),*> SystemParam for ($($P,)*) {
-            type Static = ($($P::Static,)*);
-            type Item<'a> = ($($P::Item<'a>,)*);
-
-            fn init(world: &mut World) -> impl ParamState<Self::Static> + use<$($P),*>
-            where
-                Self: 'static,
-            {
-                ($($P::init(world),)*)
-            }
-        }
-
-        // SAFETY: it uses the world only through its members, and declares each.
-        #[allow(unused, reason = "for the empty tuple")]
-        unsafe impl<$($P: SystemParam, $S: ParamState<$P>),*> ParamState<($($P,)*)> for ($($S,)*) {
-            fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
-                $(self.$place.declare(claims);)*
-            }
-
-            #[inline]
-            unsafe fn prepare(&mut self, run: &Run<'_>) {
-                // SAFETY: the same contract.
-                unsafe { $(self.$place.prepare(run);)* }
-            }
-
-            #[inline]
-            unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<($($P::Item<'a>,)*), Unavailable> {
-                // SAFETY: the same contract, and the members' claims were checked against each other.
-                unsafe { Ok(($(self.$place.get(run)?,)*)) }
-            }
-        }
-    };
-}
-
-crate::base::tuples::for_each_tuple!(tuple_param, up to 16);

@@ -53,13 +53,13 @@ impl<I: SystemInput, O> fmt::Debug for SystemId<I, O> {
 
 #[derive(Default)]
 struct Registry {
-    slots: HashMap<u64, Slot>,
+    systems: HashMap<u64, StoredSystem>,
     issued: u64,
-    /// Serials by the type of the function and of its output.
+    /// The serials of `run_system_cached`, by the types of the function, its input and its output.
     cached: TypeMap<u64>,
 }
 
-struct Slot {
+struct StoredSystem {
     name: &'static str,
     simulator: Simulator,
     /// `None` while it runs.
@@ -81,11 +81,14 @@ impl World {
         }
     }
 
-    fn slot<I: SystemInput, O>(&mut self, id: SystemId<I, O>) -> Option<&mut Slot> {
+    fn stored_system<I: SystemInput, O>(
+        &mut self,
+        id: SystemId<I, O>,
+    ) -> Option<&mut StoredSystem> {
         if id.world != self.id() {
             return None;
         }
-        self.registry().slots.get_mut(&id.serial)
+        self.registry().systems.get_mut(&id.serial)
     }
 
     /// Stores a system for [`run_system`](Self::run_system). Each registration has its own
@@ -96,7 +99,7 @@ impl World {
         system: impl IntoSystem<I, O, M>,
     ) -> SystemId<I, O> {
         let system = system.into_system();
-        let slot = Slot {
+        let slot = StoredSystem {
             name: system.name(),
             simulator: Simulator::default(),
             system: Some(Box::new(system)),
@@ -104,7 +107,7 @@ impl World {
         let registry = self.registry();
         let serial = registry.issued;
         registry.issued += 1;
-        registry.slots.insert(serial, slot);
+        registry.systems.insert(serial, slot);
         self.system_id(serial)
     }
 
@@ -116,8 +119,9 @@ impl World {
         &mut self,
         id: SystemId<I, O>,
     ) -> Result<(), RunSystemError> {
-        self.slot(id).ok_or(RunSystemError::NotRegistered)?;
-        self.registry().slots.remove(&id.serial);
+        self.stored_system(id)
+            .ok_or(RunSystemError::NotRegistered)?;
+        self.registry().systems.remove(&id.serial);
         Ok(())
     }
 
@@ -143,7 +147,9 @@ impl World {
         id: SystemId<I, O>,
         input: I::Inner,
     ) -> Result<O, RunSystemError> {
-        let slot = self.slot(id).ok_or(RunSystemError::NotRegistered)?;
+        let slot = self
+            .stored_system(id)
+            .ok_or(RunSystemError::NotRegistered)?;
         let running = RunSystemError::AlreadyRunning { system: slot.name };
         let simulator = slot.simulator;
         let mut stored = slot.system.take().ok_or(running)?;
@@ -158,7 +164,7 @@ impl World {
         first_panic.catch(|| system.abandon_unfinished(self));
         // The system goes back first, so that its commands can run it again.
         let commands = system.deferred().detach();
-        if let Some(slot) = self.slot(id) {
+        if let Some(slot) = self.stored_system(id) {
             slot.system = Some(stored);
         }
         first_panic.resume();

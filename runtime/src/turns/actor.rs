@@ -44,7 +44,7 @@ impl Actor {
             .remove_resource::<Enrolment>()
             .map_or(Vec::new(), |signed| signed.roles);
         first_panic.resume();
-        bound.transpose().map_err(|conflict| conflict.to_string())?;
+        bound.transpose()?;
 
         let name = system.name();
         let &[role] = &roles[..] else {

@@ -13,7 +13,7 @@ use crate::{
         sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     },
     component::{Component, TypeKey, private_resource},
-    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
     world::World,
 };
 
@@ -141,7 +141,8 @@ impl<'s, T: Component> SystemParam for Turn<'s, T> {
             key: TypeKey::of::<T>(),
             holders,
         });
-        own::<Self::Static, _, _>(Arc::clone(&enrolment.current), |current| Turn {
+        let current = Arc::clone(&enrolment.current);
+        compose::<Self::Static, (), _, _>(world, None, current, |(), current| Turn {
             current,
             of: PhantomData,
         })

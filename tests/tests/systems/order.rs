@@ -28,8 +28,7 @@ fn the_earliest_added_system_that_may_run_goes_next() {
         let (order, notes) = Notes::pair();
         let mut schedule = Schedule::default();
         for system in 0..count {
-            let notes = notes.share();
-            schedule.add_systems((move || notes.push(system)).in_set(Set(system)));
+            schedule.add_systems(notes.system(system).in_set(Set(system)));
         }
         for &(first, second) in &edges {
             schedule.configure_sets(Set(first).before(Set(second)));
@@ -96,17 +95,19 @@ fn a_shared_condition_is_checked_once_before_its_first_system() {
 #[test]
 fn the_resource_conditions_follow_its_life() {
     let (seen, notes) = Notes::pair();
-    let note = |name| {
-        let notes = notes.share();
-        move || notes.push(name)
-    };
     let mut schedule = schedule((
-        note("added").run_if(resource_added::<Score>),
-        note("changed").run_if(resource_exists_and_changed::<Score>),
-        note("one").run_if(resource_exists_and_equals(Score(1))),
-        note("two").run_if(resource_exists::<Score>.and_then(resource_equals(Score(2)))),
-        note("removed").run_if(resource_removed::<Score>),
-        note("never").run_if(|_: Single<&A>| true),
+        notes.system("added").run_if(resource_added::<Score>),
+        notes
+            .system("changed")
+            .run_if(resource_exists_and_changed::<Score>),
+        notes
+            .system("one")
+            .run_if(resource_exists_and_equals(Score(1))),
+        notes
+            .system("two")
+            .run_if(resource_exists::<Score>.and_then(resource_equals(Score(2)))),
+        notes.system("removed").run_if(resource_removed::<Score>),
+        notes.system("never").run_if(|_: Single<&A>| true),
     ));
     let mut world = World::new();
     let mut after = |edit: fn(&mut World)| {

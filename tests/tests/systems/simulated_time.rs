@@ -105,19 +105,17 @@ fn a_reader_of_removals_is_refused_inside_and_loses_nothing() {
 #[test]
 fn the_conditions_of_a_resumed_simulation_go_on_as_if_they_had_been_checked() {
     let (seen, notes) = Notes::pair();
-    let note = |word| {
-        let notes = notes.share();
-        move || notes.push(word)
-    };
     let mut world = World::new();
     world.insert_resource(Open);
     world.resume_simulation();
     let mut simulation = Schedule::rewindable();
     simulation.add_systems((
         |world: &mut World| _ = world.remove_resource::<Open>(),
-        note("set up").run_if(run_once),
-        note("closed").run_if(resource_removed::<Open>),
-        note("never there").run_if(resource_changed_or_removed::<Score>),
+        notes.system("set up").run_if(run_once),
+        notes.system("closed").run_if(resource_removed::<Open>),
+        notes
+            .system("never there")
+            .run_if(resource_changed_or_removed::<Score>),
     ));
 
     let before = world.checkpoint();
@@ -127,6 +125,6 @@ fn the_conditions_of_a_resumed_simulation_go_on_as_if_they_had_been_checked() {
         world.rewind(before).unwrap();
         world.insert_resource(Open);
     }
-    schedule(note("drawn").run_if(run_once)).run(&mut world);
+    schedule(notes.system("drawn").run_if(run_once)).run(&mut world);
     assert_eq!(seen.take(), ["drawn"]);
 }

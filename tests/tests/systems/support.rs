@@ -44,6 +44,15 @@ impl<T> Notes<T> {
         self.0.lock().unwrap().push(note);
     }
 
+    /// A system that pushes `note` each time that it runs.
+    pub fn system(&self, note: T) -> impl FnMut() + use<T>
+    where
+        T: Copy,
+    {
+        let notes = self.share();
+        move || notes.push(note)
+    }
+
     pub fn take(&self) -> Vec<T> {
         std::mem::take(&mut self.0.lock().unwrap())
     }

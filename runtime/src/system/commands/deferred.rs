@@ -1,4 +1,4 @@
-//! What a system has put off: its queues of commands, and the ids that it was promised.
+//! What a system has deferred: its queues of commands, and the ids that it was promised.
 
 use std::{
     cell::{Cell, RefCell, UnsafeCell},
@@ -28,7 +28,7 @@ pub(crate) trait Turnstile {
 #[derive(Default)]
 pub(crate) struct Promises {
     pub ids: Vec<Entity>,
-    /// The first of `ids`. Only `contains` fills it, so most systems never pay for it.
+    /// A prefix of `ids`, as a set. Only `contains` fills it, so most systems never pay for it.
     index: HashSet<Entity>,
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Deferred {
     system: &'static str,
     world: Option<WorldId>,
     /// One for each `Commands` parameter, which borrows it during a run.
-    pub(super) queues: Box<[UnsafeCell<Queue>]>,
+    pub queues: Box<[UnsafeCell<Queue>]>,
     promises: RefCell<Promises>,
     has_spawned: Cell<bool>,
 }

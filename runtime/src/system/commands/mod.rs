@@ -3,7 +3,6 @@
 mod command;
 mod deferred;
 mod entity;
-mod param;
 mod queue;
 
 use std::fmt;
@@ -21,7 +20,7 @@ use crate::{
     base::entity::{Directory, Entity, NoSuchEntity},
     component::Resource,
     storage::bundle::Bundle,
-    system::messages::Message,
+    system::{SystemRun, messages::Message},
     world::{FromWorld, World},
 };
 
@@ -54,6 +53,7 @@ pub struct Commands<'w, 's> {
 static_assertions::assert_not_impl_any!(Commands<'static, 'static>: Send);
 static_assertions::assert_impl_all!(Commands<'static, 'static>: Sync);
 
+/// What it takes to hand out an id, or to tell whether one was handed out.
 #[derive(Clone, Copy)]
 struct Ids<'w> {
     directory: &'w Directory,
@@ -62,6 +62,20 @@ struct Ids<'w> {
 }
 
 impl<'w> Commands<'w, '_> {
+    #[inline]
+    pub(super) fn new<'s>(
+        queue: &'s mut Queue,
+        directory: &'w Directory,
+        run: &SystemRun<'w>,
+    ) -> Commands<'w, 's> {
+        let ids = SyncWrapper::new(Ids {
+            directory,
+            deferred: run.deferred,
+            turnstile: run.turnstile,
+        });
+        Commands { queue, ids }
+    }
+
     /// A shorter `Commands` on the same queue, to pass on without giving this one up.
     #[inline]
     #[must_use]

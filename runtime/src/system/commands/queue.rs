@@ -63,7 +63,7 @@ impl Queue {
         unsafe { head.read_unaligned()(head.add(1).cast(), &mut self.next, target) }
     }
 
-    /// Readies an empty queue for more.
+    /// Reuses the buffer of an empty queue, and shrinks it if it was mostly unused.
     pub fn reset(&mut self) {
         assert!(self.is_empty());
         /// A buffer of this many bytes is not worth shrinking.
@@ -83,7 +83,7 @@ unsafe fn consume<C: FnOnce(&mut World, &'static str)>(
     next: &mut usize,
     target: Target<'_>,
 ) {
-    // SAFETY: by the caller's word.
+    // SAFETY: the caller guarantees that `bytes` holds a `C` that we may take.
     let command = unsafe { bytes.cast::<C>().read_unaligned() };
     *next += size_of::<C>();
     if let Some((world, system)) = target {

@@ -9,7 +9,7 @@ use std::{
     ops::Range,
 };
 
-/// A message's place among all those of its type in its world. Later ones are greater.
+/// A message's number among all those of its type in its world. Later ones are greater.
 pub struct MessageId<M>(u64, PhantomData<fn() -> M>);
 
 impl<M> MessageId<M> {

@@ -1,13 +1,11 @@
 //! The parameters that read and write messages.
-#![expect(unsafe_code, reason = "implements `ParamState`")]
 
-use std::{any::type_name, fmt, iter::FusedIterator, marker::PhantomData, sync::Arc};
+use std::{any::type_name, fmt, iter::FusedIterator, marker::PhantomData};
 
 use super::{Message, MessageId, MessageIds, Messages};
 use crate::{
-    component::change::{Mut, Ref},
-    storage::backlog::{Cursor, Reader, Unread},
-    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    storage::backlog::{Reader, Unread},
+    system::{ParamState, ReadOnlySystemParam, Res, ResMut, SystemParam, compose},
     world::World,
 };
 
@@ -62,41 +60,24 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
                 .get_resource::<Messages<M>>()
                 .map_or(0, |messages| messages.frames[0])
         });
-        Reading {
-            cursor,
-            _counted: Messages::<M>::count_reader(world),
-        }
-    }
-}
-
-struct Reading {
-    cursor: Cursor,
-    _counted: Arc<()>,
-}
-
-// SAFETY: it only reads `Messages<M>`, as it claims.
-unsafe impl<M: Message> ParamState<MessageReader<'static, 'static, M>> for Reading {
-    fn declare(&mut self, claims: &mut Claims<'_>) {
-        let claim = Claim::resource::<Messages<M>>(false);
-        claims.add(type_name::<MessageReader<M>>(), claim);
-    }
-
-    #[inline]
-    unsafe fn get<'a>(
-        &'a mut self,
-        run: &'a Run<'a>,
-    ) -> Result<MessageReader<'a, 'a, M>, Unavailable> {
-        // SAFETY: the claim is ours.
-        let messages = unsafe { run.resource::<Messages<M>>() };
-        let messages = messages.ok().map(Ref::into_inner);
-        // The resource was replaced.
-        if let Some(new) = messages.filter(|messages| !messages.log.is_read_by(&self.cursor)) {
-            new.log.adopt(&mut self.cursor, 0);
-        }
-        Ok(MessageReader {
-            reader: Reader::new(messages.map(|messages| &messages.log), &mut self.cursor),
-            state: PhantomData,
-        })
+        let counted = Messages::<M>::count_reader(world);
+        let (name, state) = (Some(type_name::<Self>()), (cursor, counted));
+        compose::<Self::Static, Option<Res<Messages<M>>>, _, _>(
+            world,
+            name,
+            state,
+            |messages, (cursor, _)| {
+                let log = messages.map(|messages| &messages.into_inner().log);
+                // If the resource was replaced, read the new one from its start.
+                if let Some(new) = log.filter(|log| !log.is_read_by(cursor)) {
+                    new.adopt(cursor, 0);
+                }
+                MessageReader {
+                    reader: Reader::new(log, cursor),
+                    state: PhantomData,
+                }
+            },
+        )
     }
 }
 
@@ -122,7 +103,7 @@ impl<M> ExactSizeIterator for MessageIter<'_, M> {}
 impl<M> FusedIterator for MessageIter<'_, M> {}
 
 /// Sends [`Message`]s of one type. Readers later in the schedule get them in the same run.
-pub struct MessageWriter<'w, M: Message>(Mut<'w, Messages<M>>);
+pub struct MessageWriter<'w, M: Message>(ResMut<'w, Messages<M>>);
 
 impl<M: Message> MessageWriter<'_, M> {
     /// Sends a message.
@@ -144,23 +125,10 @@ impl<'w, M: Message> SystemParam for MessageWriter<'w, M> {
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, M> {
         world.init_resource::<Messages<M>>();
-        Writing
-    }
-}
-
-struct Writing;
-
-// SAFETY: it only writes `Messages<M>`, as it claims.
-unsafe impl<M: Message> ParamState<MessageWriter<'static, M>> for Writing {
-    fn declare(&mut self, claims: &mut Claims<'_>) {
-        let claim = Claim::resource::<Messages<M>>(true);
-        claims.add(type_name::<MessageWriter<M>>(), claim);
-    }
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<MessageWriter<'a, M>, Unavailable> {
-        // SAFETY: the claim is ours.
-        unsafe { run.resource_mut() }.map(MessageWriter)
+        let name = Some(type_name::<Self>());
+        compose::<Self::Static, ResMut<Messages<M>>, _, _>(world, name, (), |it, _| {
+            MessageWriter(it)
+        })
     }
 }
 

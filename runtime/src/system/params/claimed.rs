@@ -1,15 +1,49 @@
-//! The whole world as a parameter.
-#![expect(
-    unsafe_code,
-    reason = "turns a system's claim into a borrow of the world"
-)]
+//! The parameters that turn one claim into a borrow of the world. Those that are composed of
+//! these, such as the readers of messages and removals, need no `unsafe`.
+#![expect(unsafe_code, reason = "turns a system's claim into a borrow")]
 
+use std::any::type_name;
+
+use super::{Res, ResMut};
 use crate::{
-    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
-    world::World,
+    component::Resource,
+    system::{
+        Claim, Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable,
+        commands::Commands,
+    },
+    world::{World, WorldCell},
 };
 
-struct Whole;
+/// Invariant: `fetch` uses no more of the world than `claim` allows. It is called only while the
+/// claim is held, and may rely on that.
+struct Claimed<Fetch> {
+    claim: fn() -> Claim,
+    fetch: Fetch,
+}
+
+/// # Safety
+/// `fetch` uses no more of the world than `claim` allows.
+unsafe fn claimed<P: SystemParam>(
+    claim: fn() -> Claim,
+    fetch: impl for<'a> Fn(&SystemRun<'a>) -> Result<P::Item<'a>, Unavailable> + Send + 'static,
+) -> impl ParamState<P> {
+    Claimed { claim, fetch }
+}
+
+// SAFETY: the invariant.
+unsafe impl<P: SystemParam, Fetch> ParamState<P> for Claimed<Fetch>
+where
+    Fetch: for<'a> Fn(&SystemRun<'a>) -> Result<P::Item<'a>, Unavailable> + Send + 'static,
+{
+    fn declare(&mut self, claims: &mut Claims<'_>) {
+        claims.add(type_name::<P>(), (self.claim)());
+    }
+
+    #[inline]
+    unsafe fn get<'a>(&'a mut self, run: &'a SystemRun<'a>) -> Result<P::Item<'a>, Unavailable> {
+        (self.fetch)(run)
+    }
+}
 
 impl ReadOnlySystemParam for &World {}
 
@@ -18,20 +52,8 @@ impl<'w> SystemParam for &'w World {
     type Item<'a> = &'a World;
 
     fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w> {
-        Whole
-    }
-}
-
-// SAFETY: it claims to read everything.
-unsafe impl ParamState<&'static World> for Whole {
-    fn declare(&mut self, claims: &mut Claims<'_>) {
-        claims.add("&World", Claim::ReadWorld);
-    }
-
-    #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<&'a World, Unavailable> {
         // SAFETY: the claim keeps all writers away.
-        Ok(unsafe { run.world().whole() })
+        unsafe { claimed::<Self::Static>(|| Claim::ReadWorld, |run| Ok(run.world().whole())) }
     }
 }
 
@@ -40,19 +62,86 @@ impl<'w> SystemParam for &'w mut World {
     type Item<'a> = &'a mut World;
 
     fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w> {
-        Whole
+        // SAFETY: under this claim the pointer is valid for writes, and nothing else uses it.
+        unsafe { claimed::<Self::Static>(|| Claim::WriteWorld, |run| Ok(&mut *run.world.as_ptr())) }
     }
 }
 
-// SAFETY: it claims to write everything.
-unsafe impl ParamState<&'static mut World> for Whole {
+/// For the parameters that read only the world's structure and its logs of events.
+impl<'w> SystemParam for WorldCell<'w> {
+    type Static = WorldCell<'static>;
+    type Item<'a> = WorldCell<'a>;
+
+    fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w> {
+        // SAFETY: the safe methods of the cell read only what this claim covers.
+        unsafe { claimed::<Self::Static>(|| Claim::Structure, |run| Ok(run.world())) }
+    }
+}
+
+impl<R: Resource> ReadOnlySystemParam for Res<'_, R> {}
+
+impl<'w, R: Resource> SystemParam for Res<'w, R> {
+    type Static = Res<'static, R>;
+    type Item<'a> = Res<'a, R>;
+
+    fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, R> {
+        // SAFETY: it claims to read `R`, and only does that.
+        unsafe {
+            claimed::<Self::Static>(
+                || Claim::resource::<R>(false),
+                |run| {
+                    let found = run.world().resource(run.window()).map(Res);
+                    found.ok_or(Unavailable::Resource(type_name::<R>()))
+                },
+            )
+        }
+    }
+}
+
+impl<'w, R: Resource> SystemParam for ResMut<'w, R> {
+    type Static = ResMut<'static, R>;
+    type Item<'a> = ResMut<'a, R>;
+
+    fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, R> {
+        // SAFETY: it claims to write `R`, and uses nothing else.
+        unsafe {
+            claimed::<Self::Static>(
+                || Claim::resource::<R>(true),
+                |run| {
+                    let found = run.world().resource_mut(run.window()).map(ResMut);
+                    found.ok_or(Unavailable::Resource(type_name::<R>()))
+                },
+            )
+        }
+    }
+}
+
+impl<'w, 's> SystemParam for Commands<'w, 's> {
+    type Static = Commands<'static, 'static>;
+    type Item<'a> = Commands<'a, 'a>;
+
+    fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, 's> {
+        QueueIndex(usize::MAX)
+    }
+}
+
+/// Which of its system's queues is this `Commands`'s. `declare` sets it.
+struct QueueIndex(usize);
+
+// SAFETY: it uses only the directory, which `add_queue` claims.
+unsafe impl ParamState<Commands<'static, 'static>> for QueueIndex {
     fn declare(&mut self, claims: &mut Claims<'_>) {
-        claims.add("&mut World", Claim::WriteWorld);
+        self.0 = claims.add_queue("Commands");
     }
 
     #[inline]
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<&'a mut World, Unavailable> {
-        // SAFETY: under this claim the pointer is valid for writes, and nothing else uses it.
-        Ok(unsafe { &mut *run.world.as_ptr() })
+    unsafe fn get<'a>(
+        &'a mut self,
+        run: &'a SystemRun<'a>,
+    ) -> Result<Commands<'a, 'a>, Unavailable> {
+        // SAFETY: the structure is claimed. No other parameter has this index, and `&mut self`
+        // rules out an earlier item.
+        let (world, queue) = unsafe { (run.world(), &mut *run.deferred.queues[self.0].get()) };
+        Ok(Commands::new(queue, world.directory(), run))
     }
 }

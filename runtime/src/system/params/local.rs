@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
     world::{FromWorld, World},
 };
 
@@ -32,7 +32,8 @@ impl<'s, T: FromWorld + Send + 'static> SystemParam for Local<'s, T> {
     type Item<'a> = Local<'a, T>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'s, T> {
-        own::<Self::Static, _, _>(T::from_world(world), |value| Local(value))
+        let value = T::from_world(world);
+        compose::<Self::Static, (), _, _>(world, None, value, |(), value| Local(value))
     }
 }
 

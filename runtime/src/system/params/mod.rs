@@ -1,12 +1,14 @@
 //! The parameters that give a system its view of the world.
 
+mod claimed;
+mod composed;
 mod local;
 mod query;
 mod removals;
 mod resource;
 mod set;
-mod world;
 
+pub use composed::compose;
 pub use local::Local;
 pub use query::Single;
 pub use removals::{RemovedComponents, RemovedIter};

@@ -10,7 +10,7 @@ use std::{
 
 use crate::{
     query::{Aliased, Context, Query, QueryData, QueryFilter, QueryState, ReadOnlyQueryData},
-    system::{Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
+    system::{Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable},
     world::World,
 };
 
@@ -108,7 +108,7 @@ macro_rules! query_param {
             }
 
             #[inline]
-            unsafe fn prepare(&mut self, run: &Run<'_>) {
+            unsafe fn prepare(&mut self, run: &SystemRun<'_>) {
                 // SAFETY: this looks only at which tables there are.
                 self.state().update(unsafe { run.world() });
             }
@@ -116,7 +116,7 @@ macro_rules! query_param {
             #[inline]
             unsafe fn get<'a>(
                 &'a mut self,
-                run: &'a Run<'a>,
+                run: &'a SystemRun<'a>,
             ) -> Result<$param<'a, 'a, D, F>, Unavailable> {
                 let alone = self.alone;
                 // SAFETY: `prepare` updated the plan. The footprint is ours and does not alias

@@ -1,5 +1,4 @@
 //! The entities that lost a component.
-#![expect(unsafe_code, reason = "implements `ParamState`")]
 
 use std::{
     any::{TypeId, type_name},
@@ -12,11 +11,11 @@ use crate::{
     base::entity::Entity,
     component::Component,
     storage::{
-        LogKey, Subscription, Topic,
+        LogKey, Topic,
         backlog::{Backlog, Reader, Unread},
     },
-    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
-    world::World,
+    system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
+    world::{World, WorldCell},
 };
 
 /// The entities that lost their `T`, by a removal or a despawn, in the order that they did.
@@ -99,26 +98,16 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
         world.rewind_if_simulating(subscription.cursor.place(), |world| {
             (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)
         });
-        subscription
-    }
-}
-
-// SAFETY: it reads only the log of removals, which takes a `&mut World` to change.
-unsafe impl<T: Component> ParamState<RemovedComponents<'static, 'static, T>> for Subscription {
-    fn declare(&mut self, claims: &mut Claims<'_>) {
-        claims.add(type_name::<RemovedComponents<T>>(), Claim::Structure);
-    }
-
-    #[inline]
-    unsafe fn get<'a>(
-        &'a mut self,
-        run: &'a Run<'a>,
-    ) -> Result<RemovedComponents<'a, 'a, T>, Unavailable> {
-        Ok(RemovedComponents {
-            // SAFETY: the claim covers the logs of events.
-            reader: self.reader(unsafe { run.world() }.events()),
-            types: PhantomData,
-        })
+        let name = Some(type_name::<Self>());
+        compose::<Self::Static, WorldCell, _, _>(
+            world,
+            name,
+            subscription,
+            |world, subscription| RemovedComponents {
+                reader: subscription.reader(world.events()),
+                types: PhantomData,
+            },
+        )
     }
 }
 

@@ -1,26 +1,17 @@
 //! Resources as parameters.
-#![expect(
-    unsafe_code,
-    reason = "turns a system's claim into a borrow of a resource"
-)]
 
 use std::{
-    any::type_name,
     fmt,
     ops::{Deref, DerefMut},
 };
 
-use crate::{
-    component::{
-        Bypass, Resource,
-        change::{Mut, Ref},
-    },
-    system::{Claim, Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable},
-    world::World,
+use crate::component::{
+    Bypass, Resource,
+    change::{Mut, Ref},
 };
 
 /// Shared access to a resource. If it may be missing, take `Option<Res<R>>`.
-pub struct Res<'w, R: Resource>(Ref<'w, R>);
+pub struct Res<'w, R: Resource>(pub(super) Ref<'w, R>);
 
 /// Exclusive access to a resource, which marks it changed when it is written.
 ///
@@ -34,7 +25,7 @@ pub struct Res<'w, R: Resource>(Ref<'w, R>);
 ///     }
 /// }
 /// ```
-pub struct ResMut<'w, R: Resource>(Mut<'w, R>);
+pub struct ResMut<'w, R: Resource>(pub(super) Mut<'w, R>);
 
 impl<'w, R: Resource> Res<'w, R> {
     /// A plain reference for the whole run.
@@ -98,32 +89,9 @@ impl<R: Resource> AsMut<R> for ResMut<'_, R> {
     }
 }
 
-impl<R: Resource> ReadOnlySystemParam for Res<'_, R> {}
-
-impl<'a> Run<'a> {
-    /// # Safety
-    /// The caller has claimed `R`, and nobody writes it during `'a`.
-    #[inline]
-    pub(crate) unsafe fn resource<R: Resource>(&self) -> Result<Ref<'a, R>, Unavailable> {
-        // SAFETY: the same contract.
-        unsafe { self.world().resource(self.window()) }
-            .ok_or(Unavailable::Resource(type_name::<R>()))
-    }
-
-    /// # Safety
-    /// The caller has claimed `R`, and nobody else uses it during `'a`.
-    #[inline]
-    pub(crate) unsafe fn resource_mut<R: Resource>(&self) -> Result<Mut<'a, R>, Unavailable> {
-        // SAFETY: the same contract.
-        unsafe { self.world().resource_mut(self.window()) }
-            .ok_or(Unavailable::Resource(type_name::<R>()))
-    }
-}
-
-struct Stateless;
-
-macro_rules! resource_param {
-    ($param:ident, $inner:ident, $fetch:ident, write: $write:literal) => {
+/// What `Res` and `ResMut` have in common.
+macro_rules! resource_methods {
+    ($param:ident, $inner:ident) => {
         impl<R: Resource> $param<'_, R> {
             /// Whether the resource was added since the system last ran.
             #[inline]
@@ -137,31 +105,6 @@ macro_rules! resource_param {
             #[must_use]
             pub fn is_changed(&self) -> bool {
                 self.0.is_changed()
-            }
-        }
-
-        impl<'w, R: Resource> SystemParam for $param<'w, R> {
-            type Static = $param<'static, R>;
-            type Item<'a> = $param<'a, R>;
-
-            fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, R> {
-                Stateless
-            }
-        }
-
-        // SAFETY: it uses only `R`, in the way that it claims.
-        unsafe impl<R: Resource> ParamState<$param<'static, R>> for Stateless {
-            fn declare(&mut self, claims: &mut Claims<'_>) {
-                claims.add(type_name::<$param<R>>(), Claim::resource::<R>($write));
-            }
-
-            #[inline]
-            unsafe fn get<'a>(
-                &'a mut self,
-                run: &'a Run<'a>,
-            ) -> Result<$param<'a, R>, Unavailable> {
-                // SAFETY: the claim is ours.
-                unsafe { run.$fetch().map($param) }
             }
         }
 
@@ -196,5 +139,5 @@ macro_rules! resource_param {
     };
 }
 
-resource_param!(Res, Ref, resource, write: false);
-resource_param!(ResMut, Mut, resource_mut, write: true);
+resource_methods!(Res, Ref);
+resource_methods!(ResMut, Mut);

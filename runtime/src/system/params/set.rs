@@ -11,7 +11,7 @@ use sync_wrapper::SyncWrapper;
 use crate::{
     base::name::Name,
     system::{
-        Claims, ParamState, ReadOnlySystemParam, Run, SystemParam, Unavailable, param::ParamItem,
+        Claims, ParamItem, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable,
     },
     world::World,
 };
@@ -40,16 +40,16 @@ where
     /// Invariant: they are prepared for `run`, and their claims are ours for `'w` and `'s`. They
     /// are erased so that `T` is covariant, which a derived parameter that holds a set needs.
     members: SyncWrapper<&'s mut [Box<dyn Member>]>,
-    run: SyncWrapper<&'w Run<'w>>,
+    run: SyncWrapper<&'w SystemRun<'w>>,
     types: PhantomData<fn() -> T>,
 }
 
 impl<T: SystemParam<Static: 'static>> ParamSet<'_, '_, T> {
     #[inline]
     #[track_caller]
-    fn member<P: SystemParam<Static: 'static>>(&mut self, place: usize) -> ParamItem<'_, P> {
+    fn member<P: SystemParam<Static: 'static>>(&mut self, index: usize) -> ParamItem<'_, P> {
         let run = *self.run.get_mut();
-        let member: &mut dyn Any = &mut *self.members.get_mut()[place];
+        let member: &mut dyn Any = &mut *self.members.get_mut()[index];
         let Typed::<P::Static>(state) = member
             .downcast_mut()
             .expect("a `ParamSet` keeps the types that it was made with");
@@ -67,26 +67,26 @@ impl<T: SystemParam<Static: 'static>> fmt::Debug for ParamSet<'_, '_, T> {
     }
 }
 
-/// A [`ParamState`] without its parameter's type. The methods have the same contracts.
-trait Member: Any + Send {
-    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>);
-    unsafe fn prepare(&mut self, run: &Run<'_>);
-    unsafe fn try_get(&mut self, run: &Run<'_>) -> Result<(), Unavailable>;
-}
+/// A [`Typed`] without its parameter's type.
+trait Member: ParamState<()> + Any {}
 
+impl<P: SystemParam + 'static> Member for Typed<P> {}
+
+/// The state of a member `P`. As a `ParamState<()>`, it only checks that `P` can be fetched.
 struct Typed<P>(Box<dyn ParamState<P>>);
 
-impl<P: SystemParam + 'static> Member for Typed<P> {
+// SAFETY: it uses the world only through the state inside.
+unsafe impl<P: SystemParam + 'static> ParamState<()> for Typed<P> {
     fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
         self.0.declare(claims);
     }
 
-    unsafe fn prepare(&mut self, run: &Run<'_>) {
+    unsafe fn prepare(&mut self, run: &SystemRun<'_>) {
         // SAFETY: the same contract.
         unsafe { self.0.prepare(run) }
     }
 
-    unsafe fn try_get(&mut self, run: &Run<'_>) -> Result<(), Unavailable> {
+    unsafe fn get<'a>(&'a mut self, run: &'a SystemRun<'a>) -> Result<(), Unavailable> {
         // SAFETY: the same contract.
         unsafe { self.0.get(run) }.map(drop)
     }
@@ -103,18 +103,21 @@ where
         claims.add_alternatives(self.0.iter_mut(), |member, claims| member.declare(claims));
     }
 
-    unsafe fn prepare(&mut self, run: &Run<'_>) {
+    unsafe fn prepare(&mut self, run: &SystemRun<'_>) {
         for member in &mut self.0 {
             // SAFETY: the same contract.
             unsafe { member.prepare(run) };
         }
     }
 
-    unsafe fn get<'a>(&'a mut self, run: &'a Run<'a>) -> Result<ParamSet<'a, 'a, T>, Unavailable> {
+    unsafe fn get<'a>(
+        &'a mut self,
+        run: &'a SystemRun<'a>,
+    ) -> Result<ParamSet<'a, 'a, T>, Unavailable> {
         // A missing member stops the system before its body, as it would outside a set.
         for member in &mut self.0 {
             // SAFETY: the same contract, and each item is dropped before the next.
-            unsafe { member.try_get(run) }?;
+            unsafe { member.get(run) }?;
         }
         Ok(ParamSet {
             members: SyncWrapper::new(&mut self.0),
@@ -126,7 +129,7 @@ where
 
 macro_rules! param_set {
     () => {};
-    ($($P:ident $method:ident $place:tt),+) => {
+    ($($P:ident $method:ident $index:tt),+) => {
         impl<$($P: ReadOnlySystemParam),*> ReadOnlySystemParam for ParamSet<'_, '_, ($($P,)*)>
         where
             $($P::Static: 'static,)*
@@ -147,14 +150,14 @@ macro_rules! param_set {
 
         impl<$($P: SystemParam<Static: 'static>),*> ParamSet<'_, '_, ($($P,)*)> {
             $(
-                #[doc = concat!("Member ", $place, " of the set.")]
+                #[doc = concat!("Member ", $index, " of the set.")]
                 ///
                 /// # Panics
                 /// If it is a `Single` that this run's writes have made fail.
                 #[inline]
                 #[track_caller]
                 pub fn $method(&mut self) -> ParamItem<'_, $P> {
-                    self.member::<$P>($place)
+                    self.member::<$P>($index)
                 }
             )*
         }

@@ -33,22 +33,22 @@ pub trait SystemCondition<Marker>: Sized {
 
     /// True if both are. `other` runs only if `self` is true, and keeps its changes for later.
     fn and_then<M>(self, other: impl SystemCondition<M>) -> Condition {
-        Condition::pair(self, other, Some(false), |a, b| a && b)
+        self.into_condition().pair(Operator::AndThen, other)
     }
 
     /// True if either is. `other` runs only if `self` is false, and keeps its changes for later.
     fn or_else<M>(self, other: impl SystemCondition<M>) -> Condition {
-        Condition::pair(self, other, Some(true), |a, b| a || b)
+        self.into_condition().pair(Operator::OrElse, other)
     }
 
     /// True if both are. Both always run.
     fn and_eager<M>(self, other: impl SystemCondition<M>) -> Condition {
-        Condition::pair(self, other, None, |a, b| a && b)
+        self.into_condition().pair(Operator::AndEager, other)
     }
 
     /// True if either is. Both always run, so changes to both in one frame count once.
     fn or_eager<M>(self, other: impl SystemCondition<M>) -> Condition {
-        Condition::pair(self, other, None, |a, b| a || b)
+        self.into_condition().pair(Operator::OrEager, other)
     }
 }
 
@@ -77,26 +77,22 @@ pub struct Condition(Box<Test>);
 enum Test {
     System(System<(), bool>),
     Not(Condition),
-    Pair {
-        members: [Condition; 2],
-        /// The answer of the first member that makes the second needless.
-        decisive: Option<bool>,
-        combine: fn(bool, bool) -> bool,
-    },
+    Pair([Condition; 2], Operator),
+}
+
+enum Operator {
+    AndThen,
+    OrElse,
+    AndEager,
+    OrEager,
 }
 
 impl Condition {
-    fn pair<A, B>(
-        first: impl SystemCondition<A>,
-        second: impl SystemCondition<B>,
-        decisive: Option<bool>,
-        combine: fn(bool, bool) -> bool,
-    ) -> Self {
-        Self(Box::new(Test::Pair {
-            members: [first.into_condition(), second.into_condition()],
-            decisive,
-            combine,
-        }))
+    fn pair<M>(self, operator: Operator, other: impl SystemCondition<M>) -> Self {
+        Self(Box::new(Test::Pair(
+            [self, other.into_condition()],
+            operator,
+        )))
     }
 
     pub(super) fn negated(self) -> Self {
@@ -107,7 +103,7 @@ impl Condition {
         match &mut *self.0 {
             Test::System(system) => vec![system],
             Test::Not(inner) => inner.systems(),
-            Test::Pair { members, .. } => members.iter_mut().flat_map(Self::systems).collect(),
+            Test::Pair(members, _) => members.iter_mut().flat_map(Self::systems).collect(),
         }
     }
 
@@ -115,13 +111,11 @@ impl Condition {
         match &mut *self.0 {
             Test::System(system) => run(system),
             Test::Not(inner) => !inner.holds(run),
-            Test::Pair {
-                members: [first, second],
-                decisive,
-                combine,
-            } => match first.holds(run) {
-                answer if Some(answer) == *decisive => answer,
-                answer => combine(answer, second.holds(run)),
+            Test::Pair([first, second], operator) => match operator {
+                Operator::AndThen => first.holds(run) && second.holds(run),
+                Operator::OrElse => first.holds(run) || second.holds(run),
+                Operator::AndEager => first.holds(run) & second.holds(run),
+                Operator::OrEager => first.holds(run) | second.holds(run),
             },
         }
     }
@@ -132,16 +126,12 @@ impl fmt::Debug for Condition {
         match &*self.0 {
             Test::System(system) => Name(system.name()).fmt(f),
             Test::Not(inner) => write!(f, "not({inner:?})"),
-            Test::Pair {
-                members: [first, second],
-                decisive,
-                combine,
-            } => {
-                let method = match decisive {
-                    Some(false) => "and_then",
-                    Some(true) => "or_else",
-                    None if combine(true, false) => "or_eager",
-                    None => "and_eager",
+            Test::Pair([first, second], operator) => {
+                let method = match operator {
+                    Operator::AndThen => "and_then",
+                    Operator::OrElse => "or_else",
+                    Operator::AndEager => "and_eager",
+                    Operator::OrEager => "or_eager",
                 };
                 write!(f, "{first:?}.{method}({second:?})")
             }

@@ -2,10 +2,7 @@
 
 use std::{fmt, marker::PhantomData};
 
-use super::{
-    Condition, IntoSystemSet, SystemCondition, SystemSet,
-    set::{Function, SetKey},
-};
+use super::{Condition, IntoSystemSet, SystemCondition, SystemSet, set::SetKey};
 use crate::system::{IntoSystem, System};
 
 /// Marks the [`ScheduleConfigs`] that [`add_systems`](crate::Schedule::add_systems) takes.
@@ -29,7 +26,7 @@ pub(super) struct Config {
 }
 
 pub(super) enum Subject {
-    System(Box<System<(), ()>>, Function),
+    System(Box<System<(), ()>>, SetKey),
     Set(SetKey),
     Tuple { members: Vec<Config>, chained: bool },
 }
@@ -67,7 +64,7 @@ impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.subject {
             Subject::System(system, _) => f.write_str(system.name())?,
-            Subject::Set(set) => set.fmt(f)?,
+            Subject::Set(set) => f.write_str(&set.name)?,
             Subject::Tuple { members, chained } => {
                 let members: Vec<_> = members.iter().map(|member| format!("{member:?}")).collect();
                 let chain = if *chained { ".chain()" } else { "" };
@@ -80,7 +77,7 @@ impl fmt::Debug for Config {
                 Relation::Before => "before",
                 Relation::After => "after",
             };
-            write!(f, ".{method}({set:?})")?;
+            write!(f, ".{method}({})", set.name)?;
         }
         let mut conditions = self.conditions.iter();
         conditions.try_for_each(|condition| write!(f, ".run_if({condition:?})"))
@@ -147,7 +144,7 @@ impl<Kind> IntoScheduleConfigs<Kind, ()> for ScheduleConfigs<Kind> {
 impl<F: IntoSystem<(), (), Marker>, Marker> IntoScheduleConfigs<ScheduleSystem, (Marker,)> for F {
     fn into_configs(self) -> ScheduleConfigs<ScheduleSystem> {
         let system = Box::new(self.into_system());
-        ScheduleConfigs::new(Subject::System(system, Function::of::<F>()))
+        ScheduleConfigs::new(Subject::System(system, SetKey::of_function::<F>()))
     }
 }
 
@@ -162,13 +159,13 @@ pub struct Tuple<Markers>(Markers);
 
 macro_rules! tuple_configs {
     () => {};
-    ($($C:ident $M:ident $place:tt),+) => {
+    ($($C:ident $M:ident $index:tt),+) => {
         #[diagnostic::do_not_recommend]
         impl<Kind, $($M, $C: IntoScheduleConfigs<Kind, $M>),*>
             IntoScheduleConfigs<Kind, Tuple<($($M,)*)>> for ($($C,)*)
         {
             fn into_configs(self) -> ScheduleConfigs<Kind> {
-                let members = vec![$(self.$place.into_configs().0),*];
+                let members = vec![$(self.$index.into_configs().0),*];
                 ScheduleConfigs::new(Subject::Tuple { members, chained: false })
             }
         }

@@ -5,12 +5,12 @@ use std::{marker::PhantomData, sync::Arc};
 use crate::{
     base::sync::{AtomicU64, Ordering::Relaxed},
     component::Resource,
-    system::{ParamState, ReadOnlySystemParam, SystemParam, own},
+    system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
     world::World,
 };
 
-/// Like `Local<bool>`, but rewound if its system lives in simulated time. It starts false, but in
-/// a simulation that was resumed as `S` says.
+/// Like `Local<bool>`, but rewound if its system lives in simulated time. It starts false, except
+/// in a resumed simulation, where it starts as [`Resumed::value`] of `S`.
 #[derive(Debug)]
 pub struct Flag<'s, S = ()>(&'s AtomicU64, PhantomData<fn() -> S>);
 
@@ -19,14 +19,14 @@ pub trait Resumed: 'static {
     fn value(world: &World) -> bool;
 }
 
-/// It has been checked.
+/// For `run_once`, which has had its one run by then.
 impl Resumed for () {
     fn value(_: &World) -> bool {
         true
     }
 }
 
-/// The resource was there.
+/// For the conditions that remember whether the world had an `R`.
 impl<R: Resource> Resumed for R {
     fn value(world: &World) -> bool {
         world.contains_resource::<R>()
@@ -53,6 +53,8 @@ impl<'s, S: Resumed> SystemParam for Flag<'s, S> {
             number.store(start(world), Relaxed);
         }
         world.rewind_if_simulating(&number, start);
-        own::<Self::Static, _, _>(number, |number| Flag(number, PhantomData))
+        compose::<Self::Static, (), _, _>(world, None, number, |(), number| {
+            Flag(number, PhantomData)
+        })
     }
 }

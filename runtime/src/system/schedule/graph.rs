@@ -1,17 +1,16 @@
 //! Systems, sets and tuples as the nodes of one graph.
 
-use std::collections::HashMap;
-
 use super::{
     config::{Config, Relation, Subject},
-    set::SetKey,
-    step::Step,
+    set::{SetKey, SetNodes},
+    step::{ScheduleStep, Work},
 };
+use crate::system::Access;
 
 #[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
-    sets: HashMap<SetKey, usize>,
+    sets: SetNodes,
 }
 
 #[derive(Default)]
@@ -30,18 +29,18 @@ pub(super) struct Node {
 
 impl Graph {
     /// Returns the node of `config`. Its systems and conditions go to the end of `steps`.
-    pub fn add(&mut self, config: Config, steps: &mut Vec<Step>) -> usize {
+    pub fn add(&mut self, config: Config, steps: &mut Vec<ScheduleStep>) -> usize {
         let node = match config.subject {
             Subject::Set(key) => self.set(key),
             Subject::System(system, function) => {
-                let parents = vec![self.set(SetKey::Function(function))];
+                let parents = vec![self.set(function)];
                 let node = self.push(Node {
                     name: Some(format!("`{}`", system.name())),
                     system: Some(steps.len()),
                     parents,
                     ..Node::default()
                 });
-                steps.push(Step::of_system(steps.len(), *system));
+                steps.push(ScheduleStep::new(steps.len(), Work::System(*system)));
                 node
             }
             Subject::Tuple { members, chained } => {
@@ -67,7 +66,8 @@ impl Graph {
         }
         for condition in config.conditions {
             self.nodes[node].conditions.push(steps.len());
-            steps.push(Step::of_condition(steps.len(), condition));
+            let work = Work::Condition(condition, Access::default());
+            steps.push(ScheduleStep::new(steps.len(), work));
         }
         node
     }
@@ -78,17 +78,12 @@ impl Graph {
     }
 
     fn set(&mut self, key: SetKey) -> usize {
-        *self.sets.entry(key).or_insert_with_key(|key| {
-            let name = match key {
-                SetKey::Named(set) => Some(format!("set `{set:?}`")),
-                SetKey::Function(_) => None,
-            };
-            self.nodes.push(Node {
-                name,
-                ..Node::default()
-            });
-            self.nodes.len() - 1
-        })
+        let node = (key.find_node)(&mut self.sets, self.nodes.len());
+        if node == self.nodes.len() {
+            let name = (!key.is_function).then(|| format!("set `{}`", key.name));
+            self.nodes.push_mut(Node::default()).name = name;
+        }
+        node
     }
 
     /// The ids of the conditions of `node` and of all that it is inside, in ascending order.

@@ -4,7 +4,7 @@ use std::{ops::Range, time::Duration};
 
 use fixedbitset::FixedBitSet;
 
-use super::step::Step;
+use super::step::ScheduleStep;
 
 /// Steps are counted from the start of their stage.
 ///
@@ -18,8 +18,8 @@ pub(super) struct Links {
 }
 
 impl Links {
-    pub fn new(steps: &[Step], places: Range<usize>) -> Self {
-        let (first, steps) = (places.start, &steps[places]);
+    pub fn new(steps: &[ScheduleStep], indices: Range<usize>) -> Self {
+        let (first, steps) = (indices.start, &steps[indices]);
         let mut links = Self {
             followers: vec![Vec::new(); steps.len()],
             awaited: vec![0; steps.len()],

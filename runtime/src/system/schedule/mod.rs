@@ -24,7 +24,7 @@ pub use config::{IntoScheduleConfigs, ScheduleConfigs, ScheduleSet, ScheduleSyst
 pub use errors::ScheduleBuildError;
 pub use set::{IntoSystemSet, SystemSet};
 
-use self::{errors::Problem, graph::Graph, stage::Stage, step::Step};
+use self::{graph::Graph, stage::Stage, step::ScheduleStep};
 use crate::{
     base::panics::FirstPanic,
     component::Component,
@@ -61,7 +61,7 @@ use crate::{
 pub struct Schedule {
     graph: Graph,
     /// The systems and conditions. While there are `stages`, they are in their serial order.
-    steps: Vec<Step>,
+    steps: Vec<ScheduleStep>,
     /// `None` if something was added since the last build.
     stages: Option<Vec<Stage>>,
     world: Option<WorldId>,
@@ -171,8 +171,10 @@ impl Schedule {
     /// world, or it is rewindable and a system can write a type without `history`.
     pub fn initialize(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
         self.in_its_time(world, Self::build)
+            .map_err(ScheduleBuildError)
     }
 
+    /// Runs `work` in simulated time if the schedule is rewindable, and else in the caller's time.
     #[inline]
     fn in_its_time<T>(
         &mut self,
@@ -186,28 +188,27 @@ impl Schedule {
         }
     }
 
-    fn build(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
+    fn build(&mut self, world: &mut World) -> Result<(), String> {
         if *self.world.get_or_insert(world.id()) != world.id() {
-            return Err(Problem::OtherWorld.into());
+            return Err(
+                "the schedule was initialised for another world; make a schedule for each world"
+                    .into(),
+            );
         }
         if self.stages.is_none() || world.is_simulating() && !self.simulated {
             self.stages = None;
             step::sort_by(&mut self.steps, &|step| step.id);
             for step in &mut self.steps {
-                step.initialize(world).map_err(Problem::Conflict)?;
+                step.initialize(world)?;
                 if self.rewindable
                     && let Some(system) = step.system_name()
-                    && let Some(key) = step
-                        .access()
-                        .writes_without_history()
-                        .iter()
-                        .find(|key| !self.allowed.contains(&key.id))
+                    && let written = step.access().writes_without_history()
+                    && let Some(key) = written.iter().find(|key| !self.allowed.contains(&key.id))
                 {
-                    return Err(Problem::NotRewound {
-                        system,
-                        written: key.name,
-                    }
-                    .into());
+                    return Err(format!(
+                        "system `{system}` of a rewindable schedule can write `{}`, which a rewind does not restore; give the type `history`, or call `allow_without_history` with it on the schedule",
+                        key.name
+                    ));
                 }
             }
             let placed = order::arrange(&self.graph, &mut self.steps)?;
@@ -241,7 +242,7 @@ impl Schedule {
             }
         });
         if first_panic.happened() {
-            for system in self.steps.iter_mut().filter_map(Step::system) {
+            for system in self.steps.iter_mut().filter_map(ScheduleStep::system) {
                 first_panic.catch(|| system.abandon_unfinished(world));
                 first_panic.catch(|| system.deferred().apply(world));
             }
@@ -252,7 +253,11 @@ impl Schedule {
 
 impl fmt::Debug for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let systems: Vec<_> = self.steps.iter().filter_map(Step::system_name).collect();
+        let systems: Vec<_> = self
+            .steps
+            .iter()
+            .filter_map(ScheduleStep::system_name)
+            .collect();
         f.debug_struct("Schedule")
             .field("systems", &systems)
             .field("threading", &self.threading)

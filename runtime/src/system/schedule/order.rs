@@ -7,7 +7,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, mem};
 
 use fixedbitset::FixedBitSet;
 
-use super::{errors::Problem, graph::Graph, step::Step};
+use super::{graph::Graph, step::ScheduleStep};
 
 const fn start(node: usize) -> usize {
     node * 2
@@ -21,9 +21,9 @@ const fn node_of(point: usize) -> usize {
     point / 2
 }
 
-/// Sorts `steps`, which are in the order of their ids, and sets their `guards` and `follows`.
-/// Returns how many have a place; the rest are conditions of sets that have no system.
-pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Problem> {
+/// Sorts `steps`, which arrive in the order of their ids, and sets their `guards` and `follows`.
+/// Returns how many will run. The rest, which are sorted last, are conditions of sets that have no system.
+pub(super) fn arrange(graph: &Graph, steps: &mut [ScheduleStep]) -> Result<usize, String> {
     let edges = edges(graph);
     let mut waiting = vec![0_usize; edges.len()];
     edges.iter().flatten().for_each(|&to| waiting[to] += 1);
@@ -35,9 +35,9 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Proble
     let entry = |point| Reverse((system_at(point), point));
     let free = (0..edges.len()).filter(|&point| waiting[point] == 0);
     let mut ready: BinaryHeap<_> = free.map(entry).collect();
-    // For each point, the places of the nearest systems before it.
+    // For each point, the indices of the nearest systems before it.
     let mut behind = vec![FixedBitSet::new(); edges.len()];
-    let mut places = vec![None; steps.len()];
+    let mut indices = vec![None; steps.len()];
     let mut placed = 0;
 
     while let Some(Reverse((system, point))) = ready.pop() {
@@ -45,13 +45,13 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Proble
         if let Some(system) = system {
             let conditions = graph.conditions_over(node_of(point));
             for &id in conditions.iter().chain([&system]) {
-                if places[id].is_none() {
-                    places[id] = Some(placed);
+                if indices[id].is_none() {
+                    indices[id] = Some(placed);
                     steps[id].follows = nearest.clone();
                     placed += 1;
                 }
             }
-            steps[system].guards = conditions.iter().filter_map(|&id| places[id]).collect();
+            steps[system].guards = conditions.iter().filter_map(|&id| indices[id]).collect();
             nearest.clear();
             nearest.grow_and_insert(placed - 1);
         }
@@ -66,7 +66,7 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [Step]) -> Result<usize, Proble
     if let Some(stuck) = waiting.iter().position(|&count| count != 0) {
         return Err(cycle(graph, &edges, &waiting, stuck));
     }
-    super::step::sort_by(steps, &|step| places[step.id].unwrap_or(usize::MAX));
+    super::step::sort_by(steps, &|step| indices[step.id].unwrap_or(usize::MAX));
     Ok(placed)
 }
 
@@ -84,8 +84,9 @@ fn edges(graph: &Graph) -> Vec<Vec<usize>> {
     edges
 }
 
-/// Each point that is still waiting waits for another, so walking back from one must come round.
-fn cycle(graph: &Graph, edges: &[Vec<usize>], waiting: &[usize], stuck: usize) -> Problem {
+/// Describes a cycle. Each point that is still waiting waits for another such point, so walking
+/// back from `stuck` must enter one.
+fn cycle(graph: &Graph, edges: &[Vec<usize>], waiting: &[usize], stuck: usize) -> String {
     let mut blocker = vec![0; edges.len()];
     for from in (0..edges.len()).filter(|&point| waiting[point] != 0) {
         edges[from].iter().for_each(|&to| blocker[to] = from);
@@ -101,10 +102,14 @@ fn cycle(graph: &Graph, edges: &[Vec<usize>], waiting: &[usize], stuck: usize) -
     if nodes.len() > 1 && nodes.first() == nodes.last() {
         nodes.pop();
     }
-    let earliest = (0..nodes.len()).min_by_key(|&place| nodes[place]);
+    let earliest = (0..nodes.len()).min_by_key(|&index| nodes[index]);
     nodes.rotate_left(earliest.unwrap_or(0));
+    nodes.extend(nodes.first().copied());
     let names = nodes
         .iter()
-        .filter_map(|&node| graph.nodes[node].name.clone());
-    Problem::Cycle(names.collect())
+        .filter_map(|&it| graph.nodes[it].name.as_deref());
+    format!(
+        "the schedule's order has a cycle: {}; remove one `before`, `after`, `chain` or `in_set` among these",
+        Vec::from_iter(names).join(" -> ")
+    )
 }

@@ -1,12 +1,13 @@
 //! Names for groups of systems.
 
 use std::{
-    any::{Any, TypeId},
+    any::{Any, TypeId, type_name},
+    collections::HashMap,
     fmt::Debug,
-    hash::{Hash, Hasher},
+    hash::Hash,
 };
 
-use crate::system::SystemFunction;
+use crate::{base::type_map::TypeMap, system::SystemFunction};
 
 /// A value that names a group of systems, to order them or give them conditions together. Derive it.
 ///
@@ -46,86 +47,46 @@ pub trait IntoSystemSet<Marker> {
 #[diagnostic::do_not_recommend]
 impl<S: SystemSet> IntoSystemSet<()> for S {
     fn into_key(self) -> SetKey {
-        SetKey::Named(Box::new(self))
+        SetKey::new(format!("{self:?}"), false, self)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<F: SystemFunction<Marker>, Marker> IntoSystemSet<(Marker,)> for F {
     fn into_key(self) -> SetKey {
-        SetKey::Function(Function::of::<F>())
+        SetKey::of_function::<F>()
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-pub enum SetKey {
-    Named(Box<dyn AnySet>),
-    Function(Function),
+/// The graph node of each set: for each type `K` of key, a `HashMap<K, usize>`.
+pub(super) type SetNodes = TypeMap<Box<dyn Any + Send + Sync>>;
+
+/// Gives the node of one set. A set that has none yet gets the one that is passed.
+type FindNode = dyn FnOnce(&mut SetNodes, usize) -> usize + Send + Sync;
+
+/// A [`SystemSet`] without its type, or the set of all systems that were made from one function.
+pub struct SetKey {
+    pub(super) name: String,
+    pub(super) is_function: bool,
+    pub(super) find_node: Box<FindNode>,
 }
 
-/// A system's function. The name is only for printing.
-#[derive(Clone, Copy, Eq)]
-pub struct Function {
-    id: TypeId,
-    name: &'static str,
-}
+impl SetKey {
+    pub(super) fn of_function<F: 'static>() -> Self {
+        Self::new(type_name::<F>().into(), true, TypeId::of::<F>())
+    }
 
-impl Function {
-    pub(super) fn of<F: 'static>() -> Self {
+    fn new<K: Eq + Hash + Send + Sync + 'static>(name: String, is_function: bool, key: K) -> Self {
+        let find_node = Box::new(|nodes: &mut SetNodes, unused| {
+            let nodes = nodes.entry(TypeId::of::<K>());
+            let nodes = nodes.or_insert_with(|| Box::new(HashMap::<K, usize>::new()));
+            let nodes: &mut HashMap<K, usize> = nodes.downcast_mut().expect("it is filed by type");
+            *nodes.entry(key).or_insert(unused)
+        });
         Self {
-            id: TypeId::of::<F>(),
-            name: std::any::type_name::<F>(),
+            name,
+            is_function,
+            find_node,
         }
-    }
-}
-
-impl PartialEq for Function {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Hash for Function {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.id.hash(state);
-    }
-}
-
-impl Debug for SetKey {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Named(set) => set.fmt(f),
-            Self::Function(function) => f.write_str(function.name),
-        }
-    }
-}
-
-/// A [`SystemSet`] without its type.
-pub trait AnySet: Any + Debug + Send + Sync {
-    fn equals(&self, other: &dyn Any) -> bool;
-    fn feed(&self, state: &mut dyn Hasher);
-}
-
-impl<S: SystemSet> AnySet for S {
-    fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
-    }
-
-    fn feed(&self, mut state: &mut dyn Hasher) {
-        (TypeId::of::<S>(), self).hash(&mut state);
-    }
-}
-
-impl PartialEq for dyn AnySet {
-    fn eq(&self, other: &Self) -> bool {
-        self.equals(other)
-    }
-}
-
-impl Eq for dyn AnySet {}
-
-impl Hash for dyn AnySet {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.feed(state);
     }
 }

@@ -1,4 +1,4 @@
-//! A system or a condition, at its place in a schedule.
+//! A system or a condition, as one step of a schedule.
 
 use fixedbitset::FixedBitSet;
 
@@ -8,13 +8,13 @@ use crate::{
     world::World,
 };
 
-pub(super) struct Step {
-    /// Its place in the order of adding.
+pub(super) struct ScheduleStep {
+    /// Its index in the order of adding.
     pub id: usize,
     pub work: Work,
-    /// The places of the conditions that must hold for it to run.
+    /// The indices of the conditions that must hold for it to run.
     pub guards: Box<[usize]>,
-    /// The places of the systems that it is directly ordered after.
+    /// The indices of the systems that it is directly ordered after.
     pub follows: FixedBitSet,
     /// A condition's latest answer.
     pub holds: bool,
@@ -27,16 +27,8 @@ pub(super) enum Work {
     Condition(Condition, Access),
 }
 
-impl Step {
-    pub fn of_system(id: usize, system: System<(), ()>) -> Self {
-        Self::new(id, Work::System(system))
-    }
-
-    pub fn of_condition(id: usize, condition: Condition) -> Self {
-        Self::new(id, Work::Condition(condition, Access::default()))
-    }
-
-    fn new(id: usize, work: Work) -> Self {
+impl ScheduleStep {
+    pub fn new(id: usize, work: Work) -> Self {
         Self {
             id,
             work,
@@ -88,15 +80,15 @@ impl Step {
 }
 
 /// Sorts by `key`, and then in the order of adding. Through `dyn`, one sort is compiled for all keys.
-pub(super) fn sort_by(steps: &mut [Step], key: &dyn Fn(&Step) -> usize) {
+pub(super) fn sort_by(steps: &mut [ScheduleStep], key: &dyn Fn(&ScheduleStep) -> usize) {
     steps.sort_unstable_by_key(|step| (key(step), step.id));
 }
 
-/// Runs the step at `place`, if its conditions held.
+/// Runs the step at `index`, if its conditions held.
 #[inline]
-pub(super) fn run_at(steps: &mut [Step], place: usize, world: &mut World) {
-    if steps[place].guards.iter().all(|&guard| steps[guard].holds) {
-        let step = &mut steps[place];
+pub(super) fn run_at(steps: &mut [ScheduleStep], index: usize, world: &mut World) {
+    if steps[index].guards.iter().all(|&guard| steps[guard].holds) {
+        let step = &mut steps[index];
         match &mut step.work {
             Work::System(system) => output(system.run((), world)),
             Work::Condition(condition, _) => {
@@ -106,7 +98,7 @@ pub(super) fn run_at(steps: &mut [Step], place: usize, world: &mut World) {
     }
 }
 
-/// A skipped system is nothing, and a skipped condition is false. Any other failure is a panic.
+/// A skipped system is no failure, and a skipped condition is false. Any other failure is a panic.
 #[inline]
 pub(super) fn output<O: Default>(outcome: Result<O, RunSystemError>) -> O {
     #[cold]

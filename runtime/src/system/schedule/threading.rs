@@ -9,7 +9,7 @@ use super::{
     Threading,
     links::Links,
     parallel,
-    step::{self, Step},
+    step::{self, ScheduleStep},
 };
 use crate::{base::sync::current_num_threads, world::World};
 
@@ -26,7 +26,7 @@ const WORTH_TIMING: Duration = Duration::from_micros(5);
 const SAMPLE_EVERY: u32 = 32;
 
 /// After this many runs in a row in which threads cost time, they are left alone for a while.
-const PATIENCE: u32 = 3;
+const MAX_WASTED_RUNS: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct ThreadingPolicy {
@@ -34,51 +34,53 @@ pub(super) struct ThreadingPolicy {
     costs: Vec<Duration>,
     /// Made when first needed, as most stages never get costly enough.
     links: Option<Links>,
-    /// How many runs are to be serial and untimed.
-    rest: u32,
+    /// How many of the next runs are to be serial and untimed.
+    untimed_runs: u32,
+    /// Whether the next timed run uses threads.
     threaded: bool,
+    /// How many runs in a row were slower on threads.
     wasted: u32,
 }
 
 impl ThreadingPolicy {
     /// Whether this run is to be timed or threaded.
     #[inline]
-    pub fn takes_over(&mut self, threading: Threading) -> bool {
+    pub fn wants_run(&mut self, threading: Threading) -> bool {
         // A browser has no clock in `std`.
         if cfg!(target_family = "wasm") || threading == Threading::Never {
             return false;
         }
-        let rested = self.rest == 0;
-        self.rest = self.rest.saturating_sub(1);
-        rested || threading == Threading::Always
+        let due = self.untimed_runs == 0;
+        self.untimed_runs = self.untimed_runs.saturating_sub(1);
+        due || threading == Threading::Always
     }
 
     pub fn run(
         &mut self,
-        steps: &mut [Step],
-        places: Range<usize>,
+        steps: &mut [ScheduleStep],
+        indices: Range<usize>,
         world: &mut World,
         threading: Threading,
     ) {
         let eager = threading == Threading::Always;
-        let links = || Links::new(steps, places.clone());
+        let links = || Links::new(steps, indices.clone());
         let started = Instant::now();
         let threaded = (self.threaded || eager) && current_num_threads() > 1;
         let measured = if threaded {
             let links = self.links.get_or_insert_with(links);
             let costs = (!eager).then_some(&self.costs[..]);
-            parallel::run(steps, places.clone(), links, costs, world)
+            parallel::run(steps, indices.clone(), links, costs, world)
         } else {
             let mut last = started;
-            let time = |place| {
-                step::run_at(steps, place, world);
+            let time = |index| {
+                step::run_at(steps, index, world);
                 let now = Instant::now();
                 now - std::mem::replace(&mut last, now)
             };
-            places.clone().map(time).collect()
+            indices.clone().map(time).collect()
         };
         self.learn(measured, threaded.then(|| started.elapsed()));
-        self.decide(|| Links::new(steps, places), current_num_threads);
+        self.decide(|| Links::new(steps, indices), current_num_threads);
     }
 
     /// `threaded` is the time that the whole stage took, if it was on threads.
@@ -101,14 +103,15 @@ impl ThreadingPolicy {
     fn decide(&mut self, links: impl FnOnce() -> Links, threads: impl FnOnce() -> usize) {
         let (count, serial) = (self.costs.len() as u32, self.costs.iter().sum::<Duration>());
         let overhead = WAKING + HANDING_OUT * count;
-        self.threaded = self.wasted < PATIENCE && serial > overhead * 2 && {
+        self.threaded = self.wasted < MAX_WASTED_RUNS && serial > overhead * 2 && {
             let chains = self.links.get_or_insert_with(links).chains(&self.costs);
             let longest = chains.into_iter().max().unwrap_or_default();
             let saves = |parallel| parallel + overhead < serial - serial / 10;
             saves(longest) && saves(serial / threads() as u32)
         };
-        let rests = self.wasted >= PATIENCE || !self.threaded && serial < WORTH_TIMING * count;
-        self.rest = if rests { SAMPLE_EVERY - 1 } else { 0 };
+        let pauses =
+            self.wasted >= MAX_WASTED_RUNS || !self.threaded && serial < WORTH_TIMING * count;
+        self.untimed_runs = if pauses { SAMPLE_EVERY - 1 } else { 0 };
     }
 }
 
@@ -117,7 +120,7 @@ mod tests {
     use super::*;
 
     fn after_a_run(
-        threading_policy: &mut ThreadingPolicy,
+        policy: &mut ThreadingPolicy,
         micros: &[u64],
         chained: bool,
         took: Option<u64>,
@@ -129,9 +132,9 @@ mod tests {
             awaited: Vec::new(),
         };
         let costs = micros.iter().copied().map(Duration::from_micros);
-        threading_policy.learn(costs.collect(), took.map(Duration::from_micros));
-        threading_policy.decide(links, || 4);
-        threading_policy.threaded
+        policy.learn(costs.collect(), took.map(Duration::from_micros));
+        policy.decide(links, || 4);
+        policy.threaded
     }
 
     #[test]
@@ -148,31 +151,20 @@ mod tests {
 
     #[test]
     fn a_stage_that_turns_cheap_leaves_the_threads() {
-        let mut threading_policy = ThreadingPolicy::default();
-        assert!(after_a_run(
-            &mut threading_policy,
-            &[1_000, 1_000],
-            false,
-            None
-        ));
-        let runs =
-            (0..100).take_while(|_| after_a_run(&mut threading_policy, &[1, 1], false, Some(1)));
+        let mut policy = ThreadingPolicy::default();
+        assert!(after_a_run(&mut policy, &[1_000, 1_000], false, None));
+        let runs = (0..100).take_while(|_| after_a_run(&mut policy, &[1, 1], false, Some(1)));
         assert!(runs.count() < 4);
     }
 
     #[test]
     fn threads_that_cost_time_are_given_up_and_tried_again() {
-        let mut threading_policy = ThreadingPolicy::default();
-        for _ in 0..PATIENCE {
-            after_a_run(&mut threading_policy, &[1_000, 1_000], false, Some(2_300));
+        let mut policy = ThreadingPolicy::default();
+        for _ in 0..MAX_WASTED_RUNS {
+            after_a_run(&mut policy, &[1_000, 1_000], false, Some(2_300));
         }
-        assert!(!threading_policy.threaded && !threading_policy.takes_over(Threading::Measured));
-        assert!((0..SAMPLE_EVERY).any(|_| threading_policy.takes_over(Threading::Measured)));
-        assert!(after_a_run(
-            &mut threading_policy,
-            &[1_000, 1_000],
-            false,
-            None
-        ));
+        assert!(!policy.threaded && !policy.wants_run(Threading::Measured));
+        assert!((0..SAMPLE_EVERY).any(|_| policy.wants_run(Threading::Measured)));
+        assert!(after_a_run(&mut policy, &[1_000, 1_000], false, None));
     }
 }

@@ -10,22 +10,22 @@ use std::{
 
 use crate::system::{
     commands::Promises,
-    schedule::{links::Links, step::Step},
+    schedule::{links::Links, step::ScheduleStep},
 };
 
 /// Less work than this is done before a helper could wake.
 const WORTH_A_HELPER: Duration = Duration::from_micros(30);
 
-/// Counts the steps started so far, which orders workers against them.
+/// How many steps have started. It tells whether a worker arrived before a step started.
 pub(super) type Moment = usize;
 
 /// Steps are counted from the start of their stage.
 pub(super) struct Board<'a> {
     links: &'a Links,
     /// The steps of earlier stages, for the answers of their conditions.
-    earlier: &'a [Step],
+    earlier: &'a [ScheduleStep],
     /// `None` while a worker has the step.
-    steps: Vec<Option<&'a mut Step>>,
+    steps: Vec<Option<&'a mut ScheduleStep>>,
     /// For each step, what it and those that wait for it are expected to cost.
     chains: Vec<Duration>,
     awaited: Vec<usize>,
@@ -34,14 +34,14 @@ pub(super) struct Board<'a> {
     /// The unfinished systems that have `Commands`, and when each started.
     with_commands: BTreeMap<usize, Option<Moment>>,
     now: Moment,
-    /// It includes `arriving`.
+    /// How many workers there are, including those that are `arriving`.
     workers: usize,
     /// The workers that are called, but have not started.
     arriving: usize,
     /// Helpers were waited for in vain, and none has started since.
     pub pool_is_busy: bool,
     costs: Vec<Duration>,
-    /// The ids of the systems that have finished.
+    /// The entity ids that were promised to the systems that have finished.
     pub promises: Promises,
     /// The earliest step that panicked. Those before it still run, as they would have serially.
     panic: Option<(usize, Box<dyn Any + Send>)>,
@@ -49,23 +49,23 @@ pub(super) struct Board<'a> {
 
 impl<'a> Board<'a> {
     pub fn new(
-        steps: &'a mut [Step],
-        places: Range<usize>,
+        steps: &'a mut [ScheduleStep],
+        indices: Range<usize>,
         links: &'a Links,
         costs: Option<&[Duration]>,
     ) -> Self {
-        let (earlier, steps) = steps[..places.end].split_at_mut(places.start);
+        let (earlier, steps) = steps[..indices.end].split_at_mut(indices.start);
         let has_spawned =
-            |step: &mut Step| step.system().is_some_and(|it| it.deferred().has_spawned());
+            |step: &mut ScheduleStep| step.system().is_some_and(|it| it.deferred().has_spawned());
         let has_spawned = steps.iter_mut().map(has_spawned).collect();
-        let all = || 0..places.len();
+        let all = || 0..indices.len();
         let with_commands = all().filter(|&step| steps[step].has_commands());
         Self {
             links,
             earlier,
             chains: match costs {
                 Some(costs) => links.chains(costs),
-                None => vec![Duration::from_secs(1); places.len()],
+                None => vec![Duration::from_secs(1); indices.len()],
             },
             awaited: links.awaited.clone(),
             has_spawned,
@@ -76,7 +76,7 @@ impl<'a> Board<'a> {
             workers: 1,
             arriving: 1,
             pool_is_busy: false,
-            costs: vec![Duration::ZERO; places.len()],
+            costs: vec![Duration::ZERO; indices.len()],
             promises: Promises::default(),
             panic: None,
         }
@@ -100,20 +100,20 @@ impl<'a> Board<'a> {
         self.with_commands.range(..step).next().is_none()
     }
 
-    /// The ready steps, but for those after a panic and those that would only wait for ids.
+    /// The ready steps, except those after a panic and those that would only wait for ids.
     fn startable(&self) -> impl Iterator<Item = usize> {
         let limit = self.panic.as_ref().map_or(usize::MAX, |(step, _)| *step);
         let ready = self.ready.range(..limit).copied();
         ready.filter(|&step| !self.has_spawned[step] || self.is_first_for_ids(step))
     }
 
-    /// The earliest step that a worker which arrived at `born` may take. The earliest unfinished
+    /// The earliest step that a worker which arrived at `arrived_at` may take. The earliest unfinished
     /// step suits every worker, so the last to finish one never leaves work behind.
-    pub fn next_for(&self, born: Moment) -> Option<usize> {
+    pub fn next_for(&self, arrived_at: Moment) -> Option<usize> {
         self.startable().find(|step| {
             let mut ahead = self.with_commands.range(..step);
             !self.with_commands.contains_key(step)
-                || ahead.all(|(_, started)| started.is_some_and(|started| started >= born))
+                || ahead.all(|(_, started)| started.is_some_and(|started| started >= arrived_at))
         })
     }
 
@@ -153,7 +153,7 @@ impl<'a> Board<'a> {
     }
 
     /// Hands out a ready step, and says whether its conditions held.
-    pub fn start(&mut self, index: usize) -> (&'a mut Step, bool) {
+    pub fn start(&mut self, index: usize) -> (&'a mut ScheduleStep, bool) {
         self.ready.remove(&index);
         if let Some(started) = self.with_commands.get_mut(&index) {
             *started = Some(self.now);
@@ -171,7 +171,7 @@ impl<'a> Board<'a> {
     pub fn finish(
         &mut self,
         index: usize,
-        step: &'a mut Step,
+        step: &'a mut ScheduleStep,
         cost: Duration,
         outcome: thread::Result<()>,
     ) {
