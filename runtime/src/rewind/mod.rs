@@ -12,7 +12,11 @@ use cache::PastCache;
 pub use past::{Change, Past};
 
 use crate::{
-    component::history::{HistoryEvent, Serial},
+    base::panics::FirstPanic,
+    component::{
+        history::{HistoryEvent, Serial},
+        reclaim::Batch,
+    },
     world::{World, WorldId},
 };
 
@@ -86,7 +90,7 @@ impl World {
     /// Where a rewind would be [`HistoryError::Busy`].
     #[track_caller]
     pub fn checkpoint(&mut self) -> Checkpoint {
-        assert!(self.storage.undo().holds == 0, "{}", HistoryError::Busy);
+        assert!(!self.storage.undo().is_held(), "{}", HistoryError::Busy);
         if !self.storage.undo().is_recording() {
             self.insert_resource(PastCache::default());
         }
@@ -104,21 +108,18 @@ impl World {
         }
     }
 
-    /// The place of a checkpoint among the kept ones.
-    fn place_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
+    /// The index of a checkpoint among the kept ones.
+    fn index_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
         let undo = self.storage.undo();
-        let place = undo.place_from(checkpoint.serial);
-        let found = undo
-            .intervals
-            .get(place)
-            .map(|interval| interval.checkpoint);
+        let index = undo.place_from(checkpoint.serial);
+        let found = undo.nth_checkpoint(index).map(|(serial, _)| serial);
         if checkpoint.world != self.id() {
             Err(HistoryError::OtherWorld)
-        } else if undo.holds != 0 {
+        } else if undo.is_held() {
             Err(HistoryError::Busy)
         } else if found == Some(checkpoint.serial) {
-            Ok(place)
-        } else if place == 0 {
+            Ok(index)
+        } else if index == 0 {
             Err(HistoryError::Forgotten)
         } else {
             Err(HistoryError::Undone)
@@ -136,15 +137,12 @@ impl World {
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
-        let place = self.place_of(checkpoint)?;
+        let index = self.index_of(checkpoint)?;
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
-        let stamp = self.stamp_of(self.storage.undo().intervals[place].tick);
-        let (mut panic, now) = (
-            crate::base::panics::FirstPanic::default(),
-            self.window().now,
-        );
-        let Some(undone) = panic.catch(|| self.storage.rewind(place, stamp, now)) else {
+        let (stamp, now) = (Past::new(self, index).stamp, self.window().now);
+        let mut panic = FirstPanic::default();
+        let Some(undone) = panic.catch(|| self.storage.rewind(index, stamp, now)) else {
             self.storage.abandon_rewind();
             panic.catch(|| self.forget_all());
             panic.resume();
@@ -152,7 +150,7 @@ impl World {
         };
         self.advance(1);
         self.announce(HistoryEvent::Rewound(checkpoint.serial));
-        crate::component::reclaim::Batch::dispose_here(undone);
+        Batch::dispose_here(undone);
         Ok(())
     }
 
@@ -161,8 +159,8 @@ impl World {
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn past(&self, checkpoint: Checkpoint) -> Result<Past<'_>, HistoryError> {
-        self.place_of(checkpoint)
-            .map(|place| Past::new(self, place))
+        self.index_of(checkpoint)
+            .map(|index| Past::new(self, index))
     }
 
     /// Ends the checkpoints before `checkpoint`, and frees what only they needed. It visits no
@@ -171,11 +169,11 @@ impl World {
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn forget_before(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
-        let place = self.place_of(checkpoint)?;
-        if place != 0 {
-            self.storage.forget_before(place);
+        let index = self.index_of(checkpoint)?;
+        if index != 0 {
+            self.storage.forget_before(index);
             self.resource::<PastCache>()
-                .note_forgotten(place, self.storage.undo().intervals.len());
+                .note_forgotten(index, self.storage.undo().kept());
             self.announce(HistoryEvent::Forgot(Some(checkpoint.serial)));
         }
         Ok(())

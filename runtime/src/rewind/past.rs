@@ -1,17 +1,13 @@
 //! Reads of a world as it was.
 
-use std::{any::TypeId, borrow::Cow, fmt, iter};
+use std::{borrow::Cow, fmt, iter};
 
-use super::{
-    Checkpoint,
-    cache::PastCache,
-    chain::{Chains, Life},
-};
+use super::{Checkpoint, cache::PastCache, chain::Life};
 use crate::{
+    With,
     base::{entity::Entity, tick::Stamp},
     component::{History, Resource, history::Serial},
-    storage::{Column, ColumnType, Interval, Step},
-    world::World,
+    world::{HistoryView, World},
 };
 
 /// A world as it was at a checkpoint. Reading it leaves the present as it is.
@@ -38,10 +34,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Past<'w> {
     world: &'w World,
-    /// The checkpoint's place among the kept ones.
-    place: usize,
     serial: Serial,
-    stamp: Stamp,
+    pub(super) stamp: Stamp,
 }
 
 /// How one entity's `T` differs between a checkpoint and the present.
@@ -57,13 +51,15 @@ pub struct Change<'w, T: Clone> {
 }
 
 impl<'w> Past<'w> {
-    pub(super) fn new(world: &'w World, place: usize) -> Self {
-        let interval = &world.storage.undo().intervals[place];
+    /// The kept checkpoint with this index, counted from the oldest.
+    pub(super) fn new(world: &'w World, index: usize) -> Self {
+        let checkpoint = world.storage.undo().nth_checkpoint(index);
+        let (serial, tick) = checkpoint.expect("the checkpoint is kept");
+        let stamp = world.stamp_of(tick);
         Self {
             world,
-            place,
-            serial: interval.checkpoint,
-            stamp: world.stamp_of(interval.tick),
+            serial,
+            stamp,
         }
     }
 
@@ -78,15 +74,11 @@ impl<'w> Past<'w> {
         self.world.resource()
     }
 
-    /// Those from the checkpoint to the present.
-    fn intervals(&self) -> impl Iterator<Item = &'w Interval> + use<'w> {
-        self.world.storage.undo().intervals.range(self.place..)
-    }
-
     /// Whether the entity existed.
     #[must_use]
     pub fn contains(&self, entity: Entity) -> bool {
-        let span = self.cache().span(&self.world.storage, entity);
+        let storage = &self.world.storage;
+        let span = self.cache().current(storage).lifespan(storage, entity);
         let since =
             |event: Option<Serial>| event.is_some_and(|checkpoint| checkpoint >= self.serial);
         !since(span.spawned) && (since(span.despawned) || self.world.get_entity(entity).is_ok())
@@ -95,55 +87,30 @@ impl<'w> Past<'w> {
     /// The `T` that the entity had, if it existed and had one.
     #[must_use]
     pub fn get<T: History>(&self, entity: Entity) -> Option<Cow<'w, T>> {
-        let chains = Chains::new(self.world, ColumnType::of::<T>());
-        self.value(&chains, entity, row_of::<T>(self.world, entity))
+        self.value(&HistoryView::of_component(self.world), entity)
     }
 
     /// The `R` that the world had, if any.
     #[must_use]
     pub fn resource<R: Resource + History>(&self) -> Option<Cow<'w, R>> {
-        let present = self
-            .world
-            .storage
-            .resources()
-            .find::<R>()
-            .map(|column| (column, 0));
-        self.value(
-            &Chains::new(self.world, ColumnType::of_resource::<R>()),
-            Entity::PLACEHOLDER,
-            present,
-        )
+        self.value(&HistoryView::of_resource(self.world), Entity::PLACEHOLDER)
     }
 
     /// Every entity that had a `T`, and its value: first those that have it still, and then the
     /// others in the order that they lost it.
     pub fn iter<T: History>(&self) -> impl Iterator<Item = (Entity, Cow<'w, T>)> + use<'w, T> {
-        let (world, id, stamp) = (self.world, TypeId::of::<T>(), self.stamp);
-        let chains = Chains::<T>::new(world, ColumnType::of::<T>());
-        let holders: Vec<Entity> = world
-            .query_filtered::<Entity, crate::With<T>>()
-            .iter(world)
-            .collect();
-        let present = holders.into_iter().filter_map(move |entity| {
-            row_of::<T>(world, entity).map(|(column, row)| (entity, column, row, None))
-        });
-        let graves = self.intervals().filter_map(move |interval| {
-            Some((interval.checkpoint, interval.edits.removed_of(id)?))
-        });
-        let removed = graves.flat_map(|(serial, grave)| {
-            grave
-                .owners
-                .iter()
-                .enumerate()
-                .map(move |(row, &entity)| (entity, &grave.column, row, Some((serial, row))))
-        });
-        present
-            .chain(removed)
-            .filter_map(move |(entity, column, row, burial)| {
-                Some((
-                    entity,
-                    chains.recover(&chains.life(column, row, burial), stamp)?.0,
-                ))
+        let (world, stamp) = (self.world, self.stamp);
+        let view = HistoryView::<T>::of_component(world);
+        let holders = Vec::from_iter(world.query_filtered::<Entity, With<T>>().iter(world));
+        let removed = world.storage.undo().removed_since(view.kind, self.serial);
+        (holders.into_iter().map(|entity| (entity, None)))
+            .chain(removed.map(|(entity, at)| (entity, Some(at))))
+            .filter_map(move |(entity, end)| {
+                let life = match end {
+                    Some(at) => Life::ended(&view, at),
+                    None => Life::present(&view, entity)?,
+                };
+                Some((entity, life.recover(&view, stamp)?.0))
             })
     }
 
@@ -156,96 +123,45 @@ impl<'w> Past<'w> {
     /// So it brings up to date only a copy that is exactly at the checkpoint. One that has had
     /// later updates, such as a client whose acknowledgement is in flight, would keep that `T`.
     pub fn changes<T: History>(&self) -> impl Iterator<Item = Change<'w, T>> + use<'w, T> {
-        let (past, directory) = (*self, self.world.storage.directory());
-        let chains = Chains::<T>::new(self.world, ColumnType::of::<T>());
-        let written = chains.lanes().flat_map(|lane| {
-            lane.since(self.serial)
-                .map(|slot| lane.node(slot).header.owner)
-        });
-        let mut suspects: Vec<Entity> = written
-            .filter_map(|index| Some(directory.occupant(index)?.0))
+        let (past, storage) = (*self, &self.world.storage);
+        let view = HistoryView::<T>::of_component(self.world);
+        let removed = storage.undo().removed_since(view.kind, self.serial);
+        let mut candidates: Vec<Entity> = (view.written_since(self.serial))
+            .filter_map(|index| Some(storage.directory().occupant(index)?.0))
+            .chain(removed.map(|(entity, _)| entity))
+            .chain(storage.undo().gainers_since(self.serial))
             .collect();
-        for interval in self.intervals() {
-            suspects.extend(
-                interval
-                    .edits
-                    .removed_of(chains.kind())
-                    .iter()
-                    .flat_map(|grave| &grave.owners),
-            );
-            suspects.extend(interval.edits.steps.iter().filter_map(|step| match *step {
-                Step::Spawned(entity) | Step::Moved(entity, _) | Step::SparseAdded(entity, _) => {
-                    Some(entity)
-                }
-                _ => None,
-            }));
-        }
-        suspects.sort_unstable();
-        suspects.dedup();
-        suspects.into_iter().filter_map(move |entity| {
-            let present = row_of::<T>(past.world, entity);
-            let life = present.map(|(column, row)| chains.life(column, row, None));
-            if life
-                .as_ref()
-                .is_some_and(|life| life.header.stamp <= past.stamp)
-            {
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates.into_iter().filter_map(move |entity| {
+            let present = view.present(entity);
+            if present.is_some_and(|(_, header)| header.stamp <= past.stamp) {
                 return None;
             }
-            let (old, new) = (
-                past.value(&chains, entity, present),
-                life.map(|life| life.value),
-            );
+            let (old, new) = (past.value(&view, entity), present.map(|(value, _)| value));
             (old.is_some() || new.is_some()).then_some(Change { entity, old, new })
         })
     }
 
     /// Only the present life, or else the first that ended after the checkpoint, can have begun
     /// before it.
-    fn value<T: History>(
-        &self,
-        chains: &Chains<'w, T>,
-        owner: Entity,
-        present: Option<(&'w Column, usize)>,
-    ) -> Option<Cow<'w, T>> {
-        let recover = |life| chains.recover(&life, self.stamp).map(|(value, _)| value);
-        present
-            .and_then(|(column, row)| recover(chains.life(column, row, None)))
-            .or_else(|| recover(self.ended_lives(chains, owner, 1).pop()?))
+    fn value<T: History>(&self, view: &HistoryView<'w, T>, owner: Entity) -> Option<Cow<'w, T>> {
+        let recover = |life: Life<'w, T>| Some(life.recover(view, self.stamp)?.0);
+        (Life::present(view, owner).and_then(recover))
+            .or_else(|| recover(self.ended_lives(view, owner, 1).pop()?))
     }
 
     /// The first `most` of the lives that have ended since the checkpoint.
     fn ended_lives<T: History>(
         &self,
-        chains: &Chains<'w, T>,
+        view: &HistoryView<'w, T>,
         owner: Entity,
         most: usize,
     ) -> Vec<Life<'w, T>> {
-        let (storage, kind) = (&self.world.storage, chains.kind());
-        let life = |(serial, row)| {
-            let grave = storage.undo().intervals[storage.undo().place_from(serial)]
-                .edits
-                .removed_of(kind);
-            chains.life(
-                &grave.expect("the burial was found there").column,
-                row,
-                Some((serial, row)),
-            )
-        };
-        self.cache()
-            .burials(storage, (kind, owner), self.serial, most)
-            .into_iter()
-            .map(life)
-            .collect()
+        let mut indexes = self.cache().current(&self.world.storage);
+        let removed = indexes.removed(&self.world.storage, (view.kind, owner), self.serial);
+        Vec::from_iter(removed.iter().take(most).map(|&at| Life::ended(view, at)))
     }
-}
-
-fn row_of<T: History>(world: &World, entity: Entity) -> Option<(&Column, usize)> {
-    world.storage.find(
-        TypeId::of::<T>(),
-        T::SPARSE,
-        entity,
-        world.storage.directory().locate(entity)?,
-    )
 }
 
 impl World {
@@ -271,32 +187,24 @@ impl World {
         &self,
         entity: Entity,
     ) -> impl Iterator<Item = (Checkpoint, Cow<'_, T>)> {
-        let (undo, chains) = (
-            self.storage.undo(),
-            Chains::<T>::new(self, ColumnType::of::<T>()),
-        );
+        let (undo, view) = (self.storage.undo(), HistoryView::<T>::of_component(self));
         let mut lives = Vec::new();
         if undo.is_recording() {
-            lives = Past::new(self, 0).ended_lives(&chains, entity, usize::MAX);
-            lives.extend(
-                row_of::<T>(self, entity).map(|(column, row)| chains.life(column, row, None)),
-            );
+            lives = Past::new(self, 0).ended_lives(&view, entity, usize::MAX);
+            lives.extend(Life::present(&view, entity));
         }
-        // Both count the checkpoints that are still to be asked about a life.
-        let before = move |written: Stamp| {
-            undo.intervals
-                .partition_point(|interval| self.stamp_of(interval.tick) < written)
-        };
-        let before_end = move |life: &Life<'_, T>| match life.burial {
-            Some((serial, _)) => undo.place_from(serial) + 1,
+        // Both count the oldest checkpoints, at which a life may have had a value not yet given.
+        let before = move |written: Stamp| undo.count_early(|tick| self.stamp_of(tick) < written);
+        let before_end = move |life: &Life<'_, T>| match life.end {
+            Some(at) => undo.place_from(at.checkpoint) + 1,
             None => before(life.header.stamp),
         };
         let mut left = lives.last().map_or(0, before_end);
         iter::from_fn(move || {
             loop {
                 let life = lives.last()?;
-                if let Some(past) = left.checked_sub(1).map(|place| Past::new(self, place))
-                    && let Some((value, written)) = chains.recover(life, past.stamp)
+                if let Some(past) = left.checked_sub(1).map(|index| Past::new(self, index))
+                    && let Some((value, written)) = life.recover(&view, past.stamp)
                 {
                     left = before(written);
                     return Some((past.checkpoint(), value));

@@ -27,6 +27,7 @@ mod table;
 mod tables;
 mod traffic;
 mod undo;
+mod undo_reading;
 mod view;
 mod writer;
 
@@ -41,13 +42,14 @@ pub(crate) use load::{BadOwner, BadValues, Loader};
 pub(crate) use loans::Loan;
 pub(crate) use parked::ParkedEntities;
 pub(crate) use parts::assert_distinct;
-pub use parts::{One, Parts, Sink, Visitor};
+pub use parts::{One, Parts, Receiver, Visitor};
 pub(crate) use resources::Resources;
 pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
 pub(crate) use undo::{EditLog, Interval, Step, UndoLog};
+pub(crate) use undo_reading::{RemovedAt, UndoCursor};
 pub use view::View;
 
 use crate::{

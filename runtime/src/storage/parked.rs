@@ -31,11 +31,11 @@ pub(crate) struct ParkedEntities {
 
 impl ParkedEntities {
     fn take_in(&mut self, entity: Entity, column: &mut Column, row: usize) {
-        let place = *self.by_type.entry(column.id()).or_insert_with(|| {
+        let index = *self.by_type.entry(column.id()).or_insert_with(|| {
             self.sets.push(SparseSet::new(*column.ty(), None));
             self.sets.len() - 1
         });
-        column.move_to(row, self.sets[place].link(entity));
+        column.move_to(row, self.sets[index].link(entity));
     }
 
     /// Despawns a live entity, and keeps its values and its id.
@@ -69,7 +69,7 @@ impl ParkedEntities {
         (self.tables.get(entity.index()).copied()).filter(|&table| table != ABSENT)
     }
 
-    /// Whether the entity's parked values are one for each column of `table`, and else sparse.
+    /// Whether the entity's parked values are one for each column of `table`, and any others sparse.
     fn fits(&self, storage: &Storage, entity: Entity, table: u32) -> bool {
         let (table, mut columns_filled) = (&storage.tables[table], 0);
         let mut sets = (self.sets.iter()).filter(|parked| parked.row_of(entity).is_some());
@@ -136,8 +136,8 @@ impl ParkedEntities {
 }
 
 impl Storage {
-    /// Brings the headers of the rows written after `since` up to date. Writes that were kept
-    /// elsewhere leave them alone, and readers in simulated time go by them.
+    /// Brings the headers of the rows written after `since` up to date. Readers in simulated time
+    /// go by those, and writes that a `SideHistory` kept have left them alone.
     pub(crate) fn date_headers(&mut self, since: Stamp) {
         let columns = self.tables.columns_mut().chain(self.sparse.columns_mut());
         for column in columns.filter(|column| column.ty().keeps() != Keeps::Nothing) {

@@ -18,6 +18,11 @@ pub trait Sink {
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T>;
 }
 
+/// Takes parts of any type, so that it needs no promise about them.
+pub trait Receiver {
+    fn receive<T: Component>(&mut self, value: T);
+}
+
 /// Gives the parts of a bundle, in order.
 pub trait Source {
     /// # Safety
@@ -58,6 +63,9 @@ pub unsafe trait Parts: Sized + 'static {
 
     /// Shows the type of each part.
     fn visit(visitor: &mut impl Visitor);
+
+    /// Gives each part to `receiver`.
+    fn give(self, receiver: &mut impl Receiver);
 
     /// Hands each part over.
     ///
@@ -109,6 +117,11 @@ unsafe impl<T: Component> Parts for One<T> {
     }
 
     #[inline(always)]
+    fn give(self, receiver: &mut impl Receiver) {
+        receiver.receive(self.0);
+    }
+
+    #[inline(always)]
     unsafe fn put(self, sink: &mut impl Sink) -> Option<T> {
         // SAFETY: the same contract.
         unsafe { sink.put(self.0) }
@@ -155,6 +168,11 @@ macro_rules! tuple_parts {
             #[inline(always)]
             fn visit(visitor: &mut impl Visitor) {
                 $($P::visit(visitor);)*
+            }
+
+            #[inline(always)]
+            fn give(self, receiver: &mut impl Receiver) {
+                $(self.$place.give(receiver);)*
             }
 
             #[inline(always)]

@@ -1,111 +1,149 @@
 //! The two accessors. The present one acts on the current values and appends nodes. The past one
 //! first takes back the later runs that it would disturb, and then does the same.
-#![expect(
-    unsafe_code,
-    reason = "makes `Mut`s that write to the timeline's lanes"
-)]
 
-use std::{any::TypeId, cell::RefCell};
+use std::cell::RefCell;
 
 use super::{
     Accessor, Event, EventId, TimelineErrorKind,
     accessor::Sealed,
-    cells::{LIFE, exchange},
+    cells::{Existence, LIFE},
     events::State,
-    log::{Act, RunId, Touch},
+    log::{RunId, Touch},
     order::Order,
-    payload::Payload,
+    payload::payload_of,
     records::Records,
     replay::Replay,
+    store::{Store, exchange},
 };
 use crate::{
-    Bundle, Component, Entity, History, Mut, World,
-    component::history::Link,
-    storage::{ParkedEntities, Parts, Sink, View, Visitor, bundle::Shape},
+    Bundle, Component, Entity, History, Mut,
+    storage::{Parts, Receiver, Visitor, bundle::Shape},
+    world::NoRow,
 };
 
 /// Invariant: unless `PAST`, no standing run is after `current`.
-pub(super) struct At<'a, const PAST: bool> {
-    pub world: &'a mut World,
-    pub parked: &'a mut ParkedEntities,
+pub(super) struct RunAccessor<'a, const PAST: bool> {
+    pub store: &'a mut Store,
     /// A `get` records its read through `&self`.
     pub records: RefCell<&'a mut Records>,
     pub replay: &'a mut Replay,
     pub current: (Order, RunId),
+    /// How many events this run has scheduled.
     pub scheduled: usize,
     pub fault: Option<TimelineErrorKind>,
 }
 
-impl<const PAST: bool> At<'_, PAST> {
+impl Records {
+    /// Gives a live entity `value`, in a cell that the `current` run has touched, and keeps the old
+    /// one. In the `PAST`, it first takes back the later runs that used the cell.
+    pub fn replace<T: Component, const PAST: bool>(
+        &mut self,
+        store: &mut Store,
+        &(order, run): &(Order, RunId),
+        kind: u16,
+        entity: Entity,
+        value: Option<T>,
+    ) {
+        let index = entity.index();
+        if PAST {
+            self.undo(store, |undo| {
+                undo.component(kind, index as u32, order.next())
+            });
+        }
+        let old = exchange(&mut store.world, entity, value);
+        let head = &mut self.cells[kind].heads[index].writes;
+        store.old.of::<T>(kind).keep(head, run as u32, old);
+    }
+}
+
+impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
     #[inline(always)]
-    pub fn touch(&mut self, act: Act, kind: u16, entity: Entity) {
-        let Records { cells, log, .. } = &mut **self.records.get_mut();
-        cells.touch(log, self.world, &self.current, (act, kind), entity);
+    pub fn new(
+        store: &'a mut Store,
+        records: &'a mut Records,
+        replay: &'a mut Replay,
+        current: (Order, RunId),
+    ) -> Self {
+        Self {
+            store,
+            records: RefCell::new(records),
+            replay,
+            current,
+            scheduled: 0,
+            fault: None,
+        }
     }
 
-    /// Notes a look for a `T`. What is not there depends on the entity, if that is missing too.
+    #[inline(always)]
+    fn indexes(&self) -> usize {
+        self.store.world.storage.directory().indexes()
+    }
+
+    #[inline(always)]
+    pub fn touch<const MAY_WRITE: bool>(&mut self, kind: u16, entity: Entity) {
+        let indexes = self.indexes();
+        let Records { cells, log, .. } = &mut **self.records.get_mut();
+        cells.touch::<MAY_WRITE>(log, indexes, &self.current, kind, entity);
+    }
+
+    /// Notes a read of a `T`. If the entity is missing, what was read is its existence.
     #[inline(always)]
     pub fn note_read<T: Component>(&self, entity: Entity, exists: bool) {
         let Records { cells, log, .. } = &mut **self.records.borrow_mut();
         let kind = if exists { cells.kind_of::<T>() } else { LIFE };
-        cells.touch(log, self.world, &self.current, (Act::Read, kind), entity);
+        cells.touch::<false>(log, self.indexes(), &self.current, kind, entity);
     }
 
-    /// Notes an id that this run owns.
+    /// Notes a spawn or a despawn, as a write of the entity's existence.
     #[inline]
-    pub fn note_child(&mut self, act: Act, child: EventId) {
-        self.records.get_mut().log.push(Touch {
-            act,
-            kind: LIFE,
-            subject: child.slot,
-            owner: child.generation.get(),
-            before: Link::NONE,
-        });
+    fn note_life(&mut self, touch: fn(u32) -> Touch, entity: Entity) {
+        let (indexes, index) = (self.indexes(), entity.index());
+        let Records { cells, log, .. } = &mut **self.records.get_mut();
+        if index >= cells[LIFE].heads.len() {
+            cells[LIFE].cover(indexes);
+        }
+        log.touches.push(touch(index as u32));
+        let (head, run) = (&mut cells[LIFE].heads[index].writes, self.current.1 as u32);
+        (self.store.old.of::<Existence>(LIFE)).keep::<Existence>(head, run, None);
     }
 
     /// Whether the entity exists, as a read.
     #[inline]
     fn exists(&mut self, entity: Entity) -> bool {
-        self.touch(Act::Read, LIFE, entity);
+        self.touch::<false>(LIFE, entity);
         if PAST {
             self.settle();
             let from = self.current.0.next();
-            return self.records.get_mut().existed(self.world, entity, from);
+            return self.records.get_mut().existed(self.store, entity, from);
         }
-        self.world.get_entity(entity).is_ok()
+        self.store.world.get_entity(entity).is_ok()
     }
 
     /// A `Mut` on the row itself, for a cell that no later run has used.
     #[inline(always)]
     pub fn get_row_mut<T: History>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
-        let storage = &self.world.storage;
-        let location = storage.directory().locate(entity);
-        let found = location
-            .and_then(|at| storage.find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, at));
-        let Some((column, owners, row)) = found else {
-            self.note_read::<T>(entity, location.is_some());
-            return None;
-        };
+        let (indexes, current) = (self.indexes(), &self.current);
         let Records { cells, log, .. } = &mut **self.records.get_mut();
+        let row = match self.store.world.exclusive_row::<T>(entity) {
+            Ok(row) => row,
+            Err(missing) => {
+                let exists = missing != NoRow::NoEntity;
+                let kind = if exists { cells.kind_of::<T>() } else { LIFE };
+                cells.touch::<false>(log, indexes, current, kind, entity);
+                return None;
+            }
+        };
         let kind = cells.kind_of::<T>();
-        cells.touch(log, self.world, &self.current, (Act::Edit, kind), entity);
-        let history_target = cells[kind].history_target(entity.index(), self.current.1);
-        // SAFETY: the column is of `T` and has the row. The `Mut` borrows all of `self`, so
-        // nothing else uses the world or the kind, which is of `T` and has reserved a slot.
-        Some(unsafe {
-            View::new(column, owners, self.world.window()).get_kept_by(row, history_target)
-        })
+        cells.touch::<true>(log, indexes, current, kind, entity);
+        let head = &mut cells[kind].heads[entity.index()].writes;
+        Some(row.kept_in(self.store.old.of::<T>(kind), head, current.1 as u32))
     }
 
     /// Inserts or removes one component of an entity that exists.
-    pub fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
+    fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
         let kind = self.records.get_mut().cells.kind_of::<T>();
-        self.touch(Act::Edit, kind, entity);
-        if PAST {
-            self.undo_later(|undo, from| undo.component(kind, entity.index() as u32, from));
-        }
-        let old = exchange(self.world, entity, value);
-        self.records.get_mut().cells[kind].keep_optional(entity.index(), self.current.1, old);
+        self.touch::<true>(kind, entity);
+        (self.records.get_mut()).replace::<T, PAST>(self.store, &self.current, kind, entity, value);
     }
 
     #[cold]
@@ -119,9 +157,9 @@ impl<const PAST: bool> At<'_, PAST> {
     }
 }
 
-impl<const PAST: bool> Sealed for At<'_, PAST> {}
+impl<const PAST: bool> Sealed for RunAccessor<'_, PAST> {}
 
-impl<const PAST: bool> Accessor for At<'_, PAST> {
+impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
     #[inline]
     fn now(&self) -> u64 {
         self.current.0.time
@@ -132,7 +170,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         if PAST && !self.replay.is_last {
             return self.get_in_past(entity);
         }
-        let found = self.world.get_entity(entity).ok();
+        let found = self.store.world.get_entity(entity).ok();
         self.note_read::<T>(entity, found.is_some());
         found?.get()
     }
@@ -149,9 +187,9 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         let entity = if PAST {
             self.spawn_in_past(bundle)
         } else {
-            self.world.spawn(bundle).id()
+            self.store.world.spawn(bundle).id()
         };
-        self.touch(Act::Spawn, LIFE, entity);
+        self.note_life(Touch::Spawn, entity);
         if PAST {
             self.undo_later(|undo, from| undo.life(entity.index() as u32, from));
         }
@@ -167,8 +205,10 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
             self.undo_later(|undo, from| undo.life(entity.index() as u32, from));
             self.undo_later(|undo, from| undo.components(entity, from));
         }
-        self.parked.park(&mut self.world.storage, entity);
-        self.touch(Act::Despawn, LIFE, entity);
+        self.store
+            .parked
+            .park(&mut self.store.world.storage, entity);
+        self.note_life(Touch::Despawn, entity);
         true
     }
 
@@ -177,8 +217,7 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
         if exists {
             let parts = B::shape().split(bundle);
             crate::storage::assert_distinct(&parts);
-            // SAFETY: this sink takes any type.
-            unsafe { parts.put(&mut EachPart(self, entity)) };
+            parts.give(&mut EachPart(self, entity));
         }
         exists
     }
@@ -203,12 +242,8 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
             return self.refuse(time);
         };
         self.scheduled += 1;
-        let (records, payload) = (self.records.get_mut(), Payload::new(event));
-        let kept = if PAST {
-            self.replay.children.pop_front()
-        } else {
-            None
-        };
+        let (records, payload) = (self.records.get_mut(), payload_of(event));
+        let kept = PAST.then(|| self.replay.children.pop_front()).flatten();
         let id = match kept.filter(|&id| records.events.find(id).is_some()) {
             Some(id) => {
                 records.events.set_payload(id.slot, Some(payload));
@@ -217,8 +252,8 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
             }
             None => records.events.add(order, payload),
         };
-        records.queue.push(records.events[id.slot].order);
-        self.note_child(Act::Schedule, id);
+        records.queue.push(records.events.order(id.slot));
+        records.log.touches.push(Touch::Schedule(id));
         id
     }
 
@@ -229,15 +264,11 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
             return;
         };
         // This is noted even if the event has run, since a repair may move it to a later time.
-        slot.cancels = log.push(Touch {
-            act: Act::Cancel,
-            kind: event.generation.get() as u16,
-            subject: event.slot,
-            owner: self.current.1 as u32,
-            before: slot.cancels,
+        log.push_on(&mut slot.cancels, self.current.1, |link| {
+            Touch::Cancel(event.slot, event.generation.get() as u16, link)
         });
-        if PAST && slot.state == State::Ran && slot.order > self.current.0 {
-            let run = slot.run;
+        let (state, run) = (slot.state, slot.run);
+        if PAST && state == State::Ran && events.order(event.slot) > self.current.0 {
             self.settle();
             self.undo_later(|undo, _| undo.run(run));
         }
@@ -245,12 +276,11 @@ impl<const PAST: bool> Accessor for At<'_, PAST> {
 }
 
 /// Inserts or removes the parts of a bundle one by one, since each is a cell of its own.
-struct EachPart<'a, 'b, const PAST: bool>(&'a mut At<'b, PAST>, Entity);
+struct EachPart<'a, 'b, const PAST: bool>(&'a mut RunAccessor<'b, PAST>, Entity);
 
-impl<const PAST: bool> Sink for EachPart<'_, '_, PAST> {
-    unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
+impl<const PAST: bool> Receiver for EachPart<'_, '_, PAST> {
+    fn receive<T: Component>(&mut self, value: T) {
         self.0.set(self.1, Some(value));
-        None
     }
 }
 
@@ -259,9 +289,12 @@ impl<const PAST: bool> Visitor for EachPart<'_, '_, PAST> {
         let Self(at, entity) = self;
         let has = if PAST {
             let (records, from) = (at.records.get_mut(), at.current.0.next());
-            (records.find::<T>(at.world, at.parked, *entity, from)).is_some()
+            match records.first_writes::<T>(at.store, *entity, from).next() {
+                Some(node) => node.field().is_some() || node.whole::<T>().is_some(),
+                None => at.store.latest::<T>(*entity).is_some(),
+            }
         } else {
-            at.world.get::<T>(*entity).is_some()
+            at.store.world.get::<T>(*entity).is_some()
         };
         if has {
             at.set::<T>(*entity, None);

@@ -1,5 +1,7 @@
-//! Who read and who wrote each component of each entity: chains of nodes in paged lanes.
-#![expect(unsafe_code, reason = "swaps kept values back into rows")]
+//! Who read and who wrote each cell: one component of one entity, or the entity's existence.
+//!
+//! A cell heads two chains. That of its readers is in the log, and that of its writers is among the
+//! old values.
 
 use std::{
     any::{TypeId, type_name},
@@ -7,174 +9,71 @@ use std::{
 };
 
 use super::{
-    log::{Act, Log, RunId, Touch},
+    log::{NO_TOUCH, RunId, RunLog, Touch, TouchId},
     order::Order,
-    recovered::{Recovered, Write},
+    recovered::Recovered,
+    store::Store,
 };
 use crate::{
     Component, Entity, World,
     base::{memory::LargeVec, tick::NEVER, type_map::TypeMap},
-    component::{
-        change::HistoryTarget,
-        history::{FieldsHeader, Header, Lane, Link, Period, Projection, Recorder},
-        reclaim::ValueType,
-    },
+    component::history::{FieldsHeader, Link},
 };
 
-/// The kind whose cells are the existence of entities. Its writes are spawns and despawns, and
-/// their nodes are in the log.
+/// The kind whose cells are the existence of entities. Its writes are spawns and despawns.
 pub(super) const LIFE: u16 = 0;
 
-/// The two chains of a cell.
+/// The type of [`LIFE`]. No entity has it.
+pub(super) struct Existence;
+
+impl Component for Existence {
+    type Tracking = crate::component::change::Untracked;
+}
+
+/// The heads of the two chains of a cell. The alignment keeps them in one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-pub(super) struct Head {
-    /// What a `Mut` copies into the next "written by" node. Its owner is the run.
+pub(super) struct ChainHeads {
+    /// The `owner` of each node on this chain is the low half of the run that wrote.
     pub writes: FieldsHeader,
-    pub reads: Link,
+    pub reads: TouchId,
 }
 
-/// What a "written by" node holds.
-#[derive(Clone, Copy)]
-pub(super) enum Old {
-    /// A `T`.
-    Whole,
-    Field(Projection),
-    /// An `Option<T>`, which was moved and not cloned.
-    Optional,
-    /// Nothing: a spawn or a despawn.
-    Life,
-}
-
-/// The cells of one type.
-pub(super) struct Kind {
+/// The cells of one type. Their kind is their index in [`Cells`].
+pub(super) struct CellsOfType {
     pub name: &'static str,
     /// By the entity's index.
-    pub heads: LargeVec<Head>,
-    /// Takes the writes through a `Mut`.
-    pub recorder: Recorder,
-    /// Takes inserts and removals.
-    pub optionals: Lane,
+    pub heads: LargeVec<ChainHeads>,
     pub recovered: Recovered,
     pub has: fn(&World, Entity) -> bool,
-    /// # Safety
-    /// The write is the newest of a live entity's cell of this kind, and its node is kept.
-    pub undo: unsafe fn(&mut World, Entity, &Write),
+    pub undo: fn(&mut Store, u16, Entity, Link),
 }
 
-impl Kind {
-    fn new<T: Component>() -> Self {
-        // The cap on reservations is for loops over rows. Here each fetch makes its own.
-        let period = Period::after(NEVER, usize::MAX / 2);
-        Self {
-            name: type_name::<T>(),
-            heads: LargeVec::new(),
-            recorder: Recorder::new(ValueType::of_component::<T>(), period),
-            optionals: Lane::new(ValueType::of_optional::<T>()),
-            recovered: Recovered::default(),
-            has: |world, entity| world.get::<T>(entity).is_some(),
-            undo: undo::<T>,
-        }
-    }
-
+impl CellsOfType {
     /// Gives heads to `indexes` entities.
     #[cold]
-    fn cover(&mut self, indexes: usize) {
-        let head = Head {
-            writes: FieldsHeader::new(0, NEVER),
-            reads: Link::NONE,
-        };
-        self.heads.resize(indexes, head);
-    }
-
-    pub fn lanes_mut(&mut self) -> impl Iterator<Item = &mut Lane> {
-        self.recorder.lanes_mut().chain([&mut self.optionals])
-    }
-
-    /// Where the next write by `run` to a cell that it has touched must be kept. The pointers are
-    /// valid until the kind is next used.
-    #[inline(always)]
-    pub fn history_target(&mut self, index: usize, run: RunId) -> HistoryTarget {
-        self.recorder.release();
-        self.recorder.reserve(1, NEVER);
-        let writes = &mut self.heads[index].writes;
-        // To the recorder, a row with this stamp has not been kept yet.
-        (writes.header.stamp, writes.header.owner) = (NEVER, run as u32);
-        HistoryTarget {
-            header: std::ptr::from_mut(writes).cast(),
-            recorder: &raw mut self.recorder,
-        }
-    }
-
-    /// Notes that `run` replaced `old`, in a cell that it has touched.
-    pub fn keep_optional<T: Component>(&mut self, index: usize, run: RunId, old: Option<T>) {
-        let head = &mut self.heads[index].writes.header;
-        let header = Header {
-            owner: run as u32,
-            ..*head
-        };
-        head.link = self.optionals.push(header, old);
-    }
-}
-
-/// Gives a live entity `value`, and returns what it had. It runs no user code.
-pub(super) fn exchange<T: Component>(
-    world: &mut World,
-    entity: Entity,
-    value: Option<T>,
-) -> Option<T> {
-    let Some(value) = value else {
-        return world.entity_mut(entity).take::<T>();
-    };
-    if let Some(current) = world.get_mut::<T>(entity) {
-        return Some(std::mem::replace(current.into_unkept(), value));
-    }
-    world.entity_mut(entity).insert(value);
-    None
-}
-
-/// The undone value goes to the node, and ends when that is forgotten.
-///
-/// # Safety
-/// As for [`Kind::undo`].
-unsafe fn undo<T: Component>(world: &mut World, entity: Entity, write: &Write) {
-    if let Old::Optional = write.old {
-        // SAFETY: the node is kept, and holds what `old` says.
-        let kept = unsafe { &mut *write.value.cast::<Option<T>>() };
-        *kept = exchange(world, entity, kept.take());
-        return;
-    }
-    let current = world.get_mut::<T>(entity).expect("it was written");
-    let current: *mut T = current.into_unkept();
-    // SAFETY: as above, and the row is ours.
-    unsafe {
-        match write.old {
-            Old::Field(field) => field.swap(current.cast(), write.value),
-            _ => current.swap(write.value.cast()),
-        }
+    pub fn cover(&mut self, indexes: usize) {
+        let (writes, reads) = (FieldsHeader::new(0, NEVER), NO_TOUCH);
+        self.heads.resize(indexes, ChainHeads { writes, reads });
     }
 }
 
 /// Every kind that an event has touched.
 pub(super) struct Cells {
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<CellsOfType>,
     by_type: TypeMap<u16>,
 }
 
-impl Cells {
-    pub fn new() -> Self {
-        struct Existence;
-
-        impl Component for Existence {
-            type Tracking = crate::component::change::Untracked;
-        }
-
-        Self {
-            kinds: vec![Kind::new::<Existence>()],
-            by_type: TypeMap::default(),
-        }
+impl Default for Cells {
+    fn default() -> Self {
+        let (kinds, by_type) = Default::default();
+        let mut cells = Self { kinds, by_type };
+        assert!(cells.add::<Existence>() == LIFE);
+        cells
     }
+}
 
+impl Cells {
     #[inline(always)]
     pub fn kind_of<T: Component>(&mut self) -> u16 {
         match self.by_type.get(&TypeId::of::<T>()) {
@@ -186,7 +85,13 @@ impl Cells {
     #[cold]
     fn add<T: Component>(&mut self) -> u16 {
         let kind = u16::try_from(self.kinds.len()).expect("events use at most 65,535 types");
-        self.kinds.push(Kind::new::<T>());
+        self.kinds.push(CellsOfType {
+            name: type_name::<T>(),
+            heads: LargeVec::new(),
+            recovered: Recovered::default(),
+            has: |world, entity| world.get::<T>(entity).is_some(),
+            undo: Store::undo::<T>,
+        });
         self.by_type.insert(TypeId::of::<T>(), kind);
         kind
     }
@@ -196,58 +101,46 @@ impl Cells {
         (1..self.kinds.len()).map(|kind| kind as u16)
     }
 
-    /// Appends a node of `run`, at `order`, to a chain of the cell.
+    /// Adds `run`, at `order`, to the readers of a cell, as an edit if it `MAY_WRITE`. The world
+    /// has used `indexes` entity indexes.
     #[inline(always)]
-    pub fn touch(
+    pub fn touch<const MAY_WRITE: bool>(
         &mut self,
-        log: &mut Log,
-        world: &World,
+        log: &mut RunLog,
+        indexes: usize,
         &(order, run): &(Order, RunId),
-        (act, kind): (Act, u16),
+        kind: u16,
         entity: Entity,
     ) {
         let (cells, index) = (&mut self[kind], entity.index());
-        let mut touch = Touch {
-            act,
-            kind,
-            subject: index as u32,
-            owner: run as u32,
-            before: Link::NONE,
+        let touch = |link| match MAY_WRITE {
+            true => Touch::Edit(kind, index as u32, link),
+            false => Touch::Read(index as u32, link),
         };
         if index >= cells.heads.len() {
-            let indexes = world.storage.directory().indexes();
             if index >= indexes {
                 // The id may yet be handed out, but is not worth an array that reaches it.
-                log.push(Touch {
-                    act: Act::Read,
-                    ..touch
-                });
-                return cells.recovered.note_stray(entity, order, run);
+                log.push_on(&mut { NO_TOUCH }, run, touch);
+                return cells.recovered.note_unused_index(entity, order, run);
             }
             cells.cover(indexes);
         }
-        let head = &mut cells.heads[index];
-        let chain = match act {
-            Act::Spawn | Act::Despawn => &mut head.writes.header.link,
-            _ => &mut head.reads,
-        };
-        touch.before = *chain;
-        *chain = log.push(touch);
+        log.push_on(&mut cells.heads[index].reads, run, touch);
     }
 }
 
 impl Index<u16> for Cells {
-    type Output = Kind;
+    type Output = CellsOfType;
 
     #[inline]
-    fn index(&self, kind: u16) -> &Kind {
+    fn index(&self, kind: u16) -> &CellsOfType {
         &self.kinds[kind as usize]
     }
 }
 
 impl IndexMut<u16> for Cells {
     #[inline]
-    fn index_mut(&mut self, kind: u16) -> &mut Kind {
+    fn index_mut(&mut self, kind: u16) -> &mut CellsOfType {
         &mut self.kinds[kind as usize]
     }
 }

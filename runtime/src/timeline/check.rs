@@ -1,14 +1,10 @@
 //! The checking mode: a repaired timeline against a run from the start.
 
-use std::{
-    any::{Any, TypeId},
-    borrow::Cow,
-    fmt::Debug,
-};
+use std::{any::Any, borrow::Cow, fmt::Debug};
 
 use super::{
     Moment, Timeline, TimelineError, TimelineErrorKind,
-    log::{Act, RunId},
+    log::{RunId, Touch},
     order::Order,
 };
 use crate::{Entity, History};
@@ -30,28 +26,28 @@ type Sampler = fn(Moment<'_>, Entity) -> Box<dyn Sample>;
 
 /// A type whose values are compared.
 pub(super) struct Checked {
-    ty: TypeId,
     kind: u16,
     sample: Sampler,
 }
 
-/// All that can be told of one run.
-struct Step {
+/// What is compared of one run.
+struct RunTrace {
     order: Order,
     event: Option<&'static str>,
-    deeds: Vec<String>,
+    actions: Vec<String>,
     values: Vec<(Entity, Box<dyn Sample>)>,
 }
 
-impl Step {
+impl RunTrace {
     fn difference(&self, fresh: &Self) -> Option<String> {
         if self.event != fresh.event {
             return Some(format!("it became a `{}`", fresh.event.unwrap_or_default()));
         }
-        if self.deeds != fresh.deeds {
-            let place = (self.deeds.iter().zip(&fresh.deeds)).take_while(|(a, b)| a == b);
-            let place = place.count();
-            let [was, is] = [self, fresh].map(|step| step.deeds.get(place).map_or("ended", |d| d));
+        if self.actions != fresh.actions {
+            let index = (self.actions.iter().zip(&fresh.actions)).take_while(|(a, b)| a == b);
+            let index = index.count();
+            let [was, is] =
+                [self, fresh].map(|trace| trace.actions.get(index).map_or("ended", |d| d));
             return Some(format!("where it {was}, that run {is}"));
         }
         let mut values = self.values.iter().zip(&fresh.values);
@@ -70,11 +66,10 @@ impl Timeline {
     /// [`verify`](Self::verify).
     #[must_use]
     pub fn checking<T: History + PartialEq + Debug>(mut self) -> Self {
-        let ty = TypeId::of::<T>();
-        if self.checked.iter().all(|checked| checked.ty != ty) {
+        let kind = self.records.get_mut().cells.kind_of::<T>();
+        if self.checked.iter().all(|checked| checked.kind != kind) {
             self.checked.push(Checked {
-                ty,
-                kind: self.records.get_mut().cells.kind_of::<T>(),
+                kind,
                 sample: |moment, entity| Box::new(moment.get::<T>(entity).map(Cow::into_owned)),
             });
         }
@@ -95,80 +90,86 @@ impl Timeline {
         let Some(reached) = self.reached else {
             return Ok(());
         };
-        self.world.advance(1);
+        self.store.world.advance(1);
         self.apply_removals();
         self.run_pending(reached)?;
         let (repaired, floor) = (self.trace(), self.records.get_mut().floor);
         self.undo(|undo| undo.runs_from(floor));
         self.run_pending(reached)?;
         let fresh = self.trace();
-        for place in 0..repaired.len().max(fresh.len()) {
-            let (step, difference) = match (repaired.get(place), fresh.get(place)) {
+        for index in 0..repaired.len().max(fresh.len()) {
+            let (trace, difference) = match (repaired.get(index), fresh.get(index)) {
                 (Some(was), Some(is)) if was.order == is.order => (was, was.difference(is)),
                 (Some(was), is) if is.is_none_or(|is| was.order < is.order) => {
                     (was, Some("it does not happen in that run".to_owned()))
                 }
                 _ => (
-                    &fresh[place],
+                    &fresh[index],
                     Some("it happens only in that run".to_owned()),
                 ),
             };
             if let Some(difference) = difference {
                 let kind = TimelineErrorKind::Diverged { difference };
-                return Err(kind.at(step.order.time, step.event));
+                return Err(kind.at(trace.order.time, trace.event));
             }
         }
         Ok(())
     }
 
-    fn trace(&self) -> Vec<Step> {
+    fn trace(&self) -> Vec<RunTrace> {
         let records = self.records.borrow();
         let mut runs: Vec<_> = records.standing_from(records.floor).collect();
         drop(records);
         runs.sort_unstable();
-        let steps = runs.into_iter().map(|(order, run)| self.step(order, run));
-        steps.collect()
+        let traces = runs
+            .into_iter()
+            .map(|(order, run)| self.trace_run(order, run));
+        traces.collect()
     }
 
-    fn step(&self, order: Order, run: RunId) -> Step {
+    fn trace_run(&self, order: Order, run: RunId) -> RunTrace {
         let records = self.records.borrow();
-        let (mut deeds, mut wanted) = (Vec::new(), Vec::new());
-        for touch in (records.log.touches_of(run)).map(|number| records.log.touch(number)) {
-            let index = touch.subject;
-            deeds.push(match touch.act {
+        let (mut actions, mut wanted) = (Vec::new(), Vec::new());
+        for touch in records.log.touches_of(run) {
+            let touch = records.log.touches[touch];
+            actions.push(match touch {
                 // A read that finds nothing can be on the component or on the entity.
-                Act::Read => format!("read entity {index}"),
-                Act::Edit => format!(
-                    "edited {} of entity {index}",
-                    records.cells[touch.kind].name
-                ),
-                Act::Spawn => format!("spawned entity {index}"),
-                Act::Despawn => format!("despawned entity {index}"),
-                Act::Schedule => match records.events.get(touch.child(&records.events)) {
-                    Some(child) => format!("scheduled an event at {}", child.order.time),
+                Touch::Read(index, _) => format!("read entity {index}"),
+                Touch::Edit(kind, index, _) => {
+                    format!("edited {} of entity {index}", records.cells[kind].name)
+                }
+                Touch::Spawn(index) => format!("spawned entity {index}"),
+                Touch::Despawn(index) => format!("despawned entity {index}"),
+                Touch::Schedule(id) => match records.events.get(id) {
+                    Some(child) => format!("scheduled an event at {}", child.time),
                     None => "scheduled an event".to_owned(),
                 },
                 // A cancel leaves no node once its event is forgotten, so only its effect is compared.
-                Act::Cancel | Act::SpareEntity | Act::SpareEvent => continue,
+                Touch::Cancel(..) | Touch::SpareEntity(_) | Touch::SpareEvent(_) => continue,
             });
-            let written = self.checked.iter().filter(|checked| match touch.act {
-                Act::Edit => checked.kind == touch.kind,
-                act => act == Act::Spawn,
-            });
-            let entity = self.world.storage.directory().holder(index);
-            wanted.extend(written.filter_map(|checked| Some((entity?, checked.sample))));
+            wanted.extend(self.checked.iter().filter_map(|checked| {
+                let index = match touch {
+                    Touch::Edit(kind, index, _) if kind == checked.kind => index,
+                    Touch::Spawn(index) => index,
+                    _ => return None,
+                };
+                Some((
+                    self.world().storage.directory().holder(index)?,
+                    checked.sample,
+                ))
+            }));
         }
-        let event = records.events.name_of(records.log[run].event);
+        let event = records.events.name_of(records.log.runs[run].event);
         drop(records);
         let after = Moment {
             timeline: self,
             from: order.next(),
         };
         let values = wanted.into_iter();
-        Step {
+        RunTrace {
             order,
             event,
-            deeds,
+            actions,
             values: (values.map(|(entity, sample)| (entity, sample(after, entity)))).collect(),
         }
     }

@@ -8,11 +8,10 @@ use std::{
 };
 
 use super::{
-    log::{NO_RUN, RunId},
-    order::Order,
+    log::{NO_RUN, NO_TOUCH, RunId, TouchId},
+    order::{Order, Rank},
     payload::Payload,
 };
-use crate::component::history::Link;
 
 /// Names one event of one timeline. It never comes to name another.
 ///
@@ -53,32 +52,37 @@ pub(super) enum State {
     Retracted,
 }
 
-pub(super) struct Slot {
-    pub order: Order,
+pub(super) struct EventSlot {
+    /// With the number of the slot, these make up [`Events::order`].
+    pub time: u64,
+    rank: Rank,
     /// Absent while it runs, and when the slot is free.
     pub payload: Option<Payload>,
     /// Its latest run, standing or undone, unless that is forgotten.
     pub run: RunId,
     /// The chain of the runs that cancelled it.
-    pub cancels: Link,
-    generation: NonZeroU32,
+    pub cancels: TouchId,
+    pub generation: NonZeroU32,
     pub state: State,
     /// `Timeline::remove` has taken it, and the next `run_until` undoes it.
     pub removed: bool,
 }
 
+#[cfg(target_pointer_width = "64")]
+static_assertions::const_assert_eq!(size_of::<EventSlot>(), 96);
+
 const PAGE: usize = 256;
 
 pub(super) struct Events {
-    pages: Vec<Box<[Slot; PAGE]>>,
+    pages: Vec<Box<[EventSlot; PAGE]>>,
     free: Vec<u32>,
     timeline: u32,
-    /// Payloads that wait to be dropped until the timeline is whole again.
+    /// Payloads that wait to be dropped until no edit is under way, since `drop` is user code.
     pub trash: Vec<Payload>,
 }
 
-impl Events {
-    pub fn new() -> Self {
+impl Default for Events {
+    fn default() -> Self {
         static TIMELINES: AtomicU32 = AtomicU32::new(0);
         Self {
             pages: Vec::new(),
@@ -87,7 +91,9 @@ impl Events {
             trash: Vec::new(),
         }
     }
+}
 
+impl Events {
     /// How many slots are in use.
     #[inline]
     pub fn len(&self) -> usize {
@@ -97,16 +103,19 @@ impl Events {
     /// Stores a pending event.
     #[inline]
     pub fn add(&mut self, order: Order, payload: Payload) -> EventId {
-        let place = self.free.pop().unwrap_or_else(|| self.grow());
-        self.make_pending(place, order).payload = Some(payload);
-        self.id_of(place)
+        let index = self.free.pop().unwrap_or_else(|| self.grow());
+        self.make_pending(index, order).payload = Some(payload);
+        EventId {
+            slot: index,
+            generation: self[index].generation,
+            timeline: self.timeline,
+        }
     }
 
     #[inline]
-    pub fn make_pending(&mut self, place: u32, mut order: Order) -> &mut Slot {
-        order.slot = place;
-        let slot = &mut self[place];
-        (slot.order, slot.state) = (order, State::Pending);
+    pub fn make_pending(&mut self, index: u32, order: Order) -> &mut EventSlot {
+        let slot = &mut self[index];
+        (slot.time, slot.rank, slot.state) = (order.time, order.rank, State::Pending);
         slot
     }
 
@@ -115,16 +124,17 @@ impl Events {
     fn grow(&mut self) -> u32 {
         let end = u32::try_from((self.pages.len() + 1) * PAGE)
             .expect("a timeline holds fewer than 2³² events; call `forget_before`");
-        let slots = (0..PAGE).map(|_| Slot {
-            order: Order::start_of(0),
+        let slots = (0..PAGE).map(|_| EventSlot {
+            time: 0,
+            rank: Rank::default(),
             payload: None,
             run: NO_RUN,
-            cancels: Link::NONE,
+            cancels: NO_TOUCH,
             generation: NonZeroU32::MIN,
             state: State::Free,
             removed: false,
         });
-        let page = slots.collect::<Box<[Slot]>>().try_into();
+        let page = slots.collect::<Box<[EventSlot]>>().try_into();
         self.pages.push(page.ok().expect("it has that length"));
         let first = end - PAGE as u32;
         self.free.extend((first + 1..end).rev());
@@ -132,22 +142,14 @@ impl Events {
     }
 
     #[inline]
-    pub fn id_of(&self, slot: u32) -> EventId {
-        self.id(slot, self[slot].generation)
-    }
-
-    #[inline]
-    pub fn id(&self, slot: u32, generation: NonZeroU32) -> EventId {
-        EventId {
-            slot,
-            generation,
-            timeline: self.timeline,
-        }
+    pub fn order(&self, slot: u32) -> Order {
+        let EventSlot { time, rank, .. } = self[slot];
+        Order { time, rank, slot }
     }
 
     /// The event, unless the id is stale or another timeline's.
     #[inline]
-    pub fn get(&self, id: EventId) -> Option<&Slot> {
+    pub fn get(&self, id: EventId) -> Option<&EventSlot> {
         let slot = &self.pages.get(id.slot as usize / PAGE)?[id.slot as usize % PAGE];
         (id.timeline == self.timeline
             && slot.generation == id.generation
@@ -157,7 +159,7 @@ impl Events {
 
     /// Like `get`, for editing.
     #[inline]
-    pub fn find(&mut self, id: EventId) -> Option<&mut Slot> {
+    pub fn find(&mut self, id: EventId) -> Option<&mut EventSlot> {
         self.get(id)?;
         Some(&mut self[id.slot])
     }
@@ -166,41 +168,41 @@ impl Events {
     #[inline]
     pub fn set_payload(&mut self, slot: u32, payload: Option<Payload>) {
         let old = std::mem::replace(&mut self[slot].payload, payload);
-        if let Some(old) = old.filter(Payload::needs_drop) {
+        if let Some(old) = old.filter(|old| old.needs_drop()) {
             self.trash.push(old);
         }
     }
 
     /// Ends an event. A slot whose generations are used up is never used again.
     #[inline]
-    pub fn release(&mut self, place: u32) {
-        self.set_payload(place, None);
-        let slot = &mut self[place];
+    pub fn release(&mut self, index: u32) {
+        self.set_payload(index, None);
+        let slot = &mut self[index];
         (slot.state, slot.removed) = (State::Free, false);
-        (slot.run, slot.cancels) = (NO_RUN, Link::NONE);
+        (slot.run, slot.cancels) = (NO_RUN, NO_TOUCH);
         if let Some(next) = slot.generation.checked_add(1) {
             slot.generation = next;
-            self.free.push(place);
+            self.free.push(index);
         }
     }
 
     pub fn name_of(&self, slot: u32) -> Option<&'static str> {
-        self[slot].payload.as_ref().map(Payload::name)
+        self[slot].payload.as_ref().map(|event| event.name())
     }
 }
 
 impl Index<u32> for Events {
-    type Output = Slot;
+    type Output = EventSlot;
 
     #[inline]
-    fn index(&self, slot: u32) -> &Slot {
+    fn index(&self, slot: u32) -> &EventSlot {
         &self.pages[slot as usize / PAGE][slot as usize % PAGE]
     }
 }
 
 impl IndexMut<u32> for Events {
     #[inline]
-    fn index_mut(&mut self, slot: u32) -> &mut Slot {
+    fn index_mut(&mut self, slot: u32) -> &mut EventSlot {
         &mut self.pages[slot as usize / PAGE][slot as usize % PAGE]
     }
 }

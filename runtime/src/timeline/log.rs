@@ -1,9 +1,7 @@
 //! The runs of events, in the order that they happened, and what each of them touched.
-#![expect(unsafe_code, reason = "reads and writes the nodes of a lane")]
 
 use std::{
     collections::VecDeque,
-    num::NonZeroU32,
     ops::{Index, IndexMut, Range},
 };
 
@@ -11,18 +9,17 @@ use super::{
     events::{EventId, Events},
     order::Order,
 };
-use crate::component::{
-    history::{Header, Lane, Link, Node},
-    reclaim::ValueType,
-};
 
-/// Numbers a run. Nodes store its low half, which is enough among the runs that are kept.
+/// Numbers a run. Chains store its low half, which is enough among the runs that are kept.
 pub(super) type RunId = u64;
+pub(super) type TouchId = u64;
 
 pub(super) const NO_RUN: RunId = 0;
+pub(super) const NO_TOUCH: TouchId = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum RunState {
+    /// The world has its effects.
     Stands,
     /// It still owns the ids of what it scheduled and spawned, for the re-run.
     Undone,
@@ -30,183 +27,172 @@ pub(super) enum Fate {
     Replaced,
 }
 
-pub(super) struct Run {
-    first_touch: u64,
+pub(super) struct RunRecord {
+    first_touch: TouchId,
+    /// The slot of its event.
     pub event: u32,
-    pub fate: Fate,
+    pub state: RunState,
 }
 
-/// What a run did. A cell is one kind of component of one entity, or the entity's existence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Act {
-    Read,
-    /// Read a component, and may have written it.
-    Edit,
-    Spawn,
-    Despawn,
-    Schedule,
-    Cancel,
-    /// Holds an id that an earlier run of the event used, and this one did not.
-    SpareEntity,
-    SpareEvent,
-}
-
-/// A node of the log. For an access, it is also the "read by" node on the cell's chain.
+/// Puts a touch on a chain: that of the readers of a cell, or of the cancels of an event.
 #[derive(Clone, Copy)]
-pub(super) struct Touch {
-    pub act: Act,
-    /// The kind of the cell or, for a cancel, the low bits of its event's generation.
-    pub kind: u16,
-    /// An entity's index, or an event's slot.
-    pub subject: u32,
-    /// The low half of the run, or the generation of an event that it scheduled.
-    pub owner: u32,
-    pub before: Link,
+#[repr(Rust, packed(4))]
+pub(super) struct ChainLink {
+    /// The low half of the run that made the touch.
+    run: u32,
+    earlier: TouchId,
 }
 
-impl Touch {
-    /// The event of `Schedule` or `SpareEvent`.
-    pub fn child(self, events: &Events) -> EventId {
-        let generation = NonZeroU32::new(self.owner).expect("it is a generation");
-        events.id(self.subject, generation)
+/// One thing that a run did. Entities are named by their indexes.
+#[derive(Clone, Copy)]
+pub(super) enum Touch {
+    Read(u32, ChainLink),
+    /// Read a cell of this kind, and may have written it.
+    Edit(u16, u32, ChainLink),
+    Spawn(u32),
+    Despawn(u32),
+    Schedule(EventId),
+    /// The event's slot, and the low bits of its generation, which is all of it that fits.
+    Cancel(u32, u16, ChainLink),
+    /// Holds an id that an earlier run of the event used, and this one did not.
+    SpareEntity(u32),
+    SpareEvent(EventId),
+}
+
+static_assertions::const_assert_eq!(size_of::<Touch>(), 20);
+
+/// A queue whose items keep their numbers, from 1, when older ones are dropped.
+pub(super) struct Numbered<T> {
+    items: VecDeque<T>,
+    first: u64,
+}
+
+impl<T> Default for Numbered<T> {
+    fn default() -> Self {
+        let items = VecDeque::new();
+        Self { items, first: 1 }
     }
 }
 
-type Tag = (Act, u16);
+impl<T> Numbered<T> {
+    /// The numbers of the items that are not forgotten.
+    #[inline]
+    pub fn kept(&self) -> Range<u64> {
+        self.first..self.first + self.items.len() as u64
+    }
 
-pub(super) struct Log {
-    runs: VecDeque<Run>,
-    first: RunId,
-    /// Invariant: its type is `Tag`.
-    touches: Lane,
-}
+    #[inline(always)]
+    pub fn push(&mut self, item: T) -> u64 {
+        let number = self.kept().end;
+        self.items.push_back(item);
+        number
+    }
 
-impl Log {
-    pub fn new() -> Self {
-        Self {
-            runs: VecDeque::new(),
-            first: NO_RUN + 1,
-            touches: Lane::new(ValueType::of::<Tag>(false)),
+    #[inline]
+    fn get(&self, number: u64) -> Option<&T> {
+        (self.items).get(usize::try_from(number.checked_sub(self.first)?).ok()?)
+    }
+
+    fn forget_before(&mut self, number: u64) {
+        self.items.drain(..(number - self.first) as usize);
+        self.first = number;
+        if self.items.capacity() > 4 * self.items.len().max(1 << 14) {
+            self.items.shrink_to(2 * self.items.len());
         }
     }
+}
 
-    /// The runs that are not forgotten.
+impl<T> Index<u64> for Numbered<T> {
+    type Output = T;
+
     #[inline]
-    pub fn kept(&self) -> Range<RunId> {
-        self.first..self.first + self.runs.len() as u64
+    fn index(&self, number: u64) -> &T {
+        &self.items[(number - self.first) as usize]
     }
+}
 
+impl<T> IndexMut<u64> for Numbered<T> {
+    #[inline]
+    fn index_mut(&mut self, number: u64) -> &mut T {
+        &mut self.items[(number - self.first) as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct RunLog {
+    pub runs: Numbered<RunRecord>,
+    pub touches: Numbered<Touch>,
+}
+
+impl RunLog {
     /// Starts a run, to which the next touches belong.
     #[inline]
     pub fn begin(&mut self, event: u32) -> RunId {
         assert!(
-            self.runs.len() < u32::MAX as usize,
+            self.runs.items.len() < u32::MAX as usize,
             "a timeline keeps fewer than 2³² runs; call `forget_before`"
         );
-        self.runs.push_back(Run {
-            first_touch: self.end(),
+        self.runs.push(RunRecord {
+            first_touch: self.touches.kept().end,
             event,
-            fate: Fate::Stands,
-        });
-        self.kept().end - 1
+            state: RunState::Stands,
+        })
     }
 
-    #[inline]
-    fn end(&self) -> u64 {
-        self.touches.base() + self.touches.end() as u64
-    }
-
+    /// Appends a touch of `run`, and makes it the head of `chain`.
     #[inline(always)]
-    pub fn push(&mut self, touch: Touch) -> Link {
-        let header = Header {
-            link: touch.before,
-            stamp: touch.subject,
-            owner: touch.owner,
-        };
-        self.touches.make_room(self.touches.end());
-        // SAFETY: the invariant, and the slot was allocated just now.
-        unsafe { (self.touches).push_if::<Tag>(true, header, (touch.act, touch.kind)) }
+    pub fn push_on(
+        &mut self,
+        chain: &mut TouchId,
+        run: RunId,
+        touch: impl FnOnce(ChainLink) -> Touch,
+    ) {
+        let (run, earlier) = (run as u32, *chain);
+        *chain = self.touches.push(touch(ChainLink { run, earlier }));
     }
 
-    /// The numbers of a run's touches.
+    /// The first touch of a kept run, or of the next to begin.
     #[inline]
-    pub fn touches_of(&self, run: RunId) -> Range<u64> {
-        let next = self.runs.get((run + 1 - self.first) as usize);
-        self[run].first_touch..next.map_or(self.end(), |next| next.first_touch)
-    }
-
-    #[inline]
-    pub fn touch(&self, number: u64) -> Touch {
-        Self::decode(self.touches.node((number - self.touches.base()) as usize))
+    fn first_touch(&self, run: RunId) -> TouchId {
+        (self.runs.get(run)).map_or(self.touches.kept().end, |run| run.first_touch)
     }
 
     #[inline]
-    fn decode(Node { header, value }: Node) -> Touch {
-        // SAFETY: the node is live in `touches`, and the invariant.
-        let (act, kind) = unsafe { *value.cast::<Tag>() };
-        Touch {
-            act,
-            kind,
-            subject: header.stamp,
-            owner: header.owner,
-            before: header.link,
-        }
+    pub fn touches_of(&self, run: RunId) -> Range<TouchId> {
+        self.runs[run].first_touch..self.first_touch(run + 1)
     }
 
     /// The standing runs on a chain of touches, newest first.
-    pub fn chain<'a>(
-        &'a self,
-        head: Link,
-        events: &'a Events,
-    ) -> impl Iterator<Item = (Order, RunId)> + 'a {
-        let follow = |link| {
+    pub fn chain(&self, head: TouchId, events: &Events) -> impl Iterator<Item = (Order, RunId)> {
+        let follow = |touch| {
             #[cfg(test)]
             super::tests::count_link();
-            self.touches.follow(link).map(Self::decode)
+            match *self.touches.get(touch)? {
+                Touch::Read(_, link) | Touch::Edit(.., link) | Touch::Cancel(.., link) => {
+                    Some(link)
+                }
+                _ => None,
+            }
         };
-        std::iter::successors(follow(head), move |touch| follow(touch.before))
-            .filter_map(|touch| self.standing(touch.owner, events))
+        std::iter::successors(follow(head), move |link| follow(link.earlier))
+            .filter_map(|link| self.standing(link.run, events))
     }
 
-    /// The run that a live node names, if it stands.
+    /// The kept run with this low half, if it stands.
     #[inline]
-    pub fn standing(&self, owner: u32, events: &Events) -> Option<(Order, RunId)> {
-        let id = self.first + u64::from(owner.wrapping_sub(self.first as u32));
-        let run = &self[id];
-        (run.fate == Fate::Stands).then(|| (events[run.event].order, id))
+    pub fn standing(&self, low_half: u32, events: &Events) -> Option<(Order, RunId)> {
+        let id = self.runs.first + u64::from(low_half.wrapping_sub(self.runs.first as u32));
+        let run = &self.runs[id];
+        (run.state == RunState::Stands).then(|| (events.order(run.event), id))
     }
 
     #[inline]
     pub fn stands(&self, run: RunId) -> bool {
-        run >= self.first && self[run].fate == Fate::Stands
+        (self.runs.get(run)).is_some_and(|run| run.state == RunState::Stands)
     }
 
-    /// For marking and forgetting, in step with the other lanes.
-    pub fn lane_mut(&mut self) -> &mut Lane {
-        &mut self.touches
-    }
-
-    pub fn forget_runs_before(&mut self, run: RunId) {
-        self.runs.drain(..(run - self.first) as usize);
-        self.first = run;
-        if self.runs.capacity() > 4 * self.runs.len().max(1 << 14) {
-            self.runs.shrink_to(2 * self.runs.len());
-        }
-    }
-}
-
-impl Index<RunId> for Log {
-    type Output = Run;
-
-    #[inline]
-    fn index(&self, run: RunId) -> &Run {
-        &self.runs[(run - self.first) as usize]
-    }
-}
-
-impl IndexMut<RunId> for Log {
-    #[inline]
-    fn index_mut(&mut self, run: RunId) -> &mut Run {
-        &mut self.runs[(run - self.first) as usize]
+    pub fn forget_before(&mut self, run: RunId) {
+        self.touches.forget_before(self.first_touch(run));
+        self.runs.forget_before(run);
     }
 }

@@ -46,6 +46,7 @@ mod records;
 mod recovered;
 mod replay;
 mod run;
+mod store;
 #[cfg(test)]
 mod tests;
 mod undo;
@@ -57,7 +58,13 @@ pub use error::{TimelineError, TimelineErrorKind};
 pub use events::EventId;
 pub use past::Moment;
 
-use self::{check::Checked, order::Order, payload::Payload, records::Records};
+use self::{
+    check::Checked,
+    order::Order,
+    payload::payload_of,
+    records::Records,
+    store::{OldValues, Store},
+};
 use crate::{World, base::tick::Tick, storage::ParkedEntities};
 
 /// A world, and the events that make its history. They can be inserted and removed at any time
@@ -68,8 +75,7 @@ use crate::{World, base::tick::Tick, storage::ParkedEntities};
 pub struct Timeline {
     /// Reading the past recovers chains, through `&self`.
     records: RefCell<Records>,
-    parked: ParkedEntities,
-    world: World,
+    store: Store,
     /// The last tick of the world before the timeline.
     started: Tick,
     /// The last complete instant.
@@ -90,10 +96,13 @@ impl Timeline {
         world.forget_all();
         world.storage.settle_ids();
         Self {
-            records: RefCell::new(Records::new()),
-            parked: ParkedEntities::default(),
+            records: RefCell::default(),
             started: world.tick(),
-            world,
+            store: Store {
+                old: OldValues::default(),
+                parked: ParkedEntities::default(),
+                world,
+            },
             reached: None,
             horizon: 0,
             removals: Vec::new(),
@@ -104,16 +113,16 @@ impl Timeline {
     /// The world, as of the last [`run_until`](Self::run_until).
     #[must_use]
     pub fn world(&self) -> &World {
-        &self.world
+        &self.store.world
     }
 
     /// Ends the timeline, and drops the events that have not run.
     #[must_use]
     pub fn into_world(mut self) -> World {
         self.close();
-        let since = self.world.stamp_of(self.started);
-        self.world.storage.date_headers(since);
-        let world = mem::take(&mut self.world);
+        let since = self.store.world.stamp_of(self.started);
+        self.store.world.storage.date_headers(since);
+        let world = mem::take(&mut self.store.world);
         // If a pending event panicked in an implicit drop, the returned world would leak.
         drop(self);
         world
@@ -128,7 +137,7 @@ impl Timeline {
     /// Marks all changes so far as seen, as [`World::clear_trackers`] does. Change filters on
     /// [`world`](Self::world) then show what later runs and repairs touch.
     pub fn clear_trackers(&mut self) {
-        self.world.clear_trackers();
+        self.store.world.clear_trackers();
     }
 
     /// Adds an event, in the past or the future. It takes effect in a later
@@ -148,8 +157,8 @@ impl Timeline {
         if !records.keys.insert((time, key)) {
             return Err(TimelineErrorKind::KeyInUse { key }.at(time, name));
         }
-        let id = (records.events).add(Order::inserted(time, key), Payload::new(event));
-        records.queue.push(records.events[id.slot].order);
+        let id = (records.events).add(Order::inserted(time, key), payload_of(event));
+        records.queue.push(records.events.order(id.slot));
         Ok(id)
     }
 
@@ -161,10 +170,10 @@ impl Timeline {
     pub fn remove(&mut self, id: EventId) -> Result<(), TimelineError> {
         self.refuse_if_broken(self.reached.unwrap_or(0), None)?;
         let events = &self.records.get_mut().events;
-        let Some(event) = events.get(id).filter(|event| !event.removed) else {
+        if events.get(id).is_none_or(|event| event.removed) {
             return Err(TimelineErrorKind::StaleId.at(self.reached.unwrap_or(0), None));
-        };
-        let (order, name) = (event.order, events.name_of(id.slot));
+        }
+        let (order, name) = (events.order(id.slot), events.name_of(id.slot));
         let not_inserted = || TimelineErrorKind::NotInserted.at(order.time, name);
         let key = order.key().ok_or_else(not_inserted)?;
         self.refuse_forgotten(order.time, name)?;
@@ -190,7 +199,7 @@ impl Timeline {
         if let Some(reached) = self.reached.filter(|&reached| time < reached) {
             return Err(TimelineErrorKind::Backwards { reached }.at(time, None));
         }
-        self.world.advance(1);
+        self.store.world.advance(1);
         let verify = !self.checked.is_empty() && self.first_unsettled().is_some();
         self.apply_removals();
         let count = self.run_pending(time)?;
@@ -259,7 +268,7 @@ impl Timeline {
     fn first_unsettled(&mut self) -> Option<u64> {
         let (reached, records) = (self.reached?, self.records.get_mut());
         let pending = records.queue.peek(reached, &records.events);
-        let removed = self.removals.iter().map(|&slot| records.events[slot].order);
+        let removed = self.removals.iter().map(|&slot| records.events.order(slot));
         let first = removed.chain(pending).min()?;
         Some(first.time).filter(|&time| time <= reached)
     }
@@ -271,7 +280,7 @@ impl Timeline {
             let settled = self.first_unsettled().unwrap_or(unreached);
             let (records, time) = (self.records.get_mut(), settled.min(self.horizon));
             if time > records.floor {
-                records.forget_before(&mut self.world, &mut self.parked, time);
+                records.forget_before(&mut self.store, time);
             }
         }
         self.records.get_mut().events.trash.clear();
@@ -279,7 +288,7 @@ impl Timeline {
 
     /// Sends the old values to the reclaimer, and frees the ids that are held.
     fn close(&mut self) {
-        (self.records.get_mut()).forget_all(&mut self.world, &mut self.parked);
+        (self.records.get_mut()).forget_all(&mut self.store);
     }
 }
 
@@ -294,7 +303,7 @@ impl fmt::Debug for Timeline {
         f.debug_struct("Timeline")
             .field("now", &self.reached)
             .field("horizon", &self.horizon)
-            .field("world", &self.world)
+            .field("world", &self.store.world)
             .finish_non_exhaustive()
     }
 }

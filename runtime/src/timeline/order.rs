@@ -1,18 +1,24 @@
 //! The order in which events run.
 
-/// An event's place among all events. But for `slot`, it follows from the event's ancestry alone,
-/// so arrival cannot affect it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// An event's position among all events. But for `slot`, it follows from the event's ancestry
+/// alone, so arrival cannot affect it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Order {
     pub time: u64,
+    pub rank: Rank,
+    /// Where the event is stored. No two events share it, so no two have the same order.
+    pub slot: u32,
+}
+
+/// Orders the events of one instant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
     /// The top bits are 0 for an inserted event, and otherwise the length of its chain at this
     /// instant. The rest, with `low`, is its key or a hash of its ancestry.
     high: u64,
     low: u64,
     /// Tells apart scheduled events with one hash. It is 0 for an inserted event.
     tie_break: u64,
-    /// Where the event is stored. No two events share it, so no two have one place.
-    pub slot: u32,
 }
 
 const HASH_BITS: u32 = 48;
@@ -21,24 +27,11 @@ const HASH_BITS: u32 = 48;
 pub(super) const LONGEST_CHAIN: u64 = u64::MAX >> HASH_BITS;
 
 impl Order {
-    /// After every event.
-    const END: Self = Self {
-        time: u64::MAX,
-        high: u64::MAX,
-        low: u64::MAX,
-        tie_break: u64::MAX,
-        slot: u32::MAX,
-    };
-
     #[inline]
     pub fn inserted(time: u64, key: u64) -> Self {
-        Self {
-            time,
-            high: 0,
-            low: key,
-            tie_break: 0,
-            slot: 0,
-        }
+        let mut order = Self::default();
+        (order.time, order.rank.low) = (time, key);
+        order
     }
 
     /// Not after any event at `time`.
@@ -49,16 +42,22 @@ impl Order {
 
     /// After every event at `time`.
     pub fn end_of(time: u64) -> Self {
-        Self { time, ..Self::END }
+        let ([high, low, tie_break], slot) = ([u64::MAX; 3], u32::MAX);
+        let rank = Rank {
+            high,
+            low,
+            tie_break,
+        };
+        Self { time, rank, slot }
     }
 
     /// The key of an inserted event.
     #[inline]
     pub fn key(self) -> Option<u64> {
-        (self.high == 0).then_some(self.low)
+        (self.rank.high == 0).then_some(self.rank.low)
     }
 
-    /// The first place after this one.
+    /// The first order after this one.
     #[inline]
     pub fn next(self) -> Self {
         Self {
@@ -67,32 +66,32 @@ impl Order {
         }
     }
 
-    /// The place of the `nth` event that this one schedules, for a `time` that is not earlier.
+    /// The order of the `nth` event that this one schedules, for a `time` that is not earlier.
     /// `None` if the chain would be too long. Its `slot` is set when the event is stored.
     #[inline]
     pub fn child(self, nth: usize, time: u64) -> Option<Self> {
         let chain = if time == self.time {
-            (self.high >> HASH_BITS).max(1) + 1
+            (self.rank.high >> HASH_BITS).max(1) + 1
         } else {
             1
         };
         // A Feistel network, which absorbs the time and `nth` so that no two inputs cancel out.
-        let left = self.high ^ mix(self.low);
-        let right = self.low ^ mix(left ^ self.time);
+        let left = self.rank.high ^ mix(self.rank.low);
+        let right = self.rank.low ^ mix(left ^ self.time);
         let left = left ^ mix(right ^ nth as u64);
         // The hash, `nth` and the bits that the hash leaves out determine an inserted parent, so
         // the children of those never tie. A scheduled parent also passes its own tie-break on.
         let inherited = match self.key() {
             Some(_) => 0,
-            None => mix(mix(self.tie_break) ^ self.time),
+            None => mix(mix(self.rank.tie_break) ^ self.time),
         };
-        (chain <= LONGEST_CHAIN).then(|| Self {
-            time,
+        let rank = Rank {
             high: chain << HASH_BITS | left >> (u64::BITS - HASH_BITS),
             low: right ^ mix(left),
             tie_break: (left << HASH_BITS | nth as u64) ^ inherited,
-            slot: 0,
-        })
+        };
+        let slot = 0;
+        (chain <= LONGEST_CHAIN).then_some(Self { time, rank, slot })
     }
 }
 

@@ -18,6 +18,7 @@ const LEVELS: usize = u64::BITS.div_ceil(DIGIT) as usize;
 const KEPT_ROOM: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
 struct Entry {
     time: u64,
     slot: u32,
@@ -32,7 +33,7 @@ impl Entry {
     #[inline]
     fn counts(self, events: &Events) -> bool {
         let slot = &events[self.slot];
-        slot.state == State::Pending && slot.order.time == self.time
+        slot.state == State::Pending && slot.time == self.time
     }
 }
 
@@ -46,8 +47,8 @@ pub(super) struct Queue {
     occupied: [u64; LEVELS],
 }
 
-impl Queue {
-    pub fn new() -> Self {
+impl Default for Queue {
+    fn default() -> Self {
         Self {
             hand: 0,
             due: BinaryHeap::new(),
@@ -55,7 +56,9 @@ impl Queue {
             occupied: [0; LEVELS],
         }
     }
+}
 
+impl Queue {
     #[inline]
     pub fn push(&mut self, order: Order) {
         if order.time <= self.hand {
@@ -65,7 +68,7 @@ impl Queue {
         }
     }
 
-    /// Returns the level.
+    /// Puts an entry in its bucket of the wheel, and returns the level.
     #[inline]
     fn file(&mut self, entry: Entry) -> usize {
         let level = (entry.time ^ self.hand).ilog2() / DIGIT;
@@ -84,8 +87,7 @@ impl Queue {
                 self.turn(limit, events)?;
                 continue;
             };
-            let event = &events[order.slot];
-            if event.state == State::Pending && event.order == order {
+            if events[order.slot].state == State::Pending && events.order(order.slot) == order {
                 return (order.time <= limit).then_some(order);
             }
             self.due.pop();
@@ -112,12 +114,8 @@ impl Queue {
         self.occupied[level] &= !(1 << bucket);
         let mut entries = mem::take(&mut self.buckets[level * BUCKETS + bucket]);
         // `tidy` may have emptied the bucket, and the hand must not pass later ones.
-        self.hand = entries
-            .iter()
-            .map(|entry| entry.time)
-            .min()
-            .unwrap_or(start)
-            .min(limit);
+        let earliest = entries.iter().map(|entry| entry.time).min();
+        self.hand = earliest.unwrap_or(start).min(limit);
         for entry in entries.drain(..) {
             let slot = &events[entry.slot];
             if entry.time != self.hand {
@@ -127,7 +125,7 @@ impl Queue {
                     prefetch(std::ptr::from_ref(slot).cast::<u8>().wrapping_add(64));
                 }
             } else if entry.counts(events) {
-                self.due.push(Reverse(slot.order));
+                self.due.push(Reverse(events.order(entry.slot)));
             }
         }
         if entries.capacity() <= KEPT_ROOM {
@@ -136,14 +134,14 @@ impl Queue {
         Some(())
     }
 
-    /// Puts the hand at `time`, so that a crowd of undone events goes through the wheel too.
+    /// Puts the hand at `time`, so that many undone events go through the wheel too.
     pub fn turn_back(&mut self, time: u64, events: &Events) {
-        let old = mem::replace(self, Self::new());
+        let old = mem::take(self);
         self.hand = time;
         let due = old.due.into_iter().map(|Reverse(order)| Entry::of(order));
         for entry in due.chain(old.buckets.into_iter().flatten()) {
             if entry.counts(events) {
-                self.push(events[entry.slot].order);
+                self.push(events.order(entry.slot));
             }
         }
     }

@@ -1,23 +1,23 @@
-//! All that a timeline knows beside the world.
+//! All that a timeline knows beside the values in its store.
 
 use std::collections::{HashSet, VecDeque};
 
 use super::{
     cells::Cells,
     events::{Events, State},
-    forget::Mark,
-    log::Log,
+    forget::CutPoint,
+    log::{NO_TOUCH, RunLog},
     order::Order,
     queue::Queue,
 };
-use crate::component::history::Link;
 
 /// Invariant: the world is what the standing runs make of it, and each standing run saw what the
 /// standing runs before it had left.
+#[derive(Default)]
 pub(super) struct Records {
     pub events: Events,
     pub queue: Queue,
-    pub log: Log,
+    pub log: RunLog,
     pub cells: Cells,
     /// The times and keys of the inserted events.
     pub keys: HashSet<(u64, u64)>,
@@ -27,8 +27,8 @@ pub(super) struct Records {
     pub latest: u64,
     /// How many runs have been undone since then.
     pub undone: usize,
-    /// The places at which the log can be cut, oldest first.
-    pub marks: VecDeque<Mark>,
+    /// Oldest first.
+    pub cut_points: VecDeque<CutPoint>,
     /// Runs before this time are final, and may be gone.
     pub floor: u64,
     /// How many more runs must be forgotten to pay for a pass over the recovered cells.
@@ -39,23 +39,6 @@ pub(super) struct Records {
 }
 
 impl Records {
-    pub fn new() -> Self {
-        Self {
-            events: Events::new(),
-            queue: Queue::new(),
-            log: Log::new(),
-            cells: Cells::new(),
-            keys: HashSet::new(),
-            frontier: Order::start_of(0),
-            latest: 0,
-            undone: 0,
-            marks: VecDeque::new(),
-            floor: 0,
-            until_pruning: 0,
-            is_half_edited: false,
-        }
-    }
-
     /// Starts an edit of several steps. `end_edit` must follow.
     ///
     /// # Panics
@@ -74,23 +57,23 @@ impl Records {
     /// Gives an event its turn again.
     pub fn requeue(&mut self, slot: u32) {
         self.events[slot].state = State::Pending;
-        self.queue.push(self.events[slot].order);
+        self.queue.push(self.events.order(slot));
     }
 
     /// Whether a standing run before `limit` has cancelled the event.
     #[inline]
     pub fn is_cancelled_before(&self, slot: u32, limit: Order) -> bool {
         let cancels = self.events[slot].cancels;
-        cancels != Link::NONE
+        cancels != NO_TOUCH
             && (self.log.chain(cancels, &self.events)).any(|(order, _)| order < limit)
     }
 
     /// Ends an event, and frees its key.
     #[inline]
     pub fn release(&mut self, slot: u32) {
-        let event = &self.events[slot];
-        if let Some(key) = event.order.key().filter(|_| !event.removed) {
-            self.keys.remove(&(event.order.time, key));
+        let order = self.events.order(slot);
+        if let Some(key) = order.key().filter(|_| !self.events[slot].removed) {
+            self.keys.remove(&(order.time, key));
         }
         self.events.release(slot);
     }

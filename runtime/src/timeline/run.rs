@@ -2,13 +2,12 @@
 
 use std::{
     any::Any,
-    cell::RefCell,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
 
 use super::{
-    Timeline, TimelineError, TimelineErrorKind, access::At, events::State, forget::RUNS_PER_MARK,
-    log::NO_RUN, order::Order, replay::Replay, undo::Undo,
+    Timeline, TimelineError, TimelineErrorKind, access::RunAccessor, events::State,
+    forget::RUNS_PER_CUT_POINT, log::NO_RUN, order::Order, replay::Replay, undo::Undo,
 };
 
 enum Failure {
@@ -18,9 +17,7 @@ enum Failure {
 
 impl Timeline {
     pub(super) fn undo(&mut self, choose: impl FnOnce(&mut Undo<'_>)) {
-        let mut undo = Undo::new(&mut self.world, &mut self.parked, self.records.get_mut());
-        choose(&mut undo);
-        undo.finish();
+        self.records.get_mut().undo(&mut self.store, choose);
     }
 
     /// Takes back the events that `remove` was given.
@@ -53,7 +50,7 @@ impl Timeline {
                 records.events[slot].state = State::Skipped;
                 continue;
             }
-            // Reads of the past rely on this, as the values of forgotten times are dropped.
+            // Reads of the past could not go there, as the values of forgotten times are dropped.
             assert!(
                 order.time >= records.floor,
                 "an event is due at a forgotten time"
@@ -77,11 +74,17 @@ impl Timeline {
         replay: &mut Replay,
     ) -> Option<Failure> {
         let (records, slot) = (self.records.get_mut(), order.slot);
-        if records.log.kept().end.is_multiple_of(RUNS_PER_MARK) {
-            records.mark();
+        if records
+            .log
+            .runs
+            .kept()
+            .end
+            .is_multiple_of(RUNS_PER_CUT_POINT)
+        {
+            records.add_cut_point(&mut self.store);
         }
         if PAST && records.events[slot].run != NO_RUN {
-            replay.inherit(records, &self.world, records.events[slot].run);
+            replay.inherit(records, &self.store.world, records.events[slot].run);
         }
         if PAST {
             if records.undone != 0 {
@@ -96,22 +99,8 @@ impl Timeline {
         let event = &mut records.events[slot];
         (event.state, event.run) = (State::Ran, run);
         let payload = event.payload.take().expect("a pending event has one");
-        let (world, parked) = (&mut self.world, &mut self.parked);
-        macro_rules! accessor {
-            () => {
-                At {
-                    world,
-                    parked,
-                    records: RefCell::new(records),
-                    replay,
-                    current: (order, run),
-                    scheduled: 0,
-                    fault: None,
-                }
-            };
-        }
         let (outcome, fault) = if PAST {
-            let mut at = accessor!();
+            let mut at = RunAccessor::new(&mut self.store, records, replay, (order, run));
             let outcome = catch_unwind(AssertUnwindSafe(|| {
                 payload.run_in_past(&mut at);
                 at.settle();
@@ -119,12 +108,10 @@ impl Timeline {
             at.keep_spare_ids();
             // The event may have caught the panic of a repair that it set off.
             let is_broken = at.records.get_mut().is_half_edited;
-            (
-                outcome,
-                is_broken.then_some(TimelineErrorKind::Broken).or(at.fault),
-            )
+            let broken = is_broken.then_some(TimelineErrorKind::Broken);
+            (outcome, broken.or(at.fault))
         } else {
-            let mut at = accessor!();
+            let mut at = RunAccessor::new(&mut self.store, records, replay, (order, run));
             let outcome = catch_unwind(AssertUnwindSafe(|| payload.run_in_present(&mut at)));
             (outcome, at.fault)
         };

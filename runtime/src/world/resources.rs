@@ -1,19 +1,12 @@
 //! The world's resources.
-#![expect(unsafe_code, reason = "lends a resource that is out of the world")]
-
-use std::sync::atomic::AtomicU32;
 
 use super::{World, WorldId};
 use crate::{
-    base::{
-        name::Name,
-        tick::{NEVER, Stamp},
-    },
+    base::name::Name,
     component::{
         Resource, Role,
-        change::{HistoryTarget, Mut, Ref, Site, Tracking},
-        history::{FieldsHeader, Keeps, Period, Recorder},
-        reclaim::ValueType,
+        change::{Mut, Ref, WriteFlag},
+        history::SideHistory,
     },
     storage::Loan,
 };
@@ -151,45 +144,26 @@ impl World {
         let seen = expect_resource::<R, _>(self.get_resource_ref::<R>());
         let was = [seen.is_added(), seen.is_changed()];
         let loan = self.storage.lend::<R>(self.clock.now());
-        // The world's clock can move meanwhile, so the loan has a little one of its own, and a
-        // recorder that keeps nothing.
+        // The world's clock can move meanwhile, so a write only sets a flag, and is dated later.
         let mut borrower = Borrower {
             lender: self.id,
             world: self,
             loan,
-            changed: UNWRITTEN,
+            written: WriteFlag::new(),
         };
-        let (bound, mut header) = (AtomicU32::new(NEVER), FieldsHeader::new(0, UNWRITTEN));
-        let mut recorder = Recorder::new(ValueType::of::<R>(false), Period::IDLE);
-        if R::Tracking::KEEPS != Keeps::Nothing {
-            recorder.reserve(1, WRITTEN);
-        }
-        let history_target = HistoryTarget {
-            header: (&raw mut header).cast(),
-            recorder: &mut recorder,
-        };
-        let site = Site {
-            was,
-            changed: &mut borrower.changed,
-            bound: &bound,
-            history_target,
-            now: WRITTEN,
-        };
+        let mut scratch = SideHistory::new::<R>();
         let loan = borrower.loan.as_mut().expect("it was found just above");
-        // SAFETY: all of `site` is in this frame, and the `Mut` cannot outlive the call.
-        scope(borrower.world, unsafe { Mut::new(&mut loan.value, site) })
+        let value = borrower.written.watch(&mut loan.value, was, &mut scratch);
+        scope(borrower.world, value)
     }
 }
-
-const UNWRITTEN: Stamp = 1;
-const WRITTEN: Stamp = 2;
 
 /// Gives a resource back, however its scope ends.
 struct Borrower<'w, R: Resource> {
     world: &'w mut World,
     lender: WorldId,
     loan: Option<Loan<R>>,
-    changed: Stamp,
+    written: WriteFlag,
 }
 
 impl<R: Resource> Drop for Borrower<'_, R> {
@@ -197,7 +171,7 @@ impl<R: Resource> Drop for Borrower<'_, R> {
         let Some(loan) = self.loan.take() else { return };
         if self.world.id == self.lender {
             let now = self.world.clock.now();
-            (self.world.storage).give_back(loan, self.changed == WRITTEN, now);
+            (self.world.storage).give_back(loan, self.written.is_set(), now);
         } else {
             // The scope has put another world here, which may have a loan of its own.
             self.world.insert_resource(loan.value);

@@ -1,5 +1,6 @@
 //! Change detection: how a write is marked, and how marked rows are found.
 
+mod detached;
 mod journal;
 mod kept;
 mod kernel;
@@ -9,6 +10,7 @@ mod row_sorter;
 mod summary;
 mod tracking;
 
+pub(crate) use detached::WriteFlag;
 pub(crate) use journal::Journal;
 pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};

@@ -27,7 +27,7 @@ const PAGE_BYTES: usize = 64 << 10;
 /// How many pages beyond the last period's needs a lane keeps for reuse.
 const SPARE_PAGES: usize = 16;
 
-/// A page has `1 << shift` slots.
+/// [`Lane::shift`] for values of this size.
 const fn shift_for(size: usize) -> u32 {
     let mut shift = SLOT_BITS;
     while shift > 0 && size > PAGE_BYTES >> shift {
@@ -39,6 +39,7 @@ const fn shift_for(size: usize) -> u32 {
 struct Page {
     headers: Buffer,
     values: Buffer,
+    /// The link of its first slot.
     first: Link,
 }
 
@@ -50,18 +51,18 @@ impl Page {
         Self {
             headers,
             values,
-            first: Self::next_serial(),
+            first: Self::new_first_link(),
         }
     }
 
-    /// Nothing that users see depends on these, so one counter serves all worlds.
-    fn next_serial() -> Link {
+    /// The link of a new page's first slot. Users never see links, so all worlds share a counter.
+    fn new_first_link() -> Link {
         static PAGES: AtomicU64 = AtomicU64::new(1);
         Link(PAGES.fetch_add(1, Relaxed) << SLOT_BITS)
     }
 }
 
-/// A kept value, or a kept field.
+/// A kept value or field, without its type. [`KeptNode`](super::KeptNode) is the safe form.
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub header: Header,
@@ -70,8 +71,8 @@ pub(crate) struct Node {
 
 /// Slots are counted from the start of the first page.
 ///
-/// Invariants: (1) the slots `live` hold nodes whose values the lane owns; (2) the pages' serials
-/// ascend.
+/// Invariants: (1) the slots `live` hold nodes whose values the lane owns; (2) the pages' `first`
+/// links ascend.
 pub(crate) struct Lane {
     pages: Vec<Page>,
     live: Range<usize>,
@@ -80,6 +81,7 @@ pub(crate) struct Lane {
     room: usize,
     /// How many slots the period before this one asked for.
     asked_before: usize,
+    /// A page has `1 << shift` slots.
     shift: u32,
     ty: ValueType,
     /// How many slots came before the first page.
@@ -117,12 +119,6 @@ impl Lane {
         self.live.end
     }
 
-    /// How many slots came before the first page. With it, a slot has a number that lasts.
-    #[inline]
-    pub fn base(&self) -> u64 {
-        self.base
-    }
-
     /// Whether it has no node, and has not been asked for much room lately.
     pub fn is_unused(&self) -> bool {
         self.live.is_empty() && self.pages.len() <= SPARE_PAGES
@@ -147,7 +143,8 @@ impl Lane {
     }
 
     /// Writes a node to the next slot, and keeps it only if `keep`. Returns the link that the row
-    /// must have from now on. It has no branch.
+    /// must have from now on. It has no branch, because whether a write is its row's first in the
+    /// period is hard to predict, and a copy to a slot that is already cached costs less than a miss.
     ///
     /// # Safety
     /// `T` is the lane's type, and the next slot is allocated. Unless `keep`, the value is leaked.
@@ -156,7 +153,7 @@ impl Lane {
         let shift = const { shift_for(size_of::<T>()) };
         let end = self.live.end;
         let slot = end & ((1 << shift) - 1);
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees that slot `end` is allocated, in pages of `T`.
         let first = unsafe {
             let page = self.pages.as_ptr().add(end >> shift).as_ref_unchecked();
             let (headers, values, first) = (
@@ -189,10 +186,8 @@ impl Lane {
     #[inline]
     pub fn node(&self, slot: usize) -> Node {
         assert!(self.live.contains(&slot));
-        let (page, slot) = (
-            &self.pages[slot >> self.shift],
-            slot & ((1 << self.shift) - 1),
-        );
+        let page = &self.pages[slot >> self.shift];
+        let slot = slot & ((1 << self.shift) - 1);
         // SAFETY: (1).
         let header = unsafe { *page.headers.start::<Header>().add(slot) };
         Node {
@@ -203,34 +198,33 @@ impl Lane {
 
     /// The node that `link` names, if this lane has it still.
     pub fn follow(&self, link: Link) -> Option<Node> {
-        let page = self
-            .pages
-            .partition_point(|page| page.first <= link)
-            .checked_sub(1)?;
-        let slot = usize::try_from(link.0 - self.pages[page].first.0)
-            .ok()
-            .filter(|slot| slot >> self.shift == 0)?;
-        Some((page << self.shift) + slot)
-            .filter(|slot| self.live.contains(slot))
-            .map(|slot| self.node(slot))
+        let pages_until = self.pages.partition_point(|page| page.first <= link);
+        let page = pages_until.checked_sub(1)?;
+        let offset = usize::try_from(link.0 - self.pages[page].first.0).ok();
+        let slot = (page << self.shift) + offset.filter(|offset| offset >> self.shift == 0)?;
+        self.live.contains(&slot).then(|| self.node(slot))
+    }
+
+    /// How many marks are not after `checkpoint`.
+    #[inline]
+    fn marks_until(&self, checkpoint: Serial) -> usize {
+        match self.marks.back() {
+            Some(&(newest, _)) if newest <= checkpoint => self.marks.len(),
+            _ => (self.marks).partition_point(|&(serial, _)| serial <= checkpoint),
+        }
     }
 
     /// The slots of the nodes that were written after a kept checkpoint.
     #[inline]
     pub fn since(&self, checkpoint: Serial) -> Range<usize> {
-        let marks = match self.marks.back() {
-            Some(&(newest, _)) if newest <= checkpoint => self.marks.len(),
-            _ => self
-                .marks
-                .partition_point(|&(serial, _)| serial <= checkpoint),
-        };
+        let marks = self.marks_until(checkpoint);
         let start = marks.checked_sub(1).map_or(self.live.start, |mark| {
             (self.marks[mark].1 - self.base) as usize
         });
         start..self.live.end
     }
 
-    /// Notes where a new checkpoint falls. No slot stays reserved.
+    /// Notes where a new checkpoint falls. Writers must call `make_room` again after it.
     pub fn mark(&mut self, checkpoint: Serial) {
         let period = self.since(checkpoint);
         if !period.is_empty() {
@@ -243,7 +237,7 @@ impl Lane {
         self.keep_room_for(self.asked_before);
     }
 
-    /// Frees the pages that so many more nodes would not need, but for a few.
+    /// Frees the pages beyond those that `nodes` more nodes would need, and `SPARE_PAGES`.
     fn keep_room_for(&mut self, nodes: usize) {
         let slots = self.room.max(self.live.end + nodes);
         self.keep_pages((slots >> self.shift) + SPARE_PAGES);
@@ -255,7 +249,7 @@ impl Lane {
         self.touched = self.touched_pages().min(self.pages.len());
     }
 
-    /// Frees every page without a node. No slot stays reserved.
+    /// Frees every page without a node. Writers must call `make_room` again after it.
     pub fn shrink_to_fit(&mut self) {
         self.room = self.room.min(self.live.end);
         self.keep_pages(self.pages_in_use());
@@ -281,10 +275,8 @@ impl Lane {
         };
         pages.map(move |page| {
             let first = page << shift;
-            (
-                page,
-                slots.start.max(first) - first..slots.end.min(first + (1 << shift)) - first,
-            )
+            let end = slots.end.min(first + (1 << shift));
+            (page, slots.start.max(first) - first..end - first)
         })
     }
 
@@ -292,7 +284,7 @@ impl Lane {
     /// The lane has just given up the values of `slots`, and `batch` is of its type.
     unsafe fn move_out(&self, slots: Range<usize>, batch: &mut Batch) {
         for (page, part) in self.parts(slots) {
-            // SAFETY: by the caller's word.
+            // SAFETY: the caller guarantees that these values have no owner, and fit `batch`.
             unsafe { batch.extend(self.pages[page].values.item(part.start), part.len()) };
         }
     }
@@ -302,11 +294,7 @@ impl Lane {
         let slots = self.since(checkpoint);
         self.touched = self.touched_pages();
         self.live.end = slots.start;
-        while self
-            .marks
-            .pop_back_if(|(serial, _)| *serial > checkpoint)
-            .is_some()
-        {}
+        self.marks.truncate(self.marks_until(checkpoint));
         if self.ty.needs_drop() && !slots.is_empty() {
             // SAFETY: `live` no longer covers them.
             unsafe { self.move_out(slots, Batch::of_type_in(undone, &self.ty)) };
@@ -316,11 +304,7 @@ impl Lane {
     /// Removes the nodes written before `checkpoint`. Whole pages are recycled or handed over.
     pub fn forget_before(&mut self, checkpoint: Serial, outbox: &mut Outbox) {
         let first_kept = self.since(checkpoint).start;
-        while self
-            .marks
-            .pop_front_if(|(serial, _)| *serial <= checkpoint)
-            .is_some()
-        {}
+        self.marks.drain(..self.marks_until(checkpoint));
         give_back_room(&mut self.marks, 1);
         self.forget_slots(first_kept, outbox);
         let asked = self.room.saturating_sub(self.since(Serial::MAX).start);
@@ -353,12 +337,12 @@ impl Lane {
             self.pages.drain(..whole_pages);
             self.touched -= whole_pages;
         } else if whole_pages != 0 {
-            // Recycled pages go before those that were never written, which so stay unwritten.
+            // Recycled pages are used before those that were never written, which cost no memory yet.
             self.pages[..self.touched].rotate_left(whole_pages);
             let in_use = self.pages_in_use() - whole_pages;
             self.pages[in_use..]
                 .iter_mut()
-                .for_each(|page| page.first = Page::next_serial());
+                .for_each(|page| page.first = Page::new_first_link());
         }
         self.base += whole_slots as u64;
         self.live = first_kept - whole_slots..self.live.end - whole_slots;

@@ -4,18 +4,23 @@
 //! appends the value and the header to a lane as a node, and links the row to that node. So each
 //! row heads a chain of its old values, newest first.
 
+mod checked;
 mod lane;
 mod pre_rewind_stamps;
 mod recorder;
 mod saved;
+#[cfg(test)]
+mod tests;
 mod type_history;
+mod write_index;
 
+pub(crate) use checked::{KeptNode, SideHistory};
 pub(crate) use lane::{Lane, Node};
-pub(crate) use recorder::{Period, Projection, Recorder};
-pub(crate) use type_history::{TypeHistories, TypeHistory};
-
 pub(crate) use pre_rewind_stamps::PreRewindStamps;
+pub(crate) use recorder::{Period, Projection, Recorder};
 pub(crate) use saved::{HistoryEvent, Saved, give_back_room};
+pub(crate) use type_history::{TypeHistories, TypeHistory};
+pub(crate) use write_index::{IndexedWrite, WriteIndex};
 
 use crate::base::tick::Stamp;
 
@@ -48,7 +53,7 @@ pub(crate) struct Header {
     pub link: Link,
     /// When this value was written. Unlike the row's own stamp, a rewind restores it.
     pub stamp: Stamp,
-    /// The index of the entity.
+    /// The index of the entity or, in a [`SideHistory`], the number of the writer.
     pub owner: u32,
 }
 

@@ -11,7 +11,7 @@ use crate::base::{
     tick::{Rebase, Stamp},
 };
 
-/// The stamp of the rewind, and then the value's own two.
+/// The stamp of the rewind, and the value's `added` and `changed` stamps from before it.
 type PreRewindEntry = [Stamp; 3];
 
 /// For one kind of column, by the index of the entity.
@@ -21,16 +21,16 @@ pub(crate) struct PreRewindStamps(UnsafeCell<ByIndex<PreRewindEntry>>);
 // SAFETY: the methods that write are unsafe, and their callers keep everyone else away.
 unsafe impl Sync for PreRewindStamps {}
 
-/// A resource belongs to the placeholder, which this puts first.
+/// The index of an owner's entry. Resources belong to `Entity::PLACEHOLDER`, which wraps to 0.
 #[inline(always)]
-fn place_of(owner: Entity) -> usize {
+fn index_of(owner: Entity) -> usize {
     (owner.index() as u32).wrapping_add(1) as usize
 }
 
 impl PreRewindStamps {
     #[inline(always)]
     fn table(&self) -> &ByIndex<PreRewindEntry> {
-        // SAFETY: writers keep readers away.
+        // SAFETY: the methods that write require that nobody else is using the storage.
         unsafe { &*self.0.get() }
     }
 
@@ -38,25 +38,25 @@ impl PreRewindStamps {
     /// itself, so the entry of an earlier value never matches.
     #[inline(always)]
     pub fn own_stamps(&self, owner: Entity, added: Stamp) -> Option<[Stamp; 2]> {
-        let [rewind, stamps @ ..] = *self.table().get(place_of(owner))?;
+        let [rewind, stamps @ ..] = *self.table().get(index_of(owner))?;
         (rewind == added).then_some(stamps)
     }
 
     /// # Safety
     /// Nobody else is using the storage.
     pub unsafe fn note(&self, owner: Entity, rewind: Stamp, [added, changed]: [Stamp; 2]) {
-        // SAFETY: by the caller's word.
-        *unsafe { &mut *self.0.get() }.get_or_default(place_of(owner)) = [rewind, added, changed];
+        // SAFETY: the caller guarantees that nobody else reads or writes the table.
+        *unsafe { &mut *self.0.get() }.get_or_default(index_of(owner)) = [rewind, added, changed];
     }
 
-    /// Keeps only those of resources and of live entities. A grave has its values' own stamps.
+    /// Keeps only those of resources and of live entities. `RemovedValues` store their own stamps.
     ///
     /// # Safety
     /// Nobody else is using the storage.
     pub unsafe fn retain(&self, is_alive: impl Fn(u32) -> bool) {
-        // SAFETY: by the caller's word.
-        unsafe { &mut *self.0.get() }.retain(|place, revival| {
-            *revival != PreRewindEntry::default() && (place == 0 || is_alive(place as u32 - 1))
+        // SAFETY: the caller guarantees that nobody else reads or writes the table.
+        unsafe { &mut *self.0.get() }.retain(|index, entry| {
+            *entry != PreRewindEntry::default() && (index == 0 || is_alive(index as u32 - 1))
         });
     }
 
@@ -69,7 +69,7 @@ impl PreRewindStamps {
     /// # Safety
     /// Nobody else is using the storage.
     pub unsafe fn renumber(&self, rebase: &Rebase) {
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees that nobody else reads or writes the table.
         unsafe { &mut *self.0.get() }
             .values_mut()
             .flatten()

@@ -1,7 +1,7 @@
 //! The lanes that one thread writes for one type, and the rule for what to keep.
 #![expect(unsafe_code, reason = "writes nodes through row pointers")]
 
-use std::{hint::select_unpredictable, mem};
+use std::{any::TypeId, hint::select_unpredictable, mem};
 
 use super::{FieldsHeader, Header, Lane};
 use crate::{
@@ -18,6 +18,12 @@ pub(crate) struct Period {
     rows: usize,
     /// All ones while nothing is recorded, so that every field counts as kept.
     idle: u64,
+}
+
+impl Default for Period {
+    fn default() -> Self {
+        Self::IDLE
+    }
 }
 
 impl Period {
@@ -117,6 +123,12 @@ impl Recorder {
         }
     }
 
+    /// The type whose values and fields it keeps.
+    #[inline(always)]
+    pub fn value_type(&self) -> TypeId {
+        self.whole.ty().id()
+    }
+
     /// Starts a period, or goes on with it after the lanes were edited. No `Mut` is alive.
     pub fn begin(&mut self, period: Period) {
         self.period = period;
@@ -148,11 +160,8 @@ impl Recorder {
 
     /// Whole values first, which is the order to undo them in.
     pub fn lanes(&self) -> impl Iterator<Item = (&Lane, Option<Projection>)> {
-        let fields = self
-            .fields
-            .iter()
-            .flatten()
-            .map(|(lane, projection)| (lane, Some(*projection)));
+        let fields = self.fields.iter().flatten();
+        let fields = fields.map(|(lane, field)| (lane, Some(*field)));
         [(&self.whole, None)].into_iter().chain(fields)
     }
 
@@ -168,16 +177,12 @@ impl Recorder {
     /// `row` is valid, and a `FieldsHeader` if `fields`.
     #[inline(always)]
     unsafe fn kept(&self, row: *const Header, fields: bool) -> u64 {
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees that `row` is valid, and has `kept` if `fields`.
         let (stamp, kept) = unsafe {
-            (
-                (*row).stamp,
-                if fields {
-                    (*row.cast::<FieldsHeader>()).kept
-                } else {
-                    u64::MAX
-                },
-            )
+            match fields {
+                true => ((*row).stamp, (*row.cast::<FieldsHeader>()).kept),
+                false => ((*row).stamp, u64::MAX),
+            }
         };
         select_unpredictable(stamp > self.period.checkpoint, kept, 0)
             | if fields { self.period.idle } else { 0 }
@@ -207,7 +212,7 @@ impl Recorder {
         old: Option<T>,
         now: Stamp,
     ) {
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees that the row is ours, and that `old` has a slot of its type.
         unsafe {
             if let Some(old) = old {
                 (*row).link = self.whole.push_if(self.wants_whole(row, fields), *row, old);
@@ -231,7 +236,7 @@ impl Recorder {
         mut old: Option<T>,
         now: Stamp,
     ) -> Option<T> {
-        // SAFETY: by the caller's word, and the slot is allocated before it is used.
+        // SAFETY: the same contract as `write_whole`, and the slot is allocated before it is used.
         unsafe {
             let kept = old.take_if(|_| self.wants_whole(row, fields));
             if kept.is_some() {
@@ -260,7 +265,8 @@ impl Recorder {
         project: fn(&mut T) -> &mut V,
         now: Stamp,
     ) {
-        // SAFETY: by the caller's word. The recorder is not borrowed while the user's `clone` runs.
+        // SAFETY: the caller guarantees that both pointers are ours. The recorder is not borrowed
+        // while the user's `clone` runs.
         unsafe {
             let kept = (*recorder).kept(row.cast(), true);
             if kept >> index & 1 == 0 {
@@ -284,13 +290,10 @@ impl Recorder {
             self.fields.resize_with(index + 1, || None);
         }
         let reclaimed = self.whole.ty().is_reclaimed();
-        &mut self.fields[index]
-            .get_or_insert_with(|| {
-                (
-                    Lane::new(ValueType::of::<V>(reclaimed)),
-                    Projection::new(index, project),
-                )
-            })
-            .0
+        let (lane, _) = self.fields[index].get_or_insert_with(|| {
+            let lane = Lane::new(ValueType::of::<V>(reclaimed));
+            (lane, Projection::new(index, project))
+        });
+        lane
     }
 }

@@ -80,13 +80,9 @@ impl TypeHistory {
     /// # Safety
     /// Nobody writes the type or edits the history while they are in use.
     pub unsafe fn recorders(&self) -> impl Iterator<Item = &Recorder> + Clone {
-        let by_thread: Vec<_> = self
-            .lock()
-            .by_thread
-            .iter()
-            .map(|(_, recorder)| recorder.get())
-            .collect();
-        // SAFETY: by the caller's word, and only an edit of the history frees a box.
+        let shared = self.lock();
+        let by_thread = Vec::from_iter(shared.by_thread.iter().map(|(_, it)| it.get()));
+        // SAFETY: the caller guarantees that nobody writes, and only an edit frees a box.
         [self.main.get()]
             .into_iter()
             .chain(by_thread)
@@ -94,8 +90,9 @@ impl TypeHistory {
     }
 }
 
-/// It is part of the storage, and every `Mut` borrows that. So `&mut self` proves that no recorder
-/// is in use.
+/// The histories of a world's types. It is part of the storage, and every `Mut` borrows that, so
+/// `&mut self` proves that no recorder is in use.
+#[derive(Default)]
 pub(crate) struct TypeHistories {
     /// In the order of their first use, each with the kind of its columns.
     all: Vec<(TypeId, Arc<TypeHistory>)>,
@@ -105,25 +102,14 @@ pub(crate) struct TypeHistories {
     period: Period,
 }
 
-impl Default for TypeHistories {
-    fn default() -> Self {
-        Self {
-            all: Vec::new(),
-            by_kind: TypeMap::default(),
-            pre_rewind_stamps: TypeMap::default(),
-            period: Period::IDLE,
-        }
-    }
-}
-
 impl TypeHistories {
     pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<TypeHistory> {
-        let place = *self.by_kind.entry(kind).or_insert_with(|| {
+        let index = *self.by_kind.entry(kind).or_insert_with(|| {
             self.all
                 .push((kind, Arc::new(TypeHistory::new(ty, self.period))));
             self.all.len() - 1
         });
-        Arc::clone(&self.all[place].1)
+        Arc::clone(&self.all[index].1)
     }
 
     pub fn pre_rewind_stamps(&mut self, kind: TypeId) -> Arc<PreRewindStamps> {
@@ -132,13 +118,11 @@ impl TypeHistories {
 
     #[inline]
     pub fn find(&self, kind: TypeId) -> Option<&TypeHistory> {
-        self.by_kind.get(&kind).map(|&place| &*self.all[place].1)
+        self.by_kind.get(&kind).map(|&index| &*self.all[index].1)
     }
 
     pub fn all(&self) -> impl Iterator<Item = (TypeId, &TypeHistory)> {
-        self.all
-            .iter()
-            .map(|(kind, type_history)| (*kind, &**type_history))
+        self.all.iter().map(|(kind, history)| (*kind, &**history))
     }
 
     /// Edits every lane, and then goes on in `period`.
@@ -147,24 +131,16 @@ impl TypeHistories {
         for (_, type_history) in &self.all {
             let mut shared = type_history.lock();
             shared.period = period;
-            // SAFETY: `&mut self`.
+            // SAFETY: `&mut self` keeps every other user of the storage away.
             let main = unsafe { &mut *type_history.main.get() };
-            for recorder in shared
-                .by_thread
-                .iter_mut()
-                .map(|(_, recorder)| recorder.get_mut())
-                .chain([main])
-            {
+            let by_thread = shared.by_thread.iter_mut().map(|(_, it)| it.get_mut());
+            for recorder in by_thread.chain([main]) {
                 recorder.lanes_mut().for_each(&mut edit);
                 recorder.begin(period);
             }
             // Threads come and go, and their recorders must not pile up.
-            shared.by_thread.retain_mut(|(_, recorder)| {
-                recorder
-                    .get_mut()
-                    .lanes()
-                    .any(|(lane, _)| !lane.is_unused())
-            });
+            let is_used = |it: &Recorder| it.lanes().any(|(lane, _)| !lane.is_unused());
+            shared.by_thread.retain_mut(|(_, it)| is_used(it.get_mut()));
         }
     }
 
@@ -190,7 +166,7 @@ impl TypeHistories {
     pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
         self.edit(self.period, Lane::shrink_to_fit);
         for pre_rewind_stamps in self.pre_rewind_stamps.values() {
-            // SAFETY: `&mut self`.
+            // SAFETY: `&mut self` keeps every other user of the storage away.
             unsafe { pre_rewind_stamps.retain(&is_alive) };
         }
     }
@@ -212,17 +188,17 @@ impl Stamped for TypeHistories {
         unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
         self.pre_rewind_stamps
             .values()
-            .for_each(|pre_rewind_stamps| pre_rewind_stamps.stamps_in_use(found));
+            .for_each(|stamps| stamps.stamps_in_use(found));
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
         let mut period = self.period;
         rebase.apply(&mut period.checkpoint);
         self.edit(period, |lane| lane.renumber(rebase));
-        // SAFETY: `&mut self`.
+        // SAFETY: `&mut self` keeps every other user of the storage away.
         self.pre_rewind_stamps
             .values()
-            .for_each(|pre_rewind_stamps| unsafe { pre_rewind_stamps.renumber(rebase) });
+            .for_each(|stamps| unsafe { stamps.renumber(rebase) });
     }
 }
 

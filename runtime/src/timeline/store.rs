@@ -1,0 +1,94 @@
+//! Every value that a timeline has: present, despawned and old.
+//!
+//! Reads of the past lend these out while they add to the records, which is why the two are apart.
+
+use std::borrow::Cow;
+
+use crate::{
+    Component, Entity, History, World,
+    component::history::{KeptNode, Link, SideHistory},
+    storage::ParkedEntities,
+};
+
+pub(super) struct Store {
+    pub old: OldValues,
+    pub parked: ParkedEntities,
+    pub world: World,
+}
+
+/// By the kind of cell. A kind gets its history when it is first written.
+#[derive(Default)]
+pub(super) struct OldValues(Vec<Option<SideHistory>>);
+
+impl OldValues {
+    /// The history of `kind`, whose type is `T`.
+    #[inline(always)]
+    pub fn of<T: Component>(&mut self, kind: u16) -> &mut SideHistory {
+        if usize::from(kind) >= self.0.len() {
+            self.0.resize_with(usize::from(kind) + 1, || None);
+        }
+        self.0[usize::from(kind)].get_or_insert_with(SideHistory::new::<T>)
+    }
+
+    pub fn follow(&self, kind: u16, link: Link) -> Option<KeptNode<'_>> {
+        self.0.get(usize::from(kind))?.as_ref()?.follow(link)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SideHistory> {
+        self.0.iter_mut().flatten()
+    }
+}
+
+impl Store {
+    /// The entity with this index, which a kept run has spawned or touched.
+    pub fn entity(&self, index: u32) -> Entity {
+        let holder = self.world.storage.directory().holder(index);
+        holder.expect("an id is held until its runs are forgotten")
+    }
+
+    /// The last `T` of a live or despawned entity.
+    pub fn latest<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.world.get(entity).or_else(|| self.parked.get(entity))
+    }
+
+    /// The entity's `T` before `writes`, which are newest first.
+    pub fn value_before<'s, T: History>(
+        &'s self,
+        entity: Entity,
+        writes: impl Iterator<Item = KeptNode<'s>>,
+    ) -> Option<Cow<'s, T>> {
+        let mut value = self.latest(entity).map(Cow::Borrowed);
+        for node in writes {
+            value = node.before(value);
+        }
+        value
+    }
+
+    /// Takes back the newest write of a live entity's `T`. The undone value goes to the write's
+    /// node, and is dropped when that is forgotten.
+    pub fn undo<T: Component>(&mut self, kind: u16, entity: Entity, write: Link) {
+        let history = self.old.of::<T>(kind);
+        if let Some(kept) = history.replaced_mut::<T>(write) {
+            *kept = exchange(&mut self.world, entity, kept.take());
+        } else {
+            let current = self.world.get_mut::<T>(entity).expect("it was written");
+            history.swap(write, current.into_unkept());
+        }
+    }
+}
+
+/// Gives a live entity `value`, and returns what it had. It runs no user code.
+pub(super) fn exchange<T: Component>(
+    world: &mut World,
+    entity: Entity,
+    value: Option<T>,
+) -> Option<T> {
+    let Some(value) = value else {
+        return world.entity_mut(entity).take::<T>();
+    };
+    if let Some(current) = world.get_mut::<T>(entity) {
+        return Some(std::mem::replace(current.into_unkept(), value));
+    }
+    world.entity_mut(entity).insert(value);
+    None
+}
