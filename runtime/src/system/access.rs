@@ -37,16 +37,17 @@ impl Claim {
         }
     }
 
-    fn first_write(&self) -> Option<TypeKey> {
-        match self {
-            Self::Rows(footprint) => footprint.writes().next(),
-            Self::Resource { key, write, .. } => write.then_some(*key),
-            Self::Index(_) | Self::Structure | Self::ReadWorld | Self::WriteWorld => None,
-        }
+    fn writes(&self) -> impl Iterator<Item = TypeKey> {
+        let (rows, resource) = match self {
+            Self::Rows(footprint) => (Some(footprint.writes()), None),
+            Self::Resource { key, write, .. } => (None, write.then_some(*key)),
+            Self::Index(_) | Self::Structure | Self::ReadWorld | Self::WriteWorld => (None, None),
+        };
+        rows.into_iter().flatten().chain(resource)
     }
 
     fn contact(&self, other: &Self) -> Contact {
-        let written = || self.first_write().or(other.first_write());
+        let written = || self.writes().chain(other.writes()).next();
         let cause = match (self, other) {
             (Self::WriteWorld, _) | (_, Self::WriteWorld) => Some(Cause::WriteWorld),
             (Self::ReadWorld, _) | (_, Self::ReadWorld) => written().map(Cause::ReadWorld),
@@ -258,22 +259,11 @@ impl Access {
     }
 
     /// The types that its parameters can write, and that a rewind does not restore.
-    pub fn writes_without_history(&self) -> Vec<TypeKey> {
-        let mut types = Vec::new();
-        for claim in &self.claims {
-            match claim {
-                Claim::Rows(rows) => {
-                    types.extend(rows.writes().filter(|key| key.keeps == Keeps::Nothing))
-                }
-                Claim::Resource {
-                    key,
-                    write: true,
-                    rewound: false,
-                } => types.push(*key),
-                _ => {}
-            }
-        }
-        types
+    pub fn writes_without_history(&self) -> impl Iterator<Item = TypeKey> {
+        let rewound = |claim: &Claim| matches!(claim, Claim::Resource { rewound: true, .. });
+        let claims = self.claims.iter().filter(move |claim| !rewound(claim));
+        let written = claims.flat_map(Claim::writes);
+        written.filter(|key| key.keeps == Keeps::Nothing)
     }
 
     /// Shows each type whose stamps its queries need, and what for.

@@ -202,8 +202,8 @@ impl Schedule {
                 step.initialize(world)?;
                 if self.rewindable
                     && let Some(system) = step.system_name()
-                    && let written = step.access().writes_without_history()
-                    && let Some(key) = written.iter().find(|key| !self.allowed.contains(&key.id))
+                    && let mut written = step.access().writes_without_history()
+                    && let Some(key) = written.find(|key| !self.allowed.contains(&key.id))
                 {
                     return Err(format!(
                         "system `{system}` of a rewindable schedule can write `{}`, which a rewind does not restore; give the type `history`, or call `allow_without_history` with it on the schedule",

@@ -54,7 +54,7 @@ impl Stage {
     fn new(indices: Range<usize>, then_apply: Vec<usize>) -> Self {
         Self {
             #[cfg(feature = "rayon")]
-            policy: super::threading::ThreadingPolicy::default(),
+            policy: Default::default(),
             indices,
             then_apply,
         }
