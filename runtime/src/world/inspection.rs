@@ -7,10 +7,13 @@
 
 use std::{
     any::TypeId,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, atomic::AtomicU64},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
-use crate::{base::type_map::TypeMap, world::World};
+use crate::{
+    base::{sync::AtomicU64, type_map::TypeMap},
+    world::World,
+};
 
 const ENABLED: bool = cfg!(feature = "inspect");
 
