@@ -4,7 +4,7 @@ use std::{fmt, ops::RangeInclusive};
 
 use super::{
     Setting,
-    tally::{Guesses, Tally},
+    totals::{Guesses, Tally},
     wording,
 };
 use crate::{component::history::Keeps, world::inspection::StampReader};

@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, fmt};
 
-use super::{Advice, Setting, advice::Circumstances, heat::BANDS, tally::Tally};
+use super::{Advice, Setting, advice::Circumstances, heat::BANDS, totals::Tally};
 use crate::{
     storage::{Column, Resting},
     world::{

@@ -34,7 +34,7 @@ mod prices;
 mod report;
 mod setting;
 mod table;
-mod tally;
+mod totals;
 mod wording;
 
 use std::{any::TypeId, fmt, sync::Arc};
@@ -44,7 +44,7 @@ pub use component::ComponentReport;
 pub use report::Report;
 pub use setting::Setting;
 
-use self::tally::Tally;
+use self::totals::Tally;
 use crate::{
     base::{tick::Tick, type_map::TypeMap},
     component::{Component, change::RowSorter},

@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, collections::HashMap};
 
-use super::{ComponentReport, tally::Tally, wording};
+use super::{ComponentReport, totals::Tally, wording};
 use crate::{base::type_map::TypeMap, component::Component, world::World};
 
 /// What an [`Inspector`](super::Inspector) has seen. It displays as a table for the terminal.
