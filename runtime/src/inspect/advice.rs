@@ -4,7 +4,7 @@ use std::{fmt, ops::RangeInclusive};
 
 use super::{
     Setting,
-    totals::{Guesses, Tally},
+    totals::{ComponentTotals, Guesses},
     wording,
 };
 use crate::{component::history::Keeps, world::inspection::StampReader};
@@ -40,33 +40,31 @@ enum Reason {
     OtherPage,
 }
 
-/// What advice rests on, beside the samples.
-pub(super) struct Circumstances<'a> {
-    pub readers: &'a [StampReader],
-    pub frames: u64,
-    pub is_resource: bool,
-    pub tracking_bytes: usize,
-}
-
 impl Advice {
-    pub(super) fn new(tally: &Tally, given: &Circumstances<'_>) -> Self {
-        let present = tally.setting();
+    pub(super) fn new(
+        totals: &ComponentTotals,
+        readers: &[StampReader],
+        frames: u64,
+        is_resource: bool,
+        tracking_bytes: usize,
+    ) -> Self {
+        let present = totals.setting();
         let cost = |setting| {
-            let work = tally.work_per_frame(setting, given.readers, given.frames);
+            let work = totals.work_per_frame(setting, readers, frames);
             work.map(|work| work.nanoseconds())
         };
         let needs_stamps =
-            !given.readers.is_empty() || tally.ty.is_keyed() || tally.ty.keeps() != Keeps::Nothing;
+            !readers.is_empty() || totals.ty.is_keyed() || totals.ty.keeps() != Keeps::Nothing;
         let (setting, reason) = if present == Setting::None {
             (present, Reason::Untracked)
-        } else if given.is_resource {
+        } else if is_resource {
             (present, Reason::Resource)
         } else if !needs_stamps {
             (Setting::None, Reason::Unread)
         } else {
             let allowed = |setting: &Setting| match setting {
                 Setting::None => false,
-                Setting::Default => !tally.ty.is_keyed(),
+                Setting::Default => !totals.ty.is_keyed(),
                 Setting::Indexed { .. } => true,
             };
             let candidates = [present].into_iter().chain(Setting::ALL).filter(allowed);
@@ -84,7 +82,7 @@ impl Advice {
             setting,
             seconds_saved: one.min(other)..=one.max(other),
             bytes_saved: match reason {
-                Reason::Unread => given.tracking_bytes,
+                Reason::Unread => tracking_bytes,
                 _ => 0,
             },
             reason,
@@ -121,8 +119,8 @@ impl Advice {
     }
 }
 
-/// The first setting that, whichever guess is right, is about as near to the best as any is. The
-/// first of `costs` is the present one.
+/// A setting's regret is the most that it costs over another, under either guess. This picks the
+/// first whose regret is about the least. The first of `costs` is the present setting.
 fn least_regretted(costs: &[(Setting, Guesses<f64>)]) -> Setting {
     let regret = |ours: &Guesses<f64>| {
         let ratios = costs.iter().flat_map(|(_, theirs)| ours.iter().zip(theirs));

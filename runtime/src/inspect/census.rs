@@ -12,7 +12,8 @@ const WORD_SHIFT: u32 = WORD.ilog2();
 pub(super) struct Spread {
     /// Blocks of 16 rows, and of 32.
     within_words: [usize; 2],
-    /// At `n`, the words whose index differs from that of the one before in bit `n` and no higher.
+    /// `leaps[n]` counts the words whose index differs from the previous word's in bit `n` and no
+    /// higher. Each such word starts a new block of `1 << n` words, and of every smaller size.
     leaps: [usize; usize::BITS as usize],
     last_word: usize,
 }
@@ -58,8 +59,8 @@ pub(super) struct Census {
     /// Stretches of stamped rows, cut at the ends of words.
     pub runs: usize,
     pub spread: Spread,
-    /// That of the rows that are not the first of their run.
-    pub followers: Spread,
+    /// Like `spread`, without the first row of each run, which is the one that a journal notes.
+    pub run_tails: Spread,
 }
 
 impl Census {
@@ -73,11 +74,11 @@ impl Census {
     /// Words must ascend.
     #[inline]
     pub fn add(&mut self, word: usize, mask: u64) {
-        let followers = mask & mask << 1;
+        let run_tails = mask & mask << 1;
         self.stamped += mask.count_ones() as usize;
-        self.runs += (mask & !followers).count_ones() as usize;
+        self.runs += (mask & !run_tails).count_ones() as usize;
         self.spread.add(word, mask);
-        self.followers.add(word, followers);
+        self.run_tails.add(word, run_tails);
     }
 }
 
@@ -137,10 +138,10 @@ mod tests {
             }
 
             let follows = |row: &usize| !row.is_multiple_of(WORD) && rows.contains(&(row - 1));
-            let followers: BTreeSet<_> = rows.iter().copied().filter(follows).collect();
+            let run_tails: BTreeSet<_> = rows.iter().copied().filter(follows).collect();
             assert_eq!(census.stamped, rows.len());
-            assert_eq!(census.runs, rows.len() - followers.len());
-            for (spread, rows) in [(&census.spread, &rows), (&census.followers, &followers)] {
+            assert_eq!(census.runs, rows.len() - run_tails.len());
+            for (spread, rows) in [(&census.spread, &rows), (&census.run_tails, &run_tails)] {
                 for shift in LEAST_SHIFT..=18 {
                     let blocks: BTreeSet<_> = rows.iter().map(|row| row >> shift).collect();
                     assert_eq!(spread.blocks(shift), blocks.len() as f64);

@@ -2,9 +2,9 @@
 
 use std::{any::TypeId, fmt};
 
-use super::{Advice, Setting, advice::Circumstances, heat::BANDS, totals::Tally};
+use super::{Advice, Setting, heat::BANDS, totals::ComponentTotals};
 use crate::{
-    storage::{Column, Resting},
+    storage::{Column, IdleColumn},
     world::{
         World,
         inspection::{Need, StampReader},
@@ -25,20 +25,22 @@ pub struct ComponentReport {
     written_share: Option<f64>,
     clustering: Option<f64>,
     moves_per_frame: f64,
-    /// Of values, tracking, history and indexes.
-    pub(super) bytes: [usize; 4],
-    pub(super) readers: Vec<Reader>,
+    value_bytes: usize,
+    tracking_bytes: usize,
+    history_bytes: usize,
+    index_bytes: usize,
+    pub(super) readers: Vec<ReaderOutline>,
     advice: Option<Advice>,
     /// The rows of a page of `heat`.
     pub(super) page: usize,
     /// Empty if no write was seen.
     pub(super) heat: Vec<[f32; BANDS]>,
     /// Its columns that have rows, in the order of `heat`'s bands.
-    pub(super) homes: Vec<Home>,
+    pub(super) outlines: Vec<ColumnOutline>,
 }
 
 #[derive(Clone)]
-pub(super) struct Reader {
+pub(super) struct ReaderOutline {
     pub name: &'static str,
     pub need: Need,
     /// How many systems have the name, or 0 if this is no system.
@@ -46,7 +48,7 @@ pub(super) struct Reader {
 }
 
 #[derive(Clone)]
-pub(super) struct Home {
+pub(super) struct ColumnOutline {
     pub rows: usize,
     /// The components of the table. A sparse set has none.
     pub table: Vec<&'static str>,
@@ -56,13 +58,13 @@ impl ComponentReport {
     /// `columns` are the type's, each with those of its table.
     pub(super) fn new(
         world: &World,
-        tally: &Tally,
-        columns: &[(Resting<'_>, &[Column])],
+        totals: &ComponentTotals,
+        columns: &[(IdleColumn<'_>, &[Column])],
         frames: u64,
     ) -> Self {
-        let key = tally.ty.key();
+        let key = totals.ty.key();
         let readers = world.readers_of(key.id, <[_]>::to_vec);
-        let sum = |bytes: fn(Resting<'_>) -> usize| -> usize {
+        let sum = |bytes: fn(IdleColumn<'_>) -> usize| -> usize {
             columns.iter().map(|&(column, _)| bytes(column)).sum()
         };
         let tracking_bytes = sum(|column| column.tracking_bytes());
@@ -70,45 +72,39 @@ impl ComponentReport {
             + columns
                 .first()
                 .map_or(0, |(first, _)| first.type_history_bytes())
-            + grave_bytes(world, key.id);
+            + removed_value_bytes(world, key.id);
         let index_bytes = readers
             .iter()
             .filter_map(|reader| Some(reader.index_bytes?(world)));
-        let circumstances = Circumstances {
-            readers: &readers,
-            frames,
-            is_resource: (world.storage.resources().columns.iter()).any(|it| it.id() == key.id),
-            tracking_bytes,
-        };
-        let homes = columns.iter().map(|(column, table)| Home {
+        let is_resource = (world.storage.resources().columns.iter()).any(|it| it.id() == key.id);
+        let outlines = columns.iter().map(|(column, table)| ColumnOutline {
             rows: column.column().len(),
             table: table.iter().map(|other| other.ty().key().name).collect(),
         });
-        let was_sampled = tally.rows != 0;
+        let was_sampled = totals.rows != 0;
         Self {
             id: key.id,
             name: key.name,
             label: disqualified::ShortName(key.name).to_string(),
-            setting: tally.setting(),
+            setting: totals.setting(),
             rows: sum(|column| column.column().len()),
-            written_share: (was_sampled && tally.setting() != Setting::None)
-                .then(|| tally.written.rows as f64 / tally.rows as f64),
-            clustering: tally.clustering.score(),
-            moves_per_frame: tally.moves as f64 / frames.max(1) as f64,
-            bytes: [
-                sum(|column| column.value_bytes()),
-                tracking_bytes,
-                history_bytes,
-                index_bytes.sum(),
-            ],
-            readers: readers.iter().map(Reader::new).collect(),
-            advice: was_sampled.then(|| Advice::new(tally, &circumstances)),
-            page: tally.page(),
-            heat: match tally.written.rows {
+            written_share: (was_sampled && totals.setting() != Setting::None)
+                .then(|| totals.written.rows as f64 / totals.rows as f64),
+            clustering: totals.clustering.score(),
+            moves_per_frame: totals.moves as f64 / frames.max(1) as f64,
+            value_bytes: sum(|column| column.value_bytes()),
+            tracking_bytes,
+            history_bytes,
+            index_bytes: index_bytes.sum(),
+            readers: readers.iter().map(ReaderOutline::new).collect(),
+            advice: was_sampled
+                .then(|| Advice::new(totals, &readers, frames, is_resource, tracking_bytes)),
+            page: totals.page(),
+            heat: match totals.written.rows {
                 0 => Vec::new(),
-                _ => tally.heat.shares(frames),
+                _ => totals.heat.shares(frames),
             },
-            homes: homes.filter(|home| home.rows != 0).collect(),
+            outlines: outlines.filter(|outline| outline.rows != 0).collect(),
         }
     }
 
@@ -147,7 +143,7 @@ impl ComponentReport {
     /// How many systems and conditions have `Changed` or `Added` of it, of those initialised so far.
     #[must_use]
     pub fn filtering_systems(&self) -> usize {
-        let filters = |reader: &&Reader| match reader.need {
+        let filters = |reader: &&ReaderOutline| match reader.need {
             Need::ChangedFilter => true,
             // One with both filters counts once.
             Need::AddedFilter => !(self.readers.iter())
@@ -171,25 +167,25 @@ impl ComponentReport {
     /// The memory of its values.
     #[must_use]
     pub fn value_bytes(&self) -> usize {
-        self.bytes[0]
+        self.value_bytes
     }
 
     /// The memory of its stamps, summaries and journals.
     #[must_use]
     pub fn tracking_bytes(&self) -> usize {
-        self.bytes[1]
+        self.tracking_bytes
     }
 
     /// The memory of its rows' headers, its old values, and removed values that a rewind may need.
     #[must_use]
     pub fn history_bytes(&self) -> usize {
-        self.bytes[2]
+        self.history_bytes
     }
 
     /// The memory of the value indexes that have been built on it. The part in trees is estimated.
     #[must_use]
     pub fn index_bytes(&self) -> usize {
-        self.bytes[3]
+        self.index_bytes
     }
 
     /// The setting that it should have. `None` if no sample had a row of it.
@@ -205,7 +201,7 @@ impl ComponentReport {
     }
 }
 
-impl Reader {
+impl ReaderOutline {
     fn new(reader: &StampReader) -> Self {
         let alive = reader.last_runs.iter().filter(|it| it.strong_count() != 0);
         // A system that has been dropped was still part of the program.
@@ -218,10 +214,10 @@ impl Reader {
     }
 }
 
-fn grave_bytes(world: &World, id: TypeId) -> usize {
+fn removed_value_bytes(world: &World, id: TypeId) -> usize {
     let intervals = world.storage.undo().intervals.iter();
-    let graves = intervals.filter_map(|interval| interval.edits.removed_of(id));
-    graves.map(|grave| grave.column.bytes()).sum()
+    let removed = intervals.filter_map(|interval| interval.edits.removed_of(id));
+    removed.map(|values| values.column.bytes()).sum()
 }
 
 impl fmt::Debug for ComponentReport {

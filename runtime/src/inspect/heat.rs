@@ -37,18 +37,18 @@ impl HeatMap {
             self.columns = self.columns.chunks(2).map(merge).collect();
             self.shift += 1;
         }
-        let place = (frame >> self.shift) as usize;
+        let index = (frame >> self.shift) as usize;
         self.columns
-            .resize(self.columns.len().max(place + 1), [0.0; BANDS]);
-        &mut self.columns[place]
+            .resize(self.columns.len().max(index + 1), [0.0; BANDS]);
+        &mut self.columns[index]
     }
 
     /// For a run of so many frames, at least one: each column's mean share in each band.
     pub fn shares(&self, frames: u64) -> Vec<[f32; BANDS]> {
         let mut whole = self.clone();
         whole.column_of(frames - 1);
-        let mean = |(sums, place): ([f32; BANDS], u64)| {
-            let in_column = (frames - (place << whole.shift)).min(1 << whole.shift);
+        let mean = |(sums, index): ([f32; BANDS], u64)| {
+            let in_column = (frames - (index << whole.shift)).min(1 << whole.shift);
             sums.map(|sum| sum / in_column as f32)
         };
         whole.columns.into_iter().zip(0..).map(mean).collect()

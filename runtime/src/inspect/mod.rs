@@ -44,7 +44,7 @@ pub use component::ComponentReport;
 pub use report::Report;
 pub use setting::Setting;
 
-use self::totals::Tally;
+use self::totals::ComponentTotals;
 use crate::{
     base::{tick::Tick, type_map::TypeMap},
     component::{Component, change::RowSorter},
@@ -61,7 +61,7 @@ pub struct Inspector {
     /// The tick up to which all writes are counted.
     seen: Tick,
     frames: u64,
-    tallies: TypeMap<Tally>,
+    all_totals: TypeMap<ComponentTotals>,
     sorter: RowSorter,
     _inspection: Arc<()>,
 }
@@ -71,17 +71,17 @@ impl Inspector {
     /// inspector once the world is set up.
     #[must_use]
     pub fn new(world: &mut World) -> Self {
-        let mut tallies = TypeMap::default();
-        for (column, _) in world.resting_columns() {
+        let mut all_totals = TypeMap::default();
+        for (column, _) in world.idle_columns() {
             let id = column.column().id();
-            let new = || Tally::new(column.column().ty(), world.storage.moves_of(id));
-            tallies.entry(id).or_insert_with(new);
+            let new = || ComponentTotals::new(column.column().ty(), world.storage.moves_of(id));
+            all_totals.entry(id).or_insert_with(new);
         }
         Self {
             world: world.id(),
             seen: end_tick(world),
             frames: 0,
-            tallies,
+            all_totals,
             sorter: RowSorter::default(),
             _inspection: world.storage.begin_inspection(),
         }
@@ -96,14 +96,14 @@ impl Inspector {
     pub fn sample(&mut self, world: &World) {
         self.check(world);
         let since = world.stamp_of(self.seen);
-        for (column, _) in world.resting_columns() {
+        for (column, _) in world.idle_columns() {
             let ty = column.column().ty();
-            let tally = self.tallies.entry(ty.key().id);
-            let tally = tally.or_insert_with(|| Tally::new(ty, 0));
-            tally.add_column(column, since, &mut self.sorter);
+            let totals = self.all_totals.entry(ty.key().id);
+            let totals = totals.or_insert_with(|| ComponentTotals::new(ty, 0));
+            totals.add_column(column, since, &mut self.sorter);
         }
-        for tally in self.tallies.values_mut() {
-            tally.end_frame(world, self.frames, self.seen);
+        for totals in self.all_totals.values_mut() {
+            totals.end_frame(world, self.frames, self.seen);
         }
         self.seen = end_tick(world);
         self.frames += 1;
@@ -118,7 +118,7 @@ impl Inspector {
     #[track_caller]
     pub fn report(&self, world: &World) -> Report {
         self.check(world);
-        Report::new(world, &self.tallies, self.frames)
+        Report::new(world, &self.all_totals, self.frames)
     }
 
     /// Under each setting, how much of each kind of work the model takes a frame of `T` to need.
@@ -126,10 +126,10 @@ impl Inspector {
         &self,
         world: &World,
     ) -> Vec<(Setting, Vec<(&'static str, f64)>)> {
-        let tally = &self.tallies[&TypeId::of::<T>()];
+        let totals = &self.all_totals[&TypeId::of::<T>()];
         let readers = world.readers_of(TypeId::of::<T>(), <[_]>::to_vec);
         let of_setting = |setting| {
-            let [work, _] = tally.work_per_frame(setting, &readers, self.frames);
+            let [work, _] = totals.work_per_frame(setting, &readers, self.frames);
             (setting, work.by_name().collect())
         };
         Setting::ALL.map(of_setting).into()
@@ -144,8 +144,8 @@ impl Inspector {
     }
 }
 
-/// Makes later writes newer than the tick that it returns. Only `&mut World` can get past the
-/// clock's last stamp, so the rows of that one stamp count in the next frame too.
+/// Returns a tick that all later writes are newer than. At the clock's last stamp only `&mut World`
+/// can move it on, so the rows with that stamp are then counted in the next frame too.
 fn end_tick(world: &World) -> Tick {
     let closed = world.clock().close(world.clock().now());
     closed.unwrap_or_else(|| world.tick() - 1)
@@ -162,7 +162,7 @@ impl fmt::Debug for Inspector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Inspector")
             .field("frames", &self.frames)
-            .field("components", &self.tallies.len())
+            .field("components", &self.all_totals.len())
             .finish()
     }
 }

@@ -5,17 +5,17 @@ use std::ops::{Add, AddAssign, Mul};
 use super::{
     Setting,
     census::{Census, LEAST_SHIFT, Spread},
-    prices::{PRICES, Task},
+    prices::{PRICES, WorkKind},
 };
 use crate::component::change::{Journal, WORD};
 
-/// An amount of each `Task`.
+/// An amount of each `WorkKind`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Work([f64; PRICES.len()]);
 
 impl Work {
-    fn and(mut self, task: Task, amount: f64) -> Self {
-        self.0[task as usize] += amount;
+    fn and(mut self, kind: WorkKind, amount: f64) -> Self {
+        self.0[kind as usize] += amount;
         self
     }
 
@@ -33,7 +33,7 @@ impl Add for Work {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(std::array::from_fn(|task| self.0[task] + other.0[task]))
+        Self(std::array::from_fn(|kind| self.0[kind] + other.0[kind]))
     }
 }
 
@@ -53,7 +53,7 @@ impl Mul<f64> for Work {
 
 /// How rows came to be stamped.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Manner {
+pub(super) enum WriteStyle {
     /// By a loop over the table, which opens all its pages and stamps those that it writes.
     Loop,
     /// One at a time, which notes the first row of each run in the journal.
@@ -63,34 +63,36 @@ pub(super) enum Manner {
 }
 
 /// The work of stamping the rows of `census`.
-pub(super) fn writing(setting: Setting, census: &Census, manner: Manner) -> Work {
+pub(super) fn writing(setting: Setting, census: &Census, style: WriteStyle) -> Work {
     let (stamped, runs) = (census.stamped as f64, census.runs as f64);
-    let work = match manner {
-        Manner::Loop => Work::default().and(Task::VisitRow, census.rows as f64),
-        Manner::Points => (Work::default().and(Task::FetchRow, stamped)).and(Task::FetchRun, runs),
-        Manner::Edits => Work::default().and(Task::FetchRow, stamped),
+    let work = match style {
+        WriteStyle::Loop => Work::default().and(WorkKind::VisitRow, census.rows as f64),
+        WriteStyle::Points => {
+            (Work::default().and(WorkKind::FetchRow, stamped)).and(WorkKind::FetchRun, runs)
+        }
+        WriteStyle::Edits => Work::default().and(WorkKind::FetchRow, stamped),
     };
     if setting == Setting::None {
         return work;
     }
     let lines = census.spread.blocks(LEAST_SHIFT);
     let work = work
-        .and(Task::StampRow, stamped)
-        .and(Task::StampLine, lines);
+        .and(WorkKind::StampRow, stamped)
+        .and(WorkKind::StampLine, lines);
     let Some(shift) = setting.page().map(usize::ilog2) else {
         return work;
     };
     // An entry of the journal reaches its page too, when it is folded.
     let work = work.and(
-        Task::StampPageLine,
+        WorkKind::StampPageLine,
         census.spread.blocks(shift + LEAST_SHIFT),
     );
-    match manner {
-        Manner::Points if Journal::limit(census.rows) != 0 => {
-            (work.and(Task::ChooseBound, stamped)).and(Task::WriteEntry, runs)
+    match style {
+        WriteStyle::Points if Journal::limit(census.rows) != 0 => {
+            (work.and(WorkKind::ChooseBound, stamped)).and(WorkKind::WriteEntry, runs)
         }
-        Manner::Points => work.and(Task::ChooseBound, stamped),
-        Manner::Loop | Manner::Edits => work.and(Task::StampPage, stamped),
+        WriteStyle::Points => work.and(WorkKind::ChooseBound, stamped),
+        WriteStyle::Loop | WriteStyle::Edits => work.and(WorkKind::StampPage, stamped),
     }
 }
 
@@ -98,52 +100,52 @@ pub(super) fn writing(setting: Setting, census: &Census, manner: Manner) -> Work
 pub(super) fn moving(setting: Setting, moves: f64) -> Work {
     let only_if = |needed: bool| if needed { moves } else { 0.0 };
     Work::default()
-        .and(Task::MoveRow, moves)
-        .and(Task::MoveStamps, only_if(setting != Setting::None))
-        .and(Task::MovePages, only_if(setting.page().is_some()))
+        .and(WorkKind::MoveRow, moves)
+        .and(WorkKind::MoveStamps, only_if(setting != Setting::None))
+        .and(WorkKind::MovePages, only_if(setting.page().is_some()))
 }
 
 /// The work of a reader that looks at the stamps of so many rows.
 pub(super) fn scanning(rows: f64) -> Work {
-    Work::default().and(Task::ScanStamp, rows)
+    Work::default().and(WorkKind::ScanStamp, rows)
 }
 
 /// The work of a reader that has found so many rows, in so many runs.
 pub(super) fn reading(rows: f64, runs: f64) -> Work {
-    (Work::default().and(Task::ReadRow, rows)).and(Task::ReadRun, runs)
+    (Work::default().and(WorkKind::ReadRow, rows)).and(WorkKind::ReadRun, runs)
 }
 
 /// The work of one reader to find the rows of `census`, in a column that was opened for writing.
-pub(super) fn finding(setting: Setting, census: &Census, manner: Manner) -> Work {
+pub(super) fn finding(setting: Setting, census: &Census, style: WriteStyle) -> Work {
     let Some(shift) = setting.page().map(usize::ilog2) else {
         return scanning(census.rows as f64);
     };
     let pages = census.rows.div_ceil(1 << shift) as f64;
     let through_pages = |spread: &Spread, entries: f64| {
-        let opened = match manner {
-            Manner::Loop => pages,
+        let opened = match style {
+            WriteStyle::Loop => pages,
             _ => pages.min(spread.blocks(shift + WORD.ilog2()) * WORD as f64),
         };
         let (work, dirty) = (
-            Work::default().and(Task::ScanPage, opened),
+            Work::default().and(WorkKind::ScanPage, opened),
             spread.blocks(shift),
         );
         // With most pages dirty, a reader scans every row and needs no journal.
         if dirty > pages / 2.0 {
             return work + scanning(census.rows as f64);
         }
-        work.and(Task::EnterPage, dirty)
-            .and(Task::ScanPagedStamp, dirty * f64::from(1 << shift))
-            .and(Task::ReadEntry, entries)
+        work.and(WorkKind::EnterPage, dirty)
+            .and(WorkKind::ScanPagedStamp, dirty * f64::from(1 << shift))
+            .and(WorkKind::ReadEntry, entries)
     };
     let (runs, limit) = (census.runs as f64, Journal::limit(census.rows) as f64);
-    if manner != Manner::Points || limit == 0.0 {
+    if style != WriteStyle::Points || limit == 0.0 {
         return through_pages(&census.spread, 0.0);
     }
     // A full journal folds its older half into the pages. This is the chance that the half had
     // entries of this frame.
     let overflow = (runs / (limit / 2.0) - 1.0).clamp(0.0, 1.0);
-    through_pages(&census.followers, runs) * (1.0 - overflow)
+    through_pages(&census.run_tails, runs) * (1.0 - overflow)
         + through_pages(&census.spread, runs.min(limit)) * overflow
 }
 

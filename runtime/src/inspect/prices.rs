@@ -8,13 +8,13 @@
 //! ```
 
 macro_rules! prices {
-    ($($task:ident = $nanoseconds:literal,)*) => {
+    ($($kind:ident = $nanoseconds:literal,)*) => {
         /// A kind of work. `model` says when each is needed.
         #[derive(Clone, Copy)]
-        pub(super) enum Task { $($task),* }
+        pub(super) enum WorkKind { $($kind),* }
 
-        /// In the order of `Task`.
-        pub(super) const PRICES: &[(&str, f64)] = &[$((stringify!($task), $nanoseconds)),*];
+        /// In the order of `WorkKind`.
+        pub(super) const PRICES: &[(&str, f64)] = &[$((stringify!($kind), $nanoseconds)),*];
     };
 }
 

@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, collections::HashMap};
 
-use super::{ComponentReport, totals::Tally, wording};
+use super::{ComponentReport, totals::ComponentTotals, wording};
 use crate::{base::type_map::TypeMap, component::Component, world::World};
 
 /// What an [`Inspector`](super::Inspector) has seen. It displays as a table for the terminal.
@@ -13,23 +13,20 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(world: &World, tallies: &TypeMap<Tally>, frames: u64) -> Self {
+    pub(super) fn new(world: &World, all_totals: &TypeMap<ComponentTotals>, frames: u64) -> Self {
         let (mut columns, mut unsampled) = (TypeMap::<Vec<_>>::default(), TypeMap::default());
-        for (resting, table) in world.resting_columns() {
-            let column = resting.column();
-            columns
-                .entry(column.id())
-                .or_default()
-                .push((resting, table));
-            if !tallies.contains_key(&column.id()) {
-                unsampled.insert(column.id(), Tally::new(column.ty(), 0));
+        for (idle, table) in world.idle_columns() {
+            let column = idle.column();
+            columns.entry(column.id()).or_default().push((idle, table));
+            if !all_totals.contains_key(&column.id()) {
+                unsampled.insert(column.id(), ComponentTotals::new(column.ty(), 0));
             }
         }
-        let report = |(id, tally)| {
+        let report = |(id, totals)| {
             let columns = columns.get(id).map_or(&[][..], Vec::as_slice);
-            ComponentReport::new(world, tally, columns, frames)
+            ComponentReport::new(world, totals, columns, frames)
         };
-        let mut components: Vec<_> = tallies.iter().chain(&unsampled).map(report).collect();
+        let mut components: Vec<_> = all_totals.iter().chain(&unsampled).map(report).collect();
         components.retain(|component| component.rows() != 0 || component.advice().is_some());
         components.sort_by(|a, b| {
             let gain =

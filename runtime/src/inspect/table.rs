@@ -14,18 +14,10 @@ impl fmt::Display for Report {
         }
 
         let mut figures = Table::new();
-        figures.set_header(
-            once("component")
-                .chain(FIGURES.map(|figure| figure.title))
-                .collect::<Vec<_>>(),
-        );
+        figures.set_header(once("component").chain(FIGURES.map(|figure| figure.title)));
         for component in self.components() {
             let cells = FIGURES.map(|figure| (figure.cell)(component));
-            figures.add_row(
-                once(component.label.clone())
-                    .chain(cells)
-                    .collect::<Vec<_>>(),
-            );
+            figures.add_row(once(component.label.clone()).chain(cells));
         }
         for column in figures.column_iter_mut().skip(2) {
             column.set_cell_alignment(CellAlignment::Right);

@@ -8,39 +8,39 @@ use super::{
     Setting,
     census::{Census, Clustering},
     heat::HeatMap,
-    model::{self, Manner, Work},
+    model::{self, Work, WriteStyle},
     setting::USUAL_PAGE,
 };
 use crate::{
     base::tick::{Stamp, Tick},
     component::change::{RowSorter, Signal, WORD},
-    storage::{ColumnType, Resting, backlog::NOT_STARTED},
+    storage::{ColumnType, IdleColumn, backlog::NOT_STARTED},
     world::{
         World,
         inspection::{Need, StampReader},
     },
 };
 
-/// Only a journal shows how rows were written. Without one there are two guesses: all by loops,
-/// and all one at a time. With one, the two are equal.
+/// A figure under two guesses: that all rows were written by loops, and that all were written one at
+/// a time. A column's journal shows which it was, so with a journal the two are equal.
 pub(super) type Guesses<T> = [T; 2];
 
 /// What one setting would have done, over all frames.
 #[derive(Clone, Copy, Default)]
-struct Projection {
+struct ModelledWork {
     writing: Guesses<Work>,
     finding_changed: Guesses<Work>,
     finding_added: Work,
 }
 
-/// Rows and their runs.
+/// A number of stamped rows, and of the stretches that they form.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Found {
+pub(super) struct StampedRows {
     pub rows: u64,
     runs: u64,
 }
 
-impl Found {
+impl StampedRows {
     fn add(&mut self, census: &Census) {
         self.rows += census.stamped as u64;
         self.runs += census.runs as u64;
@@ -48,11 +48,11 @@ impl Found {
 }
 
 /// The counts are sums over all frames.
-pub(super) struct Tally {
+pub(super) struct ComponentTotals {
     pub ty: ColumnType,
     pub rows: u64,
-    pub written: Found,
-    added: Found,
+    pub written: StampedRows,
+    added: StampedRows,
     pub clustering: Clustering,
     pub moves: u64,
     /// The world's count of moves at the last sample.
@@ -60,25 +60,25 @@ pub(super) struct Tally {
     /// For each of the type's readers in the world, how often it ran.
     runs: Vec<u64>,
     /// In the order of `Setting::ALL`, or empty until something is written.
-    projections: Vec<Projection>,
+    by_setting: Vec<ModelledWork>,
     pub heat: HeatMap,
     /// For the frame being sampled: the pages of all columns so far, and which have a write.
     pages: usize,
     dirty: FixedBitSet,
 }
 
-impl Tally {
+impl ComponentTotals {
     pub fn new(ty: &ColumnType, moves_seen: u64) -> Self {
         Self {
             ty: *ty,
             rows: 0,
-            written: Found::default(),
-            added: Found::default(),
+            written: StampedRows::default(),
+            added: StampedRows::default(),
             clustering: Clustering::default(),
             moves: 0,
             moves_seen,
             runs: Vec::new(),
-            projections: Vec::new(),
+            by_setting: Vec::new(),
             heat: HeatMap::default(),
             pages: 0,
             dirty: FixedBitSet::new(),
@@ -94,8 +94,8 @@ impl Tally {
         self.setting().page().unwrap_or(USUAL_PAGE)
     }
 
-    pub fn add_column(&mut self, resting: Resting<'_>, since: Stamp, sorter: &mut RowSorter) {
-        let (column, first_page, page) = (resting.column(), self.pages, self.page());
+    pub fn add_column(&mut self, idle: IdleColumn<'_>, since: Stamp, sorter: &mut RowSorter) {
+        let (column, first_page, page) = (idle.column(), self.pages, self.page());
         let rows = column.len();
         self.rows += rows as u64;
         self.pages += rows.div_ceil(page);
@@ -106,7 +106,7 @@ impl Tally {
 
         let (mut written, mut added) = (Census::of(rows), Census::of(rows));
         self.dirty.grow(self.pages);
-        for (word, mask) in resting.newer_rows(Signal::Changed, since, sorter) {
+        for (word, mask) in idle.newer_rows(Signal::Changed, since, sorter) {
             written.add(word, mask);
             // No page has fewer than 16 rows.
             let lines = (0..4).filter(|line| (mask >> (line * 16)) as u16 != 0);
@@ -114,8 +114,7 @@ impl Tally {
             pages.for_each(|page| self.dirty.insert(first_page + page));
         }
         if was_opened(Signal::Added) {
-            resting
-                .newer_rows(Signal::Added, since, sorter)
+            idle.newer_rows(Signal::Added, since, sorter)
                 .for_each(|(word, mask)| added.add(word, mask));
         }
         self.written.add(&written);
@@ -124,8 +123,8 @@ impl Tally {
 
         let points = if self.ty.key().sparse {
             [1.0; 2]
-        } else if self.setting().page().is_some() && resting.can_journal() {
-            [model::share_of_points(&written, resting.journalled_after(since)); 2]
+        } else if self.setting().page().is_some() && idle.can_journal() {
+            [model::share_of_points(&written, idle.journalled_after(since)); 2]
         } else {
             [0.0, 1.0]
         };
@@ -134,24 +133,24 @@ impl Tally {
 
     /// `points` is the share of the writes that were made one at a time.
     fn project(&mut self, written: &Census, added: &Census, points: Guesses<f64>) {
-        let manners = if added.stamped != 0 && added.stamped == written.stamped {
-            [Manner::Edits; 2]
+        let styles = if added.stamped != 0 && added.stamped == written.stamped {
+            [WriteStyle::Edits; 2]
         } else {
-            [Manner::Loop, Manner::Points]
+            [WriteStyle::Loop, WriteStyle::Points]
         };
-        self.projections
-            .resize(Setting::ALL.len(), Projection::default());
-        for (projection, setting) in self.projections.iter_mut().zip(Setting::ALL) {
-            let writing = manners.map(|manner| model::writing(setting, written, manner));
-            let finding = manners.map(|manner| model::finding(setting, written, manner));
+        self.by_setting
+            .resize(Setting::ALL.len(), ModelledWork::default());
+        for (modelled, setting) in self.by_setting.iter_mut().zip(Setting::ALL) {
+            let writing = styles.map(|style| model::writing(setting, written, style));
+            let finding = styles.map(|style| model::finding(setting, written, style));
             for (guess, points) in points.into_iter().enumerate() {
                 let mix =
                     |[by_loop, by_points]: [Work; 2]| by_loop * (1.0 - points) + by_points * points;
-                projection.writing[guess] += mix(writing);
-                projection.finding_changed[guess] += mix(finding);
+                modelled.writing[guess] += mix(writing);
+                modelled.finding_changed[guess] += mix(finding);
             }
             if added.stamped != 0 {
-                projection.finding_added += model::finding(setting, added, Manner::Edits);
+                modelled.finding_added += model::finding(setting, added, WriteStyle::Edits);
             }
         }
     }
@@ -182,19 +181,19 @@ impl Tally {
         readers: &[StampReader],
         frames: u64,
     ) -> Guesses<Work> {
-        let mut projections = self.projections.iter().zip(Setting::ALL);
-        let projection = projections.find(|(_, projected)| *projected == setting);
-        let projection = projection.map_or_else(Projection::default, |(found, _)| *found);
+        let mut by_setting = self.by_setting.iter().zip(Setting::ALL);
+        let modelled = by_setting.find(|(_, projected)| *projected == setting);
+        let modelled = modelled.map_or_else(ModelledWork::default, |(found, _)| *found);
         [0, 1].map(|guess| {
-            let mut work = projection.writing[guess] + model::moving(setting, self.moves as f64);
+            let mut work = modelled.writing[guess] + model::moving(setting, self.moves as f64);
             for (reader, &runs) in readers.iter().zip(&self.runs) {
                 let (finding, found) = match reader.need {
                     Need::Ref => continue,
-                    Need::AddedFilter => (projection.finding_added, self.added),
-                    _ => (projection.finding_changed[guess], self.written),
+                    Need::AddedFilter => (modelled.finding_added, self.added),
+                    _ => (modelled.finding_changed[guess], self.written),
                 };
                 let rate = runs as f64 / frames as f64;
-                // One that skips frames has theirs to catch up on, but never more than every row.
+                // A reader that skips frames finds their rows later, but never scans more than all.
                 let at_most = model::scanning(self.rows as f64 * rate);
                 work += if rate < 1.0 && at_most.nanoseconds() < finding.nanoseconds() {
                     at_most

@@ -13,9 +13,10 @@ use crate::{
     turns::Watching,
 };
 
-pub(super) struct Entry {
+pub(super) struct SchemaEntry {
     pub name: &'static str,
     pub path: &'static str,
+    /// The type as a component. `None` for a wait.
     column: Option<ColumnType>,
     pub section: Section,
 }
@@ -24,7 +25,7 @@ pub(super) struct Entry {
 pub(super) struct Catalog {
     pub version: u32,
     /// In the schema's order.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SchemaEntry>,
     by_name: HashMap<(Section, &'static str), usize>,
     by_kind: TypeMap<usize>,
     skipped: TypeMap<()>,
@@ -32,8 +33,8 @@ pub(super) struct Catalog {
 
 /// What saving does with a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
-    /// It has this place in the schema.
+pub(super) enum Treatment {
+    /// It has this index in the schema.
     Saved(usize),
     Skipped,
     Unregistered,
@@ -49,52 +50,29 @@ impl Catalog {
         catalog
     }
 
-    fn add(&mut self, kind: TypeId, entry: Entry) {
-        let (place, Entry { name, path, .. }) = (self.entries.len(), &entry);
-        if let Some(other) = self
-            .by_name
-            .insert((entry.section.namespace(), name), place)
-        {
+    /// `kind` is a `ColumnType::kind` or a `Watching::kind`, whichever `section` holds.
+    fn add<T: Component>(&mut self, name: &'static str, section: Section, kind: TypeId) {
+        let (index, path) = (self.entries.len(), type_name::<T>());
+        if let Some(other) = self.by_name.insert((section.namespace(), name), index) {
             let other = self.entries[other].path;
             panic!(
                 "the schema calls both `{other}` and `{path}` \"{name}\"; list each once, under its own name"
             );
         }
-        let skipped =
-            (entry.column.as_ref()).is_some_and(|ty| self.skipped.contains_key(&ty.key().id));
-        if skipped || self.by_kind.insert(kind, place).is_some() {
+        let column = (section != Section::Waits).then(ColumnType::of::<T>);
+        let skipped = column.is_some() && self.skipped.contains_key(&TypeId::of::<T>());
+        if skipped || self.by_kind.insert(kind, index).is_some() {
             listed_twice(path);
         }
-        self.entries.push(entry);
+        self.entries.push(SchemaEntry {
+            name,
+            path,
+            column,
+            section,
+        });
     }
 
-    fn add_values(&mut self, name: &'static str, ty: ColumnType, section: Section) {
-        let (path, column) = (ty.key().name, Some(ty));
-        self.add(
-            ty.kind(),
-            Entry {
-                name,
-                path,
-                column,
-                section,
-            },
-        );
-    }
-
-    fn add_wait<T>(&mut self, name: &'static str, kind: TypeId) {
-        let (path, column, section) = (type_name::<T>(), None, Section::Waits);
-        self.add(
-            kind,
-            Entry {
-                name,
-                path,
-                column,
-                section,
-            },
-        );
-    }
-
-    pub fn place_of(&self, kind: TypeId) -> Option<usize> {
+    pub fn index_of(&self, kind: TypeId) -> Option<usize> {
         self.by_kind.get(&kind).copied()
     }
 
@@ -104,11 +82,11 @@ impl Catalog {
         Ok(entry.column.expect("only a wait has none"))
     }
 
-    pub fn fate(&self, ty: &ColumnType) -> Fate {
-        match self.by_kind.get(&ty.kind()) {
-            Some(&place) => Fate::Saved(place),
-            None if self.skipped.contains_key(&ty.key().id) || ty.is_ours() => Fate::Skipped,
-            None => Fate::Unregistered,
+    pub fn treatment(&self, ty: &ColumnType) -> Treatment {
+        match self.index_of(ty.kind()) {
+            Some(index) => Treatment::Saved(index),
+            None if self.skipped.contains_key(&ty.key().id) || ty.is_ours() => Treatment::Skipped,
+            None => Treatment::Unregistered,
         }
     }
 
@@ -116,7 +94,7 @@ impl Catalog {
         self.entries[self.by_kind[&kind]].name
     }
 
-    /// The place of the type that a file lists as `name` in `section`.
+    /// The index of the type that a file lists as `name` in `section`.
     pub fn find(&self, name: &str, section: Section) -> Result<usize, LoadError> {
         let found = self.by_name.get(&(section.namespace(), name));
         (found.copied()).ok_or_else(|| LoadError::UnknownType { name: name.into() })
@@ -136,34 +114,34 @@ impl Registry for Catalog {
         } else {
             Section::Columns
         };
-        self.add_values(name, ColumnType::of::<T>(), section);
+        self.add::<T>(name, section, ColumnType::of::<T>().kind());
     }
 
     fn resource<R: Resource>(&mut self, name: &'static str) {
-        self.add_values(name, ColumnType::of_resource::<R>(), Section::Resources);
+        self.add::<R>(
+            name,
+            Section::Resources,
+            ColumnType::of_resource::<R>().kind(),
+        );
     }
 
     fn skip<T: Component>(&mut self) {
         let id = TypeId::of::<T>();
-        let mut saved = self
-            .entries
-            .iter()
-            .filter_map(|entry| entry.column.as_ref());
-        if saved.any(|ty| ty.key().id == id) {
+        if (self.entries.iter().flat_map(|entry| &entry.column)).any(|ty| ty.key().id == id) {
             listed_twice(type_name::<T>());
         }
         self.skipped.insert(id, ());
     }
 
     fn wait_changed<T: Tracked>(&mut self, name: &'static str) {
-        self.add_wait::<T>(name, Watching::changed::<T>());
+        self.add::<T>(name, Section::Waits, Watching::changed::<T>());
     }
 
     fn wait_key<T: Tracked>(&mut self, name: &'static str) {
-        self.add_wait::<T>(name, Watching::key::<T>());
+        self.add::<T>(name, Section::Waits, Watching::key::<T>());
     }
 
     fn wait_resource<R: Resource>(&mut self, name: &'static str) {
-        self.add_wait::<R>(name, Watching::resource::<R>());
+        self.add::<R>(name, Section::Waits, Watching::resource::<R>());
     }
 }

@@ -1,4 +1,4 @@
-//! Tells whether values are why a save failed, which a format's error cannot be asked.
+//! Finds out whether a save failed because of a value or of the writer. A format's error does not say.
 
 use std::fmt::{Display, Error};
 

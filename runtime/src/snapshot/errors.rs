@@ -1,21 +1,27 @@
 //! Why a world cannot be saved or loaded.
 
-use std::{error::Error, fmt};
+use std::fmt;
+
+use thiserror::Error;
 
 use super::format::VERSION;
 use crate::base::entity::{BadId, Entity};
 
 /// Why [`World::snapshot`](crate::World::snapshot) refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum SaveError {
     /// The world has values or empty tables of types that the schema neither saves nor skips.
+    #[error("the schema does not list `{}`; in its `register`, save a component with `component` and a resource with `resource`, or leave it out with `skip`", .types.join("`, `"))]
     #[non_exhaustive]
     Unregistered {
         /// Their Rust paths, sorted.
         types: Vec<&'static str>,
     },
     /// An actor waits for something that the schema has no name for.
+    #[error(
+        "an actor has a `Wait::{method}::<{ty}>`; in the schema's `register`, give that a name with `wait_{method}`"
+    )]
     #[non_exhaustive]
     UnregisteredWait {
         /// The method of [`Wait`](crate::Wait).
@@ -24,47 +30,36 @@ pub enum SaveError {
         ty: &'static str,
     },
     /// Part of the world's state is out of it, as inside a `resource_scope` or a turn.
+    #[error(
+        "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after"
+    )]
     Busy,
 }
 
-impl fmt::Display for SaveError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unregistered { types } => write!(
-                f,
-                "the schema does not list `{}`; in its `register`, save a component with `component` and a resource with `resource`, or leave it out with `skip`",
-                types.join("`, `")
-            ),
-            Self::UnregisteredWait { method, ty } => write!(
-                f,
-                "an actor has a `Wait::{method}::<{ty}>`; in the schema's `register`, give that a name with `wait_{method}`"
-            ),
-            Self::Busy => f.write_str(
-                "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after",
-            ),
-        }
-    }
-}
-
-impl Error for SaveError {}
-
 /// Why a snapshot was refused. No world comes of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum LoadError {
     /// The input does not start as a snapshot does.
+    #[error("the input could not be read as a pagemark snapshot: {cause}")]
     #[non_exhaustive]
     NotASnapshot {
         /// What was found, for people to read.
         cause: String,
     },
     /// A later release of pagemark wrote it.
+    #[error(
+        "the snapshot has format version {version}, which is newer than {VERSION}; open it with a later release"
+    )]
     #[non_exhaustive]
     Newer {
         /// The version of its format.
         version: u32,
     },
     /// It was saved under another [`Schema::VERSION`](super::Schema::VERSION).
+    #[error(
+        "the snapshot was saved under version {version} of the schema; load it with that version, and convert the world"
+    )]
     #[non_exhaustive]
     OtherSchema {
         /// The version in the snapshot.
@@ -72,6 +67,7 @@ pub enum LoadError {
     },
     /// The format gave an error: its reader failed, the input is cut short or damaged, or a type's
     /// fields have changed. After an I/O error, the file itself may be whole.
+    #[error("{}", describe_unreadable(.name.as_deref(), .cause))]
     #[non_exhaustive]
     Unreadable {
         /// The name of the type whose values were being read, if any.
@@ -80,24 +76,30 @@ pub enum LoadError {
         cause: String,
     },
     /// The schema has no type of this name.
+    #[error("the snapshot has the unknown type \"{name}\"; register a type under that name")]
     #[non_exhaustive]
     UnknownType {
         /// The name in the snapshot.
         name: String,
     },
     /// An id, or another with its index, appears twice.
+    #[error("the snapshot is corrupt: the index of entity {entity} appears twice")]
     #[non_exhaustive]
     RepeatedId {
         /// The second of the two.
         entity: Entity,
     },
     /// An id's index is beyond the number of ids in the snapshot.
+    #[error(
+        "the snapshot is corrupt: entity {entity} is beyond the ids that it lists, or a lower index is missing"
+    )]
     #[non_exhaustive]
     IdOutOfRange {
         /// The id.
         entity: Entity,
     },
     /// The parts of the snapshot contradict each other.
+    #[error("the snapshot is corrupt: {cause}")]
     #[non_exhaustive]
     Corrupt {
         /// How.
@@ -125,47 +127,13 @@ impl From<BadId> for LoadError {
     }
 }
 
-impl fmt::Display for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotASnapshot { cause } => write!(
-                f,
-                "the input could not be read as a pagemark snapshot: {cause}"
-            ),
-            Self::OtherSchema { version } => write!(
-                f,
-                "the snapshot was saved under version {version} of the schema; load it with that version, and convert the world"
-            ),
-            Self::Newer { version } => write!(
-                f,
-                "the snapshot has format version {version}, which is newer than {VERSION}; open it with a later release"
-            ),
-            Self::Unreadable {
-                name: Some(name),
-                cause,
-            } => write!(
-                f,
-                "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields"
-            ),
-            Self::Unreadable { name: None, cause } => write!(
-                f,
-                "the snapshot could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"
-            ),
-            Self::UnknownType { name } => write!(
-                f,
-                "the snapshot has the unknown type \"{name}\"; register a type under that name"
-            ),
-            Self::RepeatedId { entity } => write!(
-                f,
-                "the snapshot is corrupt: the index of entity {entity} appears twice"
-            ),
-            Self::IdOutOfRange { entity } => write!(
-                f,
-                "the snapshot is corrupt: entity {entity} is beyond the ids that it lists, or a lower index is missing"
-            ),
-            Self::Corrupt { cause } => write!(f, "the snapshot is corrupt: {cause}"),
-        }
+fn describe_unreadable(name: Option<&str>, cause: &str) -> String {
+    match name {
+        Some(name) => format!(
+            "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields"
+        ),
+        None => format!(
+            "the snapshot could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"
+        ),
     }
 }
-
-impl Error for LoadError {}

@@ -44,7 +44,7 @@ pub(super) enum Section {
     Sparse,
     /// One value.
     Resources,
-    /// Triples of an actor, a place in its wait, and what it watches there.
+    /// Triples of an actor, a position in its wait, and what it watches there.
     Waits,
 }
 
@@ -60,7 +60,7 @@ impl Section {
         }
     }
 
-    /// Names need differ only within this.
+    /// Two types may have the same name if their namespaces differ.
     pub fn namespace(self) -> Self {
         if self == Self::Sparse {
             Self::Columns

@@ -11,7 +11,7 @@ use super::{
     LoadError, Schema,
     catalog::Catalog,
     format::{Layout, MAGIC, PARTS, Section, VERSION},
-    values::{Pairs, Target},
+    values::{Destination, SectionReader},
 };
 use crate::{
     storage::{BadValues, Loader},
@@ -51,18 +51,17 @@ impl<'de, S: Schema> Deserialize<'de> for Loaded<S> {
 }
 
 pub(super) fn load<'de, S: Schema, D: Deserializer<'de>>(input: D) -> Result<World, LoadError> {
-    let reading = Reading {
+    let state = LoadState {
         catalog: Catalog::of::<S>(),
-        part: Cell::new(None),
-        name: Cell::new(None),
-        refusal: Cell::new(None),
+        ..LoadState::default()
     };
-    let world = input.deserialize_tuple(PARTS, Parts::<S>(&reading, PhantomData));
-    world.map_err(|error| reading.explain(&error))
+    let world = input.deserialize_tuple(PARTS, Parts::<S>(&state, PhantomData));
+    world.map_err(|error| state.explain(&error))
 }
 
-/// The state of one load. It carries errors past the format, whose own type may not hold them.
-pub(super) struct Reading {
+/// The state of one load. A format's error type may drop our message, so `refusal` keeps it.
+#[derive(Default)]
+pub(super) struct LoadState {
     pub catalog: Catalog,
     /// `None` until the magic word has been read.
     part: Cell<Option<&'static str>>,
@@ -71,7 +70,7 @@ pub(super) struct Reading {
     refusal: Cell<Option<LoadError>>,
 }
 
-impl Reading {
+impl LoadState {
     #[cold]
     pub fn refuse<E: de::Error>(&self, refusal: LoadError) -> E {
         let error = E::custom(&refusal);
@@ -135,7 +134,7 @@ impl Reading {
                 .map(|name| self.catalog.column(name))
                 .collect::<Result<_, LoadError>>();
             let types = match types {
-                // No entity can come to be in a table of a type that is gone.
+                // The schema no longer has one of its types, so the table would stay empty for ever.
                 Err(_) if table.entities.is_empty() => continue,
                 types => types?,
             };
@@ -150,7 +149,7 @@ impl Reading {
     }
 }
 
-struct Parts<'a, S>(&'a Reading, PhantomData<S>);
+struct Parts<'a, S>(&'a LoadState, PhantomData<S>);
 
 impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
     type Value = World;
@@ -160,33 +159,33 @@ impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<World, A::Error> {
-        let reading = self.0;
-        reading.header(&mut parts)?;
+        let state = self.0;
+        state.header(&mut parts)?;
         let mut world = World::new();
         let mut loader = Loader::new(world.window().now);
-        let layout = reading.part(&mut parts, "the tables", PhantomData)?;
-        (reading.lay_out(layout, &mut loader)).map_err(|error| reading.refuse(error))?;
+        let layout = state.part(&mut parts, "the tables", PhantomData)?;
+        (state.lay_out(layout, &mut loader)).map_err(|error| state.refuse(error))?;
 
-        let mut read = |section: Section, target: Target<'_>| {
-            let pairs = Pairs::<S>::new(reading, section, target);
-            reading.part(&mut parts, section.title(), pairs)
+        let mut read = |section: Section, target: Destination<'_>| {
+            let pairs = SectionReader::<S>::new(state, section, target);
+            state.part(&mut parts, section.title(), pairs)
         };
-        read(Section::Columns, Target::Rows(&mut loader))?;
-        read(Section::Sparse, Target::Rows(&mut loader))?;
+        read(Section::Columns, Destination::Rows(&mut loader))?;
+        read(Section::Sparse, Destination::Rows(&mut loader))?;
         world.storage = loader.finish().map_err(|bad| {
-            reading.refuse::<A::Error>(match bad {
+            state.refuse::<A::Error>(match bad {
                 BadValues::Lacking(kind) => {
-                    let name = reading.catalog.name_of(kind);
+                    let name = state.catalog.name_of(kind);
                     LoadError::corrupt(format_args!("the values of \"{name}\" are missing"))
                 }
                 BadValues::Repeated(entity) => LoadError::RepeatedId { entity },
             })
         })?;
-        read(Section::Resources, Target::Resources(&mut world))?;
+        read(Section::Resources, Destination::Resources(&mut world))?;
         let mut waits = Vec::new();
-        read(Section::Waits, Target::Waits(&mut waits))?;
-        let turns = reading.part(&mut parts, "the actors", PhantomData)?;
-        (world.load_turns(&turns, waits)).map_err(|error| reading.refuse(error))?;
+        read(Section::Waits, Destination::Waits(&mut waits))?;
+        let turns = state.part(&mut parts, "the actors", PhantomData)?;
+        (world.load_turns(&turns, waits)).map_err(|error| state.refuse(error))?;
         Ok(world)
     }
 }

@@ -4,16 +4,16 @@ use std::{borrow::Cow, collections::HashMap};
 
 use super::{
     SaveError,
-    catalog::{Catalog, Fate},
+    catalog::{Catalog, Treatment},
     format::{Layout, TableLayout},
 };
 use crate::{
-    storage::{Column, Table},
+    storage::Table,
     turns::{Part, SavedTurns, Watching},
     world::World,
 };
 
-pub(super) struct Plan<'w> {
+pub(super) struct SavePlan<'w> {
     pub layout: Layout<'w>,
     /// The world's tables, in the order that the layout has their rows.
     pub tables: Vec<u32>,
@@ -24,12 +24,12 @@ pub(super) struct Plan<'w> {
     pub waits: Vec<Vec<Part<Watching<'w>>>>,
 }
 
-impl<'w> Plan<'w> {
+impl<'w> SavePlan<'w> {
     pub fn new(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
         let (storage, (turns, parts)) = (&world.storage, world.save_turns()?);
         let lent = storage.resources().lent.iter();
         if (lent.map(|lent| storage.resources().columns[lent.index as usize].ty()))
-            .any(|ty| catalog.fate(ty) != Fate::Skipped)
+            .any(|ty| catalog.treatment(ty) != Treatment::Skipped)
         {
             return Err(SaveError::Busy);
         }
@@ -37,15 +37,15 @@ impl<'w> Plan<'w> {
         let mut used = vec![false; catalog.entries.len()];
         let mut types = Vec::new();
         let tables = storage.tables().all();
-        // An empty table still has a place in the order of iteration, so its types need names.
+        // An empty table still affects the order of iteration, so its types need names.
         let others = (storage.resources().columns.iter())
             .chain(storage.sparse().columns())
             .filter(|column| column.len() != 0);
         for column in tables.iter().flat_map(Table::columns).chain(others) {
-            match catalog.fate(column.ty()) {
-                Fate::Saved(place) => used[place] |= column.len() != 0,
-                Fate::Skipped => {}
-                Fate::Unregistered => types.push(column.ty().key().name),
+            match catalog.treatment(column.ty()) {
+                Treatment::Saved(index) => used[index] |= column.len() != 0,
+                Treatment::Skipped => {}
+                Treatment::Unregistered => types.push(column.ty().key().name),
             }
         }
         if !types.is_empty() {
@@ -56,10 +56,10 @@ impl<'w> Plan<'w> {
 
         let mut waits = vec![Vec::new(); catalog.entries.len()];
         for part @ (_, _, watching) in parts {
-            let place =
-                (catalog.place_of(watching.kind())).ok_or_else(|| watching.unregistered())?;
-            used[place] = true;
-            waits[place].push(part);
+            let index =
+                (catalog.index_of(watching.kind())).ok_or_else(|| watching.unregistered())?;
+            used[index] = true;
+            waits[index].push(part);
         }
 
         let (layouts, sources) = lay_out(tables, catalog);
@@ -86,21 +86,15 @@ fn lay_out<'w>(tables: &'w [Table], catalog: &Catalog) -> (Vec<TableLayout<'w>>,
     let mut sources = Vec::new();
     let mut by_types = HashMap::new();
     for (table, id) in tables.iter().zip(0..) {
-        let fates = || (table.columns().iter().map(Column::ty)).map(|ty| catalog.fate(ty));
-        let places = || {
-            fates().filter_map(|fate| match fate {
-                Fate::Saved(place) => Some(place),
-                Fate::Skipped | Fate::Unregistered => None,
-            })
-        };
-        let mut key: Vec<usize> = places().collect();
+        let saved = || (table.columns().iter()).filter_map(|it| catalog.index_of(it.ty().kind()));
+        let mut key: Vec<usize> = saved().collect();
         key.sort_unstable();
         let target = *by_types.entry(key).or_insert(layouts.len());
         match layouts.get_mut(target) {
             Some(layout) => layout.entities.to_mut().extend(table.entities()),
             None => layouts.push(TableLayout {
-                components: places()
-                    .map(|place| catalog.entries[place].name.into())
+                components: saved()
+                    .map(|index| catalog.entries[index].name.into())
                     .collect(),
                 entities: table.entities().into(),
             }),

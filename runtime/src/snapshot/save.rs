@@ -12,12 +12,12 @@ use super::{
     catalog::Catalog,
     dry_run::DryRun,
     format::{MAGIC, PARTS, Section, VERSION},
-    plan::Plan,
-    schema::{Task, UNSTEADY, with_type},
+    plan::SavePlan,
+    schema::{SCHEMA_VARIES, TypeTask, with_type},
 };
 use crate::{
     component::{Component, Resource},
-    turns::{Part, Wait, Watching},
+    turns::Wait,
     world::World,
 };
 
@@ -26,7 +26,7 @@ use crate::{
 pub struct Snapshot<'w, S> {
     world: &'w World,
     catalog: Catalog,
-    plan: Plan<'w>,
+    plan: SavePlan<'w>,
     schema: PhantomData<fn() -> S>,
 }
 
@@ -46,7 +46,7 @@ impl World {
         let catalog = Catalog::of::<S>();
         Ok(Snapshot {
             world: self,
-            plan: Plan::new(self, &catalog)?,
+            plan: SavePlan::new(self, &catalog)?,
             catalog,
             schema: PhantomData,
         })
@@ -61,8 +61,8 @@ impl<S: Schema> Serialize for Snapshot<'_, S> {
         parts.serialize_element(&self.plan.layout)?;
         for section in Section::ALL {
             let pairs: Vec<_> = (self.catalog.entries.iter().enumerate())
-                .filter(|&(place, entry)| entry.section == section && self.plan.used[place])
-                .map(|(place, entry)| (entry.name, Values(self, place)))
+                .filter(|&(index, entry)| entry.section == section && self.plan.used[index])
+                .map(|(index, entry)| (entry.name, Values(self, index)))
                 .collect();
             parts.serialize_element(&pairs)?;
         }
@@ -77,7 +77,7 @@ impl<S> fmt::Debug for Snapshot<'_, S> {
     }
 }
 
-/// The values of the type at one place in the schema.
+/// The values of the type at one index in the schema.
 struct Values<'a, S>(&'a Snapshot<'a, S>, usize);
 
 impl<S: Schema> Serialize for Values<'_, S> {
@@ -108,29 +108,17 @@ impl<S: Schema> Values<'_, S> {
     }
 
     fn write<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
-        let Self(snapshot, place) = *self;
-        let write = Write {
-            world: snapshot.world,
-            tables: &snapshot.plan.tables,
-            waits: &snapshot.plan.waits[place],
-            serializer,
-        };
-        with_type::<S, _>(place, write)
+        with_type::<S, _>(self.1, Write(self, serializer))
     }
 }
 
-struct Write<'a, W> {
-    world: &'a World,
-    tables: &'a [u32],
-    waits: &'a [Part<Watching<'a>>],
-    serializer: W,
-}
+struct Write<'a, S, W>(&'a Values<'a, S>, W);
 
-impl<W: Serializer> Task for Write<'_, W> {
+impl<S, W: Serializer> TypeTask for Write<'_, S, W> {
     type Output = Result<W::Ok, W::Error>;
 
     fn component<T: Component + Serialize>(self) -> Self::Output {
-        let world = self.world;
+        let Self(Values(Snapshot { world, plan, .. }, _), serializer) = self;
         if T::SPARSE {
             let set = world.storage.sparse().find(TypeId::of::<T>());
             let mut pairs: Vec<_> = (set.into_iter().flat_map(|set| set.entities()))
@@ -138,11 +126,11 @@ impl<W: Serializer> Task for Write<'_, W> {
                 .collect();
             // The set's own order depends on rewinds, and equal worlds should give equal files.
             pairs.sort_unstable_by_key(|&(entity, _)| entity);
-            return pairs.serialize(self.serializer);
+            return pairs.serialize(serializer);
         }
-        let columns = || (self.tables.iter()).filter_map(|&table| world.column_values::<T>(table));
+        let columns = || (plan.tables.iter()).filter_map(|&table| world.column_values::<T>(table));
         let count = columns().map(<[T]>::len).sum();
-        let mut values = self.serializer.serialize_seq(Some(count))?;
+        let mut values = serializer.serialize_seq(Some(count))?;
         for column in columns() {
             (column.iter()).try_for_each(|value| values.serialize_element(value))?;
         }
@@ -150,14 +138,16 @@ impl<W: Serializer> Task for Write<'_, W> {
     }
 
     fn resource<R: Resource + Serialize>(self) -> Self::Output {
-        self.world.resource::<R>().serialize(self.serializer)
+        let Self(Values(snapshot, _), serializer) = self;
+        snapshot.world.resource::<R>().serialize(serializer)
     }
 
     fn wait<A: Serialize + 'static>(self, _: fn(A) -> Wait) -> Self::Output {
-        self.serializer
-            .collect_seq(self.waits.iter().map(|&(actor, place, watching)| {
-                let argument = watching.argument().downcast_ref::<A>();
-                (actor, place, argument.expect(UNSTEADY))
-            }))
+        let Self(Values(snapshot, index), serializer) = self;
+        let waits = snapshot.plan.waits[*index].iter();
+        serializer.collect_seq(waits.map(|&(actor, position, watching)| {
+            let argument = watching.argument().downcast_ref::<A>();
+            (actor, position, argument.expect(SCHEMA_VARIES))
+        }))
     }
 }

@@ -67,10 +67,10 @@ pub trait Registry: Sealed {
 
 pub trait Sealed {}
 
-pub(super) const UNSTEADY: &str = "`Schema::register` must list the same types each time";
+pub(super) const SCHEMA_VARIES: &str = "`Schema::register` must list the same types each time";
 
-/// Work that needs a registered type.
-pub(super) trait Task {
+/// Generic work on one registered type. `with_type` calls the method that fits the type.
+pub(super) trait TypeTask {
     type Output;
 
     fn component<T: Component + Serialize + DeserializeOwned>(self) -> Self::Output;
@@ -78,24 +78,25 @@ pub(super) trait Task {
     fn wait<A: Serialize + DeserializeOwned + 'static>(self, make: fn(A) -> Wait) -> Self::Output;
 }
 
-/// Does `task` with the type that `S` lists at `place`, not counting skipped ones.
-pub(super) fn with_type<S: Schema, T: Task>(place: usize, task: T) -> T::Output {
-    let mut pick = Pick {
-        ahead: place,
+/// Does `task` with the type that `S` lists at `index`, not counting skipped ones.
+pub(super) fn with_type<S: Schema, T: TypeTask>(index: usize, task: T) -> T::Output {
+    let mut pick = TypePicker {
+        ahead: index,
         task: Some(task),
         output: None,
     };
     S::register(&mut pick);
-    pick.output.expect(UNSTEADY)
+    pick.output.expect(SCHEMA_VARIES)
 }
 
-struct Pick<T: Task> {
+/// A registry that counts down `ahead` types, and runs `task` on the next.
+struct TypePicker<T: TypeTask> {
     ahead: usize,
     task: Option<T>,
     output: Option<T::Output>,
 }
 
-impl<T: Task> Pick<T> {
+impl<T: TypeTask> TypePicker<T> {
     fn offer(&mut self, run: impl FnOnce(T) -> T::Output) {
         if self.ahead != 0 {
             self.ahead -= 1;
@@ -105,9 +106,9 @@ impl<T: Task> Pick<T> {
     }
 }
 
-impl<T: Task> Sealed for Pick<T> {}
+impl<T: TypeTask> Sealed for TypePicker<T> {}
 
-impl<T: Task> Registry for Pick<T> {
+impl<T: TypeTask> Registry for TypePicker<T> {
     fn component<C: Component + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
         self.offer(T::component::<C>);
     }

@@ -10,8 +10,8 @@ use serde::{
 use super::{
     LoadError, Schema,
     format::Section,
-    load::Reading,
-    schema::{Task, UNSTEADY, with_type},
+    load::LoadState,
+    schema::{SCHEMA_VARIES, TypeTask, with_type},
 };
 use crate::{
     base::entity::Entity,
@@ -22,44 +22,45 @@ use crate::{
 };
 
 /// Where the values of a section go.
-pub(super) enum Target<'a> {
+pub(super) enum Destination<'a> {
     Rows(&'a mut Loader),
     Resources(&'a mut World),
     Waits(&'a mut Vec<Part<Wait>>),
 }
 
 /// Reads one section.
-pub(super) struct Pairs<'r, 't, S> {
-    reading: &'r Reading,
+pub(super) struct SectionReader<'r, 't, S> {
+    state: &'r LoadState,
     section: Section,
-    target: Target<'t>,
+    destination: Destination<'t>,
     /// For each type of the schema, whether the section has had it.
     seen: Vec<bool>,
     schema: PhantomData<S>,
 }
 
-impl<'r, 't, S> Pairs<'r, 't, S> {
-    pub fn new(reading: &'r Reading, section: Section, target: Target<'t>) -> Self {
+impl<'r, 't, S> SectionReader<'r, 't, S> {
+    pub fn new(state: &'r LoadState, section: Section, destination: Destination<'t>) -> Self {
         Self {
-            reading,
+            state,
             section,
-            target,
-            seen: vec![false; reading.catalog.entries.len()],
+            destination,
+            seen: vec![false; state.catalog.entries.len()],
             schema: PhantomData,
         }
     }
 
+    /// The index in the schema of the type `name`, unless the section has had it already.
     fn admit(&mut self, name: &str) -> Result<usize, LoadError> {
-        let place = self.reading.catalog.find(name, self.section)?;
-        if std::mem::replace(&mut self.seen[place], true) {
+        let index = self.state.catalog.find(name, self.section)?;
+        if std::mem::replace(&mut self.seen[index], true) {
             let cause = format_args!("the values of \"{name}\" appear twice");
             return Err(LoadError::corrupt(cause));
         }
-        Ok(place)
+        Ok(index)
     }
 }
 
-impl<'de, S: Schema> DeserializeSeed<'de> for Pairs<'_, '_, S> {
+impl<'de, S: Schema> DeserializeSeed<'de> for SectionReader<'_, '_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
@@ -67,7 +68,7 @@ impl<'de, S: Schema> DeserializeSeed<'de> for Pairs<'_, '_, S> {
     }
 }
 
-impl<'de, S: Schema> Visitor<'de> for Pairs<'_, '_, S> {
+impl<'de, S: Schema> Visitor<'de> for SectionReader<'_, '_, S> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -75,14 +76,15 @@ impl<'de, S: Schema> Visitor<'de> for Pairs<'_, '_, S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut pairs: A) -> Result<(), A::Error> {
-        while pairs.next_element_seed(Pair(&mut self))?.is_some() {}
+        while pairs.next_element_seed(PairReader(&mut self))?.is_some() {}
         Ok(())
     }
 }
 
-struct Pair<'p, 'r, 't, S>(&'p mut Pairs<'r, 't, S>);
+/// Reads one name, and the values that follow it.
+struct PairReader<'p, 'r, 't, S>(&'p mut SectionReader<'r, 't, S>);
 
-impl<'de, S: Schema> DeserializeSeed<'de> for Pair<'_, '_, '_, S> {
+impl<'de, S: Schema> DeserializeSeed<'de> for PairReader<'_, '_, '_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
@@ -90,7 +92,7 @@ impl<'de, S: Schema> DeserializeSeed<'de> for Pair<'_, '_, '_, S> {
     }
 }
 
-impl<'de, S: Schema> Visitor<'de> for Pair<'_, '_, '_, S> {
+impl<'de, S: Schema> Visitor<'de> for PairReader<'_, '_, '_, S> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -98,73 +100,59 @@ impl<'de, S: Schema> Visitor<'de> for Pair<'_, '_, '_, S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<(), A::Error> {
-        let reading = self.0.reading;
+        let state = self.0.state;
         let missing = |length| de::Error::invalid_length(length, &"a name and its values");
         let name: String = pair.next_element()?.ok_or_else(|| missing(0))?;
-        let place = (self.0.admit(&name)).map_err(|error| reading.refuse::<A::Error>(error))?;
-        reading.name.set(Some(reading.catalog.entries[place].name));
-        (pair.next_element_seed(Values(self.0, place))?).ok_or_else(|| missing(1))?;
-        reading.name.set(None);
+        let index = (self.0.admit(&name)).map_err(|error| state.refuse::<A::Error>(error))?;
+        state.name.set(Some(state.catalog.entries[index].name));
+        (pair.next_element_seed(ValuesReader(self.0, index))?).ok_or_else(|| missing(1))?;
+        state.name.set(None);
         Ok(())
     }
 }
 
-/// Reads the values of the type at one place in the schema.
-struct Values<'p, 'r, 't, S>(&'p mut Pairs<'r, 't, S>, usize);
+/// Reads the values of the type at one index in the schema.
+struct ValuesReader<'p, 'r, 't, S>(&'p mut SectionReader<'r, 't, S>, usize);
 
-impl<'de, S: Schema> DeserializeSeed<'de> for Values<'_, '_, '_, S> {
+impl<'de, S: Schema> DeserializeSeed<'de> for ValuesReader<'_, '_, '_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
-        let Self(pairs, place) = self;
-        let read = Read {
-            reading: pairs.reading,
-            section: pairs.section,
-            target: &mut pairs.target,
-            input,
-            lifetime: PhantomData,
-        };
-        with_type::<S, _>(place, read)
+        with_type::<S, _>(self.1, Read(self.0, input, PhantomData))
     }
 }
 
-struct Read<'a, 't, 'de, D> {
-    reading: &'a Reading,
-    section: Section,
-    target: &'a mut Target<'t>,
-    input: D,
-    lifetime: PhantomData<&'de ()>,
-}
+struct Read<'p, 'r, 't, 'de, S, D>(&'p mut SectionReader<'r, 't, S>, D, PhantomData<&'de ()>);
 
-impl<'de, D: Deserializer<'de>> Task for Read<'_, '_, 'de, D> {
+impl<'de, S, D: Deserializer<'de>> TypeTask for Read<'_, '_, '_, 'de, S, D> {
     type Output = Result<(), D::Error>;
 
     fn component<T: Component + DeserializeOwned>(self) -> Self::Output {
-        let Target::Rows(loader) = self.target else {
-            panic!("{UNSTEADY}");
+        let Destination::Rows(loader) = &mut self.0.destination else {
+            panic!("{SCHEMA_VARIES}");
         };
-        (self.input).deserialize_seq(Rows::<T>(self.reading, self.section, loader, PhantomData))
+        (self.1).deserialize_seq(Rows::<T>(self.0.state, self.0.section, loader, PhantomData))
     }
 
     fn resource<R: Resource + DeserializeOwned>(self) -> Self::Output {
-        let Target::Resources(world) = self.target else {
-            panic!("{UNSTEADY}");
+        let Destination::Resources(world) = &mut self.0.destination else {
+            panic!("{SCHEMA_VARIES}");
         };
-        R::deserialize(self.input).map(|value| world.insert_resource(value))
+        R::deserialize(self.1).map(|value| world.insert_resource(value))
     }
 
     fn wait<A: DeserializeOwned>(self, make: fn(A) -> Wait) -> Self::Output {
-        let Target::Waits(waits) = self.target else {
-            panic!("{UNSTEADY}");
+        let Destination::Waits(waits) = &mut self.0.destination else {
+            panic!("{SCHEMA_VARIES}");
         };
-        let parts = Vec::<Part<A>>::deserialize(self.input)?.into_iter();
-        waits.extend(parts.map(|(actor, place, argument)| (actor, place, make(argument))));
+        let parts = Vec::<Part<A>>::deserialize(self.1)?.into_iter();
+        waits.extend(parts.map(|(actor, position, argument)| (actor, position, make(argument))));
         Ok(())
     }
 }
 
 /// Reads the components of one type. It never trusts the list's own count.
-struct Rows<'a, T>(&'a Reading, Section, &'a mut Loader, PhantomData<T>);
+struct Rows<'a, T>(&'a LoadState, Section, &'a mut Loader, PhantomData<T>);
 
 impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
     type Value = ();
@@ -174,17 +162,17 @@ impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        let Self(reading, section, loader, _) = self;
+        let Self(state, section, loader, _) = self;
         let corrupt = |fault: &str| -> A::Error {
-            let name = reading.name.get().unwrap_or_default();
-            reading.refuse(LoadError::corrupt(format_args!("\"{name}\" has {fault}")))
+            let name = state.name.get().unwrap_or_default();
+            state.refuse(LoadError::corrupt(format_args!("\"{name}\" has {fault}")))
         };
         // The type's `storage` may have changed since the save.
         if section == Section::Sparse {
             while let Some((entity, value)) = values.next_element::<(Entity, T)>()? {
                 loader.add_owned(entity, value).map_err(|bad| match bad {
                     BadOwner::Dead => corrupt(&format!("a value for {entity}, which is not alive")),
-                    BadOwner::Repeated => reading.refuse(LoadError::RepeatedId { entity }),
+                    BadOwner::Repeated => state.refuse(LoadError::RepeatedId { entity }),
                 })?;
             }
             return Ok(());

@@ -34,7 +34,7 @@ mod writer;
 use std::any::TypeId;
 
 pub(crate) use column::Column;
-pub(crate) use column::census::Resting;
+pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;
 pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
 #[cfg(feature = "serde")]

@@ -10,7 +10,7 @@ use crate::base::type_map::TypeMap;
 #[derive(Default)]
 pub(super) struct Traffic {
     pub moves: TypeMap<u64>,
-    /// An inspector is dropped without its world, so this is how the world finds out.
+    /// Each inspector holds a strong reference, since it has no world to tell when it is dropped.
     pub inspectors: Weak<()>,
 }
 

@@ -12,13 +12,12 @@ impl World {
     #[inline]
     pub(crate) fn window(&self) -> Window {
         Window {
-            since: self.since_stamp,
             now: self.clock.now(),
-            simulated: self.simulating,
+            ..self.window_for_reading()
         }
     }
 
-    /// The window of someone who writes nothing, and so needs no `now`.
+    /// Like `window`, but without `now`, which only writes need.
     #[inline]
     pub(crate) fn window_for_reading(&self) -> Window {
         Window {
@@ -76,6 +75,7 @@ impl World {
 
         impl Drop for Restore<'_> {
             fn drop(&mut self) {
+                // `work` may have put another world here.
                 if self.world.id == self.id {
                     let ended_frame = self.world.cleared != self.cleared;
                     self.world.set_since(if ended_frame {

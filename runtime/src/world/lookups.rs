@@ -41,7 +41,13 @@ impl World {
         self.get_mut_at(entity, self.storage.directory().locate(entity)?)
     }
 
-    /// Finds the `T` of a live entity, which is at `location`.
+    #[inline]
+    fn locate(&self, entity: Entity) -> Result<Location, NoSuchEntity> {
+        (self.storage.directory().locate(entity)).ok_or(NoSuchEntity { entity })
+    }
+
+    /// Finds the `T` of a live entity. Here and in the `_at` methods below, `location` is fresh from
+    /// the directory, or is that of a handle, whose invariant keeps it right.
     #[inline(always)]
     fn view_at<T: Component>(
         &self,
@@ -52,7 +58,7 @@ impl World {
         let (column, owners, row) =
             self.storage
                 .find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, location)?;
-        // SAFETY: `find` gives a column of `T`.
+        // SAFETY: `find_with_owners` gives a column of `T`.
         Some((unsafe { View::new(column, owners, window) }, row))
     }
 
@@ -109,7 +115,7 @@ impl World {
         unsafe { self.cell().resource_mut(self.window()) }
     }
 
-    /// The world's one `V`, which `make` makes at the first call.
+    /// The world's one `V`, which `make` makes at the first call after each `shrink_to_fit`.
     #[inline]
     pub(crate) fn made_on_use<V: Any + Send + Sync>(&self, make: impl Fn() -> V) -> &V {
         let value = (self.extensions.caches).get_or_init(TypeId::of::<V>(), || Box::new(make()));
@@ -144,11 +150,7 @@ impl World {
     /// If the entity does not exist.
     #[inline]
     pub fn get_entity(&self, entity: Entity) -> Result<EntityRef<'_>, NoSuchEntity> {
-        let location = self
-            .storage
-            .directory()
-            .locate(entity)
-            .ok_or(NoSuchEntity { entity })?;
+        let location = self.locate(entity)?;
         Ok(EntityRef::new(self, entity, location))
     }
 
@@ -158,11 +160,7 @@ impl World {
     /// If the entity does not exist.
     #[inline]
     pub fn get_entity_mut(&mut self, entity: Entity) -> Result<EntityWorldMut<'_>, NoSuchEntity> {
-        let location = self
-            .storage
-            .directory()
-            .locate(entity)
-            .ok_or(NoSuchEntity { entity })?;
+        let location = self.locate(entity)?;
         Ok(EntityWorldMut::new(self, entity, location))
     }
 }

@@ -28,13 +28,21 @@ use simulated::FrameStart;
 pub(crate) use simulated::OrdinaryCursors;
 
 use crate::{
-    base::tick::{Clock, NEVER, Stamp, Tick},
+    base::tick::{Clock, Stamp, Tick},
     storage::Storage,
 };
 
 /// Tells worlds apart, so that what was made for one is refused by another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct WorldId(u64);
+
+impl Default for WorldId {
+    /// One that no world has had.
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
+}
 
 /// Entities, their components, and resources.
 ///
@@ -48,6 +56,7 @@ pub(crate) struct WorldId(u64);
 /// world.get_mut::<Health>(hero).unwrap().0 -= 3;
 /// assert_eq!(world.get::<Health>(hero).unwrap().0, 7);
 /// ```
+#[derive(Default)]
 pub struct World {
     id: WorldId,
     pub(crate) storage: Storage,
@@ -56,8 +65,9 @@ pub struct World {
     cleared: Tick,
     /// What "changed" is measured from: `cleared`, or the last run of the system that has the world.
     since: Tick,
+    /// `since` as a stamp. It is computed again whenever the clock moves.
     since_stamp: Stamp,
-    /// Whether what is running lives in simulated time.
+    /// Whether the code that is running is in simulated time.
     simulating: bool,
     pub(crate) frame_start: FrameStart,
     /// Filled by the parameters of the system that is being initialised.
@@ -68,26 +78,6 @@ pub struct World {
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
-
-impl Default for World {
-    fn default() -> Self {
-        static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let id = WorldId(WORLDS.fetch_add(1, Relaxed));
-        Self {
-            id,
-            storage: Storage::default(),
-            clock: Clock::default(),
-            cleared: 0,
-            since: 0,
-            since_stamp: NEVER,
-            simulating: false,
-            frame_start: FrameStart::default(),
-            ordinary_cursors: OrdinaryCursors::default(),
-            extensions: Extensions::default(),
-            index_holder: 0,
-        }
-    }
-}
 
 impl World {
     /// An empty world.
@@ -121,7 +111,7 @@ impl World {
     pub fn shrink_to_fit(&mut self) {
         self.shrink_extensions();
         self.frame_start.shrink_to_fit();
-        // Last, since actors may have read on in its logs.
+        // Last, since shrinking the actors can move their cursors in its logs, which frees more.
         self.storage.shrink_to_fit();
     }
 

@@ -127,10 +127,10 @@ impl World {
 
     /// Every column of components, each with the other columns of its table.
     #[cfg_attr(not(feature = "inspect"), allow(dead_code))]
-    pub(crate) fn resting_columns(
+    pub(crate) fn idle_columns(
         &self,
-    ) -> impl Iterator<Item = (crate::storage::Resting<'_>, &[Column])> {
+    ) -> impl Iterator<Item = (crate::storage::IdleColumn<'_>, &[Column])> {
         // SAFETY: `&self` keeps writers away.
-        unsafe { self.storage.resting_columns() }
+        unsafe { self.storage.idle_columns() }
     }
 }

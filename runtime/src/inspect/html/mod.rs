@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{
     ComponentReport, Report, Setting,
-    component::Home,
+    component::ColumnOutline,
     wording::{FIGURES, count, grouped},
 };
 use crate::world::inspection::Need;
@@ -38,8 +38,8 @@ pub(super) fn page(report: &Report) -> Markup {
                 @if report.frames() != 0 && !report.components().is_empty() {
                     (legend())
                     div.cards {
-                        @for (place, component) in components() {
-                            (card(place, component, report.frames()))
+                        @for (index, component) in components() {
+                            (card(index, component, report.frames()))
                         }
                     }
                 }
@@ -57,9 +57,9 @@ fn table(report: &Report) -> Markup {
                 th.words scope="col" { "advice" }
                 th.words scope="col" { "saves" }
             } }
-            tbody { @for (place, component) in report.components().iter().enumerate() { tr {
+            tbody { @for (index, component) in report.components().iter().enumerate() { tr {
                 th scope="row" title=(component.name()) {
-                    a href=[(report.frames() != 0).then(|| format!("#c{place}"))] { (component.label) }
+                    a href=[(report.frames() != 0).then(|| format!("#c{index}"))] { (component.label) }
                 }
                 @for figure in &FIGURES { td { ((figure.cell)(component)) } }
                 @if let Some(advice) = component.change() {
@@ -86,9 +86,9 @@ fn legend() -> Markup {
     }
 }
 
-fn card(place: usize, component: &ComponentReport, frames: u64) -> Markup {
+fn card(index: usize, component: &ComponentReport, frames: u64) -> Markup {
     html! {
-        section.card.written[!component.heat.is_empty()] id={ "c" (place) } {
+        section.card.written[!component.heat.is_empty()] id={ "c" (index) } {
             h3 title=(component.name()) { (component.label) }
             @if component.heat.is_empty() {
                 div.map.blank {
@@ -114,17 +114,17 @@ fn card(place: usize, component: &ComponentReport, frames: u64) -> Markup {
 }
 
 fn heat_map(component: &ComponentReport, frames: u64) -> Markup {
-    let pages_of = |home: &Home| home.rows.div_ceil(component.page);
-    let pages: usize = component.homes.iter().map(pages_of).sum();
-    let is_small = |home: &Home| pages_of(home) * MOST_LABELS < pages;
+    let pages_of = |outline: &ColumnOutline| outline.rows.div_ceil(component.page);
+    let pages: usize = component.outlines.iter().map(pages_of).sum();
+    let is_small = |outline: &ColumnOutline| pages_of(outline) * MOST_LABELS < pages;
     html! {
         div.plot {
             div.tables {
-                @for homes in component.homes.chunk_by(|a, b| is_small(a) && is_small(b)) {
-                    @let share: usize = homes.iter().map(pages_of).sum();
+                @for outlines in component.outlines.chunk_by(|a, b| is_small(a) && is_small(b)) {
+                    @let share: usize = outlines.iter().map(pages_of).sum();
                     div style={ "flex-grow:" (share) } {
                         @if share * MOST_LABELS >= pages {
-                            @let label = table_label(component, homes);
+                            @let label = table_label(component, outlines);
                             span title=(label) { (label) }
                         }
                     }
@@ -142,14 +142,14 @@ fn heat_map(component: &ComponentReport, frames: u64) -> Markup {
 }
 
 /// Names a table by what the component's other tables do not all have.
-fn table_label(component: &ComponentReport, homes: &[Home]) -> String {
-    let [home] = homes else {
-        return count(homes.len() as u64, "small table");
+fn table_label(component: &ComponentReport, outlines: &[ColumnOutline]) -> String {
+    let [outline] = outlines else {
+        return count(outlines.len() as u64, "small table");
     };
-    let is_common = |name: &&str| component.homes.iter().all(|it| it.table.contains(name));
-    let own = home.table.iter().filter(|name| !is_common(name));
+    let is_common = |name: &&str| component.outlines.iter().all(|it| it.table.contains(name));
+    let own = outline.table.iter().filter(|name| !is_common(name));
     let own: Vec<_> = own.map(|name| ShortName(name).to_string()).collect();
-    match (own.is_empty(), component.homes.len()) {
+    match (own.is_empty(), component.outlines.len()) {
         (false, _) => format!("with {}", own.join(", ")),
         (true, 1) => "all rows".into(),
         (true, _) => "the rest".into(),

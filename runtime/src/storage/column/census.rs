@@ -13,9 +13,11 @@ use crate::{
     storage::{ColumnType, Storage, slow_path},
 };
 
+/// A column whose stamps and summaries are safe to read.
+///
 /// Invariant: nobody writes any column of its storage while it lives.
 #[derive(Clone, Copy)]
-pub(crate) struct Resting<'s>(&'s Column);
+pub(crate) struct IdleColumn<'s>(&'s Column);
 
 impl ColumnType {
     /// Whether the type has `#[index]`.
@@ -42,17 +44,19 @@ impl Storage {
     ///
     /// # Safety
     /// Nobody writes any column while the result is in use.
-    pub(crate) unsafe fn resting_columns(&self) -> impl Iterator<Item = (Resting<'_>, &[Column])> {
+    pub(crate) unsafe fn idle_columns(&self) -> impl Iterator<Item = (IdleColumn<'_>, &[Column])> {
         let in_tables = self.tables.all().iter().flat_map(|table| {
             let columns = table.columns();
-            columns.iter().map(move |column| (Resting(column), columns))
+            columns
+                .iter()
+                .map(move |column| (IdleColumn(column), columns))
         });
         let sparse = self.sparse.columns();
-        in_tables.chain(sparse.map(|column| (Resting(column), &[][..])))
+        in_tables.chain(sparse.map(|column| (IdleColumn(column), &[][..])))
     }
 }
 
-impl<'s> Resting<'s> {
+impl<'s> IdleColumn<'s> {
     pub fn column(self) -> &'s Column {
         self.0
     }
