@@ -1,17 +1,15 @@
-//! `runtime/src` keeps to the two tables of `docs/architecture.md`: its layers, and its modules that
-//! may use `unsafe`. The source is read as tokens, so macros and disabled features count too.
+//! `runtime/src` keeps to three tables of `docs/architecture.md`: its layers, its modules that may
+//! use `unsafe`, and its files that know whether the inspector is built. The source is read as
+//! tokens, so macros and disabled features count too.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const PAGE: &str = include_str!("../../docs/architecture.md");
 
-/// The imports that point to a later layer, which the page names.
-const EXCEPTIONS: &[&str] = &["component.rs uses World"];
-
-/// The modules in the first column of each row of the table under `heading`.
+/// The names in the first column of each row of the table under `heading`.
 fn table(heading: &str) -> Vec<Vec<&'static str>> {
     let (_, section) = PAGE.split_once(&format!("\n## {heading}\n")).unwrap();
     let lines = section.lines().take_while(|line| !line.starts_with("## "));
@@ -85,10 +83,30 @@ fn find_imports(mut tokens: &[TokenTree], depth: usize, found: &mut BTreeSet<Str
 
 /// A file of `runtime/src`, other than `lib.rs`.
 struct Source {
-    path: PathBuf,
-    /// The child of the crate's root that it belongs to.
-    module: String,
+    /// From `runtime/src`, with forward slashes.
+    path: String,
     tokens: Vec<TokenTree>,
+}
+
+impl Source {
+    fn new(path: &str, text: &str) -> Self {
+        let (path, tokens) = (path.replace('\\', "/"), tokens(text));
+        Self { path, tokens }
+    }
+
+    /// The child of the crate's root that it belongs to.
+    fn module(&self) -> &str {
+        self.path.split(['/', '.']).next().unwrap()
+    }
+
+    /// How many levels its module is below the crate's root.
+    fn depth(&self) -> usize {
+        self.path.trim_end_matches("/mod.rs").split('/').count()
+    }
+
+    fn is_unit_tests(&self) -> bool {
+        self.path.ends_with("/tests.rs")
+    }
 }
 
 fn sources() -> Vec<Source> {
@@ -97,20 +115,20 @@ fn sources() -> Vec<Source> {
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).unwrap() {
             let file = entry.unwrap().path();
-            let path = file.strip_prefix(&root).unwrap().to_owned();
+            let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
             if file.is_dir() {
                 folders.push(file);
-            } else if path.extension() == Some("rs".as_ref()) && path != Path::new("lib.rs") {
-                let module = Path::new(path.iter().next().unwrap()).file_stem().unwrap();
-                sources.push(Source {
-                    module: module.to_str().unwrap().to_owned(),
-                    tokens: tokens(&fs::read_to_string(file).unwrap()),
-                    path,
-                });
+            } else if path.ends_with(".rs") && path != "lib.rs" {
+                sources.push(Source::new(path, &fs::read_to_string(&file).unwrap()));
             }
         }
     }
     sources
+}
+
+/// The row of `module` in the table of layers.
+fn layer(module: &str) -> Option<usize> {
+    table("Layers").iter().position(|row| row.contains(&module))
 }
 
 fn root() -> Vec<TokenTree> {
@@ -134,27 +152,223 @@ fn imports_point_to_earlier_layers() {
     let (layers, sources, origins) = (table("Layers"), sources(), origins());
     assert_eq!(
         BTreeSet::from_iter(layers.concat()),
-        BTreeSet::from_iter(sources.iter().map(|source| &*source.module)),
+        BTreeSet::from_iter(sources.iter().map(|source| source.module())),
         "the table of layers must list every module"
     );
-    let layer = |module: &str| layers.iter().position(|row| row.contains(&module));
 
     let mut upward = Vec::new();
-    for source in &sources {
+    for source in sources.iter().filter(|source| !source.is_unit_tests()) {
         let mut names = BTreeSet::new();
-        find_imports(&source.tokens, source.path.iter().count(), &mut names);
+        find_imports(&source.tokens, source.depth(), &mut names);
         for name in names {
             let origin = origins.get(&name).unwrap_or(&name);
             // A name of no layer, such as `prelude` or `*`, could stand for any of them.
-            let is_lower = layer(origin).is_some_and(|row| Some(row) <= layer(&source.module));
+            let is_lower = layer(origin).is_some_and(|row| Some(row) <= layer(source.module()));
             if !is_lower && origin != "pagemark_macros" {
-                let path = source.path.to_str().unwrap().replace('\\', "/");
-                upward.push(format!("{path} uses {name}"));
+                upward.push(format!("{} uses {name}", source.path));
             }
         }
     }
     upward.sort();
-    assert_eq!(upward, EXCEPTIONS);
+    assert!(upward.is_empty(), "{upward:#?}");
+}
+
+/// The functions that one file defines and calls, outside its unit tests.
+#[derive(Default)]
+struct Functions {
+    /// Defined in an `impl World`.
+    of_world: BTreeSet<String>,
+    /// Defined anywhere else.
+    of_others: BTreeSet<String>,
+    /// Called on `world`, through `World::`, or on `self` or through `Self::` where that is a world.
+    called_on_world: BTreeSet<String>,
+    /// Called on a receiver whose type the tokens do not show.
+    called_on_unknown: BTreeSet<String>,
+}
+
+/// The innermost `impl` block around some tokens.
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    World,
+    TraitForWorld,
+    Other,
+}
+
+impl Block {
+    /// `header` is what stands between `impl` and the braces.
+    fn of(header: &[TokenTree]) -> Self {
+        let header = header.split(|token| is(token, "where")).next().unwrap();
+        if !header.last().is_some_and(|token| is(token, "World")) {
+            Self::Other
+        } else if header.iter().any(|token| is(token, "for")) {
+            Self::TraitForWorld
+        } else {
+            Self::World
+        }
+    }
+}
+
+fn is_group(token: &TokenTree, delimiter: Delimiter) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == delimiter)
+}
+
+impl Functions {
+    fn of(source: &Source) -> Self {
+        let mut functions = Self::default();
+        functions.scan(&source.tokens, Block::Other);
+        functions
+    }
+
+    fn scan(&mut self, tokens: &[TokenTree], block: Block) {
+        let is_world = |token: &TokenTree, plain: &str, own: &str| {
+            is(token, plain) || (block != Block::Other && is(token, own))
+        };
+        for (index, token) in tokens.iter().enumerate() {
+            let before = &tokens[..index];
+            if let TokenTree::Group(group) = token {
+                let ends_item = |it: &TokenTree| is(it, ";") || is_group(it, Delimiter::Brace);
+                let header = before.rsplit(ends_item).next().unwrap();
+                // In a function's header, `impl` is the type of an argument or of the result.
+                let keyword = (header.iter()).position(|it| is(it, "impl") || is(it, "fn"));
+                let inner = match keyword {
+                    Some(start) if is(&header[start], "impl") => Block::of(&header[start + 1..]),
+                    _ => block,
+                };
+                if !matches!(header, [.., a, b] if is(a, "mod") && is(b, "tests")) {
+                    self.scan(&Vec::from_iter(group.stream()), inner);
+                }
+                continue;
+            }
+            let TokenTree::Ident(name) = token else {
+                continue;
+            };
+            let is_called = match &tokens[index + 1..] {
+                [a, b, ..] if is(a, ":") && is(b, ":") => true,
+                [next, ..] => is_group(next, Delimiter::Parenthesis),
+                [] => false,
+            };
+            let names = match before {
+                [.., keyword] if is(keyword, "fn") && block == Block::World => &mut self.of_world,
+                [.., keyword] if is(keyword, "fn") => &mut self.of_others,
+                [.., ty, a, b] if is_world(ty, "World", "Self") && is(a, ":") && is(b, ":") => {
+                    &mut self.called_on_world
+                }
+                [.., receiver, dot] if is_called && is(dot, ".") && !is(receiver, ".") => {
+                    if is_world(receiver, "world", "self") {
+                        &mut self.called_on_world
+                    } else {
+                        &mut self.called_on_unknown
+                    }
+                }
+                _ => continue,
+            };
+            names.insert(name.to_string());
+        }
+    }
+}
+
+/// The calls of methods of `World` that a later layer than the caller's defines. These need no import.
+fn upward_calls(sources: &[Source]) -> Vec<String> {
+    let sources = sources.iter().filter(|source| !source.is_unit_tests());
+    let files = Vec::from_iter(sources.map(|source| (source, Functions::of(source))));
+    let (mut definers, mut namesakes) = (BTreeMap::new(), BTreeSet::new());
+    for (source, functions) in &files {
+        definers.extend((functions.of_world.iter()).map(|name| (name, source.module())));
+        namesakes.extend(&functions.of_others);
+    }
+
+    let mut upward = BTreeSet::new();
+    for (source, functions) in &files {
+        let unambiguous = (functions.called_on_unknown.iter()).filter(|it| !namesakes.contains(it));
+        for name in functions.called_on_world.iter().chain(unambiguous) {
+            if let Some(definer) = definers.get(name)
+                && layer(definer) > layer(source.module())
+            {
+                upward.insert(format!("{} calls {name} of {definer}", source.path));
+            }
+        }
+    }
+    Vec::from_iter(upward)
+}
+
+#[test]
+fn methods_of_the_world_are_called_from_their_own_layer_or_a_later_one() {
+    let upward = upward_calls(&sources());
+    assert!(upward.is_empty(), "{upward:#?}");
+}
+
+#[test]
+fn a_call_from_the_world_into_the_real_messages_is_found() {
+    let mut sources = sources();
+    let text = "impl World { fn end(&mut self) { self.write_message(End); } }";
+    sources.push(Source::new("world/end.rs", text));
+    let expected = "world/end.rs calls write_message of system".to_owned();
+    assert!(upward_calls(&sources).contains(&expected));
+}
+
+#[test]
+fn every_way_to_call_a_method_of_the_world_is_found() {
+    let calls_in = |text: &str| {
+        let later = "impl World { pub fn shared(&self) -> impl Sized {} fn unique(&self) {} }
+            impl Other { fn shared(&self) {} }";
+        let files = [("turns/mod.rs", later), ("query/mod.rs", text)];
+        upward_calls(&files.map(|(path, text)| Source::new(path, text)))
+    };
+    for (text, name) in [
+        ("fn f(world: &World) { world.shared(); }", "shared"),
+        (
+            "impl A { fn f(&self) { self.world.shared::<T>(); } }",
+            "shared",
+        ),
+        (
+            "impl World { fn f(&self) -> impl Sized { self.shared() } }",
+            "shared",
+        ),
+        (
+            "impl Drop for crate::World { fn drop(&mut self) { self.shared(); } }",
+            "shared",
+        ),
+        ("impl World { fn f() { run(Self::shared); } }", "shared"),
+        ("const F: fn(&World) = World::shared;", "shared"),
+        (
+            "macro_rules! m { ($w:expr) => { $w.get().unique() } }",
+            "unique",
+        ),
+    ] {
+        let expected = format!("query/mod.rs calls {name} of turns");
+        assert_eq!(calls_in(text), [expected], "{text}");
+    }
+    for text in [
+        "fn f(other: &Other) { other.shared(); }",
+        "fn f(a: A) { a.unique; 0..unique(); }",
+        "impl World { fn f() { impl A { fn g(&self) { self.shared(); } } } }",
+        "mod tests { fn f(world: &World) { world.unique(); } }",
+    ] {
+        assert_eq!(calls_in(text), [""; 0], "{text}");
+    }
+}
+
+fn names_the_inspect_feature(tokens: &[TokenTree]) -> bool {
+    let in_group = |token: &TokenTree| match token {
+        TokenTree::Group(group) => names_the_inspect_feature(&Vec::from_iter(group.stream())),
+        _ => false,
+    };
+    let is_named = |[a, b, c]: &[TokenTree; 3]| {
+        is(a, "feature") && is(b, "=") && c.to_string() == r#""inspect""#
+    };
+    tokens.array_windows().any(is_named) || tokens.iter().any(in_group)
+}
+
+#[test]
+fn the_inspect_feature_is_in_exactly_the_files_that_are_named() {
+    let mut sources = sources();
+    let (path, tokens) = ("lib.rs".to_owned(), root());
+    sources.push(Source { path, tokens });
+    sources.retain(|it| it.module() != "inspect" && names_the_inspect_feature(&it.tokens));
+    assert_eq!(
+        BTreeSet::from_iter(sources.iter().map(|source| &*source.path)),
+        BTreeSet::from_iter(table("The inspector").concat()),
+    );
 }
 
 #[test]
@@ -166,7 +380,7 @@ fn unsafe_is_in_exactly_the_modules_that_are_named() {
     let sources = sources();
     let users = sources.iter().filter(|source| uses_unsafe(&source.tokens));
     assert_eq!(
-        BTreeSet::from_iter(users.map(|source| &*source.module)),
+        BTreeSet::from_iter(users.map(|source| source.module())),
         BTreeSet::from_iter(table("Unsafe code").concat()),
     );
 }
