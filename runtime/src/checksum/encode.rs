@@ -39,7 +39,7 @@ impl Encoder {
     fn fields(&mut self, shape: Shape) -> Outcome<Fields<'_>> {
         Ok(Fields {
             encoder: self,
-            place: shape,
+            shape,
             sum: 0,
         })
     }
@@ -245,15 +245,15 @@ impl<'a> Serializer for &'a mut Encoder {
 pub(super) struct Fields<'a> {
     encoder: &'a mut Encoder,
     /// Of the type, and the count and names of its fields so far.
-    place: Shape,
+    shape: Shape,
     sum: u64,
 }
 
 impl Fields<'_> {
     #[inline(always)]
     fn add(&mut self, name: Name, field: Shape) -> Outcome<()> {
-        self.place = self.place.name(name);
-        self.sum = self.sum.wrapping_add(self.place.part(field).0);
+        self.shape = self.shape.name(name);
+        self.sum = self.sum.wrapping_add(self.shape.part(field).0);
         Ok(())
     }
 }
@@ -277,7 +277,7 @@ macro_rules! fields {
 
             #[inline]
             fn end(self) -> Outcome {
-                Ok(self.place.number(self.sum))
+                Ok(self.shape.number(self.sum))
             }
         }
     )*};

@@ -23,10 +23,10 @@
 //! ```
 
 mod encode;
+mod hashes;
 mod report;
 mod shape;
 mod sources;
-mod tally;
 
 use std::{any::TypeId, fmt};
 
@@ -34,14 +34,14 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use encode::Encoder;
+pub(crate) use hashes::HashLog;
+use hashes::{HashWriter, TypeHashes};
 pub use report::{Difference, Mismatch, Report};
-use sources::{OfComponent, OfResource, Source};
-#[cfg(feature = "ggrs")]
-pub(crate) use tally::Log;
-use tally::{Edits, Tally};
+use sources::Updater;
 
 use crate::{
-    component::{Resource, Tracked},
+    base::entity::Mirror,
+    component::{Resource, Tracked, TypeKey},
     world::{World, WorldId},
 };
 
@@ -53,9 +53,9 @@ use crate::{
 pub struct Checksums {
     /// The first that it was used on.
     world: Option<WorldId>,
-    sources: Vec<Box<dyn Source>>,
+    sources: Vec<(TypeKey, Updater)>,
     /// One for each source.
-    tallies: Vec<Tally>,
+    hashes: Vec<TypeHashes>,
     /// How many types of resource the world knew when the list was last checked against them.
     resources_checked: usize,
     encoder: Encoder,
@@ -78,7 +78,12 @@ impl Checksums {
     #[must_use]
     #[track_caller]
     pub fn component<T: Tracked + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, OfComponent::<T>::default())
+        self.with(
+            name,
+            TypeKey::of::<T>(),
+            false,
+            sources::of_component::<T>(),
+        )
     }
 
     /// Adds the resource `R`, which reports call `name`. It may be absent.
@@ -88,25 +93,35 @@ impl Checksums {
     #[must_use]
     #[track_caller]
     pub fn resource<R: Resource + Serialize>(self, name: &'static str) -> Self {
-        self.with(name, OfResource::<R>::default())
+        self.with(name, TypeKey::of::<R>(), true, sources::of_resource::<R>())
     }
 
     fn lists(&self, id: TypeId, as_resource: bool) -> bool {
-        (self.sources.iter()).any(|it| it.key().id == id && it.is_resource() == as_resource)
+        let mut types = self.sources.iter().zip(&self.hashes);
+        types.any(|((key, _), it)| key.id == id && it.is_resource == as_resource)
     }
 
     #[track_caller]
-    fn with(mut self, name: &'static str, source: impl Source + 'static) -> Self {
-        let key = source.key();
+    fn with(
+        mut self,
+        name: &'static str,
+        key: TypeKey,
+        is_resource: bool,
+        update: Updater,
+    ) -> Self {
         assert!(
-            !self.lists(key.id, source.is_resource())
-                && self.tallies.iter().all(|it| it.name() != name),
+            !self.lists(key.id, is_resource) && self.hashes.iter().all(|it| it.name != name),
             "the checksums have `{}` or \"{name}\" twice; list each type once, under its own name",
             key.name
         );
         self.resources_checked = 0;
-        self.sources.push(Box::new(source));
-        self.tallies.push(Tally::new(name));
+        self.sources.push((key, update));
+        self.hashes.push(TypeHashes {
+            name,
+            is_resource,
+            by_owner: Mirror::new(),
+            sum: 0,
+        });
         self
     }
 
@@ -128,7 +143,7 @@ impl Checksums {
     #[track_caller]
     pub fn report(&mut self, world: &World) -> Report {
         self.checksum(world);
-        Report::of(&self.tallies)
+        Report::of(&self.hashes)
     }
 
     #[track_caller]
@@ -147,7 +162,7 @@ impl Checksums {
         if self.resources_checked == resources.columns.len() {
             return;
         }
-        for key in self.sources.iter().map(|source| source.key()) {
+        for (key, _) in &self.sources {
             assert!(
                 !resources.knows(key.id) || self.lists(key.id, true),
                 "the world has `{}` as a resource, which `component` does not check; list it with `resource`",
@@ -159,30 +174,36 @@ impl Checksums {
 
     /// Catches up with `world`, and appends to `log` what it takes to go back.
     #[track_caller]
-    pub(crate) fn update(&mut self, world: &World, mut log: Option<&mut tally::Log>) -> u64 {
+    pub(crate) fn update(&mut self, world: &World, mut log: Option<&mut HashLog>) -> u64 {
         self.claim(world);
         self.check_resources(world);
         let mut checksum = 0;
-        for ((source, tally), place) in self.sources.iter_mut().zip(&mut self.tallies).zip(0..) {
-            let edits = Edits::new(tally, place, log.as_deref_mut());
-            source.catch_up(world, &mut self.encoder, edits);
-            checksum = xxh3_64_with_seed(&tally.sum().to_le_bytes(), checksum);
+        let types = self.sources.iter_mut().zip(&mut self.hashes);
+        for (((_, update), hashes), type_number) in types.zip(0..) {
+            let log = log.as_deref_mut();
+            let writer = HashWriter {
+                hashes,
+                type_number,
+                log,
+            };
+            update(world, &mut self.encoder, writer);
+            checksum = xxh3_64_with_seed(&hashes.sum.to_le_bytes(), checksum);
         }
         checksum
     }
 
     /// The report from before the updates of `logs`, which come newest first.
     #[cfg(feature = "ggrs")]
-    pub(crate) fn report_before<'a>(&self, logs: impl Iterator<Item = &'a Log>) -> Report {
-        let mut tallies = self.tallies.clone();
-        logs.for_each(|log| log.undo(&mut tallies));
-        Report::of(&tallies)
+    pub(crate) fn report_before<'a>(&self, logs: impl Iterator<Item = &'a HashLog>) -> Report {
+        let mut hashes = self.hashes.clone();
+        logs.for_each(|log| log.undo(&mut hashes));
+        Report::of(&hashes)
     }
 }
 
 impl fmt::Debug for Checksums {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.tallies.iter().map(Tally::name).collect();
+        let names: Vec<_> = self.hashes.iter().map(|it| it.name).collect();
         f.debug_tuple("Checksums").field(&names).finish()
     }
 }

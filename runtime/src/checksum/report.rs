@@ -4,7 +4,7 @@ use std::{cmp::Ordering, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
+use super::TypeHashes;
 use crate::base::entity::Entity;
 
 /// The hash of every checked value at one moment. After a desync, serialise one peer's and compare
@@ -58,13 +58,26 @@ pub enum Mismatch {
 }
 
 impl Report {
-    pub(super) fn of(tallies: &[Tally]) -> Self {
-        let of_type = |tally: &Tally| TypeReport {
-            name: tally.name().into(),
-            hashes: tally.hashes().collect(),
+    pub(super) fn of(types: &[TypeHashes]) -> Self {
+        let of_type = |ty: &TypeHashes| {
+            let owner = |entity| {
+                if ty.is_resource {
+                    Entity::PLACEHOLDER
+                } else {
+                    entity
+                }
+            };
+            TypeReport {
+                name: ty.name.into(),
+                hashes: ty
+                    .by_owner
+                    .iter()
+                    .map(|(e, &hash)| (owner(e), hash))
+                    .collect(),
+            }
         };
         Self {
-            types: tallies.iter().map(of_type).collect(),
+            types: types.iter().map(of_type).collect(),
         }
     }
 
@@ -103,7 +116,7 @@ impl TypeReport {
 
 fn first_unequal<'a, T: Eq>(a: &'a [T], b: &'a [T]) -> Option<(Option<&'a T>, Option<&'a T>)> {
     (0..a.len().max(b.len()))
-        .map(|place| (a.get(place), b.get(place)))
+        .map(|index| (a.get(index), b.get(index)))
         .find(|(a, b)| a != b)
 }
 

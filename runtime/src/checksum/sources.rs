@@ -1,114 +1,69 @@
 //! Finds the values that have changed, and hashes them.
 
-use std::marker::PhantomData;
-
 use serde::Serialize;
 
-use super::{Edits, Encoder};
+use super::{Encoder, HashWriter};
 use crate::{
-    base::{entity::Entity, tick::Tick},
-    component::{Resource, Tracked, TypeKey, change::Signal},
+    base::entity::Entity,
+    component::{Resource, Tracked, change::Signal},
     world::{
         World,
         feed::{BATCH, Feed, News},
     },
 };
 
-pub(super) trait Source: Send + Sync {
-    fn key(&self) -> TypeKey;
+/// Brings the hashes of one type up to date.
+pub(super) type Updater = Box<dyn FnMut(&World, &mut Encoder, HashWriter<'_>) + Send + Sync>;
 
-    /// One type can be listed both as a component and as a resource.
-    fn is_resource(&self) -> bool;
-
-    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, edits: Edits<'_>);
-}
-
-pub(super) struct OfComponent<T>(Option<Feed<T>>);
-
-impl<T> Default for OfComponent<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T: Tracked + Serialize> Source for OfComponent<T> {
-    fn key(&self) -> TypeKey {
-        TypeKey::of::<T>()
-    }
-
-    fn is_resource(&self) -> bool {
-        false
-    }
-
-    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
+pub(super) fn of_component<T: Tracked + Serialize>() -> Updater {
+    let mut kept = None;
+    Box::new(move |world, encoder, mut writer| {
         // A panic loses the feed, and a new one starts from scratch.
-        let feed = self.0.take().unwrap_or_else(|| {
+        let feed: Feed<T> = kept.take().unwrap_or_else(|| {
             world.note_follower::<T>("a checksum");
-            Feed::new(world, &[])
+            Feed::new(world.reader(), &[])
         });
-        if feed.has_news(world) {
-            feed.read(world, |news| match news {
-                News::Reset => edits.clear(),
-                News::Rows(rows) => enter(rows, encoder, &mut edits),
+        if feed.has_news(world.reader()) {
+            feed.read(world.reader(), |news| match news {
+                News::Reset => writer.clear(),
+                News::Rows(rows) => hash_rows(rows, encoder, &mut writer),
             });
         }
-        self.0 = Some(feed);
-    }
+        kept = Some(feed);
+    })
 }
 
+/// The old hashes load while the new ones are computed.
 #[inline(never)]
-fn enter<T: Serialize>(
+fn hash_rows<T: Serialize>(
     rows: &[(Entity, Option<&T>)],
     encoder: &mut Encoder,
-    edits: &mut Edits<'_>,
+    writer: &mut HashWriter<'_>,
 ) {
     let mut hashes = [0; BATCH];
     for (&(entity, value), hash) in rows.iter().zip(&mut hashes) {
-        edits.prefetch(entity.index());
+        writer.hashes.by_owner.prefetch(entity);
         *hash = value.map_or(0, |value| encoder.hash(entity, value));
     }
     for (&(entity, value), hash) in rows.iter().zip(hashes) {
-        match value {
-            Some(_) => edits.set(entity.index(), entity, hash),
-            None => edits.remove(entity.index(), entity),
-        }
+        writer.set(entity, value.map(|_| hash));
     }
 }
 
-pub(super) struct OfResource<R> {
-    /// The tick up to which writes are hashed, or 0.
-    seen: Tick,
-    resource: PhantomData<fn() -> R>,
-}
-
-impl<R> Default for OfResource<R> {
-    fn default() -> Self {
-        Self {
-            seen: 0,
-            resource: PhantomData,
-        }
-    }
-}
-
-impl<R: Resource + Serialize> Source for OfResource<R> {
-    fn key(&self) -> TypeKey {
-        TypeKey::of::<R>()
-    }
-
-    fn is_resource(&self) -> bool {
-        true
-    }
-
-    fn catch_up(&mut self, world: &World, encoder: &mut Encoder, mut edits: Edits<'_>) {
-        let owner = Entity::PLACEHOLDER;
+pub(super) fn of_resource<R: Resource + Serialize>() -> Updater {
+    // The tick up to which writes are hashed, or 0.
+    let mut seen = 0;
+    Box::new(move |world, encoder, mut writer| {
+        let first = Entity::new(0, 1);
         let Some(column) = world.storage.resources().find::<R>() else {
-            self.seen = 0;
-            return edits.remove(0, owner);
+            seen = 0;
+            return writer.set(first, None);
         };
         let latest = column.summary(Signal::Changed).latest();
-        if latest > world.stamp_of(self.seen) {
-            edits.set(0, owner, encoder.hash(owner, world.resource::<R>()));
-            self.seen = world.clock().close(latest).unwrap_or(0);
+        if latest > world.stamp_of(seen) {
+            let hash = encoder.hash(Entity::PLACEHOLDER, world.resource::<R>());
+            writer.set(first, Some(hash));
+            seen = world.clock().close(latest).unwrap_or(0);
         }
-    }
+    })
 }

@@ -4,9 +4,9 @@ use std::any::TypeId;
 
 use crate::{
     base::entity::Entity,
-    component::Component,
+    component::{Component, Tracked},
     query::{Or, With, Without},
-    storage::Storage,
+    world::TypeReader,
 };
 
 /// The second parameter of an [`Index`](super::Index): [`With`], [`Without`], [`Or`], or a tuple
@@ -24,7 +24,7 @@ pub trait Membership: 'static {
     fn list_types(types: &mut Vec<TypeId>);
 
     /// Whether a live entity passes. It reads no value.
-    fn passes(storage: &Storage, entity: Entity) -> bool;
+    fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool;
 }
 
 macro_rules! presence_filter {
@@ -37,9 +37,8 @@ macro_rules! presence_filter {
             }
 
             #[inline]
-            fn passes(storage: &Storage, entity: Entity) -> bool {
-                let find = |at| storage.find(TypeId::of::<T>(), T::SPARSE, entity, at);
-                storage.directory().locate(entity).and_then(find).is_some() == $present
+            fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool {
+                reader.has::<T>(entity) == $present
             }
         }
     };
@@ -63,8 +62,8 @@ macro_rules! tuple_filter {
             }
 
             #[inline]
-            fn passes(storage: &Storage, entity: Entity) -> bool {
-                $if_empty $($combine $F::passes(storage, entity))*
+            fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool {
+                $if_empty $($combine $F::passes(reader, entity))*
             }
         }
     };

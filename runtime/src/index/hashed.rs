@@ -5,10 +5,9 @@ use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash, hint::b
 use super::{
     IndexEntities, IndexError, KeyMap, Map, bytes,
     groups::{Group, Groups},
-    members::Members,
     seeded::{self, SeededMap},
 };
-use crate::base::entity::Entity;
+use crate::base::entity::{Entity, Mirror};
 
 /// A key of a hashed index: any `Clone + Eq + Hash` type.
 #[diagnostic::on_unimplemented(
@@ -25,7 +24,7 @@ impl<K: Clone + Eq + Hash> HashedKey for K {}
 pub struct HashedIndex<K> {
     by_key: SeededMap<K, Group>,
     groups: Groups,
-    keys: Members<K>,
+    keys: Mirror<K>,
 }
 
 impl<K> Map for HashedIndex<K> {
@@ -37,7 +36,7 @@ impl<K> Map for HashedIndex<K> {
         Self {
             by_key: seeded::new_map(),
             groups: Groups::default(),
-            keys: Members::new(),
+            keys: Mirror::new(),
         }
     }
 }
@@ -122,7 +121,7 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
         if self.agrees(entity, key) {
             return;
         }
-        let old = self.keys.exchange(entity, key.cloned());
+        let old = self.keys.set(entity, key.cloned());
         if let Some((owner, old)) = old {
             self.leave(owner, old);
         }

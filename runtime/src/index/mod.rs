@@ -1,6 +1,6 @@
 //! Value indexes: entities found by the value of a component.
 //!
-//! A `Slot` keeps the maps of one index up to date from a change feed. The maps know nothing of the
+//! A `Derived` keeps the maps of one index up to date from a change feed. The maps know nothing of the
 //! world, and come in three kinds: hashed, ordered and spatial.
 
 mod bytes;
@@ -8,17 +8,14 @@ mod filter;
 mod groups;
 mod hashed;
 mod indexer;
-mod last_stamp;
 mod map;
-mod members;
 mod order;
 mod ordered;
-mod param;
 mod point;
 mod pyramid;
 mod seeded;
-mod slot;
 mod spatial;
+mod upkeep;
 
 use std::{fmt, marker::PhantomData, ops::Deref};
 
@@ -34,8 +31,12 @@ pub use ordered::OrderedIndex;
 pub use point::SpatialKey;
 pub use spatial::SpatialIndex;
 
-use self::{indexer::Maps, slot::Slot};
-use crate::{base::name::Name, component::Tracked, world::World};
+use self::indexer::Maps;
+use crate::{
+    base::name::Name,
+    component::Tracked,
+    world::{World, derived::Derived},
+};
 
 /// Finds entities by the value of their `T`. It is a system parameter, and comes from
 /// [`World::index`] too.
@@ -143,6 +144,6 @@ impl World {
     #[must_use]
     #[track_caller]
     pub fn index_filtered<T: Tracked, F: IndexFilter, I: Indexer<T>>(&self) -> Index<'_, T, F, I> {
-        Index::new(Slot::<T, F, I>::current(self))
+        Index::new(Derived::<T, Index<'static, T, F, I>>::current(self))
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! Rust cannot implement a trait for both every `Ord` type and `f32`. So keys are compared as
 //! `PartialOrd`, and the type is looked at only when that has no answer.
-#![expect(unsafe_code, reason = "casts references")]
 
 use std::{
     any::{TypeId, type_name},
     borrow::Borrow,
     cmp::Ordering,
-    ptr,
 };
+
+use ref_cast::RefCast;
 
 /// A key of an ordered index: a `Clone + Ord` type, `f32` or `f64`.
 ///
@@ -66,21 +66,14 @@ fn compare_with_nan<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Ordering 
 pub(super) struct Stored<K>(pub K);
 
 /// A borrowed key to search a tree for.
+#[derive(RefCast)]
 #[repr(transparent)]
 pub(super) struct Sought<Q: ?Sized>(Q);
-
-impl<Q: ?Sized> Sought<Q> {
-    #[inline]
-    pub fn new(key: &Q) -> &Self {
-        // SAFETY: `Self` is a transparent wrapper.
-        unsafe { &*(ptr::from_ref(key) as *const Self) }
-    }
-}
 
 impl<K: Borrow<Q>, Q: ?Sized> Borrow<Sought<Q>> for Stored<K> {
     #[inline]
     fn borrow(&self) -> &Sought<Q> {
-        Sought::new(self.0.borrow())
+        Sought::ref_cast(self.0.borrow())
     }
 }
 

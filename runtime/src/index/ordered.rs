@@ -13,20 +13,21 @@ use std::{
     },
 };
 
+use ref_cast::RefCast;
+
 use super::{
     IndexEntities, IndexError, KeyMap, Map, OrderedKey, bytes,
     groups::{Group, Groups},
-    members::Members,
     order::{Sought, Stored, compare},
 };
-use crate::base::entity::Entity;
+use crate::base::entity::{Entity, Mirror};
 
 /// Finds the entities whose key is in a range, in logarithmic time. An [`Index`](super::Index)
 /// leads here.
 pub struct OrderedIndex<K> {
     by_key: BTreeMap<Stored<K>, Group>,
     groups: Groups,
-    keys: Members<K>,
+    keys: Mirror<K>,
 }
 
 impl<K> Map for OrderedIndex<K> {
@@ -40,7 +41,7 @@ impl<K> Map for OrderedIndex<K> {
         Self {
             by_key: BTreeMap::new(),
             groups: Groups::default(),
-            keys: Members::new(),
+            keys: Mirror::new(),
         }
     }
 }
@@ -63,7 +64,7 @@ impl<K: OrderedKey> OrderedIndex<K> {
     where
         K: Borrow<Q>,
     {
-        self.groups.entities(self.by_key.get(Sought::new(key)))
+        self.groups.entities(self.by_key.get(Sought::ref_cast(key)))
     }
 
     /// The one entity that has `key`.
@@ -75,7 +76,7 @@ impl<K: OrderedKey> OrderedIndex<K> {
     where
         K: Borrow<Q>,
     {
-        self.groups.single(self.by_key.get(Sought::new(key)))
+        self.groups.single(self.by_key.get(Sought::ref_cast(key)))
     }
 
     /// The entities whose key is in `range`, by key and then by entity. A reversed range is empty.
@@ -88,8 +89,8 @@ impl<K: OrderedKey> OrderedIndex<K> {
     where
         K: Borrow<Q>,
     {
-        let start = range.start_bound().map(Sought::new);
-        let end = range.end_bound().map(Sought::new);
+        let start = range.start_bound().map(Sought::ref_cast);
+        let end = range.end_bound().map(Sought::ref_cast);
         // The tree would panic at these.
         let groups = match (start, end) {
             (Excluded(start), Excluded(end)) if start == end => Range::default(),
@@ -116,7 +117,7 @@ impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
         if self.agrees(entity, key) {
             return;
         }
-        let old = self.keys.exchange(entity, key.cloned());
+        let old = self.keys.set(entity, key.cloned());
         if let Some((owner, old)) = old
             && let Entry::Occupied(mut group) = self.by_key.entry(Stored(old))
             && self.groups.remove(group.get_mut(), owner)

@@ -183,10 +183,10 @@ impl Rollback {
     }
 
     fn load(&mut self, world: &mut World, frame: Frame) -> Result<(), RollbackError> {
-        let place = (self.checkpoints.iter().rposition(|saved| saved.0 == frame))
+        let index = (self.checkpoints.iter().rposition(|saved| saved.0 == frame))
             .ok_or(RollbackError::NotKept { frame })?;
-        world.rewind(self.checkpoints[place].1)?;
-        self.checkpoints.truncate(place + 1);
+        world.rewind(self.checkpoints[index].1)?;
+        self.checkpoints.truncate(index + 1);
         self.frame = frame;
         (self.record.load(world, frame))
             .map_err(|difference| RollbackError::NotRestored { frame, difference })

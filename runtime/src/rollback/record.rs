@@ -8,7 +8,7 @@ use std::{collections::VecDeque, iter, mem};
 use ggrs::Frame;
 
 use crate::{
-    checksum::{Checksums, Difference, Log, Report},
+    checksum::{Checksums, Difference, HashLog, Report},
     world::World,
 };
 
@@ -16,7 +16,7 @@ struct Save {
     frame: Frame,
     checksum: u64,
     /// Leads from this save back to the one before.
-    log: Log,
+    log: HashLog,
 }
 
 /// What the latest load undid.
@@ -25,7 +25,7 @@ struct Branch {
     root: Frame,
     saves: Vec<Save>,
     /// Leads from the root back to the last of `saves`.
-    log: Log,
+    log: HashLog,
 }
 
 pub(super) struct Record {
@@ -35,7 +35,7 @@ pub(super) struct Record {
     /// Oldest first.
     saves: VecDeque<Save>,
     /// Leads from the latest update back to the last save.
-    unsaved: Log,
+    unsaved: HashLog,
     undone: Option<Branch>,
 }
 
@@ -45,7 +45,7 @@ impl Record {
             checksums,
             span,
             saves: VecDeque::new(),
-            unsaved: Log::default(),
+            unsaved: HashLog::default(),
             undone: None,
         }
     }
@@ -70,16 +70,16 @@ impl Record {
 
     /// Follows a rewind to `frame`, which must be kept, and checks that all has come back.
     pub fn load(&mut self, world: &World, frame: Frame) -> Result<(), Difference> {
-        let place = (self.place_of(frame)).expect("saves are kept for as long as checkpoints");
-        if self.update(world) != self.saves[place].checksum {
+        let index = (self.index_of(frame)).expect("saves are kept for as long as checkpoints");
+        if self.update(world) != self.saves[index].checksum {
             let loaded = self.checksums.report_before(iter::empty());
-            let difference = self.report_at(place).first_difference(&loaded);
+            let difference = self.report_at(index).first_difference(&loaded);
             return Err(difference.expect("the checksum is a function of the report"));
         }
-        let next = self.saves[place].log.successor();
+        let next = self.saves[index].log.successor();
         self.undone = Some(Branch {
             root: frame,
-            saves: self.saves.drain(place + 1..).collect(),
+            saves: self.saves.drain(index + 1..).collect(),
             log: mem::replace(&mut self.unsaved, next),
         });
         Ok(())
@@ -91,36 +91,36 @@ impl Record {
         }
     }
 
-    fn place_of(&self, frame: Frame) -> Option<usize> {
+    fn index_of(&self, frame: Frame) -> Option<usize> {
         (self.saves.binary_search_by_key(&frame, |save| save.frame)).ok()
     }
 
     pub fn checksum_of(&self, frame: Frame) -> Option<u64> {
-        Some(self.saves[self.place_of(frame)?].checksum)
+        Some(self.saves[self.index_of(frame)?].checksum)
     }
 
-    /// The logs that lead back to the save at `place`.
-    fn way_to(&self, place: usize) -> impl Iterator<Item = &Log> {
-        let later = self.saves.range(place + 1..).rev();
+    /// The logs that lead back to the save at `index`.
+    fn way_to(&self, index: usize) -> impl Iterator<Item = &HashLog> {
+        let later = self.saves.range(index + 1..).rev();
         iter::once(&self.unsaved).chain(later.map(|save| &save.log))
     }
 
-    fn report_at(&self, place: usize) -> Report {
-        self.checksums.report_before(self.way_to(place))
+    fn report_at(&self, index: usize) -> Report {
+        self.checksums.report_before(self.way_to(index))
     }
 
     pub fn report_of(&self, frame: Frame) -> Option<Report> {
-        Some(self.report_at(self.place_of(frame)?))
+        Some(self.report_at(self.index_of(frame)?))
     }
 
     pub fn replay_difference(&self) -> Option<(Frame, Difference)> {
         let Branch { root, saves, log } = self.undone.as_ref()?;
-        let place = (saves.iter()).position(|save| {
+        let index = (saves.iter()).position(|save| {
             (self.checksum_of(save.frame)).is_some_and(|again| again != save.checksum)
         })?;
-        let way = (self.way_to(self.place_of(*root)?).chain([log]))
-            .chain(saves[place + 1..].iter().rev().map(|save| &save.log));
-        let (before, frame) = (self.checksums.report_before(way), saves[place].frame);
+        let way = (self.way_to(self.index_of(*root)?).chain([log]))
+            .chain(saves[index + 1..].iter().rev().map(|save| &save.log));
+        let (before, frame) = (self.checksums.report_before(way), saves[index].frame);
         Some((frame, before.first_difference(&self.report_of(frame)?)?))
     }
 }

@@ -209,7 +209,7 @@ impl<I: SystemInput, O> System<I, O> {
         impl Drop for EndOfRun<'_> {
             #[inline(always)]
             fn drop(&mut self) {
-                self.0.index_holder = 0;
+                self.0.borrowing_run = 0;
                 self.0.storage.settle_ids();
                 self.0.advance(1);
             }
@@ -219,7 +219,7 @@ impl<I: SystemInput, O> System<I, O> {
         if self.access.indexes {
             // An `Index` must tell the writes before the run from those in it.
             ending.0.advance(1);
-            ending.0.index_holder = ending.0.tick();
+            ending.0.borrowing_run = ending.0.tick();
         }
         if self.access.whole_world {
             return self.run_on_whole(input, ending.0, output);

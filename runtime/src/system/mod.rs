@@ -19,5 +19,6 @@ pub use function::{In, IntoSystem, SystemInput};
 pub(crate) use instance::System;
 pub(crate) use param::{ParamItem, SystemRun, Unavailable};
 pub use param::{ParamState, ReadOnlySystemParam, SystemParam};
+pub(crate) use params::derived;
 pub use params::{Local, ParamSet, RemovedComponents, RemovedIter, Res, ResMut, Single, compose};
 pub use registry::SystemId;

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use super::{
     param::{Current, Enrolment, Role},
     roster::{Roster, Slot, State, UNCLAIMED},
-    source::Edits,
     wait::Wait,
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic},
-    storage::Topic,
+    storage::{Subscription, Topic},
     system::System,
     world::World,
 };
@@ -22,8 +21,8 @@ pub(super) struct Actor {
     /// Whether its turns can edit, or can wake somebody.
     pub is_followed_up: bool,
     role: Role,
-    pub inserts: Edits,
-    pub removals: Edits,
+    pub inserts: Subscription,
+    pub removals: Subscription,
 }
 
 impl Actor {
@@ -63,8 +62,8 @@ impl Actor {
             return Err("a world has at most 65,535 actor systems".to_owned());
         }
         let edits = system.access().exclusive || system.access().queues != 0;
-        let inserts = Edits::new(world, role.key.id, Topic::Inserts);
-        let removals = Edits::new(world, role.key.id, Topic::Losses);
+        let inserts = world.subscribe_in_simulated_time(role.key.id, Topic::Inserts);
+        let removals = world.subscribe_in_simulated_time(role.key.id, Topic::Losses);
         Ok(Self {
             system,
             edits,
@@ -103,7 +102,7 @@ pub(super) fn enlist(
 ) -> Result<(), String> {
     let mut gained: Vec<(Entity, usize)> = Vec::new();
     for (place, actor) in actors.iter_mut().enumerate() {
-        for &entity in actor.removals.reader(world).read() {
+        for &entity in actor.removals.reader(world.storage.events()).read() {
             if roster
                 .slot_of(entity)
                 .is_some_and(|slot| usize::from(slot.actor) == place)
@@ -119,7 +118,7 @@ pub(super) fn enlist(
         }
     }
     for (place, actor) in actors.iter_mut().enumerate() {
-        let mut inserts = actor.inserts.reader(world);
+        let mut inserts = actor.inserts.reader(world.storage.events());
         gained.extend(inserts.read().map(|&entity| (entity, place)));
         if place < known {
             continue;

@@ -9,7 +9,6 @@ mod round;
 mod saved;
 mod slots;
 mod source;
-mod undo;
 mod wait;
 mod watchers;
 

@@ -6,13 +6,15 @@ use super::{
     hits::{Hit, HitFinder},
     slots::Slots,
     source::{Poll, Source},
-    undo::{Entry, Undo},
     wait::{NEVER, Wait},
     watchers::Watchers,
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic},
-    component::{change::RowSet, history::HistoryEvent},
+    component::{
+        change::RowSet,
+        history::{HistoryEvent, UndoEntry, UndoStack},
+    },
     world::World,
 };
 
@@ -57,7 +59,7 @@ impl Slot {
     }
 }
 
-impl Entry for (u32, Slot) {
+impl UndoEntry for (u32, Slot) {
     #[inline]
     fn owned_bytes(&self) -> usize {
         // One that was woken shares its key with the wait that it slept in.
@@ -87,7 +89,7 @@ pub(super) struct Roster {
     watched: Vec<Watched>,
     /// The sleepers that a poll has found, each with the place of the watch that fired.
     hits: Vec<Hit>,
-    undo: Undo<(u32, Slot)>,
+    undo: UndoStack<(u32, Slot)>,
 }
 
 impl Roster {
@@ -280,7 +282,7 @@ impl Roster {
 
     pub fn history_bytes(&self) -> usize {
         let sources = self.watched.iter().map(|it| it.source.history_bytes());
-        self.undo.bytes() + sources.sum::<usize>()
+        self.undo.history_bytes() + sources.sum::<usize>()
     }
 
     /// Dismisses the dead now, which the next round would begin with, and frees their room.

@@ -1,22 +1,27 @@
 //! Finds out what has happened to a watched type. Writers do nothing for this: it is asked after
 //! each turn, and reads stamps and logs in simulated time, so that a rewind wakes nobody.
 
-use std::{any::TypeId, hash::Hash, marker::PhantomData};
+use std::{hash::Hash, marker::PhantomData};
 
 use super::{
-    undo::{Entry, Undo},
     wait::{Event, bucket_of},
     watchers::Watchers,
 };
 use crate::{
     base::{
-        entity::{ByIndex, Entity},
+        entity::{Entity, Mirror},
         panics::FirstPanic,
         tick::{NEVER, Stamp},
     },
-    component::{Resource, Tracked, history::HistoryEvent},
-    storage::{EXISTENCE, LogKey, Subscription, Topic, backlog::Reader},
-    world::World,
+    component::{
+        Resource, Tracked,
+        history::{HistoryEvent, UndoStack},
+    },
+    storage::{EXISTENCE, Topic},
+    world::{
+        World,
+        feed::{Feed, SimulatedTime},
+    },
 };
 
 /// What to look at.
@@ -44,7 +49,7 @@ pub(super) trait Source: Send + Sync + 'static {
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>));
 
-    fn follow(&mut self, _moment: HistoryEvent) {}
+    fn follow(&mut self, _event: HistoryEvent) {}
 
     fn history_bytes(&self) -> usize {
         0
@@ -54,100 +59,35 @@ pub(super) trait Source: Send + Sync + 'static {
     fn shrink_to_fit(&mut self, _world: &World, _watchers: &Watchers) {}
 }
 
-/// A reader of one kind of edit, which is rewound with the world.
-pub(super) struct Edits(Subscription);
-
-impl Edits {
-    pub fn new(world: &mut World, ty: TypeId, topic: Topic) -> Self {
-        let simulated = true;
-        let subscription = world.storage.subscribe(LogKey {
-            ty,
-            topic,
-            simulated,
-        });
-        // Whoever is sent back to before this starts afresh, and skips what is there.
-        world.rewind_if_simulating(subscription.cursor.place(), |_| 0);
-        Self(subscription)
-    }
-
-    #[inline]
-    pub fn reader<'a>(&'a mut self, world: &'a World) -> Reader<'a, Entity> {
-        self.0.reader(world.storage.events())
-    }
-
-    /// Passes the dead entities at the front that are no longer `wanted`, so that the log can free them.
-    pub fn skip_dead(&mut self, world: &World, mut wanted: impl FnMut(Entity) -> bool) {
-        (self.reader(world))
-            .skip_while(|&entity| world.get_entity(entity).is_err() && !wanted(entity));
-    }
-
-    /// Shows what is unread, and leaves it so.
-    #[cfg(feature = "serde")]
-    pub fn peek(&self, world: &World, visit: impl FnMut(Entity)) {
-        let log = world.storage.events().log(self.0.key);
-        if let Some(log) = log.filter(|log| log.is_read_by(&self.0.cursor)) {
-            let place = self
-                .0
-                .cursor
-                .place()
-                .load(crate::base::sync::Ordering::Relaxed);
-            let mut copy = log.subscribe(place);
-            Reader::new(Some(log), &mut copy)
-                .read()
-                .copied()
-                .for_each(visit);
-        }
-    }
-}
-
 /// For `Wait::changed`.
-pub(super) struct RowWrites<T> {
-    edits: [Edits; 2],
-    of: PhantomData<T>,
-}
+pub(super) struct RowWrites<T>(Feed<T, SimulatedTime>);
 
 impl<T: Tracked> Source for RowWrites<T> {
     fn open(world: &mut World) -> Self {
         world.note_follower::<T>("Wait::changed");
-        let edits = [TypeId::of::<T>(), EXISTENCE];
-        Self {
-            edits: edits.map(|ty| Edits::new(world, ty, Topic::Losses)),
-            of: PhantomData,
-        }
+        let despawns = (EXISTENCE, Topic::Losses);
+        Self(Feed::in_simulated_time(world, &[despawns]))
     }
 
     fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+        let mut report = |entity| report(Event::Entity(entity));
         if poll.edited {
-            for edits in &mut self.edits {
-                edits
-                    .reader(poll.world)
-                    .read()
-                    .for_each(|&entity| report(Event::Entity(entity)));
-            }
+            self.0.read_events(poll.world.reader(), &mut report);
         }
         if poll.watched {
-            poll.world
-                .for_each_newer_in_simulated_time::<T>(poll.since, |entity| {
-                    report(Event::Entity(entity))
-                });
+            self.0.writes(poll.world.reader(), poll.since, report);
         }
     }
 
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
-        let mut report = |entity| report(Event::Entity(entity));
-        self.edits
-            .iter()
-            .for_each(|edits| edits.peek(world, &mut report));
-        world.for_each_newer_in_simulated_time::<T>(since, report);
+        let report = |entity| report(Event::Entity(entity));
+        self.0.peek(world.reader(), since, report);
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
-        for edits in &mut self.edits {
-            edits.skip_dead(world, |entity| {
-                watchers.of(Event::Entity(entity)).next().is_some()
-            });
-        }
+        let is_watched = |entity| watchers.has_any(Event::Entity(entity));
+        self.0.skip_dead(world, is_watched);
     }
 }
 
@@ -181,29 +121,28 @@ impl<R: Resource> Source for ResourceWrites<R> {
 /// For `Wait::key`. It has its own copy of the keys, because an index lives in ordinary time and
 /// catches up whenever somebody asks it.
 pub(super) struct KeyMoves<T> {
-    /// As of the last poll, by the index of the entity.
-    keys: ByIndex<Member<T>>,
-    undo: Undo<(usize, Member<T>)>,
-    removals: Edits,
+    feed: Feed<T, SimulatedTime>,
+    keys: KnownKeys<T>,
 }
 
-type Member<T> = Option<(Entity, T)>;
+/// Each entity's key as of the last poll, and what a rewind must put back.
+struct KnownKeys<T> {
+    mirror: Mirror<T>,
+    undo: UndoStack<(usize, Option<(Entity, T)>)>,
+}
 
-impl<T> Entry for (usize, Member<T>) {}
-
-impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
-    /// Reports how the slot of `index` differs from whoever has that index now, and returns what
-    /// it should hold instead.
+impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
+    /// If what is known of `index` is out of date, reports the key that was left and the key that
+    /// was entered, and returns what should be known instead.
     fn compare(
         &self,
         world: &World,
         index: usize,
         report: &mut dyn FnMut(Event<'_>),
-    ) -> Option<Member<T>> {
+    ) -> Option<Option<(Entity, T)>> {
         let occupant = world.storage.directory().occupant(index as u32);
         let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
-        let old = self.keys.get(index).and_then(Option::as_ref);
-        let old = old.map(|(entity, key)| (*entity, key));
+        let old = self.mirror.at(index);
         (old != new).then(|| {
             for (_, key) in [old, new].into_iter().flatten() {
                 report(Event::Key(key, bucket_of(key)));
@@ -212,85 +151,69 @@ impl<T: Tracked + Clone + Eq + Hash> KeyMoves<T> {
         })
     }
 
-    fn update(&mut self, world: &World, index: usize, report: &mut dyn FnMut(Event<'_>)) {
-        if let Some(new) = self.compare(world, index, report) {
-            let old = std::mem::replace(self.keys.get_or_default(index), new);
-            self.undo.push((index, old));
+    fn update(&mut self, world: &World, entity: Entity, report: &mut dyn FnMut(Event<'_>)) {
+        if let Some(new) = self.compare(world, entity.index(), report) {
+            self.replace(entity.index(), new);
         }
+    }
+
+    fn replace(&mut self, index: usize, new: Option<(Entity, T)>) {
+        self.undo.push((index, self.mirror.replace(index, new)));
     }
 }
 
 impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
         world.note_follower::<T>("Wait::key");
-        let removals = Edits::new(world, TypeId::of::<T>(), Topic::Losses);
-        let mut moves = Self {
-            keys: ByIndex::default(),
-            undo: Undo::default(),
-            removals,
+        let feed = Feed::in_simulated_time(world, &[]);
+        let mut keys = KnownKeys {
+            mirror: Mirror::new(),
+            undo: UndoStack::default(),
         };
-        world.for_each_newer_in_simulated_time::<T>(NEVER, |entity| {
-            moves.update(world, entity.index(), &mut |_| {})
-        });
-        moves
+        let learn = |entity| keys.update(world, entity, &mut |_| {});
+        feed.writes(world.reader(), NEVER, learn);
+        Self { feed, keys }
     }
 
     fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+        let mut update = |entity| self.keys.update(poll.world, entity, report);
         if poll.edited {
-            // One at a time, so that a panic in the key's code leaves the rest unread.
-            while let Some(index) = self
-                .removals
-                .reader(poll.world)
-                .read()
-                .next()
-                .map(|entity| entity.index())
-            {
-                self.update(poll.world, index, report);
-            }
+            self.feed.read_events(poll.world.reader(), &mut update);
         }
-        poll.world
-            .for_each_newer_in_simulated_time::<T>(poll.since, |entity| {
-                self.update(poll.world, entity.index(), report)
-            });
+        self.feed.writes(poll.world.reader(), poll.since, update);
     }
 
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
-        let mut compare = |entity: Entity| _ = self.compare(world, entity.index(), report);
-        self.removals.peek(world, &mut compare);
-        world.for_each_newer_in_simulated_time::<T>(since, compare);
+        let compare = |entity: Entity| _ = self.keys.compare(world, entity.index(), report);
+        self.feed.peek(world.reader(), since, compare);
     }
 
-    fn follow(&mut self, history_event: HistoryEvent) {
+    fn follow(&mut self, event: HistoryEvent) {
         let mut first_panic = FirstPanic::default();
-        for (index, old) in self.undo.follow(history_event) {
-            first_panic.catch(|| *self.keys.get_or_default(index) = old);
+        for (index, old) in self.keys.undo.follow(event) {
+            first_panic.catch(|| drop(self.keys.mirror.replace(index, old)));
         }
         first_panic.resume();
     }
 
     fn history_bytes(&self) -> usize {
-        self.undo.bytes()
+        self.keys.undo.history_bytes()
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
         // The key that a dead entity had must stay until its watchers have heard.
-        self.removals.skip_dead(world, |entity| {
-            let member = self.keys.get(entity.index()).and_then(Option::as_ref);
-            let Some((_, key)) = member.filter(|(owner, _)| *owner == entity) else {
+        self.feed.skip_dead(world, |entity| {
+            let Some(key) = self.keys.mirror.get(entity) else {
                 return false;
             };
-            let is_watched = watchers
-                .of(Event::Key(key, bucket_of(key)))
-                .next()
-                .is_some();
+            let is_watched = watchers.has_any(Event::Key(key, bucket_of(key)));
             if !is_watched {
-                let old = self.keys.get_or_default(entity.index()).take();
-                self.undo.push((entity.index(), old));
+                self.keys.replace(entity.index(), None);
             }
             is_watched
         });
-        self.keys.retain(|_, member| member.is_some());
-        self.undo.shrink_to_fit();
+        self.keys.mirror.shrink_to_fit();
+        self.keys.undo.shrink_to_fit();
     }
 }

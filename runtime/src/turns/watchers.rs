@@ -57,6 +57,10 @@ impl Watchers {
             .chain(others.into_iter().flatten())
     }
 
+    pub fn has_any(&self, target: Event<'_>) -> bool {
+        self.of(target).next().is_some()
+    }
+
     #[inline]
     pub fn insert(&mut self, target: Event<'_>, watcher: u32) {
         if let Some(place) = place_of(target) {

@@ -3,7 +3,7 @@
 
 use std::ptr::NonNull;
 
-use super::{World, WorldId};
+use super::{TypeReader, World, WorldId};
 use crate::{
     base::{
         entity::Directory,
@@ -108,9 +108,9 @@ impl<'w> WorldCell<'w> {
     }
 
     /// # Safety
-    /// The caller has claimed an index, and reads through the result only the indexed type.
+    /// Nobody writes a `T` while the reader, or a value that it has given, is in use.
     #[inline]
-    pub unsafe fn world_for_index(self) -> &'w World {
-        self.0
+    pub unsafe fn reader<T>(self) -> TypeReader<'w, T> {
+        self.0.reader()
     }
 }

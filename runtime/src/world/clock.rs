@@ -108,7 +108,7 @@ impl World {
     pub fn clear_trackers(&mut self) {
         self.cleared = self.clock.tick();
         self.since = self.cleared;
-        self.frame_start.tick = self.cleared;
+        *self.frame_start = self.cleared;
         self.advance(1);
         self.storage.end_frame();
         self.end_frame_of_extensions();

@@ -1,8 +1,11 @@
 //! The change feed: the rows of one type that were written, gained or lost since it was last read.
 //!
-//! It needs only `&World`, adds nothing to a write, and takes time that grows with the changes and
+//! It needs only a [`TypeReader`], adds nothing to a write, and takes time that grows with the changes and
 //! with the number of the type's tables. Writes and gains are found by their stamps. Losses leave no
 //! stamp, so it subscribes to their events.
+//!
+//! In [`OrdinaryTime`], a rewind is one more change. In [`SimulatedTime`], the feed is rewound with
+//! the world, and tells nothing of that.
 
 use std::{any::TypeId, marker::PhantomData};
 
@@ -15,12 +18,9 @@ use crate::{
         },
         tick::{NEVER, Stamp},
     },
-    component::{
-        Tracked,
-        change::{Signal, Summary},
-    },
+    component::Tracked,
     storage::{LogKey, Subscription, Topic},
-    world::World,
+    world::{TypeReader, World},
 };
 
 /// A log keeps this many events for a feed, or one for each row if that is more. Beyond that, starting
@@ -41,81 +41,131 @@ pub(crate) enum News<'b, 'w, T> {
     Rows(&'b mut [(Entity, Option<&'w T>)]),
 }
 
-/// One reader's place in the changes to `T`, in the world that it was made for.
-pub(crate) struct Feed<T> {
+/// How far one reader has got in the changes to `T`, in the world that it was made for.
+pub(crate) struct Feed<T, Time = OrdinaryTime> {
     subscriptions: Vec<Subscription>,
+    time: Time,
+    rows: PhantomData<fn(T) -> T>,
+}
+
+/// The feed knows what it has read, and can be read through a shared borrow.
+pub(crate) struct OrdinaryTime {
     /// The tick up to which all writes are read.
     seen: AtomicU64,
     /// The count of logged events at the last read.
     heard: AtomicU64,
     /// Whether no read has ended since the last one began, as after a panic.
     interrupted: AtomicBool,
-    rows: PhantomData<fn(T) -> T>,
 }
 
-impl<T: Tracked> Feed<T> {
-    /// The feed also reports each entity that gains or loses one of `markers`.
-    pub fn new(world: &World, markers: &[TypeId]) -> Self {
-        let of_markers = markers
-            .iter()
-            .flat_map(|&ty| [(ty, Topic::Losses), (ty, Topic::Gains)]);
-        let subscribe = |(ty, topic)| {
-            let simulated = false;
-            let subscription = world.storage.subscribe(LogKey {
-                ty,
-                topic,
-                simulated,
-            });
-            // Until its first read, a feed needs nothing kept.
-            Self::take_events(world, &subscription, 0);
-            subscription
-        };
+/// The reader keeps the tick of its last poll in a `Rewindable`, where one can serve many feeds.
+pub(crate) struct SimulatedTime;
+
+impl<T: Tracked, Time> Feed<T, Time> {
+    /// Subscribes to `others`, and to the losses of `T`.
+    fn open(
+        time: Time,
+        others: &[(TypeId, Topic)],
+        mut subscribe: impl FnMut(TypeId, Topic) -> Subscription,
+    ) -> Self {
+        let topics = (others.iter().copied()).chain([(TypeId::of::<T>(), Topic::Losses)]);
         Self {
-            subscriptions: (of_markers.chain([(TypeId::of::<T>(), Topic::Losses)]))
-                .map(subscribe)
-                .collect(),
-            seen: AtomicU64::new(0),
-            heard: AtomicU64::new(UNREAD),
-            interrupted: AtomicBool::new(true),
+            subscriptions: topics.map(|(ty, topic)| subscribe(ty, topic)).collect(),
+            time,
             rows: PhantomData,
         }
     }
+}
+
+impl<T: Tracked> Feed<T, SimulatedTime> {
+    /// The feed also reports the entities of the events `others`.
+    pub fn in_simulated_time(world: &mut World, others: &[(TypeId, Topic)]) -> Self {
+        let subscribe = |ty, topic| world.subscribe_in_simulated_time(ty, topic);
+        Self::open(SimulatedTime, others, subscribe)
+    }
+
+    /// Shows the entities of the unread events. If `visit` panics, the rest stay unread.
+    #[inline]
+    pub fn read_events(&mut self, reader: TypeReader<'_, T>, mut visit: impl FnMut(Entity)) {
+        for subscription in &mut self.subscriptions {
+            let mut log = subscription.reader(reader.cell().events());
+            log.read().for_each(|&entity| visit(entity));
+        }
+    }
+
+    /// Shows the entities whose `T` was written or gained after `since`, unsorted and perhaps twice.
+    #[inline]
+    pub fn writes(&self, reader: TypeReader<'_, T>, since: Stamp, mut visit: impl FnMut(Entity)) {
+        reader.for_each_newer::<true>(since, |entity, _| visit(entity));
+    }
+
+    /// Shows what `read_events` and `writes` would, and leaves it unread.
+    #[cfg(feature = "serde")]
+    pub fn peek(&self, reader: TypeReader<'_, T>, since: Stamp, mut visit: impl FnMut(Entity)) {
+        for subscription in &self.subscriptions {
+            subscription
+                .peek(reader.cell().events())
+                .for_each(&mut visit);
+        }
+        self.writes(reader, since, visit);
+    }
+
+    /// Passes the first events while they are of dead entities that are not `wanted`.
+    pub fn skip_dead(&mut self, world: &World, mut wanted: impl FnMut(Entity) -> bool) {
+        for subscription in &mut self.subscriptions {
+            subscription.skip_dead(&world.storage, &mut wanted);
+        }
+    }
+}
+
+impl<T: Tracked> Feed<T> {
+    /// The feed also reports the entities of the events `others`.
+    pub fn new(reader: TypeReader<'_, T>, others: &[(TypeId, Topic)]) -> Self {
+        let time = OrdinaryTime {
+            seen: AtomicU64::new(0),
+            heard: AtomicU64::new(UNREAD),
+            interrupted: AtomicBool::new(true),
+        };
+        Self::open(time, others, |ty, topic| {
+            let key = LogKey {
+                ty,
+                topic,
+                simulated: false,
+            };
+            let subscription = reader.subscribe(key);
+            // Until its first read, a feed needs nothing kept.
+            Self::take_events(reader, &subscription, 0);
+            subscription
+        })
+    }
 
     fn take_events<'w>(
-        world: &'w World,
+        reader: TypeReader<'w, T>,
         subscription: &Subscription,
         lag_limit: usize,
     ) -> Option<impl Iterator<Item = &'w Entity> + use<'w, T>> {
-        (world.storage.events().log(subscription.key)?)
-            .read_or_skip(&subscription.cursor, lag_limit as u64)
+        let log = reader.cell().events().log(subscription.key)?;
+        log.read_or_skip(&subscription.cursor, lag_limit as u64)
     }
 
-    /// Shows the summary of the writes to each column of `T`.
+    /// The stamp up to which all writes are read.
     #[inline]
-    pub fn for_each_summary(world: &World, mut visit: impl FnMut(&Summary)) {
-        world.for_each_column::<T>(|column, _| visit(column.summary(Signal::Changed)));
-    }
-
-    /// No `T` is newer than this.
-    #[inline]
-    pub fn latest(world: &World) -> Stamp {
-        let mut latest = NEVER;
-        Self::for_each_summary(world, |summary| latest = latest.max(summary.latest()));
-        latest
+    fn seen(&self, reader: TypeReader<'_, T>) -> Stamp {
+        reader.cell().stamp_of(self.time.seen.load(Acquire))
     }
 
     /// Whether `read` may have anything to tell. If not, all that the last `read` did has happened
     /// before this returns, on whichever thread.
     #[inline]
-    pub fn has_news(&self, world: &World) -> bool {
-        self.heard.load(Acquire) != world.storage.events().logged()
-            || Self::latest(world) > world.stamp_of(self.seen.load(Acquire))
+    pub fn has_news(&self, reader: TypeReader<'_, T>) -> bool {
+        self.time.heard.load(Acquire) != reader.cell().events().logged()
+            || reader.latest() > self.seen(reader)
     }
 
     /// Shows the rows written since the last `read`, unsorted, and leaves them unread.
     #[inline]
-    pub fn peek<'w>(&self, world: &'w World, visit: impl FnMut(Entity, &'w T)) {
-        world.for_each_newer(world.stamp_of(self.seen.load(Relaxed)), visit);
+    pub fn peek_writes<'w>(&self, reader: TypeReader<'w, T>, visit: impl FnMut(Entity, &'w T)) {
+        reader.for_each_newer::<false>(self.seen(reader), visit);
     }
 
     /// Tells all that has changed since the last call, unsorted. The first call starts with
@@ -124,25 +174,23 @@ impl<T: Tracked> Feed<T> {
     ///
     /// That ends the news, unless the clock is at its last stamp, whose rows come again until it
     /// advances. A system that writes `T` may call this only before any row has its tick.
-    pub fn read<'w>(&self, world: &'w World, mut tell: impl FnMut(News<'_, 'w, T>)) {
+    pub fn read<'w>(&self, reader: TypeReader<'w, T>, mut tell: impl FnMut(News<'_, 'w, T>)) {
         let mut rows = 0;
-        world.for_each_column::<T>(|column, _| rows += column.len());
+        reader.for_each_column(|column, _| rows += column.len());
         // Every log is read to its end, even after one that has left the feed behind.
         let mut edited = Some(Vec::new());
         for subscription in &self.subscriptions {
-            match (
-                Self::take_events(world, subscription, rows.max(LEAST_ROOM)),
-                &mut edited,
-            ) {
+            let events = Self::take_events(reader, subscription, rows.max(LEAST_ROOM));
+            match (events, &mut edited) {
                 (Some(events), Some(edited)) => edited.extend(events),
                 _ => edited = None,
             }
         }
-        let interrupted = self.interrupted.load(Relaxed);
-        self.interrupted.store(true, Relaxed);
+        let interrupted = self.time.interrupted.load(Relaxed);
+        self.time.interrupted.store(true, Relaxed);
 
         let (edited, since) = match edited.filter(|_| !interrupted) {
-            Some(edited) => (edited, world.stamp_of(self.seen.load(Relaxed))),
+            Some(edited) => (edited, self.seen(reader)),
             None => {
                 tell(News::Reset);
                 (Vec::new(), NEVER)
@@ -158,16 +206,14 @@ impl<T: Tracked> Feed<T> {
             }
         };
         for entity in edited {
-            add(entity, world.get(entity));
+            add(entity, reader.get(entity));
         }
-        world.for_each_newer(since, |entity, value| add(entity, Some(value)));
+        reader.for_each_newer::<false>(since, |entity, value| add(entity, Some(value)));
         tell(News::Rows(&mut batch[..len]));
 
-        let closed = world.clock().close(Self::latest(world));
-        self.interrupted.store(false, Relaxed);
-        self.seen
-            .store(closed.unwrap_or_else(|| world.tick() - 1), Release);
-        self.heard.store(world.storage.events().logged(), Release);
+        self.time.interrupted.store(false, Relaxed);
+        self.time.seen.store(reader.close_tick(), Release);
+        (self.time.heard).store(reader.cell().events().logged(), Release);
     }
 }
 
@@ -194,7 +240,7 @@ mod tests {
     /// The rows of one read, with `None` for a reset.
     fn read(feed: &Feed<Value>, world: &World) -> Vec<Option<(Entity, Option<u32>)>> {
         let mut told = Vec::new();
-        feed.read(world, |news| match news {
+        feed.read(world.reader(), |news| match news {
             News::Reset => told.push(None),
             News::Rows(rows) => {
                 let numbers = rows
@@ -209,7 +255,8 @@ mod tests {
     fn crowd() -> (World, Vec<Entity>, Feed<Value>) {
         let mut world = World::new();
         let entities = world.spawn_batch((0..5_000).map(Value)).collect();
-        let feed = Feed::new(&world, &[TypeId::of::<Marker>()]);
+        let of_marker = [Topic::Losses, Topic::Gains].map(|it| (TypeId::of::<Marker>(), it));
+        let feed = Feed::new(world.reader(), &of_marker);
         assert_eq!(read(&feed, &world).len(), 1 + 5_000);
         (world, entities, feed)
     }
@@ -230,9 +277,9 @@ mod tests {
             (|world, e| _ = world.entity_mut(e).insert(Value(2)), Some(2)),
         ];
         for (step, value) in steps {
-            assert!(!feed.has_news(&world));
+            assert!(!feed.has_news(world.reader()));
             step(&mut world, entity);
-            assert!(feed.has_news(&world));
+            assert!(feed.has_news(world.reader()));
             assert_eq!(read(&feed, &world), [Some((entity, value))]);
         }
     }
@@ -255,10 +302,10 @@ mod tests {
         for value in [1, 2] {
             world.get_mut::<Value>(entities[9]).unwrap().0 = value;
             assert!(read(&feed, &world).contains(&Some((entities[9], Some(value)))));
-            assert!(feed.has_news(&world));
+            assert!(feed.has_news(world.reader()));
         }
         world.clear_trackers();
         assert_eq!(read(&feed, &world), [Some((entities[9], Some(2)))]);
-        assert!(!feed.has_news(&world));
+        assert!(!feed.has_news(world.reader()));
     }
 }

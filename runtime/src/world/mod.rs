@@ -3,16 +3,17 @@
 mod cell;
 mod clock;
 mod debug;
+pub(crate) mod derived;
 mod edits;
 mod entity_ref;
 mod extensions;
 pub(crate) mod feed;
 pub(crate) mod inspection;
 mod kept;
+mod last_stamp;
 mod lookups;
 mod reading;
 mod resources;
-mod simulated;
 pub(crate) mod simulation;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -23,12 +24,13 @@ pub use entity_ref::{EntityRef, EntityWorldMut};
 pub(crate) use extensions::Extension;
 use extensions::Extensions;
 pub(crate) use kept::{HistoryView, NoRow};
+pub(crate) use reading::TypeReader;
 pub use resources::FromWorld;
-use simulated::FrameStart;
-pub(crate) use simulated::OrdinaryCursors;
+pub(crate) use simulation::OrdinaryCursors;
 
 use crate::{
     base::tick::{Clock, Stamp, Tick},
+    component::history::Rewindable,
     storage::Storage,
 };
 
@@ -69,12 +71,15 @@ pub struct World {
     since_stamp: Stamp,
     /// Whether the code that is running is in simulated time.
     simulating: bool,
-    pub(crate) frame_start: FrameStart,
+    /// The last `clear_trackers` or `resume_simulation` that no rewind has undone. In simulated
+    /// time, code that is in no system, such as a command, measures change from it.
+    pub(crate) frame_start: Rewindable<Tick>,
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) ordinary_cursors: OrdinaryCursors,
     extensions: Extensions,
-    /// The first tick of the system that is running on its own and has indexes, or 0.
-    pub(crate) index_holder: Tick,
+    /// Names the run of a system that has the world to itself and borrows `Derived` values, by its
+    /// first tick. 0 if there is none.
+    pub(crate) borrowing_run: Tick,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);

@@ -4,30 +4,113 @@
     reason = "turns a borrow of the world into borrows of columns"
 )]
 
-use std::{any::TypeId, mem};
+use std::{
+    any::{Any, TypeId},
+    marker::PhantomData,
+    mem,
+};
 
-use super::World;
+use super::{
+    World, WorldCell,
+    inspection::{Need, ReaderKind},
+};
 use crate::{
-    base::{entity::Entity, memory::prefetch, tick::Stamp},
+    base::{
+        entity::Entity,
+        memory::prefetch,
+        tick::{NEVER, Stamp, Tick},
+    },
     component::{
         Component, Resource, Tracked,
         change::{Bits, Signal, WORD},
         history::Lane,
     },
-    storage::Column,
+    storage::{Column, LogKey, Subscription},
 };
 
 /// How many rows are found ahead of the one that is shown.
 const LOOKAHEAD: usize = 16;
 
-impl World {
+/// Reads the components of type `T`, and what only a `&mut World` can change.
+///
+/// Invariant: nobody writes a `T` while this is in use. Other types may be written meanwhile, so
+/// no method reads their values or gives `world` away.
+pub struct TypeReader<'w, T> {
+    world: &'w World,
+    of: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Clone for TypeReader<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for TypeReader<'_, T> {}
+
+impl<'w, T: Tracked> TypeReader<'w, T> {
+    #[inline]
+    pub(crate) fn cell(self) -> WorldCell<'w> {
+        self.world.cell()
+    }
+
+    #[inline]
+    pub(crate) fn get(self, entity: Entity) -> Option<&'w T> {
+        self.world.get(entity)
+    }
+
+    /// Whether `entity` is alive and has a `C`. It reads no value.
+    #[inline]
+    pub(crate) fn has<C: Component>(self, entity: Entity) -> bool {
+        let storage = &self.world.storage;
+        let find = |at| storage.find(TypeId::of::<C>(), C::SPARSE, entity, at);
+        storage.directory().locate(entity).and_then(find).is_some()
+    }
+
+    /// No `T` is newer than this.
+    #[inline]
+    pub(super) fn latest(self) -> Stamp {
+        let mut latest = NEVER;
+        self.for_each_column(|column, _| {
+            latest = latest.max(column.summary(Signal::Changed).latest())
+        });
+        latest
+    }
+
+    pub(super) fn tick(self) -> Tick {
+        self.world.tick()
+    }
+
+    /// Makes later writes newer than every `T`, and returns a tick that lies between. At the
+    /// clock's last stamp it cannot, and returns the tick before.
+    pub(super) fn close_tick(self) -> Tick {
+        (self.world.clock().close(self.latest())).unwrap_or_else(|| self.tick() - 1)
+    }
+
+    pub(super) fn subscribe(self, key: LogKey) -> Subscription {
+        self.world.storage.subscribe(key)
+    }
+
+    #[inline]
+    pub(super) fn made_on_use<V: Any + Send + Sync>(self, make: impl Fn() -> V) -> &'w V {
+        self.world.made_on_use(make)
+    }
+
+    #[inline]
+    pub(super) fn borrowing_run(self) -> Tick {
+        self.world.borrowing_run
+    }
+
+    /// Tells inspectors of a value that is derived from `T`.
+    pub(super) fn note_derived(self, name: &'static str, bytes: fn(&World) -> usize) {
+        let (kind, id) = (ReaderKind::Index(bytes), TypeId::of::<T>());
+        (self.world).note_reader(name, kind, |note| note(id, Need::Feed));
+    }
+
     /// Shows each column of `T`, with the entities of its rows.
     #[inline]
-    pub(crate) fn for_each_column<'w, T: Component>(
-        &'w self,
-        mut visit: impl FnMut(&'w Column, &'w [Entity]),
-    ) {
-        let (storage, id) = (&self.storage, TypeId::of::<T>());
+    pub(super) fn for_each_column(self, mut visit: impl FnMut(&'w Column, &'w [Entity])) {
+        let (storage, id) = (&self.world.storage, TypeId::of::<T>());
         if !T::SPARSE {
             for (table, column) in storage.tables().with_column(id) {
                 visit(column, table.entities());
@@ -37,43 +120,27 @@ impl World {
         }
     }
 
-    /// Shows each `T` that is stamped after `since`, unsorted and perhaps twice.
+    /// Shows each `T` that is stamped after `since`, unsorted and perhaps twice. In simulated time,
+    /// it leaves out the rows that only a rewind has stamped.
     #[inline]
-    pub(crate) fn for_each_newer<'w, T: Tracked>(
-        &'w self,
+    pub(super) fn for_each_newer<const SIMULATED: bool>(
+        self,
         since: Stamp,
         mut visit: impl FnMut(Entity, &'w T),
     ) {
-        self.for_each_newer_row::<T>(since, |column, row, entity| {
-            // SAFETY: the column is of `T` and has the row, and `&self` keeps its writers away.
-            visit(entity, unsafe { &*column.first_value::<T>().add(row) });
-        });
-    }
-
-    /// Like `for_each_newer`, without the rows that only a rewind has stamped.
-    #[inline]
-    pub(crate) fn for_each_newer_in_simulated_time<T: Tracked>(
-        &self,
-        since: Stamp,
-        mut visit: impl FnMut(Entity),
-    ) {
-        self.for_each_newer_row::<T>(since, |column, row, entity| {
-            // SAFETY: the type is tracked, the column has the row, and `&self` keeps writers away.
-            let own_stamp =
-                || unsafe { column.simulated_stamps(row, entity)[Signal::Changed as usize] };
-            if !self.storage.undo().has_rewound || own_stamp() > since {
-                visit(entity);
-            }
-        });
-    }
-
-    #[inline]
-    fn for_each_newer_row<'w, T: Tracked>(
-        &'w self,
-        since: Stamp,
-        mut visit: impl FnMut(&'w Column, usize, Entity),
-    ) {
-        self.for_each_column::<T>(|column, entities| {
+        self.for_each_column(|column, entities| {
+            let mut show = |row: usize| {
+                let entity = entities[row];
+                if SIMULATED && self.world.storage.undo().has_rewound {
+                    // SAFETY: `T` is tracked, the column has the row, and nobody writes it.
+                    let stamps = unsafe { column.simulated_stamps(row, entity) };
+                    if stamps[Signal::Changed as usize] <= since {
+                        return;
+                    }
+                }
+                // SAFETY: the column is of `T` and has the row, and nobody writes it.
+                visit(entity, unsafe { &*column.first_value::<T>().add(row) });
+            };
             let summary = column.summary(Signal::Changed);
             if summary.latest() <= since {
                 return;
@@ -86,18 +153,27 @@ impl World {
                     prefetch(column.first_value::<T>().wrapping_add(row));
                     let due = mem::replace(&mut waiting[found % LOOKAHEAD], row as u32) as usize;
                     if found >= LOOKAHEAD {
-                        visit(column, due, entities[due]);
+                        show(due);
                     }
                     found += 1;
                 }
             };
-            // SAFETY: `&self` keeps the column's writers away.
+            // SAFETY: by the invariant, nobody writes the column.
             unsafe { summary.for_each_newer(column.stamps(Signal::Changed), since, add) };
-            for place in found.saturating_sub(LOOKAHEAD)..found {
-                let due = waiting[place % LOOKAHEAD] as usize;
-                visit(column, due, entities[due]);
+            for number in found.saturating_sub(LOOKAHEAD)..found {
+                show(waiting[number % LOOKAHEAD] as usize);
             }
         });
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn reader<T>(&self) -> TypeReader<'_, T> {
+        TypeReader {
+            world: self,
+            of: PhantomData,
+        }
     }
 
     /// When `R` was last written, as if there had been no rewind.

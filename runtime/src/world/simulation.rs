@@ -1,9 +1,13 @@
 //! Simulated time: what runs in it is rewound with the world.
 //!
-//! A reader's place is one number, such as a system's last run or a cursor in a log. Those that
-//! are made in simulated time are saved at each checkpoint, and put back by a rewind.
+//! How far a reader has got is one number, its *cursor*: a system's last run, or its next entry in
+//! a log. Cursors that are made in simulated time are saved at each checkpoint, and restored by a
+//! rewind, so that a replay reads what the first run read.
 
-use std::sync::{Arc, Weak};
+use std::{
+    any::TypeId,
+    sync::{Arc, Weak},
+};
 
 use crate::{
     base::{
@@ -11,11 +15,11 @@ use crate::{
         tick::Tick,
     },
     component::{
-        history::{HistoryEvent, Saved},
+        history::{HistoryEvent, Rewindable},
         private_resource,
     },
-    storage::backlog::NOT_STARTED,
-    world::{Extension, OrdinaryCursors, World, WorldId},
+    storage::{LogKey, Subscription, Topic, backlog::NOT_STARTED},
+    world::{Extension, World, WorldId},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -28,19 +32,26 @@ impl Default for Simulator {
     }
 }
 
-struct Place {
+/// The cursors of a system that began outside simulated time, which it may enter later.
+#[derive(Default)]
+pub(crate) struct OrdinaryCursors {
+    cursors: Vec<Weak<AtomicU64>>,
+    /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
+    pub reads_removals: bool,
+}
+
+struct SimulatedCursor {
     number: Weak<AtomicU64>,
-    saved: Saved<u64>,
-    /// For the checkpoints before the first that saved it: `NOT_STARTED`, or what it came in with.
-    before: u64,
-    /// Who made the reader. If it is not started, it starts again when they next run, as it first did.
+    /// It starts as `NOT_STARTED`, or as what the cursor was when it entered simulated time.
+    saved: Rewindable<u64>,
+    /// Who made the reader. If a rewind undoes that, `start` sets the cursor when they next run.
     maker: Simulator,
     start: fn(&World) -> u64,
 }
 
 #[derive(Default)]
 struct Simulation {
-    places: Vec<Place>,
+    cursors: Vec<SimulatedCursor>,
     any_not_started: bool,
     running: Option<Simulator>,
     /// What a new system takes for its last run.
@@ -50,53 +61,45 @@ struct Simulation {
 private_resource!(Simulation);
 
 impl Simulation {
-    fn add(&mut self, number: Weak<AtomicU64>, before: u64, start: fn(&World) -> u64) {
-        let places = &mut self.places;
-        if places.len() == places.capacity() {
-            places.retain(|place| place.number.strong_count() != 0);
+    fn add(&mut self, number: Weak<AtomicU64>, initial: u64, start: fn(&World) -> u64) {
+        let cursors = &mut self.cursors;
+        if cursors.len() == cursors.capacity() {
+            cursors.retain(|cursor| cursor.number.strong_count() != 0);
             // Else a sweep that frees little would be repeated a few pushes later.
-            places.reserve(places.len());
+            cursors.reserve(cursors.len());
         }
-        places.push(Place {
+        cursors.push(SimulatedCursor {
             number,
-            saved: Saved::default(),
-            before,
+            saved: Rewindable::new(initial),
             maker: self.running.expect("this is simulated time"),
             start,
         });
     }
 
     fn follow(world: &mut World, history_event: HistoryEvent) {
-        let Self {
-            places,
-            any_not_started,
-            ..
-        } = world.resource_mut::<Self>().into_inner();
-        places.retain_mut(|place| {
-            let Some(number) = place.number.upgrade() else {
+        let simulation = world.resource_mut::<Self>().into_inner();
+        simulation.cursors.retain_mut(|cursor| {
+            let Some(number) = cursor.number.upgrade() else {
                 return false;
             };
-            place.saved.follow(history_event, || number.load(Relaxed));
-            if let HistoryEvent::Rewound(_) = history_event {
-                let restored = place.saved.newest().copied().unwrap_or(place.before);
-                number.store(restored, Relaxed);
-                *any_not_started |= restored == NOT_STARTED;
-            }
+            let next = cursor
+                .saved
+                .follow_from(number.load(Relaxed), history_event);
+            number.store(next, Relaxed);
+            simulation.any_not_started |= next == NOT_STARTED;
             true
         });
     }
 
     #[cold]
-    fn start_not_started(world: &mut World, maker: Simulator) {
+    fn restart_cursors(world: &mut World, maker: Simulator) {
         let mut others = false;
-        for place in &world.resource::<Self>().places {
-            if let Some(number) = place
-                .number
-                .upgrade()
-                .filter(|number| number.load(Relaxed) == NOT_STARTED)
+        for cursor in &world.resource::<Self>().cursors {
+            if let Some(number) = cursor.number.upgrade()
+                && number.load(Relaxed) == NOT_STARTED
             {
-                if place.maker == maker {
-                    number.store((place.start)(world), Relaxed);
+                if cursor.maker == maker {
+                    number.store((cursor.start)(world), Relaxed);
                 } else {
                     others = true;
                 }
@@ -115,14 +118,14 @@ impl World {
                 goes_first: true,
                 follow: Simulation::follow,
                 history_bytes: |world| {
-                    let places = world.resource::<Simulation>().places.iter();
-                    places.map(|place| place.saved.bytes()).sum()
+                    let cursors = world.resource::<Simulation>().cursors.iter();
+                    cursors.map(|cursor| cursor.saved.history_bytes()).sum()
                 },
                 shrink_to_fit: |world| {
-                    let places = &mut world.resource_mut::<Simulation>().into_inner().places;
-                    places.retain(|place| place.number.strong_count() != 0);
-                    places.shrink_to_fit();
-                    places.iter_mut().for_each(|it| it.saved.shrink_to_fit());
+                    let cursors = &mut world.resource_mut::<Simulation>().into_inner().cursors;
+                    cursors.retain(|cursor| cursor.number.strong_count() != 0);
+                    cursors.shrink_to_fit();
+                    cursors.iter_mut().for_each(|it| it.saved.shrink_to_fit());
                 },
                 ..Extension::of::<Simulation>()
             });
@@ -139,7 +142,7 @@ impl World {
     /// their first run.
     pub fn resume_simulation(&mut self) {
         self.simulation().origin = self.tick();
-        self.frame_start.tick = self.tick();
+        *self.frame_start = self.tick();
         self.advance(1);
     }
 
@@ -154,13 +157,13 @@ impl World {
         simulator: Simulator,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        struct Leaving<'w> {
+        struct Guard<'w> {
             world: &'w mut World,
             id: WorldId,
             outer: Option<Simulator>,
         }
 
-        impl Drop for Leaving<'_> {
+        impl Drop for Guard<'_> {
             fn drop(&mut self) {
                 if self.world.id() == self.id {
                     self.world.resource_mut::<Simulation>().running = self.outer;
@@ -173,20 +176,18 @@ impl World {
         let simulation = self.simulation();
         let outer = simulation.running.replace(simulator);
         if simulation.any_not_started {
-            Simulation::start_not_started(self, simulator);
+            Simulation::restart_cursors(self, simulator);
         }
         self.set_simulating(true);
         self.storage.hold_history();
-        let leaving = Leaving {
+        let guard = Guard {
             id: self.id(),
             world: self,
             outer,
         };
         match outer {
-            Some(_) => work(leaving.world),
-            None => leaving
-                .world
-                .with_since(leaving.world.frame_start.tick, work),
+            Some(_) => work(guard.world),
+            None => guard.world.with_since(*guard.world.frame_start, work),
         }
     }
 
@@ -204,8 +205,8 @@ impl World {
         }
     }
 
-    /// Has a new reader's place rewound from now on, if this is simulated time. `start` gives the
-    /// place that such a reader would start at.
+    /// Has a new reader's cursor rewound from now on, if this is simulated time. `start` gives the
+    /// cursor that such a reader would start at.
     pub(crate) fn rewind_if_simulating(
         &mut self,
         number: &Arc<AtomicU64>,
@@ -215,14 +216,26 @@ impl World {
         if self.is_simulating() {
             self.simulation().add(number, NOT_STARTED, start);
         } else {
-            self.ordinary_cursors.places.push(number);
+            self.ordinary_cursors.cursors.push(number);
         }
     }
 
-    /// Has the places of a system that is entering simulated time rewound from now on.
+    /// Subscribes to a log of simulated time. If a rewind undoes this, the caller must start afresh.
+    pub(crate) fn subscribe_in_simulated_time(&mut self, ty: TypeId, topic: Topic) -> Subscription {
+        let key = LogKey {
+            ty,
+            topic,
+            simulated: true,
+        };
+        let subscription = self.storage.subscribe(key);
+        self.rewind_if_simulating(subscription.cursor.place(), |_| 0);
+        subscription
+    }
+
+    /// Has the cursors of a system that is entering simulated time rewound from now on.
     pub(crate) fn admit(&mut self, ordinary_cursors: OrdinaryCursors) {
-        for number in ordinary_cursors.places.iter().filter_map(Weak::upgrade) {
-            // It is never not started, so it needs no start.
+        for number in ordinary_cursors.cursors.iter().filter_map(Weak::upgrade) {
+            // No rewind makes it `NOT_STARTED`, so its `start` is never called.
             (self.simulation()).add(Arc::downgrade(&number), number.load(Relaxed), |_| 0);
         }
     }

@@ -4,6 +4,7 @@ mod by_index;
 mod directory;
 #[cfg(feature = "serde")]
 mod load;
+mod mirror;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
@@ -11,6 +12,7 @@ pub(crate) use by_index::ByIndex;
 pub(crate) use directory::{Directory, IdUndo, Location, Locator};
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
+pub(crate) use mirror::Mirror;
 
 /// The id of one thing in a [`World`](crate::World).
 ///

@@ -8,18 +8,20 @@ mod checked;
 mod lane;
 mod pre_rewind_stamps;
 mod recorder;
-mod saved;
+mod rewindable;
 #[cfg(test)]
 mod tests;
 mod type_history;
+mod undo_stack;
 mod write_index;
 
 pub(crate) use checked::{KeptNode, SideHistory};
 pub(crate) use lane::{Lane, Node};
 pub(crate) use pre_rewind_stamps::PreRewindStamps;
 pub(crate) use recorder::{Period, Projection, Recorder};
-pub(crate) use saved::{HistoryEvent, Saved, give_back_room};
+pub(crate) use rewindable::{HistoryEvent, Rewindable, give_back_room};
 pub(crate) use type_history::{TypeHistories, TypeHistory};
+pub(crate) use undo_stack::{UndoEntry, UndoStack};
 pub(crate) use write_index::{IndexedWrite, WriteIndex};
 
 use crate::base::tick::Stamp;

@@ -6,13 +6,15 @@ use std::{array, collections::hash_map::Entry, fmt, hint::black_box};
 
 use super::{
     KeyMap, Map, SpatialKey, bytes,
-    members::Members,
     point::{is_finite, squared_distance},
     pyramid::{Block, Pyramid},
     seeded::{self, SeededMap},
 };
 use crate::{
-    base::{entity::Entity, memory::prefetch},
+    base::{
+        entity::{Entity, Mirror},
+        memory::prefetch,
+    },
     world::feed::BATCH,
 };
 
@@ -31,7 +33,7 @@ pub struct SpatialIndex<P> {
     cells: SeededMap<Block, Vec<(P, Entity)>>,
     occupied: Pyramid<P>,
     /// Each entity's point, and its place in that point's cell.
-    points: Members<(P, u32)>,
+    points: Mirror<(P, u32)>,
 }
 
 impl<P> Map for SpatialIndex<P> {
@@ -45,7 +47,7 @@ impl<P> Map for SpatialIndex<P> {
             cells_per_unit: f64::from(cell).recip(),
             cells: seeded::new_map(),
             occupied: Pyramid::new(),
-            points: Members::new(),
+            points: Mirror::new(),
         }
     }
 }
@@ -156,7 +158,7 @@ impl<P: SpatialKey> SpatialIndex<P> {
         }
         let place = points.len() as u32;
         points.push((point, entity));
-        if let Some((_, old)) = self.points.insert(entity, (point, place)) {
+        if let Some((_, old)) = self.points.set(entity, Some((point, place))) {
             self.leave(old);
         }
     }
@@ -225,7 +227,7 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
     #[inline]
     fn put(&mut self, entity: Entity, key: Option<&P>) {
         let Some(&point) = key.filter(|&&point| is_finite(point)) else {
-            if let Some(old) = self.points.remove(entity) {
+            if let Some((_, old)) = self.points.set(entity, None) {
                 self.leave(old);
             }
             return;
@@ -234,7 +236,7 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
         match self.points.get(entity) {
             Some(&(old, _)) if old == point => {}
             Some(&(old, place)) if self.cell_at(old.coordinates()) == cell => {
-                self.points.insert(entity, (point, place));
+                self.points.set(entity, Some((point, place)));
                 let points = self.cells.get_mut(&cell);
                 points.expect("each point is in its cell")[place as usize].0 = point;
             }

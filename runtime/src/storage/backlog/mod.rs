@@ -11,7 +11,7 @@ use std::{
 use self::held::Held;
 use crate::{
     base::sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError, unique_id},
-    component::history::{HistoryEvent, Saved},
+    component::history::{HistoryEvent, Rewindable},
 };
 
 /// Entries are numbered from 0, and only a rewind reuses a number.
@@ -26,7 +26,7 @@ pub(crate) struct Backlog<T> {
     /// No reader gets the entries before this, though a checkpoint may keep them.
     hidden: u64,
     /// Empty unless the log follows rewinds.
-    saved: Saved<Extent>,
+    saved: Rewindable<Extent>,
     /// The entries before `first` that are in one of the `saved` extents.
     held: Held<T>,
 }
@@ -66,7 +66,7 @@ impl<T> Default for Backlog<T> {
             first: 0,
             readers: Mutex::default(),
             hidden: 0,
-            saved: Saved::default(),
+            saved: Rewindable::default(),
             held: Held::default(),
         }
     }
@@ -188,7 +188,7 @@ impl<T> Backlog<T> {
     /// Keeps up with `history_event`: a rewind withdraws the entries that were pushed after its
     /// checkpoint. A new reader would start at `start`.
     pub fn follow(&mut self, history_event: HistoryEvent, start: u64) {
-        let periods = self.saved.len();
+        let periods = self.saved.saved_count();
         let slowest = self.slowest_reader().unwrap_or(start);
         let present = Extent {
             needed: start.min(slowest).max(self.first),
@@ -201,7 +201,7 @@ impl<T> Backlog<T> {
                 .take_while(|earlier| earlier.needed > present.needed)
                 .for_each(|earlier| earlier.needed = present.needed);
         }
-        self.saved.follow(history_event, || present);
+        self.saved.follow_from(present, history_event);
         match (history_event, self.saved.oldest()) {
             (HistoryEvent::Checkpoint(_), _) => {}
             (HistoryEvent::Rewound(_), _) => self.go_back(),
@@ -218,7 +218,7 @@ impl<T> Backlog<T> {
             needed,
             hidden,
             end,
-        } = self.saved.newest().copied().unwrap_or_default();
+        } = *self.saved;
         self.hidden = hidden;
         for next in (self.live_readers().iter())
             .filter_map(|(next, _)| next.upgrade())
@@ -256,7 +256,7 @@ impl<T> Backlog<T> {
 
     /// What it holds for checkpoints alone.
     pub fn history_bytes(&self) -> usize {
-        self.held.bytes() + self.saved.bytes()
+        self.held.bytes() + self.saved.history_bytes()
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -280,6 +280,13 @@ impl<'a, T> Reader<'a, T> {
             log: log.filter(|log| log.is_read_by(cursor)),
             next: &cursor.next,
         }
+    }
+
+    /// What `cursor` has yet to read, without moving it.
+    #[cfg(feature = "serde")]
+    pub fn peek(log: Option<&'a Backlog<T>>, cursor: &'a Cursor) -> vec_deque::Iter<'a, T> {
+        let (log, next) = (log.filter(|log| log.is_read_by(cursor)), &cursor.next);
+        Self { log, next }.unread().entries
     }
 
     #[inline]
@@ -306,7 +313,7 @@ impl<'a, T> Reader<'a, T> {
     }
 
     #[inline]
-    fn unread(&self) -> Unread<'_, T> {
+    fn unread(&self) -> Unread<'a, T> {
         let (entries, end) = self.log.map_or_else(Default::default, |log| {
             let read = self
                 .next

@@ -194,6 +194,18 @@ impl Subscription {
     pub fn reader<'a>(&'a mut self, events: &'a Events) -> Reader<'a, Entity> {
         Reader::new(events.log(self.key), &mut self.cursor)
     }
+
+    /// What is unread, which stays so.
+    #[cfg(feature = "serde")]
+    pub fn peek<'a>(&'a self, events: &'a Events) -> impl Iterator<Item = Entity> {
+        Reader::peek(events.log(self.key), &self.cursor).copied()
+    }
+
+    /// Passes the dead entities at the front that are not `wanted`, so that the log can free them.
+    pub fn skip_dead(&mut self, storage: &Storage, mut wanted: impl FnMut(Entity) -> bool) {
+        (self.reader(&storage.events))
+            .skip_while(|&entity| storage.directory().locate(entity).is_none() && !wanted(entity));
+    }
 }
 
 impl Storage {

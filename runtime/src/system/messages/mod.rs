@@ -17,7 +17,7 @@ use crate::{
     component::{
         Component, Resource, Role,
         change::RowTracked,
-        history::{HistoryEvent, Saved},
+        history::{HistoryEvent, Rewindable},
         private_resource,
     },
     storage::backlog::{Backlog, Cursor},
@@ -59,16 +59,14 @@ pub trait Message: Send + Sync + Sized + 'static {}
 pub struct Messages<M: Message> {
     log: Backlog<M>,
     /// The numbers of the first messages of the last frame and of this one.
-    frames: [u64; 2],
-    saved_frames: Saved<[u64; 2]>,
+    frames: Rewindable<[u64; 2]>,
 }
 
 impl<M: Message> Default for Messages<M> {
     fn default() -> Self {
         Self {
             log: Backlog::default(),
-            frames: [0; 2],
-            saved_frames: Saved::default(),
+            frames: Rewindable::default(),
         }
     }
 }
@@ -123,7 +121,7 @@ impl<M: Message> Messages<M> {
 
     /// Drops every message, read or not.
     pub fn clear(&mut self) {
-        self.frames = [self.log.end(); 2];
+        *self.frames = [self.log.end(); 2];
         self.log.clear();
     }
 
@@ -135,14 +133,14 @@ impl<M: Message> Messages<M> {
 
     fn history_bytes(world: &World) -> usize {
         (world.get_resource::<Self>())
-            .map_or(0, |it| it.log.history_bytes() + it.saved_frames.bytes())
+            .map_or(0, |it| it.log.history_bytes() + it.frames.history_bytes())
     }
 
     fn shrink_to_fit(world: &mut World) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
             let messages = messages.bypass_change_detection();
             messages.log.shrink_to_fit();
-            messages.saved_frames.shrink_to_fit();
+            messages.frames.shrink_to_fit();
         }
     }
 
@@ -152,15 +150,8 @@ impl<M: Message> Messages<M> {
 
     fn follow(world: &mut World, history_event: HistoryEvent) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self {
-                log,
-                frames,
-                saved_frames,
-            } = messages.bypass_change_detection();
-            saved_frames.follow(history_event, || *frames);
-            if let HistoryEvent::Rewound(_) = history_event {
-                *frames = saved_frames.newest().copied().unwrap_or_default();
-            }
+            let Self { log, frames } = messages.bypass_change_detection();
+            frames.follow(history_event);
             log.follow(history_event, frames[0]);
         }
     }
@@ -170,8 +161,8 @@ impl<M: Message> Messages<M> {
             .and_then(|ReaderCounts(counts)| counts.get(&TypeId::of::<M>()))
             .map_or(0, |count| Arc::strong_count(count) - 1);
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self { log, frames, .. } = messages.bypass_change_detection();
-            *frames = [frames[1], log.end()];
+            let Self { log, frames } = messages.bypass_change_detection();
+            **frames = [frames[1], log.end()];
             // If this has replaced another, it keeps all until each reader has found it.
             if log.reader_count() >= readers {
                 log.trim(frames[0]);

@@ -2,6 +2,7 @@
 
 mod claimed;
 mod composed;
+mod derived;
 mod local;
 mod query;
 mod removals;
@@ -9,6 +10,7 @@ mod resource;
 mod set;
 
 pub use composed::compose;
+pub(crate) use derived::derived;
 pub use local::Local;
 pub use query::Single;
 pub use removals::{RemovedComponents, RemovedIter};

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic, tick::Tick},
-    component::history::{HistoryEvent, Saved},
+    component::history::{HistoryEvent, Rewindable},
     system::{RunSystemError, System},
     world::{World, WorldId, simulation::Simulator},
 };
@@ -31,15 +31,15 @@ struct Progress {
     enlisted: usize,
     /// Whether the roster has loaded actors that their systems have yet to claim.
     loaded: bool,
+    /// How many sources the roster had open at the last `follow`.
+    sources: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Rounds {
     actors: Vec<Actor>,
     roster: Roster,
-    progress: Progress,
-    /// With the number of the roster's sources.
-    saved: Saved<(Progress, usize)>,
+    progress: Rewindable<Progress>,
     current: Arc<Current>,
     simulator: Simulator,
 }
@@ -225,15 +225,15 @@ impl Rounds {
     }
 
     pub fn history_bytes(&self) -> usize {
-        self.saved.bytes() + self.roster.history_bytes()
+        self.progress.history_bytes() + self.roster.history_bytes()
     }
 
     pub fn shrink_to_fit(&mut self, world: &World) {
-        self.saved.shrink_to_fit();
+        self.progress.shrink_to_fit();
         self.roster.shrink_to_fit(world);
         for actor in &mut self.actors {
-            actor.inserts.skip_dead(world, |_| false);
-            actor.removals.skip_dead(world, |_| false);
+            actor.inserts.skip_dead(&world.storage, |_| false);
+            actor.removals.skip_dead(&world.storage, |_| false);
         }
     }
 
@@ -244,17 +244,14 @@ impl Rounds {
         world: &World,
         first_panic: &mut FirstPanic,
     ) {
-        let mut sources = self.roster.sources();
-        self.saved
-            .follow(history_event, || (self.progress, sources));
-        if let HistoryEvent::Rewound(_) = history_event {
-            if self.saved.newest().is_none() {
-                first_panic.catch(|| self.roster = Roster::default());
-            }
-            (self.progress, sources) = self.saved.newest().copied().unwrap_or_default();
+        self.progress.sources = self.roster.sources();
+        self.progress.follow(history_event);
+        let rewound = matches!(history_event, HistoryEvent::Rewound(_));
+        if rewound && self.progress.saved_count() == 0 {
+            first_panic.catch(|| self.roster = Roster::default());
         }
-        self.roster.follow(history_event, sources, first_panic);
-        if let HistoryEvent::Rewound(_) = history_event {
+        (self.roster).follow(history_event, self.progress.sources, first_panic);
+        if rewound {
             self.claim_loaded(0, world);
         }
     }

@@ -17,9 +17,10 @@ impl Rounds {
         let fired = (self.roster).peek(world, world.stamp_of(self.progress.polled));
         // An entity that is left out becomes a new actor on loading, if it has the component.
         let (mut removed, mut inserted) = (HashSet::new(), HashSet::new());
-        for (place, actor) in self.actors.iter().enumerate() {
-            (actor.removals).peek(world, |entity| _ = removed.insert((entity, place)));
-            (actor.inserts).peek(world, |entity| _ = inserted.insert((entity, place)));
+        let events = world.storage.events();
+        for (number, actor) in self.actors.iter().enumerate() {
+            removed.extend(actor.removals.peek(events).map(|entity| (entity, number)));
+            inserted.extend(actor.inserts.peek(events).map(|entity| (entity, number)));
         }
 
         let mut saved = SavedTurns {
