@@ -9,7 +9,7 @@ use std::{any::type_name, error::Error, fmt};
 use serde::{Serialize, Serializer, ser};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::shape::{Kind, Shape};
+use super::shape::{Shape, Tag};
 use crate::base::entity::Entity;
 
 #[derive(Default)]
@@ -70,10 +70,10 @@ impl ser::Error for Failure {
 }
 
 macro_rules! integers {
-    ($($method:ident $ty:ident $Kind:ident),*) => {$(
+    ($($method:ident $ty:ident $Tag:ident),*) => {$(
         #[inline]
         fn $method(self, value: $ty) -> Outcome {
-            self.put(Shape::of(Kind::$Kind), &value.to_le_bytes())
+            self.put(Shape::of(Tag::$Tag), &value.to_le_bytes())
         }
     )*};
 }
@@ -100,68 +100,68 @@ impl<'a> Serializer for &'a mut Encoder {
 
     #[inline]
     fn serialize_bool(self, value: bool) -> Outcome {
-        self.put(Shape::of(Kind::Bool), &[value.into()])
+        self.put(Shape::of(Tag::Bool), &[value.into()])
     }
 
     #[inline]
     fn serialize_char(self, value: char) -> Outcome {
-        self.put(Shape::of(Kind::Char), &u32::from(value).to_le_bytes())
+        self.put(Shape::of(Tag::Char), &u32::from(value).to_le_bytes())
     }
 
     /// Processors disagree on the bits of a NaN. The two zeros stay apart, as they behave differently.
     #[inline]
     fn serialize_f32(self, value: f32) -> Outcome {
         let bits = if value.is_nan() { !0 } else { value.to_bits() };
-        self.put(Shape::of(Kind::F32), &bits.to_le_bytes())
+        self.put(Shape::of(Tag::F32), &bits.to_le_bytes())
     }
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Outcome {
         let bits = if value.is_nan() { !0 } else { value.to_bits() };
-        self.put(Shape::of(Kind::F64), &bits.to_le_bytes())
+        self.put(Shape::of(Tag::F64), &bits.to_le_bytes())
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Outcome {
         self.put(
-            Shape::of(Kind::Str).number(value.len() as u64),
+            Shape::of(Tag::Str).number(value.len() as u64),
             value.as_bytes(),
         )
     }
 
     #[inline]
     fn serialize_bytes(self, value: &[u8]) -> Outcome {
-        self.put(Shape::of(Kind::Bytes).number(value.len() as u64), value)
+        self.put(Shape::of(Tag::Bytes).number(value.len() as u64), value)
     }
 
     #[inline]
     fn serialize_none(self) -> Outcome {
-        Ok(Shape::of(Kind::None))
+        Ok(Shape::of(Tag::None))
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
-        Ok(Shape::of(Kind::Some).part(value.serialize(self)?))
+        Ok(Shape::of(Tag::Some).part(value.serialize(self)?))
     }
 
     #[inline]
     fn serialize_unit(self) -> Outcome {
-        Ok(Shape::of(Kind::Unit))
+        Ok(Shape::of(Tag::Unit))
     }
 
     #[inline(always)]
     fn serialize_unit_struct(self, ty: Name) -> Outcome {
-        Ok(Shape::of(Kind::UnitStruct).name(ty))
+        Ok(Shape::of(Tag::UnitStruct).name(ty))
     }
 
     #[inline(always)]
     fn serialize_unit_variant(self, ty: Name, index: u32, name: Name) -> Outcome {
-        Ok(Shape::of(Kind::UnitVariant).name(ty).variant(index, name))
+        Ok(Shape::of(Tag::UnitVariant).name(ty).variant(index, name))
     }
 
     #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, ty: Name, value: &T) -> Outcome {
-        Ok(Shape::of(Kind::NewtypeStruct)
+        Ok(Shape::of(Tag::NewtypeStruct)
             .name(ty)
             .part(value.serialize(self)?))
     }
@@ -174,7 +174,7 @@ impl<'a> Serializer for &'a mut Encoder {
         name: Name,
         value: &T,
     ) -> Outcome {
-        let shape = Shape::of(Kind::NewtypeVariant).name(ty);
+        let shape = Shape::of(Tag::NewtypeVariant).name(ty);
         Ok(shape.variant(index, name).part(value.serialize(self)?))
     }
 
@@ -182,8 +182,8 @@ impl<'a> Serializer for &'a mut Encoder {
     fn serialize_seq(self, _: Option<usize>) -> Outcome<List<'a>> {
         Ok(List {
             encoder: self,
-            shape: Shape::of(Kind::Seq),
-            latest: Shape::of(Kind::Skipped),
+            shape: Shape::of(Tag::Seq),
+            latest: Shape::of(Tag::Skipped),
             length: 0,
         })
     }
@@ -193,24 +193,24 @@ impl<'a> Serializer for &'a mut Encoder {
         Ok(Map {
             start: self.bytes.len(),
             encoder: self,
-            key: Shape::of(Kind::Skipped),
+            key: Shape::of(Tag::Skipped),
             sum: 0,
         })
     }
 
     #[inline]
     fn serialize_tuple(self, _: usize) -> Outcome<Fields<'a>> {
-        self.fields(Shape::of(Kind::Tuple))
+        self.fields(Shape::of(Tag::Tuple))
     }
 
     #[inline(always)]
     fn serialize_tuple_struct(self, ty: Name, _: usize) -> Outcome<Fields<'a>> {
-        self.fields(Shape::of(Kind::TupleStruct).name(ty))
+        self.fields(Shape::of(Tag::TupleStruct).name(ty))
     }
 
     #[inline(always)]
     fn serialize_struct(self, ty: Name, _: usize) -> Outcome<Fields<'a>> {
-        self.fields(Shape::of(Kind::Struct).name(ty))
+        self.fields(Shape::of(Tag::Struct).name(ty))
     }
 
     #[inline(always)]
@@ -221,7 +221,7 @@ impl<'a> Serializer for &'a mut Encoder {
         name: Name,
         _: usize,
     ) -> Outcome<Fields<'a>> {
-        self.fields(Shape::of(Kind::TupleVariant).name(ty).variant(index, name))
+        self.fields(Shape::of(Tag::TupleVariant).name(ty).variant(index, name))
     }
 
     #[inline(always)]
@@ -232,7 +232,7 @@ impl<'a> Serializer for &'a mut Encoder {
         name: Name,
         _: usize,
     ) -> Outcome<Fields<'a>> {
-        self.fields(Shape::of(Kind::StructVariant).name(ty).variant(index, name))
+        self.fields(Shape::of(Tag::StructVariant).name(ty).variant(index, name))
     }
 
     fn is_human_readable(&self) -> bool {
@@ -272,7 +272,7 @@ macro_rules! fields {
 
             $(#[inline(always)]
             fn skip_field(&mut self, $key: Name) -> Outcome<()> {
-                self.add($key, Shape::of(Kind::Skipped))
+                self.add($key, Shape::of(Tag::Skipped))
             })?
 
             #[inline]
@@ -343,7 +343,7 @@ impl ser::SerializeMap for Map<'_> {
     #[inline]
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
         let value = value.serialize(&mut *self.encoder)?;
-        let entry = Shape::of(Kind::Map).part(self.key).part(value);
+        let entry = Shape::of(Tag::Map).part(self.key).part(value);
         let bytes = &mut self.encoder.bytes;
         self.sum = (self.sum).wrapping_add(xxh3_64_with_seed(&bytes[self.start..], entry.0));
         bytes.truncate(self.start);
@@ -352,6 +352,6 @@ impl ser::SerializeMap for Map<'_> {
 
     #[inline]
     fn end(self) -> Outcome {
-        (self.encoder).put(Shape::of(Kind::Map), &self.sum.to_le_bytes())
+        (self.encoder).put(Shape::of(Tag::Map), &self.sum.to_le_bytes())
     }
 }

@@ -6,7 +6,7 @@
 
 /// What serde calls a value, or a field that it leaves out.
 #[derive(Clone, Copy)]
-pub(super) enum Kind {
+pub(super) enum Tag {
     U8,
     U16,
     U32,
@@ -48,7 +48,7 @@ const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl Shape {
     #[inline(always)]
-    pub fn of(kind: Kind) -> Self {
+    pub fn of(kind: Tag) -> Self {
         Self(SPREAD).number(kind as u64)
     }
 
@@ -71,7 +71,7 @@ impl Shape {
         let mut last = [0; 8];
         last[..rest.len()].copy_from_slice(rest);
         // Apart from `self`, so that it is a constant even after a part that varies.
-        let mut hash = Self::of(Kind::Str).number(name.len() as u64);
+        let mut hash = Self::of(Tag::Str).number(name.len() as u64);
         for &word in words {
             hash = hash.number(u64::from_le_bytes(word));
         }

@@ -17,7 +17,7 @@ const MOST_IN_ARRAY: usize = 256;
 /// The entities of one key, at least one.
 ///
 /// A unique key is the common case, so this is the entity's own bits. For several, it is their
-/// place in [`Groups`] with generation 0, which no entity has.
+/// index in [`Groups::crowds`] with generation 0, which no entity has.
 #[derive(Clone, Copy)]
 pub(super) struct Group(u64);
 
@@ -27,13 +27,14 @@ impl Group {
         Self(entity.to_bits())
     }
 
-    /// The only entity, or else the place of the crowd.
+    /// The only entity, or else the index of its crowd.
     #[inline]
     fn only(self) -> Result<Entity, usize> {
         Entity::try_from_bits(self.0).ok_or((self.0 >> 32) as usize)
     }
 }
 
+/// Two or more entities that share a key.
 enum Crowd {
     Array(Vec<Entity>),
     Tree(BTreeSet<Entity>),
@@ -60,15 +61,15 @@ impl Groups {
         let crowd = match group.only() {
             Ok(first) => {
                 let pair = Crowd::Array(vec![first.min(entity), first.max(entity)]);
-                let place = self.vacant.pop().unwrap_or(self.crowds.len());
-                match self.crowds.get_mut(place) {
+                let index = self.vacant.pop().unwrap_or(self.crowds.len());
+                match self.crowds.get_mut(index) {
                     Some(vacancy) => *vacancy = pair,
                     None => self.crowds.push(pair),
                 }
-                *group = Group((place as u64) << 32);
+                *group = Group((index as u64) << 32);
                 return;
             }
-            Err(place) => &mut self.crowds[place],
+            Err(index) => &mut self.crowds[index],
         };
         match crowd {
             Crowd::Array(array) => {
@@ -86,8 +87,8 @@ impl Groups {
     pub fn remove(&mut self, group: &mut Group, entity: Entity) -> bool {
         match group.only() {
             Ok(only) => only == entity,
-            Err(place) => {
-                if let Some(last) = self.leave_crowd(place, entity) {
+            Err(index) => {
+                if let Some(last) = self.leave_crowd(index, entity) {
                     *group = Group::of(last);
                 }
                 false
@@ -96,14 +97,14 @@ impl Groups {
     }
 
     /// If one entity is left, ends the crowd and returns that.
-    fn leave_crowd(&mut self, place: usize, entity: Entity) -> Option<Entity> {
-        let crowd = &mut self.crowds[place];
+    fn leave_crowd(&mut self, index: usize, entity: Entity) -> Option<Entity> {
+        let crowd = &mut self.crowds[index];
         match crowd {
             Crowd::Array(array) => {
                 array.remove(array.binary_search(&entity).ok()?);
                 if let [last] = array[..] {
                     *array = Vec::new();
-                    self.vacant.push(place);
+                    self.vacant.push(index);
                     return Some(last);
                 }
             }
@@ -121,7 +122,7 @@ impl Groups {
     pub fn entities(&self, group: Option<&Group>) -> IndexEntities<'_> {
         IndexEntities(match group.map(|group| group.only()).transpose() {
             Ok(only) => Walk::One(only),
-            Err(place) => match &self.crowds[place] {
+            Err(index) => match &self.crowds[index] {
                 Crowd::Array(array) => Walk::Array(array.iter()),
                 Crowd::Tree(tree) => Walk::Tree(tree.iter()),
             },
@@ -229,7 +230,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_crowd_becomes_a_tree_and_gives_its_place_back() {
+    fn a_crowd_becomes_a_tree_and_gives_its_index_back() {
         let entity = |index| Entity::new(index, 1);
         let (mut groups, mut group) = (Groups::default(), Group::of(entity(0)));
         for _ in 0..2 {

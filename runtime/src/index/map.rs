@@ -61,10 +61,10 @@ pub trait KeyMap<K> {
         K: 'k,
     {
         let mut stale = 0_u64;
-        for (place, (entity, key)) in rows.clone().enumerate() {
-            stale |= u64::from(!self.agrees(entity, key)) << place;
+        for (position, (entity, key)) in rows.clone().enumerate() {
+            stale |= u64::from(!self.agrees(entity, key)) << position;
         }
-        let is_stale = |(place, row)| (stale >> place & 1_u64 != 0).then_some(row);
+        let is_stale = |(position, row)| (stale >> position & 1_u64 != 0).then_some(row);
         let rows = rows.enumerate().filter_map(is_stale);
         if stale.count_ones() > 1 {
             self.warm(rows.clone());

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::component::change::Bits;
 
-/// The place of a block among those of its height. At height 0 a block is one cell, and each block
+/// The coordinates of a block among those of its height. At height 0 a block is one cell, and each block
 /// above holds 64 of the height below. In a plane the third coordinate is 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Block(pub [u32; 3]);
@@ -78,8 +78,8 @@ impl<P: Point> Pyramid<P> {
     }
 
     fn bit(block: Block) -> u64 {
-        let place = |axis: usize| (block.0[axis] & Self::WITHIN_PARENT) << (axis * Self::SHIFT);
-        1 << (0..P::AXES).map(place).sum::<u32>()
+        let offset = |axis: usize| (block.0[axis] & Self::WITHIN_PARENT) << (axis * Self::SHIFT);
+        1 << (0..P::AXES).map(offset).sum::<u32>()
     }
 
     pub fn occupy(&mut self, cell: Block) {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     storage::Table,
-    turns::{Part, SavedTurns, Watching},
+    turns::{SavedTurns, WaitPart, Watching},
     world::World,
 };
 
@@ -21,7 +21,7 @@ pub(super) struct SavePlan<'w> {
     pub used: Vec<bool>,
     pub turns: SavedTurns,
     /// For each type of the schema, the waits of that kind.
-    pub waits: Vec<Vec<Part<Watching<'w>>>>,
+    pub waits: Vec<Vec<WaitPart<Watching<'w>>>>,
 }
 
 impl<'w> SavePlan<'w> {

@@ -17,7 +17,7 @@ use crate::{
     base::entity::Entity,
     component::{Component, Resource},
     storage::{BadOwner, Loader},
-    turns::{Part, Wait},
+    turns::{Wait, WaitPart},
     world::World,
 };
 
@@ -25,7 +25,7 @@ use crate::{
 pub(super) enum Destination<'a> {
     Rows(&'a mut Loader),
     Resources(&'a mut World),
-    Waits(&'a mut Vec<Part<Wait>>),
+    Waits(&'a mut Vec<WaitPart<Wait>>),
 }
 
 /// Reads one section.
@@ -145,7 +145,7 @@ impl<'de, S, D: Deserializer<'de>> TypeTask for Read<'_, '_, '_, 'de, S, D> {
         let Destination::Waits(waits) = &mut self.0.destination else {
             panic!("{SCHEMA_VARIES}");
         };
-        let parts = Vec::<Part<A>>::deserialize(self.1)?.into_iter();
+        let parts = Vec::<WaitPart<A>>::deserialize(self.1)?.into_iter();
         waits.extend(parts.map(|(actor, position, argument)| (actor, position, make(argument))));
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    param::{Current, Enrolment, Role},
-    roster::{Roster, Slot, State, UNCLAIMED},
+    param::{ActorComponent, CurrentTurn, Enrolment},
+    roster::{ActorSlot, Roster, State, UNCLAIMED},
     wait::Wait,
 };
 use crate::{
@@ -18,9 +18,9 @@ pub(super) struct Actor {
     pub system: System<(), Wait>,
     /// Whether its turns can spawn, insert or remove.
     pub edits: bool,
-    /// Whether its turns can edit, or can wake somebody.
-    pub is_followed_up: bool,
-    role: Role,
+    /// Whether each turn needs `end_turn`, because it can edit or can wake somebody.
+    pub needs_end_turn: bool,
+    component: ActorComponent,
     pub inserts: Subscription,
     pub removals: Subscription,
 }
@@ -30,30 +30,33 @@ impl Actor {
     pub fn new(
         mut system: System<(), Wait>,
         others: &[Self],
-        current: &Arc<Current>,
+        current: &Arc<CurrentTurn>,
         world: &mut World,
     ) -> Result<Self, String> {
         world.insert_resource(Enrolment {
             current: Arc::clone(current),
-            roles: Vec::new(),
+            components: Vec::new(),
         });
         let mut first_panic = FirstPanic::default();
         let bound = first_panic.catch(|| system.initialize(world));
-        let roles = world
+        let components = world
             .remove_resource::<Enrolment>()
-            .map_or(Vec::new(), |signed| signed.roles);
+            .map_or(Vec::new(), |it| it.components);
         first_panic.resume();
         bound.transpose()?;
 
         let name = system.name();
-        let &[role] = &roles[..] else {
+        let &[component] = &components[..] else {
             return Err(format!(
                 "actor system `{name}` has {} `Turn` parameters; give it one, such as `turn: Turn<Guard>`",
-                roles.len()
+                components.len()
             ));
         };
-        if let Some(other) = others.iter().find(|other| other.role.key.id == role.key.id) {
-            let (component, other) = (role.key.name, other.system.name());
+        if let Some(other) = others
+            .iter()
+            .find(|other| other.component.key.id == component.key.id)
+        {
+            let (component, other) = (component.key.name, other.system.name());
             return Err(format!(
                 "cannot add `{name}` as the actor system of `{component}`, which has `{other}` already; join them in one system"
             ));
@@ -62,13 +65,13 @@ impl Actor {
             return Err("a world has at most 65,535 actor systems".to_owned());
         }
         let edits = system.access().exclusive || system.access().queues != 0;
-        let inserts = world.subscribe_in_simulated_time(role.key.id, Topic::Inserts);
-        let removals = world.subscribe_in_simulated_time(role.key.id, Topic::Losses);
+        let inserts = world.subscribe_in_simulated_time(component.key.id, Topic::Inserts);
+        let removals = world.subscribe_in_simulated_time(component.key.id, Topic::Losses);
         Ok(Self {
             system,
             edits,
-            is_followed_up: true,
-            role,
+            needs_end_turn: true,
+            component,
             inserts,
             removals,
         })
@@ -76,11 +79,11 @@ impl Actor {
 
     /// The entities that have its component.
     pub fn holders(&self, world: &World) -> Vec<Entity> {
-        (self.role.holders)(world)
+        (self.component.holders)(world)
     }
 
     fn runs(&self, entity: Entity, world: &World) -> bool {
-        let (storage, key) = (&world.storage, self.role.key);
+        let (storage, key) = (&world.storage, self.component.key);
         storage
             .directory()
             .locate(entity)
@@ -101,56 +104,49 @@ pub(super) fn enlist(
     world: &World,
 ) -> Result<(), String> {
     let mut gained: Vec<(Entity, usize)> = Vec::new();
-    for (place, actor) in actors.iter_mut().enumerate() {
+    for (number, actor) in actors.iter_mut().enumerate() {
         for &entity in actor.removals.reader(world.storage.events()).read() {
             if roster
                 .slot_of(entity)
-                .is_some_and(|slot| usize::from(slot.actor) == place)
+                .is_some_and(|slot| usize::from(slot.actor) == number)
             {
-                roster.set(entity.index(), Slot::vacant());
-                // It may have been refused as a second kind of actor.
+                roster.set(entity.index(), ActorSlot::vacant());
+                // It may have another actor component, which was refused while it had this one.
                 gained.extend(
                     (0..known)
-                        .filter(|&other| other != place)
+                        .filter(|&other| other != number)
                         .map(|other| (entity, other)),
                 );
             }
         }
     }
-    for (place, actor) in actors.iter_mut().enumerate() {
+    for (number, actor) in actors.iter_mut().enumerate() {
         let mut inserts = actor.inserts.reader(world.storage.events());
-        gained.extend(inserts.read().map(|&entity| (entity, place)));
-        if place < known {
+        gained.extend(inserts.read().map(|&entity| (entity, number)));
+        if number < known {
             continue;
         }
-        let is_claimed = |slot: &Slot| usize::from(slot.actor) == place;
+        let is_claimed = |slot: &ActorSlot| usize::from(slot.actor) == number;
         let mut holders = actor.holders(world);
         holders.retain(|&entity| !roster.slot_of(entity).is_some_and(is_claimed));
         roster.reserve(holders.iter().map(|entity| entity.index()));
-        gained.extend(holders.into_iter().map(|entity| (entity, place)));
+        gained.extend(holders.into_iter().map(|entity| (entity, number)));
     }
 
     let mut outcome = Ok(());
-    for (entity, place) in gained
+    for (entity, number) in gained
         .into_iter()
-        .filter(|&(entity, place)| actors[place].runs(entity, world))
+        .filter(|&(entity, number)| actors[number].runs(entity, world))
     {
         match roster.slot_of(entity) {
             None => {
-                let (generation, actor) = (entity.generation(), place as u16);
-                roster.set(
-                    entity.index(),
-                    Slot {
-                        generation,
-                        actor,
-                        state: start,
-                        wait: Wait::forever(),
-                    },
-                );
+                let slot =
+                    ActorSlot::new(entity.generation(), number as u16, start, Wait::forever());
+                roster.set(entity.index(), slot);
             }
-            Some(slot) if usize::from(slot.actor) != place => {
-                let [first, second] =
-                    [usize::from(slot.actor), place].map(|place| actors[place].role.key.name);
+            Some(slot) if usize::from(slot.actor) != number => {
+                let [first, second] = [usize::from(slot.actor), number]
+                    .map(|number| actors[number].component.key.name);
                 outcome = outcome.and(Err(format!(
                     "entity {entity} has two actor components, `{first}` and `{second}`; remove one"
                 )));
@@ -172,18 +168,19 @@ mod tests {
         component::{Component, change::RowTracked},
     };
 
-    struct Role<const N: usize>;
+    struct ActorComponent<const N: usize>;
 
-    impl<const N: usize> Component for Role<N> {
+    impl<const N: usize> Component for ActorComponent<N> {
         type Tracking = RowTracked;
     }
 
     fn actor<const N: usize>(others: &[Actor], world: &mut World) -> Result<Actor, String> {
-        let system = IntoSystem::into_system(|_: Turn<Role<N>>| Wait::forever());
+        let system = IntoSystem::into_system(|_: Turn<ActorComponent<N>>| Wait::forever());
         Actor::new(system, others, &Arc::default(), world)
     }
 
-    /// No program has that many types, so this repeats one behind the back of the check for that.
+    /// No program has that many types, so this repeats one, and hides that from the check
+    /// for duplicates.
     #[test]
     fn the_65_536th_actor_system_is_refused() {
         let world = &mut World::new();

@@ -2,56 +2,36 @@
 
 use std::{any::TypeId, collections::HashMap};
 
-use super::{slots::Slots, wait::Event, watchers::Watchers};
+use super::{slots::ActorSlots, wait::Trigger, watchers::Watchers};
 
-/// A sleeper, and the place in its wait of the watch that fired.
+/// A sleeper's entity index, and the position in its wait of the watch that fired.
 pub(super) type Hit = (u32, usize);
 
-/// Serves one source for one poll.
-pub(super) struct HitFinder<'a> {
+/// Takes the events of one poll of the source `kind`, and appends those that they wake to `hits`.
+#[inline]
+pub(super) fn hit_finder(
     kind: TypeId,
-    watchers: &'a Watchers,
-    slots: &'a Slots,
-    hits: &'a mut Vec<Hit>,
-    /// For each bucket that has several watchers, those not hit yet. A crowd that enters a key
-    /// must not visit the crowd that watches it once for each member.
-    unhit: Option<HashMap<u32, Vec<u32>>>,
-}
-
-impl<'a> HitFinder<'a> {
-    #[inline]
-    pub fn new(
-        kind: TypeId,
-        watchers: &'a Watchers,
-        slots: &'a Slots,
-        hits: &'a mut Vec<Hit>,
-    ) -> Self {
-        Self {
-            kind,
-            watchers,
-            slots,
-            hits,
-            unhit: None,
-        }
-    }
-
-    #[inline]
-    pub fn report(&mut self, event: Event<'_>) {
+    watchers: &Watchers,
+    slots: &ActorSlots,
+    hits: &mut Vec<Hit>,
+) -> impl FnMut(Trigger<'_>) {
+    // For each bucket that has several watchers, those not hit yet. Without it, many entities that
+    // enter a key would each visit all who watch that key.
+    let mut unhit: Option<HashMap<u32, Vec<u32>>> = None;
+    move |event| {
         let mut is_hit = |index: u32| {
-            let mut watches = self.slots.get(index as usize).wait.watches().iter();
-            let fired =
-                watches.position(|watch| watch.kind.id == self.kind && watch.target.is(event));
-            self.hits.extend(fired.map(|place| (index, place)));
+            let mut watches = slots.get(index as usize).wait.watches().iter();
+            let fired = watches.position(|watch| watch.kind.id == kind && watch.target.is(event));
+            hits.extend(fired.map(|position| (index, position)));
             fired.is_some()
         };
-        let mut watchers = self.watchers.of(event);
+        let mut watchers = watchers.of(event);
         let Some(first) = watchers.next() else { return };
         let Some(second) = watchers.next() else {
             is_hit(first);
             return;
         };
-        let unhit = self.unhit.get_or_insert_default().entry(event.bucket());
-        unhit
+        (unhit.get_or_insert_default().entry(event.bucket()))
             .or_insert_with(|| [first, second].into_iter().chain(watchers).collect())
             .retain(|&index| !is_hit(index));
     }

@@ -14,7 +14,7 @@ mod watchers;
 
 pub use param::{Turn, Wake};
 #[cfg(feature = "serde")]
-pub(crate) use saved::{Part, SavedTurns, Watching};
+pub(crate) use saved::{SavedTurns, WaitPart, Watching};
 pub use wait::Wait;
 
 use self::round::Rounds;
@@ -22,13 +22,13 @@ use crate::{
     base::{entity::Entity, panics::FirstPanic},
     component::{history::HistoryEvent, private_resource},
     system::IntoSystem,
-    world::{Extension, World, WorldId},
+    world::{Extension, World},
 };
 
 struct Turns {
     /// Out of the world while a turn runs.
     rounds: Option<Box<Rounds>>,
-    /// A copy, for turns to ask.
+    /// A copy of the count in `rounds`, so that a turn can call `World::round`.
     completed: u64,
 }
 
@@ -132,30 +132,6 @@ impl World {
         method: &str,
         work: impl FnOnce(&mut Rounds, &mut Self) -> T,
     ) -> T {
-        struct Lent<'w> {
-            world: &'w mut World,
-            id: WorldId,
-            rounds: Option<Box<Rounds>>,
-        }
-
-        impl Drop for Lent<'_> {
-            fn drop(&mut self) {
-                if let Some(mut rounds) = self.rounds.take().filter(|_| self.world.id() == self.id)
-                {
-                    let mut first_panic = FirstPanic::default();
-                    // A turn can call `forget_all`, which could not reach us.
-                    if !self.world.storage.undo().is_recording() {
-                        rounds.follow(HistoryEvent::Forgot(None), self.world, &mut first_panic);
-                    }
-                    *self.world.resource_mut() = Turns {
-                        completed: rounds.completed(),
-                        rounds: Some(rounds),
-                    };
-                    first_panic.resume();
-                }
-            }
-        }
-
         if !self.contains_resource::<Turns>() {
             self.insert_resource(Turns {
                 rounds: Some(Box::default()),
@@ -168,18 +144,29 @@ impl World {
                 ..Extension::of::<Turns>()
             });
         }
-        let Some(rounds) = self.resource_mut::<Turns>().rounds.take() else {
+        let Some(mut rounds) = self.resource_mut::<Turns>().rounds.take() else {
             panic!("`{method}` cannot be called from inside a turn; call it between turns");
         };
-        let simulator = rounds.simulator();
-        let mut lent = Lent {
-            id: self.id(),
-            world: self,
-            rounds: Some(rounds),
-        };
-        let rounds = lent.rounds.as_mut().expect("stored just above");
-        lent.world.simulate(simulator, |world| work(rounds, world))
+        let (home, mut first_panic) = (self.id(), FirstPanic::default());
+        let simulator = rounds.simulator;
+        let output = first_panic.catch(|| self.simulate(simulator, |it| work(&mut rounds, it)));
+        if self.id() == home {
+            // A turn can call `forget_all`, which cannot reach `rounds` while they are lent.
+            if !self.storage.undo().is_recording() {
+                rounds.follow(HistoryEvent::Forgot(None), self, &mut first_panic);
+            }
+            put_back(self, rounds);
+        }
+        first_panic.resume();
+        output.expect("`work` did not panic")
     }
+}
+
+fn put_back(world: &mut World, rounds: Box<Rounds>) {
+    *world.resource_mut() = Turns {
+        completed: rounds.completed(),
+        rounds: Some(rounds),
+    };
 }
 
 fn follow(world: &mut World, history_event: HistoryEvent) {
@@ -206,9 +193,6 @@ fn between_turns(world: &mut World, work: impl FnOnce(&mut Rounds, &World, &mut 
     };
     let mut first_panic = FirstPanic::default();
     work(&mut rounds, world, &mut first_panic);
-    *world.resource_mut() = Turns {
-        completed: rounds.completed(),
-        rounds: Some(rounds),
-    };
+    put_back(world, rounds);
     first_panic.resume();
 }

@@ -3,7 +3,7 @@
 use std::{any::type_name, fmt, marker::PhantomData, sync::Arc};
 
 use super::{
-    roster::{Slot, State},
+    roster::{ActorSlot, State},
     wait::Wait,
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 ///
 /// It borrows no component, so it can stand beside any other parameter.
 pub struct Turn<'s, T: Component> {
-    current: &'s Current,
+    current: &'s CurrentTurn,
     of: PhantomData<fn() -> T>,
 }
 
@@ -40,7 +40,7 @@ pub enum Wake {
 
 /// What the round tells the running system.
 #[derive(Default)]
-pub(super) struct Current {
+pub(super) struct CurrentTurn {
     entity: AtomicU64,
     round: AtomicU64,
     state: AtomicU8,
@@ -48,9 +48,9 @@ pub(super) struct Current {
     watch: Mutex<Option<Wait>>,
 }
 
-impl Current {
+impl CurrentTurn {
     #[inline]
-    pub fn set(&self, entity: Entity, round: u64, slot: &Slot) {
+    pub fn set(&self, entity: Entity, round: u64, slot: &ActorSlot) {
         self.entity.store(entity.to_bits(), Relaxed);
         self.round.store(round, Relaxed);
         self.state.store(slot.state as u8, Relaxed);
@@ -105,15 +105,15 @@ impl<T: Component> fmt::Debug for Turn<'_, T> {
 
 /// The component that makes an entity an actor.
 #[derive(Clone, Copy)]
-pub(super) struct Role {
+pub(super) struct ActorComponent {
     pub key: TypeKey,
     pub holders: fn(&World) -> Vec<Entity>,
 }
 
-/// It is in the world while `add_actor` initialises a system, for its `Turn` to sign.
+/// It is in the world while `add_actor` initialises a system, and each `Turn` adds its component.
 pub(super) struct Enrolment {
-    pub current: Arc<Current>,
-    pub roles: Vec<Role>,
+    pub current: Arc<CurrentTurn>,
+    pub components: Vec<ActorComponent>,
 }
 
 private_resource!(Enrolment);
@@ -137,7 +137,7 @@ impl<'s, T: Component> SystemParam for Turn<'s, T> {
                 .iter(world)
                 .collect()
         };
-        enrolment.roles.push(Role {
+        enrolment.components.push(ActorComponent {
             key: TypeKey::of::<T>(),
             holders,
         });

@@ -3,9 +3,9 @@
 use std::{any::TypeId, collections::BTreeSet};
 
 use super::{
-    hits::{Hit, HitFinder},
-    slots::Slots,
-    source::{Poll, Source},
+    hits::{Hit, hit_finder},
+    slots::ActorSlots,
+    source::{Poll, WatchSource},
     wait::{NEVER, Wait},
     watchers::Watchers,
 };
@@ -34,35 +34,40 @@ pub(super) enum State {
     Asleep,
 }
 
-/// In place of the system of an actor that was loaded from a snapshot.
+/// The `actor` of a slot that was loaded from a snapshot, until its system is added.
 pub(super) const UNCLAIMED: u16 = u16::MAX;
 
-pub(super) struct Slot {
+pub(super) struct ActorSlot {
     pub generation: u32,
-    /// The place of its system.
+    /// The number of its system in `Rounds::actors`.
     pub actor: u16,
     pub state: State,
     pub wait: Wait,
 }
 
 #[cfg(target_pointer_width = "64")]
-static_assertions::const_assert_eq!(size_of::<Slot>(), 40);
+static_assertions::const_assert_eq!(size_of::<ActorSlot>(), 40);
 
-impl Slot {
-    pub fn vacant() -> Self {
+impl ActorSlot {
+    #[inline]
+    pub fn new(generation: u32, actor: u16, state: State, wait: Wait) -> Self {
         Self {
-            generation: 0,
-            actor: 0,
-            state: State::Vacant,
-            wait: Wait::forever(),
+            generation,
+            actor,
+            state,
+            wait,
         }
+    }
+
+    pub fn vacant() -> Self {
+        Self::new(0, 0, State::Vacant, Wait::forever())
     }
 }
 
-impl UndoEntry for (u32, Slot) {
+impl UndoEntry for (u32, ActorSlot) {
     #[inline]
     fn owned_bytes(&self) -> usize {
-        // One that was woken shares its key with the wait that it slept in.
+        // A woken actor shares its key with the wait that it slept in, which has counted it.
         match self.1.state {
             State::Asleep => self.1.wait.owned_bytes(),
             _ => 0,
@@ -73,34 +78,34 @@ impl UndoEntry for (u32, Slot) {
 /// One source of events, and who is waiting on it.
 struct Watched {
     kind: TypeId,
-    source: Box<dyn Source>,
+    source: Box<dyn WatchSource>,
     watchers: Watchers,
 }
 
 /// Invariant: the sets list exactly what `slots` says. Only `replace` changes either.
 #[derive(Default)]
 pub(super) struct Roster {
-    slots: Slots,
+    slots: ActorSlots,
     awake: RowSet,
     awake_count: usize,
     newborn: BTreeSet<u32>,
     /// The round that each wait ends in, and whose it is.
     timers: BTreeSet<(u64, u32)>,
     watched: Vec<Watched>,
-    /// The sleepers that a poll has found, each with the place of the watch that fired.
+    /// The sleepers that a poll has found, each with the position of the watch that fired.
     hits: Vec<Hit>,
-    undo: UndoStack<(u32, Slot)>,
+    undo: UndoStack<(u32, ActorSlot)>,
 }
 
 impl Roster {
     #[inline]
-    pub fn slot(&self, index: usize) -> &Slot {
+    pub fn slot(&self, index: usize) -> &ActorSlot {
         self.slots.get(index)
     }
 
     /// The slot of an entity that is an actor.
     #[inline]
-    pub fn slot_of(&self, entity: Entity) -> Option<&Slot> {
+    pub fn slot_of(&self, entity: Entity) -> Option<&ActorSlot> {
         Some(self.slots.get(entity.index())).filter(|slot| slot.generation == entity.generation())
     }
 
@@ -127,53 +132,38 @@ impl Roster {
     }
 
     /// The sources of an asleep slot's watches must be open.
-    pub fn set(&mut self, index: usize, slot: Slot) {
+    pub fn set(&mut self, index: usize, slot: ActorSlot) {
         let old = self.replace(index, slot);
         self.undo.push((index as u32, old));
     }
 
     /// Changes the state of an actor.
     pub fn put(&mut self, index: usize, state: State, wait: Wait) {
-        let Slot {
-            generation, actor, ..
-        } = *self.slots.get(index);
+        let old = self.slots.get(index);
         self.set(
             index,
-            Slot {
-                generation,
-                actor,
-                state,
-                wait,
-            },
+            ActorSlot::new(old.generation, old.actor, state, wait),
         );
     }
 
     /// Gives a loaded actor its system. Other entities are left alone.
     pub fn claim(&mut self, entity: Entity, actor: u16) {
-        let Some(slot) = self.slot_of(entity).filter(|slot| slot.actor == UNCLAIMED) else {
-            return;
-        };
-        let wait = slot.wait.clone();
-        self.set(
-            entity.index(),
-            Slot {
-                actor,
-                wait,
-                ..*slot
-            },
-        );
+        if let Some(slot) = self.slot_of(entity).filter(|slot| slot.actor == UNCLAIMED) {
+            let claimed = ActorSlot::new(slot.generation, actor, slot.state, slot.wait.clone());
+            self.set(entity.index(), claimed);
+        }
     }
 
     #[cold]
     pub fn dismiss_unclaimed(&mut self) {
         for index in 0..self.slots.indexes() {
             if self.slots.get(index).actor == UNCLAIMED {
-                self.set(index, Slot::vacant());
+                self.set(index, ActorSlot::vacant());
             }
         }
     }
 
-    fn replace(&mut self, index: usize, slot: Slot) -> Slot {
+    fn replace(&mut self, index: usize, slot: ActorSlot) -> ActorSlot {
         self.list(index, false);
         let old = self.slots.replace(index, slot);
         self.list(index, true);
@@ -191,7 +181,7 @@ impl Roster {
             };
         }
 
-        let Slot { state, wait, .. } = self.slots.get(index);
+        let ActorSlot { state, wait, .. } = self.slots.get(index);
         match state {
             State::Vacant => {}
             State::Newborn => edit(&mut self.newborn, index as u32, add),
@@ -240,27 +230,17 @@ impl Roster {
 
     /// Wakes the actors whose watches have fired.
     pub fn poll(&mut self, poll: Poll<'_>) {
-        for Watched {
-            kind,
-            source,
-            watchers,
-        } in &mut self.watched
-        {
-            let mut finder = HitFinder::new(*kind, watchers, &self.slots, &mut self.hits);
-            source.poll(
-                Poll {
-                    watched: !watchers.is_empty(),
-                    ..poll
-                },
-                &mut |event| finder.report(event),
-            );
+        for it in &mut self.watched {
+            let mut report = hit_finder(it.kind, &it.watchers, &self.slots, &mut self.hits);
+            let watched = !it.watchers.is_empty();
+            it.source.poll(Poll { watched, ..poll }, &mut report);
         }
         // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
         sort_for_popping(&mut self.hits);
-        while let Some((index, place)) = self.hits.pop() {
-            let Slot { state, wait, .. } = self.slots.get(index as usize);
+        while let Some((index, position)) = self.hits.pop() {
+            let ActorSlot { state, wait, .. } = self.slots.get(index as usize);
             if *state == State::Asleep
-                && let Some(watch) = wait.watches().get(place)
+                && let Some(watch) = wait.watches().get(position)
             {
                 self.put(index as usize, State::Woken, Wait::watching(watch.clone()));
             }
@@ -292,19 +272,16 @@ impl Roster {
             if slot.state != State::Vacant
                 && (world.get_entity(Entity::new(index as u32, slot.generation))).is_err()
             {
-                self.set(index, Slot::vacant());
+                self.set(index, ActorSlot::vacant());
             }
         }
         self.slots.shrink_to_fit();
         self.awake.shrink_to_fit();
         self.hits.shrink_to_fit();
         self.undo.shrink_to_fit();
-        for Watched {
-            source, watchers, ..
-        } in &mut self.watched
-        {
-            watchers.shrink_to_fit();
-            source.shrink_to_fit(world, watchers);
+        for watched in &mut self.watched {
+            watched.watchers.shrink_to_fit();
+            watched.source.shrink_to_fit(world, &watched.watchers);
         }
     }
 
@@ -332,26 +309,19 @@ impl Roster {
 #[cfg(feature = "serde")]
 impl Roster {
     /// The slot of each index, from 0 on.
-    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+    pub fn slots(&self) -> impl Iterator<Item = &ActorSlot> {
         (0..self.slots.indexes()).map(|index| self.slots.get(index))
     }
 
-    /// The sleepers that `poll` would wake, each with the place of the watch that gets the credit.
-    pub fn peek(
-        &self,
-        world: &World,
-        since: crate::base::tick::Stamp,
-    ) -> std::collections::HashMap<u32, usize> {
+    /// The sleepers that `poll` would wake. Of one's several hits, the last gets the credit.
+    pub fn peek(&self, world: &World, since: crate::base::tick::Stamp) -> Vec<Hit> {
         let mut hits = self.hits.clone();
         for watched in self.watched.iter().filter(|it| !it.watchers.is_empty()) {
-            let mut finder =
-                HitFinder::new(watched.kind, &watched.watchers, &self.slots, &mut hits);
-            watched
-                .source
-                .peek(world, since, &mut |event| finder.report(event));
+            let mut report = hit_finder(watched.kind, &watched.watchers, &self.slots, &mut hits);
+            watched.source.peek(world, since, &mut report);
         }
         sort_for_popping(&mut hits);
-        hits.into_iter().collect()
+        hits
     }
 }
 

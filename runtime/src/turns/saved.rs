@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Turns,
-    roster::{Slot, State, UNCLAIMED},
+    roster::{ActorSlot, State, UNCLAIMED},
     source::{KeyMoves, ResourceWrites, RowWrites},
     wait::{NEVER, Target, Wait, Watch},
 };
@@ -40,8 +40,8 @@ pub(super) enum SavedState {
     Asleep(Option<u64>),
 }
 
-/// One part of an actor's wait: the actor, the part's place, and the part.
-pub(crate) type Part<T> = (Entity, u32, T);
+/// One part of an actor's wait: the actor, the part's position, and the part.
+pub(crate) type WaitPart<T> = (Entity, u32, T);
 
 /// What an actor watches, without its type.
 #[derive(Clone, Copy)]
@@ -83,23 +83,25 @@ impl<'w> Watching<'w> {
 }
 
 impl SavedTurns {
-    /// Adds the next actor. `fired` is the place of a watch that has yet to wake it.
+    /// Adds the next actor. `fired` is the position of a watch that has yet to wake it.
     pub(super) fn add<'w>(
         &mut self,
         entity: Entity,
-        slot: &'w Slot,
+        slot: &'w ActorSlot,
         fired: Option<usize>,
         restarted: bool,
-        parts: &mut Vec<Part<Watching<'w>>>,
+        parts: &mut Vec<WaitPart<Watching<'w>>>,
     ) {
-        let (Slot { state, wait, .. }, none) = (slot, &[][..]);
+        let (ActorSlot { state, wait, .. }, none) = (slot, &[][..]);
         let (state, watches) = match (state, fired) {
             (State::Vacant, _) => return,
             (State::Newborn, _) => (SavedState::Newborn, none),
             (State::Started, _) => (SavedState::Started, none),
             (State::Due, _) => (SavedState::Due, none),
             (State::Woken, _) => (SavedState::Woken, wait.watches()),
-            (State::Asleep, Some(place)) => (SavedState::Woken, &wait.watches()[place..=place]),
+            (State::Asleep, Some(position)) => {
+                (SavedState::Woken, &wait.watches()[position..=position])
+            }
             (State::Asleep, None) if restarted => (SavedState::Started, none),
             (State::Asleep, None) => {
                 let until = Some(wait.rounds).filter(|&round| round != NEVER);
@@ -107,23 +109,25 @@ impl SavedTurns {
             }
         };
         self.actors.push((entity, state));
-        parts.extend((watches.iter().zip(0..)).map(|(it, place)| (entity, place, Watching(it))));
+        parts.extend(
+            (watches.iter().zip(0..)).map(|(it, position)| (entity, position, Watching(it))),
+        );
     }
 
     /// Joins the actors to the parts of their waits, and checks all that the rounds rely on.
     fn slots(
         &self,
-        mut parts: Vec<Part<Wait>>,
+        mut parts: Vec<WaitPart<Wait>>,
         world: &World,
-    ) -> Result<Vec<(usize, Slot)>, LoadError> {
+    ) -> Result<Vec<(usize, ActorSlot)>, LoadError> {
         if self.round > u64::MAX / 2 {
             return Err(LoadError::corrupt("no world reaches its round"));
         }
         // A round that has begun has already woken those who slept until it.
         let earliest = self.round + u64::from(self.next.is_some());
-        parts.sort_unstable_by_key(|&(actor, place, _)| (actor, place));
+        parts.sort_unstable_by_key(|&(actor, position, _)| (actor, position));
         let mut parts = parts.into_iter().peekable();
-        let mut slots: Vec<(usize, Slot)> = Vec::new();
+        let mut slots: Vec<(usize, ActorSlot)> = Vec::new();
         for &(entity, saved) in &self.actors {
             let corrupt = |fault| LoadError::corrupt(format_args!("actor {entity} {fault}"));
             world.get_entity(entity).map_err(|_| corrupt("is dead"))?;
@@ -149,12 +153,8 @@ impl SavedTurns {
             if state == State::Asleep && targets.any(|target| world.get_entity(target).is_err()) {
                 return Err(corrupt("sleeps on an entity that is dead"));
             }
-            let slot = Slot {
-                generation: entity.generation(),
-                actor: UNCLAIMED,
-                state,
-                wait: Wait::from_parts(rounds, watches),
-            };
+            let wait = Wait::from_parts(rounds, watches);
+            let slot = ActorSlot::new(entity.generation(), UNCLAIMED, state, wait);
             slots.push((entity.index(), slot));
         }
         match parts.next() {
@@ -167,9 +167,11 @@ impl SavedTurns {
 }
 
 impl World {
-    /// The actors as they would be after a look at what has happened since the last turn. It is
-    /// only a look, since a world must go on the same whether or not it was saved.
-    pub(crate) fn save_turns(&self) -> Result<(SavedTurns, Vec<Part<Watching<'_>>>), SaveError> {
+    /// The actors as they would be after a poll of what has happened since the last turn. It only
+    /// peeks, since a world must go on the same whether or not it was saved.
+    pub(crate) fn save_turns(
+        &self,
+    ) -> Result<(SavedTurns, Vec<WaitPart<Watching<'_>>>), SaveError> {
         match self.get_resource::<Turns>() {
             Some(turns) => Ok(turns.rounds.as_ref().ok_or(SaveError::Busy)?.save(self)),
             None => Ok(Default::default()),
@@ -180,7 +182,7 @@ impl World {
     pub(crate) fn load_turns(
         &mut self,
         saved: &SavedTurns,
-        parts: Vec<Part<Wait>>,
+        parts: Vec<WaitPart<Wait>>,
     ) -> Result<(), LoadError> {
         let slots = saved.slots(parts, self)?;
         if *saved != SavedTurns::default() {

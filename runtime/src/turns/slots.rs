@@ -2,78 +2,86 @@
 
 use std::mem;
 
-use super::roster::{Slot, State};
+use super::roster::{ActorSlot, State};
 
-/// The place of the one vacant slot that stands for every entity that is no actor.
+/// The position in `packed` of the one vacant slot that stands for every entity that is no actor.
 const VACANT: u32 = 0;
 
-pub(super) struct Slots {
-    /// By the index of the entity.
-    places: Vec<u32>,
-    packed: Vec<Slot>,
-    /// Places in `packed` that nobody has.
+pub(super) struct ActorSlots {
+    /// Each entity's position in `packed`, by its index.
+    positions: Vec<u32>,
+    packed: Vec<ActorSlot>,
+    /// Positions in `packed` that nobody has.
     unused: Vec<u32>,
 }
 
-impl Default for Slots {
+impl Default for ActorSlots {
     fn default() -> Self {
         Self {
-            places: Vec::new(),
-            packed: vec![Slot::vacant()],
+            positions: Vec::new(),
+            packed: vec![ActorSlot::vacant()],
             unused: Vec::new(),
         }
     }
 }
 
-impl Slots {
+impl ActorSlots {
     #[inline]
-    pub fn get(&self, index: usize) -> &Slot {
-        &self.packed[self.places.get(index).copied().unwrap_or(VACANT) as usize]
+    pub fn get(&self, index: usize) -> &ActorSlot {
+        &self.packed[self.positions.get(index).copied().unwrap_or(VACANT) as usize]
     }
 
     /// The index of each actor is below this.
     pub fn indexes(&self) -> usize {
-        self.places.len()
+        self.positions.len()
     }
 
     /// Makes room for `actors` more, with an index below `indexes`, and no more.
     pub fn reserve(&mut self, actors: usize, indexes: usize) {
-        self.places
-            .reserve_exact(indexes.saturating_sub(self.places.len()));
+        self.positions
+            .reserve_exact(indexes.saturating_sub(self.positions.len()));
         self.packed
             .reserve_exact(actors.saturating_sub(self.unused.len()));
     }
 
     pub fn shrink_to_fit(&mut self) {
-        while self.places.pop_if(|place| *place == VACANT).is_some() {}
-        self.places.shrink_to_fit();
+        while self
+            .positions
+            .pop_if(|position| *position == VACANT)
+            .is_some()
+        {}
+        self.positions.shrink_to_fit();
         let mut packed = Vec::with_capacity(self.packed.len() - self.unused.len());
-        packed.push(Slot::vacant());
-        for place in self.places.iter_mut().filter(|place| **place != VACANT) {
+        packed.push(ActorSlot::vacant());
+        for position in self
+            .positions
+            .iter_mut()
+            .filter(|position| **position != VACANT)
+        {
             packed.push(mem::replace(
-                &mut self.packed[*place as usize],
-                Slot::vacant(),
+                &mut self.packed[*position as usize],
+                ActorSlot::vacant(),
             ));
-            *place = (packed.len() - 1) as u32;
+            *position = (packed.len() - 1) as u32;
         }
         (self.packed, self.unused) = (packed, Vec::new());
     }
 
     #[inline]
-    pub fn replace(&mut self, index: usize, slot: Slot) -> Slot {
-        if index >= self.places.len() {
-            self.places.resize(index + 1, VACANT);
+    pub fn replace(&mut self, index: usize, slot: ActorSlot) -> ActorSlot {
+        if index >= self.positions.len() {
+            self.positions.resize(index + 1, VACANT);
         }
-        let (place, vacates) = (&mut self.places[index], slot.state == State::Vacant);
-        if *place == VACANT {
-            *place = self.unused.pop().unwrap_or_else(|| {
-                self.packed.push(Slot::vacant());
+        let (position, vacates) = (&mut self.positions[index], slot.state == State::Vacant);
+        if *position == VACANT {
+            *position = self.unused.pop().unwrap_or_else(|| {
+                self.packed.push(ActorSlot::vacant());
                 (self.packed.len() - 1) as u32
             });
         }
-        let old = mem::replace(&mut self.packed[*place as usize], slot);
+        let old = mem::replace(&mut self.packed[*position as usize], slot);
         if vacates {
-            self.unused.push(mem::replace(place, VACANT));
+            self.unused.push(mem::replace(position, VACANT));
         }
         old
     }

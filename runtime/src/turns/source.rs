@@ -4,7 +4,7 @@
 use std::{hash::Hash, marker::PhantomData};
 
 use super::{
-    wait::{Event, bucket_of},
+    wait::{Trigger, bucket_of},
     watchers::Watchers,
 };
 use crate::{
@@ -36,18 +36,18 @@ pub(super) struct Poll<'w> {
     pub watched: bool,
 }
 
-pub(super) trait Source: Send + Sync + 'static {
+pub(super) trait WatchSource: Send + Sync + 'static {
     /// Starts from the present, which is in simulated time.
     fn open(world: &mut World) -> Self
     where
         Self: Sized;
 
     /// Reports all that has happened since the last call, in any order and perhaps twice.
-    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>));
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Trigger<'_>));
 
     /// Reports what `poll` would, and leaves it unread.
     #[cfg(feature = "serde")]
-    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>));
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>));
 
     fn follow(&mut self, _event: HistoryEvent) {}
 
@@ -62,15 +62,15 @@ pub(super) trait Source: Send + Sync + 'static {
 /// For `Wait::changed`.
 pub(super) struct RowWrites<T>(Feed<T, SimulatedTime>);
 
-impl<T: Tracked> Source for RowWrites<T> {
+impl<T: Tracked> WatchSource for RowWrites<T> {
     fn open(world: &mut World) -> Self {
         world.note_follower::<T>("Wait::changed");
         let despawns = (EXISTENCE, Topic::Losses);
         Self(Feed::in_simulated_time(world, &[despawns]))
     }
 
-    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
-        let mut report = |entity| report(Event::Entity(entity));
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Trigger<'_>)) {
+        let mut report = |entity| report(Trigger::Entity(entity));
         if poll.edited {
             self.0.read_events(poll.world.reader(), &mut report);
         }
@@ -80,13 +80,13 @@ impl<T: Tracked> Source for RowWrites<T> {
     }
 
     #[cfg(feature = "serde")]
-    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
-        let report = |entity| report(Event::Entity(entity));
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>)) {
+        let report = |entity| report(Trigger::Entity(entity));
         self.0.peek(world.reader(), since, report);
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
-        let is_watched = |entity| watchers.has_any(Event::Entity(entity));
+        let is_watched = |entity| watchers.has_any(Trigger::Entity(entity));
         self.0.skip_dead(world, is_watched);
     }
 }
@@ -96,24 +96,24 @@ pub(super) struct ResourceWrites<R>(PhantomData<R>);
 
 impl<R: Resource> ResourceWrites<R> {
     #[inline]
-    fn look(world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+    fn look(world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>)) {
         if world.resource_stamp_in_simulated_time::<R>() > Some(since) {
-            report(Event::Entity(Entity::PLACEHOLDER));
+            report(Trigger::Entity(Entity::PLACEHOLDER));
         }
     }
 }
 
-impl<R: Resource> Source for ResourceWrites<R> {
+impl<R: Resource> WatchSource for ResourceWrites<R> {
     fn open(_: &mut World) -> Self {
         Self(PhantomData)
     }
 
-    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Trigger<'_>)) {
         Self::look(poll.world, poll.since, report);
     }
 
     #[cfg(feature = "serde")]
-    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>)) {
         Self::look(world, since, report);
     }
 }
@@ -138,20 +138,20 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
         &self,
         world: &World,
         index: usize,
-        report: &mut dyn FnMut(Event<'_>),
+        report: &mut dyn FnMut(Trigger<'_>),
     ) -> Option<Option<(Entity, T)>> {
         let occupant = world.storage.directory().occupant(index as u32);
         let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
         let old = self.mirror.at(index);
         (old != new).then(|| {
             for (_, key) in [old, new].into_iter().flatten() {
-                report(Event::Key(key, bucket_of(key)));
+                report(Trigger::Key(key, bucket_of(key)));
             }
             new.map(|(entity, key)| (entity, key.clone()))
         })
     }
 
-    fn update(&mut self, world: &World, entity: Entity, report: &mut dyn FnMut(Event<'_>)) {
+    fn update(&mut self, world: &World, entity: Entity, report: &mut dyn FnMut(Trigger<'_>)) {
         if let Some(new) = self.compare(world, entity.index(), report) {
             self.replace(entity.index(), new);
         }
@@ -162,7 +162,7 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
     }
 }
 
-impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
+impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
         world.note_follower::<T>("Wait::key");
         let feed = Feed::in_simulated_time(world, &[]);
@@ -175,7 +175,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
         Self { feed, keys }
     }
 
-    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Event<'_>)) {
+    fn poll(&mut self, poll: Poll<'_>, report: &mut dyn FnMut(Trigger<'_>)) {
         let mut update = |entity| self.keys.update(poll.world, entity, report);
         if poll.edited {
             self.feed.read_events(poll.world.reader(), &mut update);
@@ -184,7 +184,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
     }
 
     #[cfg(feature = "serde")]
-    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Event<'_>)) {
+    fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>)) {
         let compare = |entity: Entity| _ = self.keys.compare(world, entity.index(), report);
         self.feed.peek(world.reader(), since, compare);
     }
@@ -207,7 +207,7 @@ impl<T: Tracked + Clone + Eq + Hash> Source for KeyMoves<T> {
             let Some(key) = self.keys.mirror.get(entity) else {
                 return false;
             };
-            let is_watched = watchers.has_any(Event::Key(key, bucket_of(key)));
+            let is_watched = watchers.has_any(Trigger::Key(key, bucket_of(key)));
             if !is_watched {
                 self.keys.replace(entity.index(), None);
             }

@@ -8,7 +8,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::source::{KeyMoves, ResourceWrites, RowWrites, Source};
+use super::source::{KeyMoves, ResourceWrites, RowWrites, WatchSource};
 use crate::{
     base::entity::Entity,
     component::{Resource, Tracked},
@@ -17,7 +17,7 @@ use crate::{
 
 /// When an actor's next turn comes.
 ///
-/// An actor that a turn wakes acts in the same round if its place is still ahead, and otherwise
+/// An actor that a turn wakes acts in the same round if its turn is still ahead, and otherwise
 /// in the next. It is never woken by its own turn's writes and commands, nor by earlier ones.
 ///
 /// ```
@@ -52,16 +52,16 @@ enum Watches {
 
 #[derive(Clone)]
 pub(super) struct Watch {
-    pub kind: &'static Kind,
+    pub kind: &'static WatchKind,
     pub target: Target,
 }
 
 /// One way of watching one type.
-pub(super) struct Kind {
+pub(super) struct WatchKind {
     pub id: TypeId,
     pub method: &'static str,
     pub name: fn() -> &'static str,
-    pub open: fn(&mut World) -> Box<dyn Source>,
+    pub open: fn(&mut World) -> Box<dyn WatchSource>,
 }
 
 #[derive(Clone)]
@@ -94,13 +94,13 @@ pub(super) fn bucket_of(key: &impl Hash) -> u32 {
 
 /// Something that has happened, to compare targets with.
 #[derive(Clone, Copy)]
-pub(super) enum Event<'a> {
+pub(super) enum Trigger<'a> {
     Entity(Entity),
     /// With its bucket.
     Key(&'a dyn Any, u32),
 }
 
-impl Event<'_> {
+impl Trigger<'_> {
     /// Equal events have the same bucket.
     #[inline]
     pub fn bucket(self) -> u32 {
@@ -129,18 +129,18 @@ impl Wait {
 
 impl Target {
     #[inline]
-    pub fn event(&self) -> Event<'_> {
+    pub fn event(&self) -> Trigger<'_> {
         match self {
-            Self::Entity(entity) => Event::Entity(*entity),
-            Self::Key(hashed) => Event::Key(&hashed.key, hashed.bucket),
+            Self::Entity(entity) => Trigger::Entity(*entity),
+            Self::Key(hashed) => Trigger::Key(&hashed.key, hashed.bucket),
         }
     }
 
     #[inline]
-    pub fn is(&self, event: Event<'_>) -> bool {
+    pub fn is(&self, event: Trigger<'_>) -> bool {
         match (self, event) {
-            (Self::Entity(target), Event::Entity(entity)) => *target == entity,
-            (Self::Key(target), Event::Key(key, _)) => target.key.equals(key),
+            (Self::Entity(target), Trigger::Entity(entity)) => *target == entity,
+            (Self::Key(target), Trigger::Key(key, _)) => target.key.equals(key),
             _ => false,
         }
     }
@@ -152,8 +152,8 @@ impl PartialEq for Watch {
     }
 }
 
-impl Kind {
-    const fn of<S: Source, T>(method: &'static str) -> Self {
+impl WatchKind {
+    const fn of<S: WatchSource, T>(method: &'static str) -> Self {
         Self {
             id: TypeId::of::<S>(),
             method,
@@ -205,7 +205,7 @@ impl Wait {
     #[inline]
     pub fn changed<T: Tracked>(entity: Entity) -> Self {
         Self::watching(Watch {
-            kind: &const { Kind::of::<RowWrites<T>, T>(CHANGED) },
+            kind: &const { WatchKind::of::<RowWrites<T>, T>(CHANGED) },
             target: Target::Entity(entity),
         })
     }
@@ -218,7 +218,7 @@ impl Wait {
             key: value,
         });
         Self::watching(Watch {
-            kind: &const { Kind::of::<KeyMoves<T>, T>("key") },
+            kind: &const { WatchKind::of::<KeyMoves<T>, T>("key") },
             target: Target::Key(key),
         })
     }
@@ -228,7 +228,7 @@ impl Wait {
     pub fn resource<R: Resource>() -> Self {
         let target = Target::Entity(Entity::PLACEHOLDER);
         Self::watching(Watch {
-            kind: &const { Kind::of::<ResourceWrites<R>, R>("resource") },
+            kind: &const { WatchKind::of::<ResourceWrites<R>, R>("resource") },
             target,
         })
     }

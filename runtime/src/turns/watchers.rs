@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::wait::Event;
+use super::wait::Trigger;
 use crate::base::entity::Entity;
 
 const NOBODY: u32 = u32::MAX;
@@ -20,11 +20,11 @@ pub(super) struct Watchers {
     others: BTreeSet<(u32, u32)>,
 }
 
-/// The target's place in `firsts`. Keys and resources have none.
+/// The target's index in `firsts`. Keys and resources have none.
 #[inline]
-fn place_of(target: Event<'_>) -> Option<usize> {
+fn first_index(target: Trigger<'_>) -> Option<usize> {
     match target {
-        Event::Entity(entity) if entity != Entity::PLACEHOLDER => Some(entity.index()),
+        Trigger::Entity(entity) if entity != Entity::PLACEHOLDER => Some(entity.index()),
         _ => None,
     }
 }
@@ -48,8 +48,9 @@ impl Watchers {
 
     /// The watchers of all targets that share the bucket of `target`.
     #[inline]
-    pub fn of(&self, target: Event<'_>) -> impl Iterator<Item = u32> {
-        let first = place_of(target).map(|place| self.firsts.get(place).copied().unwrap_or(NOBODY));
+    pub fn of(&self, target: Trigger<'_>) -> impl Iterator<Item = u32> {
+        let first =
+            first_index(target).map(|index| self.firsts.get(index).copied().unwrap_or(NOBODY));
         let others = (first != Some(NOBODY)).then(|| self.others_of(target.bucket()));
         first
             .filter(|&first| first != NOBODY)
@@ -57,17 +58,17 @@ impl Watchers {
             .chain(others.into_iter().flatten())
     }
 
-    pub fn has_any(&self, target: Event<'_>) -> bool {
+    pub fn has_any(&self, target: Trigger<'_>) -> bool {
         self.of(target).next().is_some()
     }
 
     #[inline]
-    pub fn insert(&mut self, target: Event<'_>, watcher: u32) {
-        if let Some(place) = place_of(target) {
-            if place >= self.firsts.len() {
-                self.firsts.resize(place + 1, NOBODY);
+    pub fn insert(&mut self, target: Trigger<'_>, watcher: u32) {
+        if let Some(index) = first_index(target) {
+            if index >= self.firsts.len() {
+                self.firsts.resize(index + 1, NOBODY);
             }
-            let first = &mut self.firsts[place];
+            let first = &mut self.firsts[index];
             if *first == NOBODY {
                 *first = watcher;
                 self.first_count += 1;
@@ -80,11 +81,11 @@ impl Watchers {
     }
 
     #[inline]
-    pub fn remove(&mut self, target: Event<'_>, mut watcher: u32) {
+    pub fn remove(&mut self, target: Trigger<'_>, mut watcher: u32) {
         let bucket = target.bucket();
-        if let Some(place) = place_of(target).filter(|&place| self.firsts[place] == watcher) {
+        if let Some(index) = first_index(target).filter(|&index| self.firsts[index] == watcher) {
             watcher = self.others_of(bucket).next().unwrap_or(NOBODY);
-            self.firsts[place] = watcher;
+            self.firsts[index] = watcher;
             self.first_count -= usize::from(watcher == NOBODY);
         }
         self.others.remove(&(bucket, watcher));

@@ -11,6 +11,7 @@ use std::{
 
 use crate::{
     base::{
+        panics::FirstPanic,
         sync::{AtomicU64, Ordering::Relaxed, unique_id},
         tick::Tick,
     },
@@ -19,7 +20,7 @@ use crate::{
         private_resource,
     },
     storage::{LogKey, Subscription, Topic, backlog::NOT_STARTED},
-    world::{Extension, World, WorldId},
+    world::{Extension, World},
 };
 
 /// Names one schedule, one stored system, or the actors of a world.
@@ -157,22 +158,6 @@ impl World {
         simulator: Simulator,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        struct Guard<'w> {
-            world: &'w mut World,
-            id: WorldId,
-            outer: Option<Simulator>,
-        }
-
-        impl Drop for Guard<'_> {
-            fn drop(&mut self) {
-                if self.world.id() == self.id {
-                    self.world.resource_mut::<Simulation>().running = self.outer;
-                    self.world.set_simulating(self.outer.is_some());
-                    self.world.storage.release_history();
-                }
-            }
-        }
-
         let simulation = self.simulation();
         let outer = simulation.running.replace(simulator);
         if simulation.any_not_started {
@@ -180,15 +165,19 @@ impl World {
         }
         self.set_simulating(true);
         self.storage.hold_history();
-        let guard = Guard {
-            id: self.id(),
-            world: self,
-            outer,
-        };
-        match outer {
-            Some(_) => work(guard.world),
-            None => guard.world.with_since(*guard.world.frame_start, work),
+        let (home, mut first_panic) = (self.id(), FirstPanic::default());
+        let output = first_panic.catch(|| match outer {
+            Some(_) => work(self),
+            None => self.with_since(*self.frame_start, work),
+        });
+        // `work` may have put another world here.
+        if self.id() == home {
+            self.resource_mut::<Simulation>().running = outer;
+            self.set_simulating(outer.is_some());
+            self.storage.release_history();
         }
+        first_panic.resume();
+        output.expect("`work` did not panic")
     }
 
     /// Runs `work`, which starts systems in their caller's time. If a rewind has undone their

@@ -1,4 +1,6 @@
 //! A table by the index of an entity, which can give back the room of any that it no longer needs.
+//!
+//! Unlike a `Mirror`, it knows no generations, and its look-up is cheap enough for a query's fetch.
 
 const PAGE: usize = u64::BITS as usize;
 
@@ -18,7 +20,7 @@ impl<T> Default for Page<T> {
 }
 
 impl<T> Page<T> {
-    /// Empties the page, and gives what each of its places had.
+    /// Empties the page, and gives what each of its indexes had.
     fn take(&mut self) -> impl Iterator<Item = Option<T>> + use<T> {
         let Self { present, values } = std::mem::take(self);
         let mut values = values.into_iter();
@@ -40,12 +42,12 @@ impl<T: Default> ByIndex<T> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&T> {
         let (page, bit) = (self.0.get(index / PAGE)?, 1 << (index % PAGE));
-        let place = match page.present {
+        let position = match page.present {
             u64::MAX => index % PAGE,
             present if present & bit == 0 => return None,
             present => (present & (bit - 1)).count_ones() as usize,
         };
-        page.values.get(place)
+        page.values.get(position)
     }
 
     #[inline]

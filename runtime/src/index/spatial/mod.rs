@@ -32,7 +32,7 @@ pub struct SpatialIndex<P> {
     cells_per_unit: f64,
     cells: SeededMap<Block, Vec<(P, Entity)>>,
     occupied: Pyramid<P>,
-    /// Each entity's point, and its place in that point's cell.
+    /// Each entity's point, and its position in that point's cell.
     points: Mirror<(P, u32)>,
 }
 
@@ -156,23 +156,23 @@ impl<P: SpatialKey> SpatialIndex<P> {
         if points.is_empty() {
             self.occupied.occupy(cell);
         }
-        let place = points.len() as u32;
+        let position = points.len() as u32;
         points.push((point, entity));
-        if let Some((_, old)) = self.points.set(entity, Some((point, place))) {
+        if let Some((_, old)) = self.points.set(entity, Some((point, position))) {
             self.leave(old);
         }
     }
 
     /// Removes the entry that `points` used to name.
-    fn leave(&mut self, (point, place): (P, u32)) {
+    fn leave(&mut self, (point, position): (P, u32)) {
         let cell = self.cell_at(point.coordinates());
         let Entry::Occupied(mut entry) = self.cells.entry(cell) else {
             unreachable!("each point is in its cell");
         };
         let points = entry.get_mut();
-        points.swap_remove(place as usize);
-        if let Some(&(_, moved)) = points.get(place as usize) {
-            self.points.get_mut(moved).expect("it is in a cell").1 = place;
+        points.swap_remove(position as usize);
+        if let Some(&(_, moved)) = points.get(position as usize) {
+            self.points.get_mut(moved).expect("it is in a cell").1 = position;
         }
         if points.is_empty() {
             entry.remove();
@@ -199,14 +199,14 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
         let mut moves = [None; BATCH];
         for (slot, (entity, new)) in moves.iter_mut().zip(rows) {
             let old = self.points.get(entity);
-            let old = old.map(|(point, place)| (cell_of(point), *place as usize));
+            let old = old.map(|(point, position)| (cell_of(point), *position as usize));
             *slot = Some((old, new.map(cell_of)));
         }
         let (mut movers, mut count) = ([&[][..]; BATCH], 0);
         for &(old, new) in moves.iter().flatten() {
-            if let Some((cell, place)) = old {
+            if let Some((cell, position)) = old {
                 let points = self.points_in(cell);
-                prefetch(points.as_ptr().wrapping_add(place));
+                prefetch(points.as_ptr().wrapping_add(position));
                 if new == Some(cell) {
                     continue;
                 }
@@ -235,10 +235,10 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
         let cell = self.cell_at(point.coordinates());
         match self.points.get(entity) {
             Some(&(old, _)) if old == point => {}
-            Some(&(old, place)) if self.cell_at(old.coordinates()) == cell => {
-                self.points.set(entity, Some((point, place)));
+            Some(&(old, position)) if self.cell_at(old.coordinates()) == cell => {
+                self.points.set(entity, Some((point, position)));
                 let points = self.cells.get_mut(&cell);
-                points.expect("each point is in its cell")[place as usize].0 = point;
+                points.expect("each point is in its cell")[position as usize].0 = point;
             }
             _ => self.enter(entity, point),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{
     actor::{self, Actor},
-    param::Current,
+    param::CurrentTurn,
     roster::{Roster, State},
     source::Poll,
     wait::{NEVER, Wait},
@@ -40,15 +40,11 @@ pub(super) struct Rounds {
     actors: Vec<Actor>,
     roster: Roster,
     progress: Rewindable<Progress>,
-    current: Arc<Current>,
-    simulator: Simulator,
+    current: Arc<CurrentTurn>,
+    pub simulator: Simulator,
 }
 
 impl Rounds {
-    pub fn simulator(&self) -> Simulator {
-        self.simulator
-    }
-
     pub fn completed(&self) -> u64 {
         self.progress.completed
     }
@@ -61,12 +57,12 @@ impl Rounds {
     }
 
     /// Gives the systems from `first` on their loaded actors. That cannot wait for the next turn,
-    /// by which an entity may have another role than the one that its wait was saved in.
+    /// by which an entity may have swapped the actor component that its wait was saved with.
     fn claim_loaded(&mut self, first: usize, world: &World) {
         if self.progress.loaded {
-            for (actor, place) in self.actors.iter().zip(0..).skip(first) {
+            for (actor, number) in self.actors.iter().zip(0..).skip(first) {
                 for entity in actor.holders(world) {
-                    self.roster.claim(entity, place);
+                    self.roster.claim(entity, number);
                 }
             }
         }
@@ -123,10 +119,10 @@ impl Rounds {
         }
     }
 
-    /// Folds the question whether anyone watches into a flag that each turn tests anyway.
+    /// Updates `needs_end_turn`, so that a turn tests one flag for both edits and watchers.
     fn note_sources(&mut self) {
         for actor in &mut self.actors {
-            actor.is_followed_up = actor.edits || self.roster.sources() != 0;
+            actor.needs_end_turn = actor.edits || self.roster.sources() != 0;
         }
     }
 
@@ -169,11 +165,11 @@ impl Rounds {
         }
         // An actor that is busy, in a world without watchers, is done here.
         let busy = wait.as_ref().is_some_and(Wait::is_next_round);
-        if actor.is_followed_up || !busy || !was_due {
+        if actor.needs_end_turn || !busy || !was_due {
             let (edits, wait) = (actor.edits, wait.expect("a turn that ends well has a wait"));
             self.end_turn(entity, wait, edits, home, &mut first_panic, world);
         } else {
-            // It owns nothing, and this saves a call.
+            // This wait owns no memory, so forgetting it saves the call of its destructor.
             std::mem::forget(wait);
         }
         first_panic.resume();

@@ -1,20 +1,21 @@
-//! Saves and loads the roster, and the place in the round.
+//! Saves and loads the roster, and how far the round has got.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Rounds;
 use crate::{
     base::entity::Entity,
     turns::{
-        roster::{Slot, State},
-        saved::{Part, SavedTurns, Watching},
+        roster::{ActorSlot, State},
+        saved::{SavedTurns, WaitPart, Watching},
     },
     world::World,
 };
 
 impl Rounds {
-    pub fn save(&self, world: &World) -> (SavedTurns, Vec<Part<Watching<'_>>>) {
-        let fired = (self.roster).peek(world, world.stamp_of(self.progress.polled));
+    pub fn save(&self, world: &World) -> (SavedTurns, Vec<WaitPart<Watching<'_>>>) {
+        let since = world.stamp_of(self.progress.polled);
+        let fired: HashMap<_, _> = self.roster.peek(world, since).into_iter().collect();
         // An entity that is left out becomes a new actor on loading, if it has the component.
         let (mut removed, mut inserted) = (HashSet::new(), HashSet::new());
         let events = world.storage.events();
@@ -34,16 +35,16 @@ impl Rounds {
                 continue;
             }
             let entity = Entity::new(index, slot.generation);
-            let role = (entity, usize::from(slot.actor));
-            if world.get_entity(entity).is_ok() && !removed.contains(&role) {
-                let (fired, restarted) = (fired.get(&index).copied(), inserted.contains(&role));
+            let pair = (entity, usize::from(slot.actor));
+            if world.get_entity(entity).is_ok() && !removed.contains(&pair) {
+                let (fired, restarted) = (fired.get(&index).copied(), inserted.contains(&pair));
                 saved.add(entity, slot, fired, restarted, &mut parts);
             }
         }
         (saved, parts)
     }
 
-    pub fn load(&mut self, saved: &SavedTurns, slots: Vec<(usize, Slot)>, world: &mut World) {
+    pub fn load(&mut self, saved: &SavedTurns, slots: Vec<(usize, ActorSlot)>, world: &mut World) {
         self.roster.reserve(slots.iter().map(|(index, _)| *index));
         for (index, slot) in slots {
             self.roster.open_sources(&slot.wait, world);
