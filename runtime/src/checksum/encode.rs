@@ -4,7 +4,7 @@
 //! else that serde tells goes into a [`Shape`], which each step returns, and which seeds the hash
 //! of the buffer. So two values hash alike only by chance, or if serde shows them alike.
 
-use std::{any::type_name, error::Error, fmt};
+use std::{any::type_name, fmt};
 
 use serde::{Serialize, Serializer, ser};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -50,18 +50,11 @@ fn refuse(ty: &str, Failure(cause): &Failure) -> ! {
     panic!("cannot checksum a `{ty}`, as its `Serialize` failed: {cause}")
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(super) struct Failure(Box<str>);
 
 type Outcome<T = Shape> = Result<T, Failure>;
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for Failure {}
 
 impl ser::Error for Failure {
     fn custom<T: fmt::Display>(cause: T) -> Self {

@@ -1,17 +1,18 @@
 //! Why a request cannot be served.
 
-use std::{error::Error, fmt};
-
 use ggrs::Frame;
 
 use crate::{checksum::Difference, rewind::HistoryError};
 
 /// Why [`Rollback::handle`](super::Rollback::handle) gave up.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RollbackError {
     /// The session is at another frame than the world. Only a request to save shows this.
     #[non_exhaustive]
+    #[error(
+        "the session is at frame {requested}, but the world at {present}; hand every request to `handle`, and make a new `Rollback` for each session"
+    )]
     OutOfStep {
         /// The frame that the session asked to save.
         requested: Frame,
@@ -19,15 +20,22 @@ pub enum RollbackError {
         present: Frame,
     },
     /// An earlier call panicked, and so left requests unserved.
+    #[error(
+        "an earlier call of `handle` panicked, and dropped some of the session's requests; start a new session"
+    )]
     Interrupted,
     /// The session asked to load a frame that is not kept.
     #[non_exhaustive]
+    #[error(
+        "the session loads frame {frame}, which is not kept; give `Rollback::new` the session's `max_prediction()`"
+    )]
     NotKept {
         /// The frame.
         frame: Frame,
     },
     /// A rewind did not bring back a checked value, so the peers would have parted.
     #[non_exhaustive]
+    #[error("frame {frame} is not as it was saved: {difference}; give that type `history`")]
     NotRestored {
         /// The frame that was loaded.
         frame: Frame,
@@ -35,6 +43,7 @@ pub enum RollbackError {
         difference: Difference,
     },
     /// The world refused, as when something else has ended its checkpoints.
+    #[error("cannot roll back: {0}")]
     History(HistoryError),
 }
 
@@ -43,28 +52,3 @@ impl From<HistoryError> for RollbackError {
         Self::History(error)
     }
 }
-
-impl fmt::Display for RollbackError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfStep { requested, present } => write!(
-                f,
-                "the session is at frame {requested}, but the world at {present}; hand every request to `handle`, and make a new `Rollback` for each session"
-            ),
-            Self::Interrupted => f.write_str(
-                "an earlier call of `handle` panicked, and dropped some of the session's requests; start a new session",
-            ),
-            Self::NotKept { frame } => write!(
-                f,
-                "the session loads frame {frame}, which is not kept; give `Rollback::new` the session's `max_prediction()`"
-            ),
-            Self::NotRestored { frame, difference } => write!(
-                f,
-                "frame {frame} is not as it was saved: {difference}; give that type `history`"
-            ),
-            Self::History(error) => write!(f, "cannot roll back: {error}"),
-        }
-    }
-}
-
-impl Error for RollbackError {}
