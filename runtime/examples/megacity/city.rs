@@ -130,8 +130,9 @@ fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a [Ent
 }
 
 fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
-    for &vehicle in &moving.0 {
-        let mut transform = transforms.get_mut(vehicle)?;
+    let mut vehicles = transforms.iter_many_mut(&moving.0);
+    while let Some(transform) = vehicles.fetch_next() {
+        let mut transform = transform?;
         transform.position[0] += 1.0;
         transform.heading += 0.01;
     }

@@ -29,6 +29,14 @@ impl Timings {
             inspection: None,
         }
     }
+
+    /// What each frame took to move the vehicles, and to find and extract them.
+    fn frames(&self) -> Vec<Duration> {
+        let steps = self.moving.iter().zip(&self.extracting);
+        steps
+            .map(|(&moving, &extracting)| moving + extracting)
+            .collect()
+    }
 }
 
 pub fn print_plan(options: &Options) {
@@ -47,6 +55,7 @@ pub fn print_results(indexed: &Timings, default: &Timings) {
         "\n{:<22}{:>12}{:>12}{:>10}",
         "median per frame", indexed.mode, default.mode, "speed-up"
     );
+    print_step("the whole frame", &indexed.frames(), &default.frames());
     print_step("move the vehicles", &indexed.moving, &default.moving);
     print_step("find what changed", &indexed.finding, &default.finding);
     print_step(
