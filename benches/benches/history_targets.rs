@@ -7,6 +7,7 @@ mod rows {
     pub mod past_reads;
     pub mod reclaiming;
     pub mod rollback;
+    pub mod rollback_floor;
     mod scene;
     mod window;
     pub mod writing;
@@ -14,7 +15,7 @@ mod rows {
 
 use std::process::ExitCode;
 
-use pagemark_benches::harness::{Case, CountingAllocator, Report, Target};
+use pagemark_benches::harness::{Case, CountingAllocator, FLOOR, Report};
 
 #[global_allocator]
 static HEAP: CountingAllocator = CountingAllocator::new();
@@ -26,7 +27,8 @@ fn main() -> ExitCode {
         &Case::new("rewind 8 frames of 1M and replay")
             .contender("history", rows::rollback::by_history)
             .contender("memcpy", rows::rollback::by_copying)
-            .target(Target::speed_at_least(25.0, "history", "memcpy")),
+            .contender(FLOOR, rows::rollback_floor::by_undo_log)
+            .speed_beside_floor(30.0, "history", "memcpy"),
     );
     rows::bookkeeping::report(&mut report);
     rows::memory::report(&mut report, &HEAP);

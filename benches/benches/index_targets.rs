@@ -3,6 +3,7 @@
 #[path = "index_targets"]
 mod rows {
     pub mod costs;
+    mod key_floor;
     pub mod look_ups;
     pub mod proximity;
     #[cfg(feature = "peers")]

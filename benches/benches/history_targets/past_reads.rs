@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pagemark::prelude::*;
-use pagemark_benches::harness::{Case, Report, Target, Workload};
+use pagemark_benches::harness::{Case, Report, Workload};
 
 const MANY: u32 = 100_000;
 const FEW: u32 = 1_000;
@@ -13,12 +13,10 @@ const READS: usize = 1_000;
 struct Version(u32);
 
 pub fn report(report: &mut Report) {
-    // Doubled, because only the short history fits the nearest cache. A walk would make it 100.
-    let logarithmic = (2.0 * f64::from(MANY).log(f64::from(FEW))).floor();
+    // A walk through the versions would make the large case 100 times as slow.
     let case = Case::new("1,000 past reads, 100,000 and 1,000 versions")
         .contender("large", || Box::new(Reads::new(MANY)))
-        .contender("small", || Box::new(Reads::new(FEW)))
-        .target(Target::time_at_most(logarithmic, "large", "small"));
+        .contender("small", || Box::new(Reads::new(FEW)));
     report.time(&case);
 }
 

@@ -12,10 +12,10 @@ use super::window::{MILLION, Vector, Window, digest};
 
 const FRAMES: usize = 8;
 /// The state before the oldest frame, and after each.
-const SAVES: usize = FRAMES + 1;
+pub const SAVES: usize = FRAMES + 1;
 const WRITES_PER_FRAME: usize = 1_000;
 /// Of 12 bytes each. All are written, so that the copy can skip none.
-const COLUMNS: usize = 3;
+pub const COLUMNS: usize = 3;
 
 pub fn by_history() -> Box<dyn Workload> {
     Box::new(Rollback::new(Rewinding::new()))
@@ -25,11 +25,12 @@ pub fn by_copying() -> Box<dyn Workload> {
     Box::new(Rollback::new(Copying::new()))
 }
 
-trait Game {
+pub trait Game {
     type Id: Copy;
 
     fn id_of(&self, row: usize) -> Self::Id;
-    fn add(&mut self, column: usize, id: Self::Id, amount: f32);
+    /// Makes one frame's writes, each to the next column in turn.
+    fn add(&mut self, writes: &[(Self::Id, f32)]);
     fn save(&mut self);
     /// Goes back to the oldest of the last [`SAVES`] saves.
     fn load(&mut self);
@@ -37,7 +38,7 @@ trait Game {
 }
 
 /// Each replay writes other rows than the frames it replaces, so a wrong load shows in the checksum.
-struct Rollback<G: Game> {
+pub struct Rollback<G: Game> {
     game: G,
     rng: Rng,
     /// The writes of the coming frames. Drawing them, and finding their ids, is not timed.
@@ -45,7 +46,7 @@ struct Rollback<G: Game> {
 }
 
 impl<G: Game> Rollback<G> {
-    fn new(game: G) -> Self {
+    pub fn new(game: G) -> Self {
         let mut this = Self {
             game,
             rng: Rng::with_seed(1),
@@ -63,9 +64,7 @@ impl<G: Game> Rollback<G> {
 
     fn play(&mut self) {
         for frame in self.script.chunks(WRITES_PER_FRAME) {
-            for (write, &(id, amount)) in frame.iter().enumerate() {
-                self.game.add(write % COLUMNS, id, amount);
-            }
+            self.game.add(frame);
             self.game.save();
         }
     }
@@ -123,11 +122,13 @@ impl Game for Rewinding {
         self.entities[row]
     }
 
-    fn add(&mut self, column: usize, entity: Entity, amount: f32) {
-        match column {
-            0 => self.add_to::<0>(entity, amount),
-            1 => self.add_to::<1>(entity, amount),
-            _ => self.add_to::<2>(entity, amount),
+    fn add(&mut self, writes: &[(Entity, f32)]) {
+        for (write, &(entity, amount)) in writes.iter().enumerate() {
+            match write % COLUMNS {
+                0 => self.add_to::<0>(entity, amount),
+                1 => self.add_to::<1>(entity, amount),
+                _ => self.add_to::<2>(entity, amount),
+            }
         }
     }
 
@@ -188,8 +189,10 @@ impl Game for Copying {
         row
     }
 
-    fn add(&mut self, column: usize, row: usize, amount: f32) {
-        self.present[column][row][0] += amount;
+    fn add(&mut self, writes: &[(usize, f32)]) {
+        for (write, &(row, amount)) in writes.iter().enumerate() {
+            self.present[write % COLUMNS][row][0] += amount;
+        }
     }
 
     fn save(&mut self) {

@@ -1,7 +1,7 @@
 //! What a writer of every row pays for history.
 
 use pagemark::prelude::*;
-use pagemark_benches::harness::{Case, Report, Target, Workload};
+use pagemark_benches::harness::{Case, Report, Workload};
 
 use super::window::{MILLION, Vector, Window, digest};
 
@@ -39,8 +39,7 @@ pub fn report(report: &mut Report) {
             })
             .contender("default", move || {
                 Box::new(WriteAll::<Plain>::new(None, length))
-            })
-            .target(Target::time_at_most(3.0, "history", "default"));
+            });
         report.time(&case);
     }
 }

@@ -1,8 +1,9 @@
 //! A frame that gives a few entities new keys, and then looks one up. The writes are timed too.
 
 use fastrand::Rng;
-use pagemark_benches::harness::{Case, Report, Target, Workload};
+use pagemark_benches::harness::{Case, FLOOR, Report, Workload};
 
+use super::key_floor::Chains;
 use crate::{ENTITIES, NetId, PAGEMARK, key, world_of_ids};
 
 const BEVY: &str = "bevy_ecs";
@@ -10,16 +11,17 @@ const BEVY: &str = "bevy_ecs";
 pub fn report(report: &mut Report) {
     for (name, writes, least) in [
         ("1 write, then a look-up", 1, 100.0),
-        ("100 writes, then a look-up", 100, 10.0),
+        ("100 writes, then a look-up", 100, 25.0),
     ] {
         let case = Case::new(name).contender(PAGEMARK, move || frames(writes, Ours::new()));
         #[cfg(feature = "peers")]
         let case = case.contender(BEVY, move || frames(writes, bevy::ByHand::new()));
-        report.time(&case.target(Target::speed_at_least(least, PAGEMARK, BEVY)));
+        let case = case.contender(FLOOR, move || frames(writes, Chains::new()));
+        report.time(&case.speed_beside_floor(least, PAGEMARK, BEVY));
     }
 }
 
-trait Engine: 'static {
+pub trait Engine: 'static {
     type Entity: Copy + PartialEq;
 
     /// Writes the keys, looks up `sought`, and ends the frame.

@@ -11,7 +11,8 @@ use pagemark::{
         ggrs::{self, Frame, GameStateCell, GgrsRequest},
     },
 };
-use pagemark_benches::harness::{Case, CountingAllocator, Limit, Report, Target, Workload};
+use pagemark_benches::harness::{Case, CountingAllocator, FLOOR, Limit, Report, Target, Workload};
+use pagemark_workloads::directory::{Id, UndoLog};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -23,12 +24,15 @@ const WARM_UP_FRAMES: usize = 12;
 /// `heap` must be the global allocator.
 pub fn report(report: &mut Report, heap: &CountingAllocator) {
     let ours = |rows, run| move || Session::boxed(Rewinding::new(rows), rows, run);
-    for (name, run) in [("scattered", 1), ("clustered", 100)] {
+    for (name, run, least) in [("scattered", 1, 5.0), ("clustered", 100, 10.0)] {
         let copying = move || Session::boxed(Copying::new(100_000), 100_000, run);
         let case = Case::new(format!("frame with an 8-frame rollback, 100k, 1% {name}"))
             .contender("pagemark", ours(100_000, run))
             .contender("Vecs", copying)
-            .target(Target::speed_at_least(10.0, "pagemark", "Vecs"));
+            .contender(FLOOR, move || {
+                Session::boxed(Undoing::new(100_000), 100_000, run)
+            })
+            .speed_beside_floor(least, "pagemark", "Vecs");
         report.time(&case);
     }
 
@@ -298,5 +302,59 @@ impl Game for Copying {
 
     fn total(&self) -> f64 {
         self.present.iter().flatten().map(|v| f64::from(v[0])).sum()
+    }
+}
+
+/// The floor: a log of old values, and a checksum that each write corrects.
+struct Undoing {
+    log: UndoLog,
+    newest_save: Frame,
+}
+
+impl Undoing {
+    fn new(rows: usize) -> Self {
+        Self {
+            log: UndoLog::new(rows, WINDOW + 1),
+            newest_save: 0,
+        }
+    }
+}
+
+impl Game for Undoing {
+    type Id = Id;
+
+    fn id_of(&self, row: u32) -> Id {
+        Id::first_at(row)
+    }
+
+    fn serve<'a>(
+        &mut self,
+        requests: Vec<Request>,
+        mut frames: impl Iterator<Item = &'a [Write<Id>]>,
+    ) {
+        let hash = |seed, value: &[f32; 3]| xxh3_64_with_seed(bytemuck::bytes_of(value), seed);
+        for request in requests {
+            match request {
+                Request::SaveGameState { cell, frame } => {
+                    black_box(cell).save(frame, None, Some(self.log.save().into()));
+                    self.newest_save = frame;
+                }
+                Request::LoadGameState { frame, .. } => {
+                    self.log.rewind((self.newest_save - frame) as usize);
+                    self.newest_save = frame;
+                }
+                Request::AdvanceFrame { .. } => {
+                    let writes = by_column(frames.next().expect("one for each advance"));
+                    for (column, writes) in writes.into_iter().enumerate() {
+                        self.log.add(writes, |_| column, hash);
+                    }
+                }
+            }
+        }
+    }
+
+    fn total(&self) -> f64 {
+        let values = (0..COLUMNS).flat_map(|column| self.log.column(column));
+        values.map(|value| f64::from(value[0])).sum()
     }
 }

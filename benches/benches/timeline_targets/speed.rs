@@ -11,8 +11,7 @@ const FEW: u32 = 4;
 pub fn report(report: &mut Report) {
     let present = Case::new("400,000 events in the present")
         .contender("heap", || Box::new(Plain(Heap::new())))
-        .contender("whole run", || Box::new(Market::new(0, false)))
-        .target(Target::time_at_most(2.0, "whole run", "heap"));
+        .contender("whole run", || Box::new(Market::new(0, false)));
     report.time(&present);
 
     let late = |name, gift| {

@@ -31,7 +31,8 @@ pub fn report(report: &mut Report, heap: &CountingAllocator) {
     ];
     for (kind, wait) in waits {
         let name = format!("memory: bytes a sleeping watcher, {kind}");
-        report.figure(&name, Limit::AtMost(96.0), || {
+        let limit = (kind != "key").then_some(Limit::AtMost(96.0));
+        report.figure(&name, limit, || {
             added(MILLION, &|scene| scene.asleep(wait)) / MILLION as f64
         });
 

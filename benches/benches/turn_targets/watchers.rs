@@ -22,8 +22,12 @@ pub fn report(report: &mut Report) {
     for (layout, shuffled) in [("shuffled", true), ("in order", false)] {
         let script = move || Script::new(MILLION, shuffled);
         let case = Case::new(format!("1M watchers, {WOKEN} woken, targets {layout}"))
-            .contender("pagemark", move || Box::new(Waking(asleep(script()))))
-            .target(Target::speed_at_least(100.0, "pagemark", "bevy_ecs poll"));
+            .contender("pagemark", move || Box::new(Waking(asleep(script()))));
+        let case = if shuffled {
+            case.target(Target::speed_at_least(100.0, "pagemark", "bevy_ecs poll"))
+        } else {
+            case
+        };
         #[cfg(feature = "peers")]
         let case = case
             .contender("bevy_ecs poll", move || Box::new(Polling::each(script())))

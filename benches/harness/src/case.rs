@@ -2,6 +2,9 @@
 
 use super::Target;
 
+/// The name of the contender that does the work on plain arrays.
+pub const FLOOR: &str = "floor";
+
 /// One contender's way to do a piece of work. A sample is `prepare`, `run`, then `checksum`.
 pub trait Workload {
     /// Sets up the next sample, untimed.
@@ -69,5 +72,25 @@ impl Case {
     pub fn target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
+    }
+
+    /// Asks `subject` to be `factor` times as fast as `baseline`. Two more lines say whether the
+    /// [`FLOOR`] is, and whether `subject` is near the floor, which is the aim where it is not.
+    #[must_use]
+    pub fn speed_beside_floor(
+        self,
+        factor: f64,
+        subject: &'static str,
+        baseline: &'static str,
+    ) -> Self {
+        self.target(Target::speed_at_least(factor, subject, baseline))
+            .target(Target::speed_at_least(factor, FLOOR, baseline))
+            .near_floor(subject)
+    }
+
+    /// Asks `subject` to take at most 1.3 times as long as the [`FLOOR`].
+    #[must_use]
+    pub fn near_floor(self, subject: &'static str) -> Self {
+        self.target(Target::time_at_most(1.3, subject, FLOOR))
     }
 }

@@ -36,7 +36,7 @@ mod report;
 mod target;
 
 pub use allocator::CountingAllocator;
-pub use case::{Case, Workload};
+pub use case::{Case, FLOOR, Workload};
 pub use measure::{Measured, check_agreement, measure, medians};
 pub use report::Report;
 pub use target::{Limit, Target};

@@ -50,3 +50,31 @@ pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
     }
     items
 }
+
+/// Makes the allocator keep all freed memory from now on, so that a new world finds mapped pages.
+pub fn keep_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the calls only set options, and both values are within their documented ranges.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_MAX, 0);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, -1);
+    }
+}
+
+/// Starts to load `items[at]` into the cache, on x86-64. `at` may be out of bounds.
+#[inline]
+#[cfg_attr(
+    target_arch = "x86_64",
+    allow(unsafe_code, reason = "the instruction has no safe form")
+)]
+pub fn prefetch<T>(items: &[T], at: usize) {
+    let address = items.as_ptr().wrapping_add(at);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

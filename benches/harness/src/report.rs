@@ -42,15 +42,21 @@ impl Report {
     }
 
     /// Measures something other than time. It is judged as it is shown, to two decimals, so that a
-    /// fixed cost spread over millions of rows counts as nothing.
-    pub fn figure(&mut self, name: &str, limit: Limit, measure: impl FnOnce() -> f64) {
+    /// fixed cost spread over millions of rows counts as nothing. Without a limit it is only shown.
+    pub fn figure(
+        &mut self,
+        name: &str,
+        limit: impl Into<Option<Limit>>,
+        measure: impl FnOnce() -> f64,
+    ) {
         if self.begin(name) {
+            let limit = limit.into();
             let figure = (measure() * 100.0).round() / 100.0;
             self.figures.push(vec![
                 name.into(),
                 format!("{figure:.2}"),
-                limit.to_string(),
-                limit.verdict(figure).into(),
+                limit.map_or_else(String::new, |limit| limit.to_string()),
+                limit.map_or("", |limit| limit.verdict(figure)).into(),
             ]);
         }
     }

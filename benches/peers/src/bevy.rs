@@ -40,12 +40,14 @@ macro_rules! mode {
 #[path = "../../workloads/shared"]
 mod table {
     mod changes;
+    mod commands;
     pub mod everyday;
     mod wide;
     mode!(
         [storage = "Table"],
         everyday::jobs,
         changes::jobs,
+        commands::jobs,
         wide::jobs,
         slices
     );

@@ -108,7 +108,7 @@ impl Ecs for Bodies {
                         .0,
                 );
             }),
-            Op::QueryGetMut => {
+            Op::QueryGetMut | Op::WriteListed => {
                 let mut positions = PreparedQuery::<&mut Position>::new();
                 job(move |Self(world), entities| {
                     let mut view = positions.view_mut(world);

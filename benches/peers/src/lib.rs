@@ -4,29 +4,35 @@
 
 use pagemark_workloads::Engine;
 
-#[cfg(feature = "all")]
+#[cfg(feature = "baselines")]
 #[path = "."]
 mod crates {
     pub mod bevy;
+    #[cfg(feature = "all")]
     pub mod flecs;
     pub mod hecs;
+    #[cfg(feature = "all")]
     pub mod legion;
     pub mod shipyard;
+    pub mod sky;
 }
 
 /// The peers that were built.
 pub fn engines() -> Vec<Engine> {
-    #[cfg(feature = "all")]
+    #[cfg(feature = "baselines")]
     {
         use crates::*;
         let others = [
             hecs::ENGINE,
             shipyard::ENGINE,
+            #[cfg(feature = "all")]
             legion::ENGINE,
+            #[cfg(feature = "all")]
             flecs::ENGINE,
+            sky::ENGINE,
         ];
         [bevy::ENGINES, &others].concat()
     }
-    #[cfg(not(feature = "all"))]
+    #[cfg(not(feature = "baselines"))]
     Vec::new()
 }

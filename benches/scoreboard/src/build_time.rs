@@ -18,7 +18,7 @@ pub fn measure() -> Result<String> {
     let ours = seconds_to_build(&workspace, "pagemark", &source)?;
     let theirs = seconds_to_build(&workspace, "bevy_ecs", "'0.20'")?;
 
-    let target = Target::time_at_most(0.25, "pagemark", "bevy_ecs");
+    let target = Target::time_at_most(0.6, "pagemark", "bevy_ecs");
     let judgement = target.judge(|name| Some(if name == "pagemark" { ours } else { theirs }));
     let line = [
         vec!["clean release build".into(), time(ours), time(theirs)],

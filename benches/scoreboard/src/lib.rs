@@ -34,7 +34,7 @@ pub struct Figure {
     /// What it counts.
     pub name: &'static str,
     /// Its target.
-    pub limit: Limit,
+    pub limit: Option<Limit>,
     /// Measures it.
     pub measure: fn() -> f64,
 }

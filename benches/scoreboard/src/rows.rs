@@ -23,6 +23,7 @@ pub const PEERS: &[&str] = &[
     SHIPYARD,
     LEGION,
     FLECS,
+    SKY,
 ];
 /// The same without shipyard.
 pub const FASTEST_WITH_ARCHETYPES: &str = "fastest peer with archetypes";
@@ -186,5 +187,5 @@ const READERS: &[&str] = &[
 ];
 /// The contenders of other work.
 const EVERYONE: &[&str] = &[
-    UNTRACKED, DEFAULT, INDEXED, BEVY, HECS, SHIPYARD, LEGION, FLECS, FLOOR,
+    UNTRACKED, DEFAULT, INDEXED, BEVY, HECS, SHIPYARD, LEGION, FLECS, SKY, FLOOR,
 ];

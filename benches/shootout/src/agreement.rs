@@ -1,7 +1,7 @@
 //! Holds every kind of work to its checksums, at a small size.
 
 use pagemark_harness::{Case, check_agreement};
-use pagemark_workloads::{Addition, FLOOR, Op, Pick, Size, Work};
+use pagemark_workloads::{Addition, FLOOR, Op, Pick, Size, Timed, Work};
 
 const SOME: Pick = Pick::Scattered(50);
 
@@ -25,6 +25,10 @@ fn every_work() -> Vec<Work> {
     works.extend(picks.map(Work::ReadChanged));
     works.extend([Pick::Clustered(50), SOME, Pick::All].map(Work::ReadChangedSlices));
     works.extend([SOME, Pick::All].map(Work::Frame));
+    works.extend(
+        [Timed::Write, Timed::Read, Timed::Whole].map(|part| Work::ListedFrame(SOME, part)),
+    );
+    works.extend([false, true].map(|batch| Work::Fill { batch }));
     works.extend([Op::WriteInLoop, Op::WriteInForEach, Op::WriteSlices].map(Work::WriteAll));
     works.extend([Op::GetMut, Op::QueryGetMut].map(|op| Work::WriteEach(op, SOME)));
     works.extend([false, true].map(|batch| Work::Spawn { batch }));

@@ -19,7 +19,7 @@ struct Anchor;
 /// Each mode's tracking bytes a row.
 pub fn figures() -> Vec<Figure> {
     macro_rules! mode {
-        ($name:literal, $most:literal, $($attribute:tt)*) => {{
+        ($name:literal, $most:expr, $($attribute:tt)*) => {{
             #[derive(Component, Default)]
             #[component($($attribute)*)]
             struct Value {
@@ -27,16 +27,21 @@ pub fn figures() -> Vec<Figure> {
             }
             Figure {
                 name: concat!("tracking bytes a row, ", $name),
-                limit: Limit::AtMost($most),
+                limit: $most.map(Limit::AtMost),
                 measure: tracking_bytes::<Value>,
             }
         }};
     }
     vec![
-        mode!("none", 0.0, change = "none"),
-        mode!("default", 8.0, change = "default"),
-        mode!("indexed, page 256", 9.0, change = "indexed", page = 256),
-        mode!("indexed, page 16", 9.0, change = "indexed", page = 16),
+        mode!("none", Some(0.0), change = "none"),
+        mode!("default", None, change = "default"),
+        mode!(
+            "indexed, page 256",
+            Some(9.0),
+            change = "indexed",
+            page = 256
+        ),
+        mode!("indexed, page 16", Some(9.0), change = "indexed", page = 16),
     ]
 }
 

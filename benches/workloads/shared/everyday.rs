@@ -1,7 +1,7 @@
 //! The work in the API that pagemark and bevy_ecs share. The parent module picks the crate as `ecs`,
 //! declares the components, and lists where to look for `JOBS`.
 
-use std::ops::Range;
+use std::ops::{DerefMut, Range};
 
 use pagemark_workloads::{
     Addition, Ecs, Job, Op, SPEED, advance, digest, each, for_each_tag, job, nudge, start_of,
@@ -39,6 +39,14 @@ impl Ecs for Bodies {
         ids.extend(self.0.spawn_batch(rows.map(body)));
     }
 
+    fn fill(&mut self, rows: Range<u32>, batch: bool) {
+        if batch {
+            self.0.spawn_batch(rows.map(body));
+        } else {
+            rows.for_each(|row| _ = self.0.spawn(body(row)));
+        }
+    }
+
     fn tag(&mut self, entity: Entity, tag: usize) {
         fn insert<const N: usize>(world: &mut World, entity: Entity) {
             world.entity_mut(entity).insert(Tag::<N>);
@@ -56,6 +64,11 @@ impl Ecs for Bodies {
 }
 
 pub fn jobs(world: &mut World, op: Op) -> Option<Job<Bodies>> {
+    access(world, op).or_else(|| edits(world, op))
+}
+
+/// The jobs that read and write values.
+pub fn access(world: &mut World, op: Op) -> Option<Job<Bodies>> {
     match op {
         Op::Read => reader!(world, ()),
         Op::WriteInLoop => {
@@ -92,6 +105,47 @@ pub fn jobs(world: &mut World, op: Op) -> Option<Job<Bodies>> {
                 0
             })
         }
+        Op::WriteListed => {
+            let mut positions = world.query::<&mut Position>();
+            job(move |Bodies(world), entities| {
+                let mut listed = positions.iter_many_mut(world, entities);
+                while let Some(position) = listed.fetch_next() {
+                    nudge(&mut position.expect("it is a body").0);
+                }
+                0
+            })
+        }
+        Op::WriteFieldsInLoop => {
+            let mut movers = world.query::<(&mut Position, &Velocity)>();
+            job(move |Bodies(world), _| {
+                for mover in movers.iter_mut(world) {
+                    advance_each_field(mover);
+                }
+                0
+            })
+        }
+        Op::WriteFieldsInForEach => {
+            let mut movers = world.query::<(&mut Position, &Velocity)>();
+            job(move |Bodies(world), _| {
+                movers.iter_mut(world).for_each(advance_each_field);
+                0
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Marks the row three times, as most programs' text does.
+#[inline]
+fn advance_each_field((mut position, velocity): (impl DerefMut<Target = Position>, &Velocity)) {
+    position.0[0] += velocity.0[0];
+    position.0[1] += velocity.0[1];
+    position.0[2] += velocity.0[2];
+}
+
+/// The jobs that despawn, insert and remove.
+pub fn edits(world: &mut World, op: Op) -> Option<Job<Bodies>> {
+    match op {
         Op::Despawn => each(|Bodies(world), entity| _ = world.despawn(entity)),
         _ => addition::<Extra<0>, Extra<0>>(world, op, Addition::Vector)
             .or_else(|| addition::<SparseExtra, SparseExtra>(world, op, Addition::Sparse)),

@@ -20,6 +20,15 @@ pub trait Ecs: Sized + 'static {
     /// Does the same through the crate's fastest bulk call.
     fn spawn_batch(&mut self, rows: Range<u32>, ids: &mut Vec<Self::Entity>);
 
+    /// Spawns in one of those two ways, for a caller that wants no ids.
+    fn fill(&mut self, rows: Range<u32>, batch: bool) {
+        if batch {
+            self.spawn_batch(rows, &mut Vec::new());
+        } else {
+            self.spawn(rows, &mut Vec::new());
+        }
+    }
+
     /// Adds one of the empty components of [`for_each_tag`](crate::for_each_tag).
     fn tag(&mut self, entity: Self::Entity, tag: usize);
 
@@ -65,6 +74,10 @@ pub enum Op {
     WriteInLoop,
     /// Advances every body by the crate's `for_each`.
     WriteInForEach,
+    /// Does [`WriteInLoop`](Self::WriteInLoop) as three assignments, each through the query's item.
+    WriteFieldsInLoop,
+    /// Does [`WriteInForEach`](Self::WriteInForEach) in that way.
+    WriteFieldsInForEach,
     /// Advances every body through slices of whole columns.
     WriteSlices,
     /// Reads the listed positions through the world.
@@ -73,6 +86,10 @@ pub enum Op {
     GetMut,
     /// Nudges the listed positions through a query or view.
     QueryGetMut,
+    /// Nudges the listed positions by a call that takes the whole list, as `iter_many_mut` does.
+    WriteListed,
+    /// Queues the [`Edit`] of each listed entity in a system, and applies the queue.
+    Commands,
     /// Despawns the listed entities.
     Despawn,
     /// Adds to the listed entities.
@@ -83,6 +100,30 @@ pub enum Op {
     Holders(Addition),
     /// Gives the listed entities the other 13 components of [`Op::AnyChanged`].
     Widen,
+}
+
+/// What [`Op::Commands`] does to one entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edit {
+    /// Inserts [`Addition::Vector`].
+    Insert,
+    /// Removes it.
+    Remove,
+    /// Despawns the entity.
+    Despawn,
+}
+
+impl Edit {
+    /// The edit for a place in the list. The three are equally common, and come in no short cycle.
+    #[inline]
+    pub fn at(place: usize) -> Self {
+        let square = (place as u64).wrapping_mul(place as u64);
+        match (square.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % 3 {
+            0 => Self::Insert,
+            1 => Self::Remove,
+            _ => Self::Despawn,
+        }
+    }
 }
 
 /// What comes and goes on a body.

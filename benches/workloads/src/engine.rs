@@ -24,6 +24,12 @@ impl Engine {
         }
     }
 
+    /// Gives it another heading.
+    #[must_use]
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     /// Whether it takes part in `work`.
     pub fn can_do(&self, work: Work) -> bool {
         (self.has)(work.needs())

@@ -91,6 +91,9 @@ impl Ecs for Vecs {
                     .sum()
             }),
             Op::Widen => job(|_, _| 0),
+            Op::WriteFieldsInLoop | Op::WriteFieldsInForEach | Op::WriteListed | Op::Commands => {
+                None
+            }
         }
     }
 }

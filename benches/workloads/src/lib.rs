@@ -5,6 +5,7 @@
 //! are the same for all. `shared/` is the implementation that pagemark and bevy_ecs both compile.
 
 mod components;
+pub mod directory;
 mod drivers;
 mod ecs;
 mod engine;
@@ -14,8 +15,8 @@ mod stage;
 mod values;
 mod work;
 
-pub use ecs::{Addition, Ecs, Job, Op, each, job};
+pub use ecs::{Addition, Ecs, Edit, Job, Op, each, job};
 pub use engine::Engine;
 pub use floor::FLOOR;
 pub use values::{SPEED, Vector, advance, advance_all, digest, nudge, start_of, take_if_different};
-pub use work::{Pick, Size, Work};
+pub use work::{Pick, Size, Timed, Work};

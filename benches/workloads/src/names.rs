@@ -26,5 +26,7 @@ pub const SHIPYARD: &str = "shipyard";
 pub const LEGION: &str = "legion";
 /// The crate of that name.
 pub const FLECS: &str = "flecs_ecs";
-/// Plain `Vec`s, and a ready-made list of dirty rows.
-pub const FLOOR: &str = "floor";
+/// The crate of that name.
+pub const SKY: &str = "sky_ecs";
+/// Plain arrays, with no ECS.
+pub const FLOOR: &str = pagemark_harness::FLOOR;

@@ -30,6 +30,17 @@ pub enum Pick {
     All,
 }
 
+/// The part of a frame that is timed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timed {
+    /// Ending the last frame, and writing.
+    Write,
+    /// Visiting the rows that changed.
+    Read,
+    /// Both.
+    Whole,
+}
+
 /// A piece of work, at any [`Size`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
@@ -43,6 +54,8 @@ pub enum Work {
     ReadAdded,
     /// A whole frame: end the last one, write, and visit the rows that changed.
     Frame(Pick),
+    /// A frame that writes by [`Op::WriteListed`], or by `get_mut` in a crate that has no such call.
+    ListedFrame(Pick, Timed),
     /// Read every row.
     ReadAll,
     /// Write every row by this operation.
@@ -56,6 +69,14 @@ pub enum Work {
         /// Whether by the bulk call.
         batch: bool,
     },
+    /// Spawn every row into a new world just after the last was dropped, and keep no ids. Its
+    /// memory is warm after [`keep_free_pages`](pagemark_harness::memory::keep_free_pages).
+    Fill {
+        /// Whether by the bulk call.
+        batch: bool,
+    },
+    /// Insert, remove and despawn through a queue of commands.
+    Commands(Pick),
     /// Spawn entities in place of as many that were just despawned.
     Respawn {
         /// Whether by the bulk call.
@@ -73,11 +94,12 @@ impl Work {
     /// The operation that a crate must have to take part.
     pub(crate) fn needs(self) -> Op {
         match self {
-            Self::ReadChanged(_) | Self::Frame(_) => Op::Changed,
+            Self::ReadChanged(_) | Self::Frame(_) | Self::ListedFrame(..) => Op::Changed,
             Self::ReadChangedSlices(_) => Op::ChangedSlices,
             Self::ReadWide(..) => Op::AnyChanged,
             Self::ReadAdded => Op::Added,
-            Self::ReadAll | Self::Spawn { .. } => Op::Read,
+            Self::ReadAll | Self::Spawn { .. } | Self::Fill { .. } => Op::Read,
+            Self::Commands(_) => Op::Commands,
             Self::WriteAll(op) | Self::WriteEach(op, _) => op,
             Self::Get(_) => Op::Get,
             Self::AddRemove(addition, _) => Op::Insert(addition),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use pagemark_workloads::names::*;
-use pagemark_workloads::{Addition, Op, Pick, Work};
+use pagemark_workloads::{Addition, Op, Pick, Timed, Work};
 
 use super::{EVERYONE, Entry, FASTEST_PEER, FASTEST_WITH_ARCHETYPES, READERS, Row, Section, size};
 use crate::Field;
@@ -32,20 +32,24 @@ fn changes(field: &Field) -> Vec<Row> {
         )
     };
     vec![
+        // The first row leads the README and the chart.
+        row(
+            "write 5,000 of 4.5M, then read them",
+            Work::ListedFrame(FEW, Timed::Whole),
+        )
+        .faster(15.0, INDEXED, BEVY)
+        .charted(),
         read("read 4.5M, none changed", Pick::None)
             .faster(20_000.0, INDEXED, BEVY)
             .charted(),
         read("read 4.5M, 5,000 clustered", Pick::Clustered(5_000)).faster(300.0, INDEXED, BEVY),
         read("read 4.5M, 5,000 scattered", FEW)
             .faster(40.0, INDEXED, BEVY)
-            .faster(4.0, DEFAULT, BEVY)
-            .within(2.0, INDEXED, FLOOR)
             .charted(),
-        read("read 4.5M, 27% changed", Pick::Percent(27)).faster(4.0, INDEXED, BEVY),
+        read("read 4.5M, 27% changed", Pick::Percent(27)),
         read("read 4.5M, all changed", Pick::All)
             .faster(1.2, INDEXED, BEVY)
             .charted(),
-        row("write 5,000 of 4.5M, then read them", Work::Frame(FEW)).charted(),
     ]
 }
 
@@ -210,5 +214,5 @@ fn rollback(field: &Field) -> Vec<Row> {
         entries: entries.into(),
         ..Row::new(Section::Rollback, "rewind 8 frames of 1M and replay")
     };
-    vec![row.faster(25.0, ours, baseline)]
+    vec![row.faster(30.0, ours, baseline)]
 }

@@ -3,14 +3,14 @@
 use pagemark_harness::Workload;
 
 use crate::stage::Stage;
-use crate::{Ecs, Job, Op, Pick};
+use crate::{Ecs, Job, Op, Pick, Timed};
 
 pub struct Changes<E: Ecs> {
     read: Job<E>,
     write: Job<E>,
     stage: Stage<E>,
     pick: Pick,
-    times_writes: bool,
+    timed: Timed,
     seen: u64,
 }
 
@@ -29,7 +29,7 @@ impl<E: Ecs> Changes<E> {
             write,
             stage,
             pick,
-            times_writes: false,
+            timed: Timed::Read,
             seen: 0,
         }
     }
@@ -37,9 +37,19 @@ impl<E: Ecs> Changes<E> {
     /// Times the writes too.
     pub fn frame(stage: Stage<E>, pick: Pick) -> Self {
         Self {
-            times_writes: true,
+            timed: Timed::Whole,
             ..Self::reader(stage, Op::Changed, pick)
         }
+    }
+
+    /// Gives the writer the whole list, if the crate has a call for that.
+    pub fn listed_frame(stage: Stage<E>, pick: Pick, timed: Timed) -> Self {
+        let mut this = Self::reader(stage, Op::Changed, pick);
+        this.timed = timed;
+        if let Some(write) = this.stage.ecs.job(Op::WriteListed) {
+            this.write = write;
+        }
+        this
     }
 
     fn write_next_frame(&mut self) {
@@ -53,20 +63,25 @@ impl<E: Ecs> Changes<E> {
 impl<E: Ecs> Workload for Changes<E> {
     fn prepare(&mut self) {
         self.stage.pick(self.pick);
-        if !self.times_writes {
+        if self.timed == Timed::Read {
             self.write_next_frame();
         }
     }
 
     fn run(&mut self) {
-        if self.times_writes {
+        if self.timed != Timed::Read {
             self.write_next_frame();
         }
-        self.seen = self.stage.run(&mut self.read);
+        if self.timed != Timed::Write {
+            self.seen = self.stage.run(&mut self.read);
+        }
     }
 
     fn checksum(&mut self) -> u64 {
-        self.seen
+        match self.timed {
+            Timed::Write => self.stage.run(&mut self.read),
+            Timed::Read | Timed::Whole => self.seen,
+        }
     }
 
     /// A second read of the same changes would find them in the cache, or not at all.
@@ -75,7 +90,7 @@ impl<E: Ecs> Workload for Changes<E> {
     }
 
     fn runs_per_sample(&self) -> u64 {
-        if self.times_writes {
+        if self.timed == Timed::Whole {
             self.stage.size.passes
         } else {
             1

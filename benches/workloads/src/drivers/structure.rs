@@ -6,7 +6,7 @@ use pagemark_harness::Workload;
 use pagemark_harness::memory::release_free_pages;
 
 use crate::stage::Stage;
-use crate::{Addition, Ecs, Job, Op, Pick};
+use crate::{Addition, Ecs, Edit, Job, Op, Pick};
 
 pub struct Spawn<E: Ecs> {
     ecs: E,
@@ -48,6 +48,37 @@ impl<E: Ecs> Workload for Spawn<E> {
 
     fn scaffold_bytes(&self) -> usize {
         self.ids.capacity() * size_of::<E::Entity>()
+    }
+}
+
+pub struct Fill<E: Ecs> {
+    ecs: E,
+    rows: u32,
+    batch: bool,
+}
+
+impl<E: Ecs> Fill<E> {
+    pub fn new(rows: u32, batch: bool) -> Self {
+        let ecs = E::new();
+        Self { ecs, rows, batch }
+    }
+}
+
+impl<E: Ecs> Workload for Fill<E> {
+    /// A run of its own first, so that the caches hold this contender's memory and not the last one's.
+    fn prepare(&mut self) {
+        self.ecs = E::new();
+        self.run();
+        self.ecs = E::new();
+    }
+
+    fn run(&mut self) {
+        self.ecs.fill(0..self.rows, self.batch);
+    }
+
+    fn checksum(&mut self) -> u64 {
+        let mut read = self.ecs.job(Op::Read).expect("every crate has it");
+        read(&mut self.ecs, &[])
     }
 }
 
@@ -172,6 +203,61 @@ impl<E: Ecs> Workload for AddRemove<E> {
 
     fn checksum(&mut self) -> u64 {
         self.stage.run(&mut self.holders)
+    }
+
+    fn scaffold_bytes(&self) -> usize {
+        self.stage.scaffold_bytes()
+    }
+}
+
+/// Every command has an effect: only the entities that are to lose the addition begin with it.
+pub struct Commands<E: Ecs> {
+    commands: Job<E>,
+    insert: Job<E>,
+    despawn: Job<E>,
+    holders: Job<E>,
+    read: Job<E>,
+    stage: Stage<E>,
+    pick: Pick,
+}
+
+impl<E: Ecs> Commands<E> {
+    pub fn new(mut stage: Stage<E>, pick: Pick) -> Self {
+        Self {
+            commands: stage.job(Op::Commands),
+            insert: stage.job(Op::Insert(Addition::Vector)),
+            despawn: stage.job(Op::Despawn),
+            holders: stage.job(Op::Holders(Addition::Vector)),
+            read: stage.job(Op::Read),
+            stage,
+            pick,
+        }
+    }
+
+    fn picked_for(&self, wanted: impl Fn(Edit) -> bool) -> Vec<E::Entity> {
+        let places = self.stage.picked.iter().enumerate();
+        let found = places.filter(|&(place, _)| wanted(Edit::at(place)));
+        found.map(|(_, &entity)| entity).collect()
+    }
+}
+
+impl<E: Ecs> Workload for Commands<E> {
+    fn prepare(&mut self) {
+        let survivors = self.picked_for(|edit| edit != Edit::Despawn);
+        (self.despawn)(&mut self.stage.ecs, &survivors);
+        self.stage.revive_picked();
+        self.stage.pick(self.pick);
+        let losing = self.picked_for(|edit| edit == Edit::Remove);
+        (self.insert)(&mut self.stage.ecs, &losing);
+        self.stage.ecs.end_frame();
+    }
+
+    fn run(&mut self) {
+        self.stage.run(&mut self.commands);
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.stage.run(&mut self.holders).rotate_left(32) ^ self.stage.run(&mut self.read)
     }
 
     fn scaffold_bytes(&self) -> usize {
