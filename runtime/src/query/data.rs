@@ -118,7 +118,7 @@ pub unsafe trait Fetch<'w>: Copy {
     /// Readies for `fetches` calls of `get::<SCATTERED>`.
     ///
     /// # Safety
-    /// The query is alone, and no earlier item of it is used again.
+    /// The query is exclusive, and no earlier item of it is used again.
     #[inline(always)]
     unsafe fn expect_scattered(&self, _fetches: usize) {}
 
@@ -224,7 +224,7 @@ pub unsafe trait Use<T: Component> {
     ///
     /// # Safety
     /// As for [`Fetch::get`].
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, alone: bool) -> Self::Item<'w>;
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Self::Item<'w>;
 }
 
 pub struct Reading;
@@ -238,7 +238,7 @@ unsafe impl<T: Component> Use<T> for Reading {
     const USAGE: Usage = Usage::Read;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, _: bool) -> &'w T {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> &'w T {
         // SAFETY: the same contract.
         unsafe { view.get(at.row) }
     }
@@ -250,7 +250,7 @@ unsafe impl<T: Tracked> Use<T> for ReadingStamps {
     const USAGE: Usage = Usage::ReadStamps;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, _: bool) -> Ref<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Ref<'w, T> {
         // SAFETY: the same contract.
         unsafe { view.get_ref(at.row) }
     }
@@ -262,13 +262,13 @@ unsafe impl<T: Component> Use<T> for Writing {
     const USAGE: Usage = Usage::Write;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At, alone: bool) -> Mut<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Mut<'w, T> {
         // SAFETY: the same contract. A run of table rows is no run in a sparse set.
         unsafe {
             if RUN && !T::SPARSE {
                 view.get_opened(at.row)
             } else {
-                view.get_scattered(at.row, alone, at.only)
+                view.get_scattered(at.row, at.only)
             }
         }
     }
@@ -280,7 +280,7 @@ unsafe impl<T: Component> Use<T> for Noticing {
     const USAGE: Usage = Usage::Presence;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: At, _: bool) -> Self::Item<'w> {}
+    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: At) -> Self::Item<'w> {}
 }
 
 /// The column of `T` that serves one table.
@@ -288,7 +288,6 @@ pub struct Values<'w, T, U> {
     view: View<'w, T>,
     /// For a sparse `T`: its set, and the table's entities.
     sparse: Option<(&'w SparseSet, &'w [Entity])>,
-    alone: bool,
     usage: PhantomData<U>,
 }
 
@@ -375,12 +374,11 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
         // SAFETY: the column is of `T`, by the caller's word or by the look-up.
         let mut view = unsafe { View::new(column, owners, context.window) };
         if U::USAGE == Usage::Write {
-            view = view.for_writing(context.alone);
+            view = view.for_writing(context.exclusive);
         }
         Some(Self {
             view,
             sparse,
-            alone: context.alone,
             usage: PhantomData,
         })
     }
@@ -414,7 +412,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     #[inline(always)]
     unsafe fn expect_scattered(&self, fetches: usize) {
         if U::USAGE == Usage::Write {
-            // SAFETY: the column is the query's alone, and none of its `Mut`s is in use.
+            // SAFETY: the query is exclusive, and none of its `Mut`s is in use.
             unsafe { self.view.expect_scattered(fetches) };
         }
     }
@@ -430,7 +428,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
                 let entity = at.entity.unwrap_or_else(|| *entities.get_unchecked(row));
                 row = set.row_of(entity).unwrap_unchecked();
             }
-            U::get::<RUN>(&self.view, At { row, ..at }, self.alone)
+            U::get::<RUN>(&self.view, At { row, ..at })
         }
     }
 }

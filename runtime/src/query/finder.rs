@@ -95,10 +95,6 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Finder<'w, 's, D, F> {
         // SAFETY: by the caller's word, and `find` checked the row.
         unsafe {
             let (fetch, at) = self.find(entity)?;
-            if self.scope.context.alone {
-                // The fetch makes its own room, and only if it finds none.
-                fetch.expect_scattered(0);
-            }
             Ok(fetch.get::<SCATTERED>(At { only: true, ..at }))
         }
     }

@@ -270,7 +270,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
             // SAFETY: the invariant, and no item has been made yet.
             unsafe {
                 let (fetch, _) = found.insert(self.finder.find(entity)?);
-                if self.finder.scope().context.alone {
+                if self.finder.scope().context.exclusive.is_some() {
                     fetch.expect_scattered(N);
                 }
             }

@@ -61,7 +61,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
         };
         if lone.mask != 0 {
             let fetch = this.fetch.insert(scope.bind(lone.place));
-            // SAFETY: as above, and only a query that is alone gets a lone word.
+            // SAFETY: as above, and only a query that is exclusive gets a lone word.
             unsafe {
                 fetch.expect_scattered(1);
                 if lone.mask & lone.mask.wrapping_add(1) == 0 {

@@ -35,16 +35,15 @@ pub(crate) use plan::Aliased;
 pub use slices::{LocatedSlices, QuerySlices, SliceData, TableRows};
 pub use state::QueryState;
 
-use crate::{base::tick::Window, storage::Storage};
+use crate::{base::tick::Window, component::change::Exclusive, storage::Storage};
 
 /// What a query runs against.
 #[derive(Clone, Copy)]
 pub struct Context<'w> {
     pub(crate) storage: &'w Storage,
     pub(crate) window: Window,
-    /// Whether nobody else is using other rows of the columns that this query uses, when either
-    /// side writes. Only then may it scan stamps in bulk and append to journals.
-    pub(crate) alone: bool,
+    /// `None` if another query or thread is using other rows of the same columns.
+    pub(crate) exclusive: Option<Exclusive>,
 }
 
 /// A subtype has another `TypeId`, and so other columns: a query must not turn into its query.

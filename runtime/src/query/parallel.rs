@@ -73,7 +73,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
             iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
         let batches = split(&spans, selection.row_masks(), self.batch_size);
         let mut scope = self.scope;
-        scope.context.alone &= batches.len() == 1;
+        scope.context.exclusive.take_if(|_| batches.len() != 1);
         let run = |batch: &RowList| {
             let mut scratch = init();
             for of_table in batch.spans.chunk_by(|a, b| a.place == b.place) {

@@ -22,7 +22,7 @@ const LONG_TABLE: usize = 128;
 ///
 /// Invariants: (1) `plan` was made for `F` and for `D` or data whose read-only form is `D`, and is
 /// up to date for `context`; (2) during `'w` nobody else writes the stamps that `F` tests, within
-/// the terms of `Context::alone`.
+/// the terms of `Context::exclusive`.
 pub(crate) struct Scope<'w, 's, D, F> {
     pub context: Context<'w>,
     plan: &'s Plan,
@@ -164,7 +164,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
             // SAFETY: (1), (2), and the caller's word.
             unsafe { select::select(self.plan, self.context, lone) }
         };
-        if self.context.alone && (D::Fetch::KEEPS || D::Fetch::JOURNALS && !Self::BY_TABLE) {
+        if self.context.exclusive.is_some()
+            && (D::Fetch::KEEPS || D::Fetch::JOURNALS && !Self::BY_TABLE)
+        {
             let (mut next, mut table, mut fetches) = (0, u32::MAX, 0);
             while let Some(span) = self.next_span(&selection, &mut next) {
                 if std::mem::replace(&mut table, span.place) != span.place {

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, name::Name},
+    component::change::Exclusive,
     world::{World, WorldCell},
 };
 
@@ -95,7 +96,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     }
 
     /// # Safety
-    /// The state is up to date for `context`, whose `alone` is true to its word, and the access of
+    /// The state is up to date for `context`, whose `exclusive` covers its columns, and the access of
     /// the footprint is ours for `'w`.
     #[inline]
     pub(crate) unsafe fn query_in<'w>(&self, context: Context<'w>) -> Query<'w, '_, D, F> {
@@ -104,7 +105,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     }
 
     /// # Safety
-    /// Nobody else writes the world during `'w`.
+    /// During `'w` nobody else writes the world, or reads what is written through the result.
     #[inline]
     #[track_caller]
     unsafe fn scope<'w>(
@@ -116,7 +117,8 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         let context = Context {
             storage: &world.storage,
             window,
-            alone: true,
+            // SAFETY: the caller guarantees that nobody else writes, nor reads what this query writes.
+            exclusive: Some(unsafe { Exclusive::new() }),
         };
         // SAFETY: the invariant, the update, and the caller's word.
         unsafe { Scope::new(context, &self.plan) }

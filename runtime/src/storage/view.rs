@@ -17,7 +17,7 @@ use crate::{
     },
     component::{
         Component, Tracked,
-        change::{HistoryTarget, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+        change::{Exclusive, HistoryTarget, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
         history::{FieldsHeader, Header, Keeps, Recorder},
     },
 };
@@ -34,6 +34,8 @@ pub struct View<'w, T> {
     headers: *mut Header,
     /// Null unless the type has history and the view is for writing.
     recorder: *mut Recorder,
+    /// `None` unless the view is for writing.
+    exclusive: Option<Exclusive>,
     window: Window,
 }
 
@@ -47,7 +49,7 @@ impl<T> Copy for View<'_, T> {}
 
 impl<'w, T: Component> View<'w, T> {
     /// # Safety
-    /// `column` is of `T` and no grave, `owners` has the entity of each of its rows, and `window` is
+    /// `column` holds live values of `T` (not removed ones that history keeps), `owners` has the entity of each of its rows, and `window` is
     /// of its world's present.
     #[inline(always)]
     pub(crate) unsafe fn new(column: &'w Column, owners: &'w [Entity], window: Window) -> Self {
@@ -59,12 +61,13 @@ impl<'w, T: Component> View<'w, T> {
             added: column.first_stamp(Signal::Added),
             changed: column.first_stamp(Signal::Changed),
             pages: match T::Tracking::MODE {
-                // SAFETY: such a column has pages, unless it is a grave.
+                // SAFETY: a column of live values has the pages that its mode asks for.
                 Mode::Pages { .. } => unsafe { column.summary(Signal::Changed).first_page() },
                 Mode::Untracked | Mode::Rows => ptr::null(),
             },
             headers: column.header_at(0),
             recorder: ptr::null_mut(),
+            exclusive: None,
             window,
         }
     }
@@ -79,13 +82,14 @@ impl<'w, T: Component> View<'w, T> {
         unsafe { Self::new(column, &[Entity::PLACEHOLDER], window) }
     }
 
-    /// Readies the view for writing on this thread. `alone` says that nobody else writes the type.
+    /// Readies the view for writing on this thread.
     #[inline(always)]
-    pub(crate) fn for_writing(mut self, alone: bool) -> Self {
+    pub(crate) fn for_writing(mut self, exclusive: Option<Exclusive>) -> Self {
+        self.exclusive = exclusive;
         if T::Tracking::KEEPS != Keeps::Nothing {
             // SAFETY: a view is of a world's column, and those have a type history if they have history.
             let type_history = unsafe { self.column.type_history().unwrap_unchecked() };
-            self.recorder = type_history.recorder(alone);
+            self.recorder = type_history.recorder(exclusive);
         }
         self
     }
@@ -133,7 +137,7 @@ impl<'w, T: Component> View<'w, T> {
     #[inline(always)]
     pub(crate) unsafe fn get(&self, row: usize) -> &'w T {
         debug_assert!(row < self.column.len());
-        // SAFETY: by the caller's word.
+        // SAFETY: the caller guarantees that the row exists and is not being written.
         unsafe { &*self.value_at(row) }
     }
 
@@ -141,8 +145,8 @@ impl<'w, T: Component> View<'w, T> {
     /// The column has `row`.
     #[inline(always)]
     unsafe fn value_at(&self, row: usize) -> *mut T {
-        // SAFETY: by the caller's word, and a buffer's start is never null. Without the hint, a `for` loop
-        // tests that for each row, to tell the item from `None`.
+        // SAFETY: the row exists, and a buffer's start is never null. Without the hint, a `for` loop
+        // tests for null for each row, to tell the item from `None`.
         unsafe {
             assert_unchecked(!self.values.is_null());
             self.values.add(row)
@@ -174,7 +178,7 @@ impl<'w, T: Component> View<'w, T> {
         if T::Tracking::MODE == Mode::Untracked {
             return [false; 2];
         }
-        // SAFETY: by the caller's word, and the rows of a tracked type have stamps.
+        // SAFETY: the row exists and is not being written, and the rows of a tracked type have stamps.
         let [added, changed] = unsafe {
             if self.window.simulated {
                 self.column.simulated_stamps(row, *self.owners.add(row))
@@ -212,8 +216,8 @@ impl<'w, T: Component> View<'w, T> {
             Mode::Pages { shift } => self.pages.wrapping_add(row >> shift),
             Mode::Untracked | Mode::Rows => ptr::null(),
         };
-        // SAFETY: by the caller's word, and every row has a page.
-        unsafe { self.get_with(row, bound) }
+        // SAFETY: the same contract, and every row has a page.
+        unsafe { self.mut_at(row, self.site(row, bound)) }
     }
 
     /// Does what a write through a `Mut` of each of `rows`, at least one, would.
@@ -228,7 +232,7 @@ impl<'w, T: Component> View<'w, T> {
         }
         let now = self.window.now;
         if T::Tracking::MODE != Mode::Untracked {
-            // SAFETY: the rows have stamps, which are ours by the caller's word.
+            // SAFETY: the rows have stamps, and the caller guarantees that nothing else uses them.
             unsafe { slice::from_raw_parts_mut(self.changed.add(rows.start), rows.len()) }
                 .fill(now);
         }
@@ -261,42 +265,52 @@ impl<'w, T: Component> View<'w, T> {
     /// Access to a row on its own.
     ///
     /// # Safety
-    /// The column has `row`, and nothing else uses it during `'w`. With `alone`, no other thread
-    /// is fetching from the column. With `only` too, no earlier `Mut` into it is used again.
+    /// The column has `row`, and nothing else uses it during `'w`. If `only`, no earlier `Mut` that the
+    /// caller took of the type is used again.
     #[inline(always)]
-    pub(crate) unsafe fn get_scattered(&self, row: usize, alone: bool, only: bool) -> Mut<'w, T> {
-        // SAFETY: the same contract, and the mode says whether there are pages.
+    pub(crate) unsafe fn get_scattered(&self, row: usize, only: bool) -> Mut<'w, T> {
+        // SAFETY: the same contract, and the mode says whether there are pages. If the view is
+        // exclusive, nobody but the caller has a `Mut`.
         unsafe {
+            if only && self.exclusive.is_some() {
+                return self.fetch_only(row);
+            }
             if let Mode::Pages { .. } = T::Tracking::MODE {
                 self.reserve(1);
-                let rows = only.then(|| self.column.len());
-                return self.get_with(
-                    row,
-                    self.summary().open_row(row, self.window.now, alone, rows),
-                );
+                let bound = self
+                    .summary()
+                    .open_row(row, self.window.now, self.exclusive);
+                return self.mut_at(row, self.site(row, bound));
             }
             self.open(row..row + 1);
             self.get_opened(row)
         }
     }
 
-    /// Access to the only row that will be in use.
+    /// Access to the only row that will be in use. The view need not be `for_writing`.
     ///
     /// # Safety
     /// The column has `row`, and nothing else uses the type during `'w`.
     #[inline(always)]
     pub(crate) unsafe fn get_only(self, row: usize) -> Mut<'w, T> {
         if T::Tracking::KEEPS != Keeps::Nothing {
-            // The write has far to go before it reaches these, and they are likely not cached.
+            // The row is likely not cached, and the write reaches it only after the history's work.
             self.prefetch(Hint::Row(row), true);
         }
-        let view = self.for_writing(true);
-        // SAFETY: by the caller's word, no other `Mut` of the type is used again.
+        // SAFETY: the caller guarantees that nothing else uses the type.
+        unsafe { self.for_writing(Some(Exclusive::new())).fetch_only(row) }
+    }
+
+    /// # Safety
+    /// The view is exclusive, the column has `row`, and no earlier `Mut` that the view covers is used again.
+    #[inline(always)]
+    unsafe fn fetch_only(&self, row: usize) -> Mut<'w, T> {
+        // SAFETY: the same contract.
         unsafe {
             if T::Tracking::KEEPS != Keeps::Nothing {
-                (*view.recorder).reserve_only();
+                (*self.recorder).reserve_only();
             }
-            view.get_with(row, view.open_only(row))
+            self.mut_at(row, self.site(row, self.open_only(row)))
         }
     }
 
@@ -306,69 +320,59 @@ impl<'w, T: Component> View<'w, T> {
     /// The column has `row`, no other thread is using it, and no `Mut` into it is used again.
     #[inline(always)]
     unsafe fn open_only(&self, row: usize) -> *const AtomicU32 {
+        let (summary, now) = (self.summary(), self.window.now);
         match T::Tracking::MODE {
             Mode::Untracked => {}
-            Mode::Rows => self.summary().open_unpaged(self.window.now),
+            Mode::Rows => summary.open_unpaged(now),
             Mode::Pages { .. } => {
-                let (rows, now) = (self.column.len(), self.window.now);
                 // SAFETY: the same contract, and the mode says that there are pages.
-                return unsafe { self.summary().open_row(row, now, true, Some(rows)) };
+                return unsafe { summary.open_only_row(row, now, self.column.len()) };
             }
         }
         ptr::null()
     }
 
-    /// Like `get_only`, but old values go to `history_target` and not to the world's history.
+    /// Like `get_only`, but old values go to `target` and not to the world's history.
     ///
     /// # Safety
-    /// As for `get_only`, though the view need not be `for_writing`. The history target is valid and ours
-    /// during `'w`, its header is a `FieldsHeader`, and its recorder is of `T` with a slot reserved.
+    /// As for `get_only`. The target is valid and ours during `'w`, its header is a `FieldsHeader`, and
+    /// its recorder is of `T` with a slot reserved.
     #[inline(always)]
-    pub(crate) unsafe fn get_kept_by(
-        self,
-        row: usize,
-        history_target: HistoryTarget,
-    ) -> Mut<'w, T> {
-        // SAFETY: by the caller's word.
+    pub(crate) unsafe fn get_kept_by(self, row: usize, target: HistoryTarget) -> Mut<'w, T> {
+        // SAFETY: the same contract.
         unsafe {
-            let site = Site {
-                was: [false; 2],
-                changed: self.changed.wrapping_add(row),
-                bound: self.open_only(row),
-                history_target,
-                now: self.window.now,
-            };
-            Mut::new(&mut *self.value_at(row), site)
+            let mut site = self.site(row, self.open_only(row));
+            (site.was, site.history_target) = ([false; 2], target);
+            self.mut_at(row, site)
         }
     }
 
     /// # Safety
-    /// The column has `row`, nothing else uses it during `'w`, and `bound` is its.
+    /// The column has `row`, and nobody else writes it meanwhile.
     #[inline(always)]
-    unsafe fn get_with(&self, row: usize, bound: *const AtomicU32) -> Mut<'w, T> {
-        debug_assert!(row < self.column.len());
-        // Without tracking the stamps dangle, and are not used.
-        let changed = self.changed.wrapping_add(row);
+    unsafe fn site(&self, row: usize, bound: *const AtomicU32) -> Site {
         let header = match T::Tracking::KEEPS {
             Keeps::Fields => self.headers.cast::<FieldsHeader>().wrapping_add(row).cast(),
             Keeps::Nothing | Keeps::Values => self.headers.wrapping_add(row),
         };
-        let history_target = HistoryTarget {
-            header,
-            recorder: self.recorder,
-        };
-        // SAFETY: by the caller's word.
-        unsafe {
-            Mut::new(
-                &mut *self.value_at(row),
-                Site {
-                    was: self.unseen(row),
-                    changed,
-                    bound,
-                    history_target,
-                    now: self.window.now,
-                },
-            )
+        let recorder = self.recorder;
+        Site {
+            // SAFETY: the same contract.
+            was: unsafe { self.unseen(row) },
+            // Without tracking the stamps dangle, and are not used.
+            changed: self.changed.wrapping_add(row),
+            bound,
+            history_target: HistoryTarget { header, recorder },
+            now: self.window.now,
         }
+    }
+
+    /// # Safety
+    /// The column has `row`, nothing else uses it during `'w`, and `site` is that of the row.
+    #[inline(always)]
+    unsafe fn mut_at(&self, row: usize, site: Site) -> Mut<'w, T> {
+        debug_assert!(row < self.column.len());
+        // SAFETY: the same contract.
+        unsafe { Mut::new(&mut *self.value_at(row), site) }
     }
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use crate::{
     base::name::Name,
-    component::{Resource, Role, TypeKey, history::Keeps},
+    component::{Resource, Role, TypeKey, change::Exclusive, history::Keeps},
     query::{Aliased, Footprint, Overlap},
     world::inspection::Need,
 };
@@ -125,7 +125,7 @@ struct Entry<'a> {
     claim: Claim,
     within: Vec<(usize, usize)>,
     /// A query's `Context::alone`.
-    alone: Option<&'a mut bool>,
+    exclusive: Option<&'a mut Option<Exclusive>>,
 }
 
 impl Entry<'_> {
@@ -141,9 +141,14 @@ impl<'a> Claims<'a> {
         self.push(param, claim, None);
     }
 
-    /// Clears `alone` if another query of the system shares columns with this one.
-    pub(crate) fn add_query(&mut self, param: &'static str, rows: Footprint, alone: &'a mut bool) {
-        self.push(param, Claim::Rows(rows), Some(alone));
+    /// Takes away `exclusive` if another query of the system shares columns with this one.
+    pub(crate) fn add_query(
+        &mut self,
+        param: &'static str,
+        rows: Footprint,
+        exclusive: &'a mut Option<Exclusive>,
+    ) {
+        self.push(param, Claim::Rows(rows), Some(exclusive));
     }
 
     /// Runs `declare`, and reports the claims that it adds under `name`, if there is one.
@@ -185,13 +190,18 @@ impl<'a> Claims<'a> {
         }
     }
 
-    fn push(&mut self, param: &'static str, claim: Claim, alone: Option<&'a mut bool>) {
+    fn push(
+        &mut self,
+        param: &'static str,
+        claim: Claim,
+        exclusive: Option<&'a mut Option<Exclusive>>,
+    ) {
         let within = self.within.clone();
         self.entries.push(Entry {
             param,
             claim,
             within,
-            alone,
+            exclusive,
         });
     }
 
@@ -219,8 +229,8 @@ impl<'a> Claims<'a> {
                 match entry.claim.contact(&other.claim) {
                     Contact::None | Contact::IndexThenWrite => {}
                     Contact::Columns => {
-                        let flags = entry.alone.iter_mut().chain(&mut other.alone);
-                        flags.for_each(|alone| **alone = false);
+                        let flags = entry.exclusive.iter_mut().chain(&mut other.exclusive);
+                        flags.for_each(|exclusive| **exclusive = None);
                     }
                     Contact::Aliased(cause) => {
                         return Err(cause.explain(system, [entry.param, other.param]));

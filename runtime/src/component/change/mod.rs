@@ -1,6 +1,7 @@
 //! Change detection: how a write is marked, and how marked rows are found.
 
 mod detached;
+mod exclusive;
 mod journal;
 mod kept;
 mod kernel;
@@ -11,6 +12,7 @@ mod summary;
 mod tracking;
 
 pub(crate) use detached::WriteFlag;
+pub(crate) use exclusive::Exclusive;
 pub(crate) use journal::Journal;
 pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};

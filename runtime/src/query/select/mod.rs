@@ -31,7 +31,7 @@ pub(crate) struct LoneWord {
 ///
 /// # Safety
 /// `plan` is up to date for `context`, and nobody writes the stamps that it tests: in any row if
-/// `context.alone`, or else in the rows that have the components that it asks for.
+/// `context.exclusive`, or else in the rows that have the components that it asks for.
 #[inline]
 pub(crate) unsafe fn select(
     plan: &Plan,
@@ -93,7 +93,7 @@ impl Selecting<'_> {
             && (others.iter()).all(|other| unsafe { is_untouched(&other.test, rows.since()) });
         is_lone.then(|| match found.test {
             RowTest::Newer { column, signal } => {
-                // SAFETY: the query is alone.
+                // SAFETY: the query is exclusive.
                 let stamps = unsafe { rows.column(column).stamps(signal) };
                 newer_in_word(stamps, rows.since())
             }
@@ -119,7 +119,7 @@ impl Scan for &Selecting<'_> {
                 && rows.table.len() <= SMALL_TABLE
                 && rows.scans_exactly()
             {
-                // SAFETY: the query is alone.
+                // SAFETY: the query is exclusive.
                 let stamps = unsafe { rows.column(column).stamps(signal) };
                 let list = &mut selection.buffers().list;
                 for word in 0..stamps.len().div_ceil(WORD) {
@@ -168,7 +168,7 @@ pub(crate) unsafe fn row_passes(test: &RowTest, context: Context<'_>, location: 
         location.row as usize / WORD,
         1 << (location.row as usize % WORD),
     );
-    (context.alone || rows.ignoring_stamps().keep(test, word, bit) != 0)
+    (context.exclusive.is_some() || rows.ignoring_stamps().keep(test, word, bit) != 0)
         && rows.keep(test, word, bit) != 0
 }
 

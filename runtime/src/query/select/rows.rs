@@ -56,7 +56,7 @@ impl<'w> Rows<'w> {
     /// Whether stamps can be read in bulk, and are then the answer.
     #[inline]
     pub(super) fn scans_exactly(&self) -> bool {
-        self.context.alone && !self.hides_rewinds()
+        self.context.exclusive.is_some() && !self.hides_rewinds()
     }
 
     pub(super) fn words(&self) -> usize {
@@ -125,7 +125,7 @@ impl<'w> Rows<'w> {
                 0
             }
         } else if column.summary(signal).latest() > since {
-            // SAFETY: several rows are tested at once only if the query is alone.
+            // SAFETY: several rows are tested at once only if the query is exclusive.
             mask & newer_in_word(&unsafe { column.stamps(signal) }[word * WORD..], since)
         } else {
             0

@@ -52,7 +52,7 @@ impl Rows<'_> {
             return list.push_run(place, 0..len);
         }
         // Scan for what we may. If that is not exact, then read the stamps of those rows one by one.
-        let scanner = if self.context.alone {
+        let scanner = if self.context.exclusive.is_some() {
             self.in_ordinary_time()
         } else {
             self.ignoring_stamps()
@@ -138,8 +138,8 @@ impl Rows<'_> {
     fn effort(&self, test: &RowTest) -> usize {
         let effort_in = |column: &Column, signal| match self.since() {
             NEVER => column.len(),
-            // SAFETY: stamps count only if the query is alone.
-            since => unsafe { column.summary(signal).effort(column.len(), since) },
+            // SAFETY: stamps count only if the query is exclusive.
+            since => unsafe { column.summary(signal).reader().effort(column.len(), since) },
         };
         match *test {
             RowTest::Always | RowTest::NotInSparse(_) => self.table.len() + 1,
@@ -201,12 +201,13 @@ impl Rows<'_> {
     }
 }
 
-/// For `Rows` of a query that is alone.
+/// For `Rows` of a query that is exclusive.
 fn collect_newer(column: &Column, signal: Signal, since: Stamp, into: &mut RowSorter) {
     // SAFETY: nobody writes the columns that such a query tests.
     unsafe {
         column
             .summary(signal)
+            .reader()
             .collect_newer(column.stamps(signal), since, into)
     }
 }

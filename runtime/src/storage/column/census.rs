@@ -69,7 +69,9 @@ impl<'s> IdleColumn<'s> {
         sorter: &mut RowSorter,
     ) -> impl Iterator<Item = (usize, u64)> {
         // SAFETY: nobody is writing the column.
-        unsafe { (self.0.summary(signal)).collect_newer(self.0.stamps(signal), since, sorter) }
+        unsafe {
+            (self.0.summary(signal).reader()).collect_newer(self.0.stamps(signal), since, sorter)
+        }
         let mut sorted = Vec::new();
         sorter.drain_into(self.0.len(), &mut sorted);
         sorted.into_iter().map(|it| (it.word as usize, it.mask))

@@ -8,7 +8,7 @@ use crate::{
     base::{entity::Entity, tick::Stamp},
     component::{
         Component, Tracked,
-        change::{Signal, Tracking},
+        change::{Exclusive, Signal, Tracking},
         history::{FieldsHeader, Keeps},
     },
 };
@@ -78,7 +78,8 @@ impl Column {
             (
                 [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[0]),
                 (self.type_history()).is_some_and(|it| {
-                    (*it.recorder(true)).wants_whole(self.header_at(0), has_fields)
+                    (*it.recorder(Some(Exclusive::new())))
+                        .wants_whole(self.header_at(0), has_fields)
                 }),
             )
         };

@@ -7,7 +7,7 @@ use crate::{
     base::{entity::Entity, memory::prefetch, tick::Stamp},
     component::{
         Component,
-        change::{Mode, Signal, Tracking},
+        change::{Exclusive, Mode, Signal, Tracking},
         history::{Header, Keeps},
     },
 };
@@ -96,7 +96,7 @@ impl Column {
             if T::Tracking::KEEPS != Keeps::Nothing
                 && let Some(type_history) = self.type_history()
             {
-                return (*type_history.recorder(true)).replaced(
+                return (*type_history.recorder(Some(Exclusive::new()))).replaced(
                     self.header_at(row),
                     T::Tracking::KEEPS == Keeps::Fields,
                     old,
@@ -131,7 +131,7 @@ impl Column {
             }
             self.first_stamp(Signal::Changed).add(row).write(now);
             if let Mode::Pages { .. } = self.ty.mode() {
-                (*summary.open_row(row, now, true, Some(self.len))).store(now, Relaxed);
+                (*summary.open_only_row(row, now, self.len)).store(now, Relaxed);
             } else {
                 summary.open_unpaged(now);
             }

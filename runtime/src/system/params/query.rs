@@ -9,6 +9,7 @@ use std::{
 };
 
 use crate::{
+    component::change::Exclusive,
     query::{Aliased, Context, Query, QueryData, QueryFilter, QueryState, ReadOnlyQueryData},
     system::{Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable},
     world::World,
@@ -66,7 +67,7 @@ impl<'w, D: QueryData<Item<'w>: fmt::Debug>, F: QueryFilter> fmt::Debug for Sing
 struct Planned<D: QueryData, F: QueryFilter> {
     /// A system with an `Err` here is refused, and never runs.
     state: Result<QueryState<D, F>, Aliased>,
-    alone: bool,
+    exclusive: Option<Exclusive>,
 }
 
 impl<D: QueryData, F: QueryFilter> Planned<D, F> {
@@ -90,7 +91,9 @@ macro_rules! query_param {
             {
                 Planned::<D, F> {
                     state: QueryState::try_new(world),
-                    alone: true,
+                    // SAFETY: `declare` lends it to the check of the claims, which takes it away before the
+                    // first run if another query shares a column.
+                    exclusive: Some(unsafe { Exclusive::new() }),
                 }
             }
         }
@@ -102,7 +105,7 @@ macro_rules! query_param {
             fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
                 let name = type_name::<$param<D, F>>();
                 match &self.state {
-                    Ok(state) => claims.add_query(name, state.footprint(), &mut self.alone),
+                    Ok(state) => claims.add_query(name, state.footprint(), &mut self.exclusive),
                     Err(aliased) => claims.refuse(*aliased),
                 }
             }
@@ -118,14 +121,14 @@ macro_rules! query_param {
                 &'a mut self,
                 run: &'a SystemRun<'a>,
             ) -> Result<$param<'a, 'a, D, F>, Unavailable> {
-                let alone = self.alone;
+                let exclusive = self.exclusive;
                 // SAFETY: `prepare` updated the plan. The footprint is ours and does not alias
-                // itself, and the check of the claims set `alone`.
+                // itself, and the check of the claims set `exclusive`.
                 $from_query(unsafe {
                     self.state().query_in(Context {
                         storage: run.world().storage(),
                         window: run.window(),
-                        alone,
+                        exclusive,
                     })
                 })
             }

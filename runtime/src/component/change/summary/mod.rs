@@ -1,8 +1,12 @@
 //! Upper bounds on a column's stamps, so that a reader can skip what has not changed.
+//!
+//! This file has the bounds, which writers keep. `scan.rs` has the searches that readers run on them.
 #![expect(
     unsafe_code,
     reason = "writers share the journal, and scans read atomics in bulk"
 )]
+
+mod scan;
 
 use std::{
     cell::UnsafeCell,
@@ -11,9 +15,8 @@ use std::{
 };
 
 use super::{
-    Bits, RowMask, RowSorter, WORD,
+    Exclusive, WORD,
     journal::{Entry, Journal},
-    kernel::{self, Kernel, Scan},
 };
 use crate::base::tick::{LAST_STAMP, NEVER, Rebase, Stamp};
 
@@ -30,6 +33,7 @@ pub(crate) struct Summary {
     pages: Option<Box<Pages>>,
 }
 
+#[derive(Default)]
 struct Pages {
     levels: Levels,
     journal: UnsafeCell<Journal>,
@@ -39,6 +43,7 @@ struct Pages {
 // writer apart from everyone else.
 unsafe impl Sync for Pages {}
 
+#[derive(Default)]
 struct Levels {
     /// A page has `1 << shift` rows.
     shift: u32,
@@ -56,7 +61,7 @@ fn set(bound: &AtomicU32, now: Stamp) {
     }
 }
 
-/// For a thread that has the summary to itself.
+/// The load and the store are separate, so no other thread may be using `bound`.
 #[inline]
 fn raise(bound: &AtomicU32, stamp: Stamp) {
     bound.store(stamp.max(bound.load(Relaxed)), Relaxed);
@@ -66,7 +71,7 @@ impl Levels {
     #[inline]
     fn raise(&self, row: usize, stamp: Stamp) {
         let page = row >> self.shift;
-        // The levels above are never below a page.
+        // A page's group and `latest` are at least as new as the page, so they need nothing either.
         if self.pages[page].load(Relaxed) < stamp {
             self.pages[page].store(stamp, Relaxed);
             raise(&self.groups[page / WORD], stamp);
@@ -74,6 +79,25 @@ impl Levels {
         }
     }
 
+    /// Notes that `row` may be written, and returns its page, which a write must stamp.
+    #[inline(always)]
+    fn open_row(&self, row: usize, now: Stamp) -> &AtomicU32 {
+        let page = row >> self.shift;
+        set(&self.latest, now);
+        set(&self.groups[page / WORD], now);
+        &self.pages[page]
+    }
+
+    /// The pages and the groups, each with the length that `rows` need.
+    fn sized_for(&mut self, rows: usize) -> [(&mut Vec<AtomicU32>, usize); 2] {
+        let pages = rows.div_ceil(1 << self.shift);
+        [
+            (&mut self.pages, pages),
+            (&mut self.groups, pages.div_ceil(WORD)),
+        ]
+    }
+
+    /// Takes over an entry that is leaving the journal.
     #[inline]
     fn absorb(&self, entry: Entry) {
         self.raise(entry.row as usize, entry.written.into_inner());
@@ -87,30 +111,19 @@ impl Levels {
 
 impl Summary {
     pub fn paged(shift: u32) -> Self {
-        let levels = Levels {
-            shift,
-            latest: AtomicU32::new(NEVER),
-            groups: Vec::new(),
-            pages: Vec::new(),
-        };
-        let pages = Pages {
-            levels,
-            journal: UnsafeCell::default(),
-        };
+        let mut pages = Box::<Pages>::default();
+        pages.levels.shift = shift;
         Self {
             latest: AtomicU32::new(NEVER),
-            pages: Some(Box::new(pages)),
+            pages: Some(pages),
         }
     }
 
     /// Makes room for the rows below `capacity`.
     pub fn grow(&mut self, capacity: usize) {
         if let Some(Pages { levels, .. }) = self.pages.as_deref_mut() {
-            let pages = capacity.div_ceil(1 << levels.shift).max(levels.pages.len());
-            for (level, len) in [
-                (&mut levels.pages, pages),
-                (&mut levels.groups, pages.div_ceil(WORD)),
-            ] {
+            for (level, len) in levels.sized_for(capacity) {
+                let len = len.max(level.len());
                 level.reserve_exact(len - level.len());
                 level.resize_with(len, AtomicU32::default);
             }
@@ -121,11 +134,7 @@ impl Summary {
     pub fn shrink(&mut self, rows: usize) {
         if let Some(Pages { levels, journal }) = self.pages.as_deref_mut() {
             std::mem::take(journal.get_mut()).clear(|entry| levels.absorb(entry));
-            let pages = rows.div_ceil(1 << levels.shift);
-            for (level, len) in [
-                (&mut levels.pages, pages),
-                (&mut levels.groups, pages.div_ceil(WORD)),
-            ] {
+            for (level, len) in levels.sized_for(rows) {
                 level.truncate(len);
                 level.shrink_to_fit();
             }
@@ -191,19 +200,27 @@ impl Summary {
         set(&self.latest, now);
     }
 
+    /// # Safety
+    /// The summary is paged.
+    #[inline(always)]
+    unsafe fn pages(&self) -> &Pages {
+        // SAFETY: the caller guarantees that there are pages.
+        unsafe { self.pages.as_deref().unwrap_unchecked() }
+    }
+
     /// Notes that `rows`, at least one, may be written. Each write must then stamp its page.
     ///
     /// # Safety
     /// The summary has pages of `1 << shift` rows, and room for `rows`.
     #[inline(always)]
     pub unsafe fn open(&self, rows: Range<usize>, shift: u32, now: Stamp) {
-        // SAFETY: by the caller's word.
-        let levels = unsafe { &self.pages.as_deref().unwrap_unchecked().levels };
+        // SAFETY: the caller guarantees that there are pages.
+        let levels = unsafe { &self.pages().levels };
         set(&self.latest, now);
         set(&levels.latest, now);
         let [mut group, last] = [rows.start, rows.end - 1].map(|row| (row >> shift) / WORD);
         while group <= last {
-            // SAFETY: by the caller's word.
+            // SAFETY: the caller guarantees room for `rows`, so their groups exist.
             set(unsafe { levels.groups.get_unchecked(group) }, now);
             group += 1;
         }
@@ -215,62 +232,68 @@ impl Summary {
     /// The summary is paged.
     #[inline(always)]
     pub unsafe fn first_page(&self) -> *const AtomicU32 {
-        // SAFETY: by the caller's word.
-        unsafe {
-            self.pages
-                .as_deref()
-                .unwrap_unchecked()
-                .levels
-                .pages
-                .as_ptr()
-        }
+        // SAFETY: the same contract.
+        unsafe { self.pages() }.levels.pages.as_ptr()
     }
 
-    /// Notes that `row` may be written, and returns the bound that a write must stamp. With
-    /// `only_of`, which is the number of rows, it makes room in the journal if there is none.
+    /// Notes that `row` may be written, and returns the bound that a write must stamp: a new journal
+    /// entry if the caller is `exclusive` and there is room, or else the row's page.
     ///
     /// # Safety
-    /// The summary is paged. With `alone`, no other thread is in a method of it. With `only_of` too,
-    /// no earlier result is used again.
+    /// The summary is paged, and `exclusive` covers its column.
     #[inline(always)]
     pub unsafe fn open_row(
         &self,
         row: usize,
         now: Stamp,
-        alone: bool,
-        only_of: Option<usize>,
+        exclusive: Option<Exclusive>,
     ) -> *const AtomicU32 {
-        // SAFETY: the caller says that there are pages.
-        let Pages { levels, journal } = unsafe { self.pages.as_deref().unwrap_unchecked() };
-        if alone {
-            self.latest.store(now, Relaxed);
-        } else {
+        // SAFETY: the caller guarantees that there are pages.
+        let Pages { levels, journal } = unsafe { self.pages() };
+        if exclusive.is_none() {
             set(&self.latest, now);
+            return levels.open_row(row, now);
         }
+        self.latest.store(now, Relaxed);
         // SAFETY: nobody else is using the journal, and `note` leaves older entries in place.
-        if let Some(journal) = alone.then(|| unsafe { &mut *journal.get() })
-            && journal.wants(row)
+        let journal = unsafe { &mut *journal.get() };
+        if journal.wants(row)
+            && let Some(entry) = journal.note(row, now)
         {
+            return entry;
+        }
+        levels.open_row(row, now)
+    }
+
+    /// Like `open_row`, but makes room in a full journal. The column has `rows`.
+    ///
+    /// # Safety
+    /// The summary is paged, and the contract of `make_room` holds.
+    #[inline(always)]
+    pub unsafe fn open_only_row(&self, row: usize, now: Stamp, rows: usize) -> *const AtomicU32 {
+        // SAFETY: the caller guarantees that there are pages.
+        let Pages { levels, journal } = unsafe { self.pages() };
+        self.latest.store(now, Relaxed);
+        // SAFETY: the caller guarantees that nothing else reaches the journal or its entries.
+        let journal = unsafe { &mut *journal.get() };
+        if journal.wants(row) {
             if let Some(entry) = journal.note(row, now) {
                 return entry;
             }
-            if let Some(rows) = only_of.filter(|&rows| journal.lacks_room(1, rows)) {
+            if journal.lacks_room(1, rows) {
                 levels.make_room_in(journal, 1, rows);
                 if let Some(entry) = journal.note(row, now) {
                     return entry;
                 }
             }
         }
-        let page = row >> levels.shift;
-        set(&levels.latest, now);
-        set(&levels.groups[page / WORD], now);
-        &levels.pages[page]
+        levels.open_row(row, now)
     }
 
     /// Tries to make room in the journal for `fetches` calls of `open_row`.
     ///
     /// # Safety
-    /// No other thread is using the summary, and no result of `open_row` is used again.
+    /// No other thread is using the summary, and no bound that it returned earlier is used again.
     #[inline]
     pub unsafe fn make_room(&self, fetches: usize, rows: usize) {
         if let Some(Pages { levels, journal }) = self.pages.as_deref() {
@@ -282,101 +305,11 @@ impl Summary {
         }
     }
 
-    /// Roughly how many rows `for_each_newer` would look at, out of `rows`.
-    ///
-    /// # Safety
-    /// Nobody is writing the column.
-    pub unsafe fn effort(&self, rows: usize, since: Stamp) -> usize {
-        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
-            return rows;
-        };
-        // SAFETY: without writers, nothing changes the journal.
-        let mut effort = unsafe { &*journal.get() }.fetches_after(since);
-        if levels.latest.load(Relaxed) > since {
-            let groups = levels
-                .groups
-                .iter()
-                .filter(|group| group.load(Relaxed) > since);
-            effort += (groups.count() * WORD) << levels.shift;
-        }
-        effort.min(rows)
-    }
-
-    /// Shows exactly the rows whose stamp is after `since`, as words and their masks. They come
-    /// in any order, a row may come twice, and a mask may be empty.
-    ///
-    /// # Safety
-    /// Nobody is writing the column.
-    #[inline]
-    pub unsafe fn for_each_newer(
-        &self,
-        stamps: &[Stamp],
-        since: Stamp,
-        mut found: impl FnMut(usize, u64),
-    ) {
-        // SAFETY: the same contract.
-        if let Some(journal) = unsafe { self.scan(stamps, since, &mut found) } {
-            let (checked, trusted) = journal.newer(stamps, since);
-            checked
-                .chain(trusted)
-                .for_each(|row_mask| found(row_mask.word as usize, row_mask.mask));
-        }
-    }
-
-    /// Adds the same rows to `sorter`.
-    ///
-    /// # Safety
-    /// Nobody is writing the column.
-    pub unsafe fn collect_newer(&self, stamps: &[Stamp], since: Stamp, sorter: &mut RowSorter) {
-        let found = |word, mask| sorter.insert(RowMask::new(word, mask));
-        // SAFETY: the same contract.
-        if let Some(journal) = unsafe { self.scan(stamps, since, found) } {
-            let (checked, trusted) = journal.newer(stamps, since);
-            sorter.extend(checked);
-            sorter.extend(trusted);
-        }
-    }
-
-    /// Shows the newer rows that the pages lead to, and returns the journal if it may have others.
-    ///
     /// # Safety
     /// Nobody writes the column while the result is in use.
     #[inline]
-    unsafe fn scan(
-        &self,
-        stamps: &[Stamp],
-        since: Stamp,
-        found: impl FnMut(usize, u64),
-    ) -> Option<&Journal> {
-        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
-            kernel::run(EveryRow {
-                stamps,
-                since,
-                found,
-            });
-            return None;
-        };
-        if levels.latest.load(Relaxed) > since {
-            // SAFETY: `AtomicU32` has the layout of `u32`, and nobody stores to these meanwhile.
-            let [groups, pages] = [&levels.groups, &levels.pages].map(|level| unsafe {
-                std::slice::from_raw_parts(level.as_ptr().cast::<Stamp>(), level.len())
-            });
-            let pages = &pages[..stamps.len().div_ceil(1 << levels.shift)];
-            let groups = &groups[..pages.len().div_ceil(WORD)];
-            let scan = DirtyPages {
-                groups,
-                pages,
-                shift: levels.shift,
-                stamps,
-                since,
-                found,
-            };
-            if kernel::run(scan) {
-                return None;
-            }
-        }
-        // SAFETY: without writers, nothing changes the journal.
-        Some(unsafe { &*journal.get() })
+    pub unsafe fn reader(&self) -> SummaryReader<'_> {
+        SummaryReader(self.pages.as_deref())
     }
 
     pub fn renumber(&mut self, rebase: &Rebase) {
@@ -413,136 +346,23 @@ impl Summary {
     }
 }
 
-struct EveryRow<'a, F> {
-    stamps: &'a [Stamp],
-    since: Stamp,
-    found: F,
-}
+/// A summary whose column nobody writes during `'a`.
+#[derive(Clone, Copy)]
+pub(crate) struct SummaryReader<'a>(Option<&'a Pages>);
 
-impl<F: FnMut(usize, u64)> Scan for EveryRow<'_, F> {
-    type Output = ();
-
+impl<'a> SummaryReader<'a> {
+    /// The levels, their groups and pages as plain stamps, and the journal.
     #[inline(always)]
-    fn run(mut self, kernel: impl Kernel) {
-        /// One core reads memory half as fast again from several places at once.
-        const STREAMS: usize = 4;
-        /// The words that each stream reads of a block, which is then reported in order.
-        const STRIDE: usize = 256;
-        let (blocks, _) = self
-            .stamps
-            .as_chunks::<WORD>()
-            .0
-            .as_chunks::<{ STREAMS * STRIDE }>();
-        if !blocks.is_empty() {
-            // Each block is reported while the next is read, so that memory is never idle.
-            let (mut reading, mut reporting) =
-                (&mut [0; STREAMS * STRIDE], &mut [0; STREAMS * STRIDE]);
-            for block in 0..=blocks.len() {
-                for step in 0..STRIDE {
-                    for stream in 0..STREAMS {
-                        let (read, reported) = (stream * STRIDE + step, step * STREAMS + stream);
-                        if let Some(words) = blocks.get(block) {
-                            reading[read] = kernel.newer_in_full(&words[read], self.since);
-                        }
-                        if let Some(before) = block.checked_sub(1) {
-                            (self.found)(before * reporting.len() + reported, reporting[reported]);
-                        }
-                    }
-                }
-                std::mem::swap(&mut reading, &mut reporting);
-            }
-        }
-        for (word, stamps) in self
-            .stamps
-            .chunks(WORD)
-            .enumerate()
-            .skip(blocks.len() * STREAMS * STRIDE)
-        {
-            (self.found)(word, kernel.newer(stamps, self.since));
-        }
-    }
-}
-
-struct DirtyPages<'a, F> {
-    groups: &'a [Stamp],
-    pages: &'a [Stamp],
-    shift: u32,
-    stamps: &'a [Stamp],
-    since: Stamp,
-    found: F,
-}
-
-impl<F: FnMut(usize, u64)> Scan for DirtyPages<'_, F> {
-    /// Whether it scanned every row, which leaves nothing to find in the journal.
-    type Output = bool;
-
-    #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> bool {
-        let Self {
-            groups,
-            pages,
-            shift,
-            stamps,
-            since,
-            mut found,
-        } = self;
-        let mut dirty = 0;
-        for (word, groups) in groups.chunks(WORD).enumerate() {
-            for bit in Bits(kernel.newer(groups, since)) {
-                dirty += kernel
-                    .newer(&pages[(word * WORD + bit) * WORD..], since)
-                    .count_ones() as usize;
-            }
-        }
-        if dirty > pages.len() / 2 {
-            EveryRow {
-                stamps,
-                since,
-                found,
-            }
-            .run(kernel);
-            return true;
-        }
-        for (word, groups) in groups.chunks(WORD).enumerate() {
-            for bit in Bits(kernel.newer(groups, since)) {
-                let first_page = (word * WORD + bit) * WORD;
-                for bit in Bits(kernel.newer(&pages[first_page..], since)) {
-                    let mut row = (first_page + bit) << shift;
-                    for stamps in stamps[row..stamps.len().min(row + (1 << shift))].chunks(WORD) {
-                        found(row / WORD, kernel.newer(stamps, since) << (row % WORD));
-                        row += WORD;
-                    }
-                }
-            }
-        }
-        false
+    fn parts(self) -> Option<(&'a Levels, [&'a [Stamp]; 2], &'a Journal)> {
+        let Pages { levels, journal } = self.0?;
+        // SAFETY: `AtomicU32` has the layout of `u32`, and nobody stores to these during `'a`.
+        let bounds = [&levels.groups, &levels.pages].map(|level| unsafe {
+            std::slice::from_raw_parts(level.as_ptr().cast::<Stamp>(), level.len())
+        });
+        // SAFETY: without writers, nothing changes the journal.
+        Some((levels, bounds, unsafe { &*journal.get() }))
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_scan_in_streams_finds_every_newer_row() {
-        let mut random = fastrand::Rng::with_seed(4);
-        for rows in [2048 * WORD - 1, 2048 * WORD, 2051 * WORD + 5] {
-            let stamps: Vec<Stamp> = (0..rows).map(|_| random.u32(1..10)).collect();
-            let mut found = Vec::new();
-            let collect = |word, mask| found.extend(Bits(mask).map(|bit| word * WORD + bit));
-            kernel::run(EveryRow {
-                stamps: &stamps,
-                since: 7,
-                found: collect,
-            });
-            found.sort_unstable();
-            assert_eq!(
-                found,
-                Vec::from_iter((0..rows).filter(|&row| stamps[row] > 7))
-            );
-        }
-    }
-}
-
-#[cfg(test)]
-mod work;
+mod tests;

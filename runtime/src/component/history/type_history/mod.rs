@@ -12,6 +12,7 @@ use std::{
 };
 
 use super::{Lane, Period, PreRewindStamps, Recorder, Serial};
+use crate::component::change::Exclusive;
 use crate::{
     base::{
         tick::{Rebase, Stamp, Stamped},
@@ -56,10 +57,10 @@ impl TypeHistory {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The recorder for a writer on this thread, who is `alone` if nobody else writes the type.
+    /// The recorder for a writer on this thread.
     #[inline(always)]
-    pub fn recorder(&self, alone: bool) -> *mut Recorder {
-        if alone {
+    pub fn recorder(&self, exclusive: Option<Exclusive>) -> *mut Recorder {
+        if exclusive.is_some() {
             self.main.get()
         } else {
             self.recorder_of_thread()

@@ -15,10 +15,12 @@ fn on_a_new_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 #[test]
 fn each_thread_has_one_recorder_to_itself() {
     let (_histories, type_history) = histories();
-    let address = || type_history.recorder(false).addr();
+    let address = || type_history.recorder(None).addr();
     let ours = address();
     assert_ne!(on_a_new_thread(address), ours);
-    assert_ne!(type_history.recorder(true).addr(), ours);
+    // SAFETY: nobody else has the history.
+    let exclusive = unsafe { Exclusive::new() };
+    assert_ne!(type_history.recorder(Some(exclusive)).addr(), ours);
     assert_eq!(address(), ours);
 }
 
@@ -27,8 +29,7 @@ fn a_recorder_outlives_its_thread_only_while_it_keeps_something() {
     let (mut histories, type_history) = histories();
     for keeps in [false, true, false] {
         on_a_new_thread(|| {
-            let (recorder, mut row) =
-                (type_history.recorder(false), FieldsHeader::new(0, 1).header);
+            let (recorder, mut row) = (type_history.recorder(None), FieldsHeader::new(0, 1).header);
             if keeps {
                 // SAFETY: the recorder is of `u32` and this thread's, and the row is ours.
                 unsafe { (*recorder).replaced(&mut row, false, Some(7_u32), 2) };

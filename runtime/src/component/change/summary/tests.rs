@@ -1,6 +1,7 @@
 //! Tests of how much a summary spares its readers, and of the memory that it takes.
 
 use super::*;
+use crate::component::change::Bits;
 
 const SHIFT: u32 = 4;
 /// Three words of groups.
@@ -17,7 +18,7 @@ fn looked_at(summary: &Summary, since: Stamp) -> Vec<usize> {
     let mut rows = Vec::new();
     let collect = |word, mask| rows.extend(Bits(mask).map(|bit| word * WORD + bit));
     // SAFETY: nobody is writing.
-    unsafe { summary.for_each_newer(&vec![LAST_STAMP; ROWS], since, collect) };
+    unsafe { summary.reader() }.for_each_newer(&vec![LAST_STAMP; ROWS], since, collect);
     rows
 }
 
@@ -27,7 +28,7 @@ fn scattered_fetches_lead_to_their_rows_alone() {
     let rows = Vec::from_iter((500..ROWS).step_by(999));
     for &row in &rows {
         // SAFETY: the summary is paged and ours, and the bound is used only here.
-        unsafe { (*summary.open_row(row, 2, true, Some(ROWS))).store(2, Relaxed) };
+        unsafe { (*summary.open_only_row(row, 2, ROWS)).store(2, Relaxed) };
     }
     assert_eq!(looked_at(&summary, 1), rows);
     assert_eq!(looked_at(&summary, 2), []);
