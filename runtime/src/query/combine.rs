@@ -1,12 +1,15 @@
 //! Query data that is made of other query data.
 #![expect(unsafe_code, reason = "passes the contracts of `Fetch` on")]
 
-use std::{marker::PhantomData, ops::Range};
+use std::marker::PhantomData;
 
 use super::{
     Context,
     condition::Condition,
-    data::{At, Fetch, Noticing, QueryData, ReadOnlyQueryData, UNSURE, Values, sealed::Sealed},
+    data::{
+        Fetch, ItemRow, Noticing, QueryData, ReadOnlyQueryData, UNSURE, Upcoming, Values,
+        sealed::Sealed,
+    },
     plan::Term,
 };
 use crate::{
@@ -59,23 +62,15 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
-    unsafe fn open(&self, rows: Range<usize>) {
+    unsafe fn prepare(&self, upcoming: Upcoming) {
         if let Some(fetch) = self {
             // SAFETY: the same contract.
-            unsafe { fetch.open(rows) };
+            unsafe { fetch.prepare(upcoming) };
         }
     }
 
     #[inline(always)]
-    unsafe fn expect_scattered(&self, fetches: usize) {
-        if let Some(fetch) = self {
-            // SAFETY: the same contract.
-            unsafe { fetch.expect_scattered(fetches) };
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
+    unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> Self::Item {
         match self {
             // SAFETY: the same contract, and `has` was checked.
             Some(fetch) if fetch.has(at) => Some(unsafe { fetch.get::<RUN>(at) }),
@@ -105,9 +100,6 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     type Item = bool;
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
-    const WRITES: bool = false;
-    const JOURNALS: bool = false;
-    const KEEPS: bool = false;
 
     fn list_terms(terms: &mut Vec<Term>) {
         F::list_terms(terms);
@@ -128,7 +120,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, at: At) -> bool {
+    unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> bool {
         self.0.is_some_and(|fetch| fetch.has(at))
     }
 }
@@ -144,7 +136,7 @@ impl<T> Sealed for AnyOf<T> {}
 pub struct AtLeastOne<T>(pub(super) T);
 
 macro_rules! tuple_data {
-    ($($D:ident $F:ident $place:tt),*) => {
+    ($($D:ident $F:ident $index:tt),*) => {
         impl<$($D),*> Sealed for ($($D,)*) {}
         impl<$($D: ReadOnlyQueryData),*> ReadOnlyQueryData for ($($D,)*) {}
 
@@ -183,31 +175,25 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn has(&self, at: At) -> bool {
-                true $(&& self.$place.has(at))*
+            fn has(&self, at: ItemRow) -> bool {
+                true $(&& self.$index.has(at))*
             }
 
             #[inline(always)]
             fn prefetch(&self, hint: Hint) {
-                $(self.$place.prefetch(hint);)*
+                $(self.$index.prefetch(hint);)*
             }
 
             #[inline(always)]
-            unsafe fn open(&self, rows: Range<usize>) {
+            unsafe fn prepare(&self, upcoming: Upcoming) {
                 // SAFETY: the same contract.
-                unsafe { $(self.$place.open(rows.clone());)* }
+                unsafe { $(self.$index.prepare(upcoming.clone());)* }
             }
 
             #[inline(always)]
-            unsafe fn expect_scattered(&self, fetches: usize) {
+            unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> Self::Item {
                 // SAFETY: the same contract.
-                unsafe { $(self.$place.expect_scattered(fetches);)* }
-            }
-
-            #[inline(always)]
-            unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
-                // SAFETY: the same contract.
-                unsafe { ($(self.$place.get::<RUN>(at),)*) }
+                unsafe { ($(self.$index.get::<RUN>(at),)*) }
             }
         }
 
@@ -241,12 +227,12 @@ macro_rules! tuple_data {
             unsafe fn bind<const SURE: bool>(context: Context<'w>, table: &'w Table, columns: &[ColumnAddress]) -> Option<Self> {
                 // SAFETY: the same contract.
                 let members = unsafe { <($(Option<$F>,)*)>::bind::<UNSURE>(context, table, columns)? };
-                (false $(|| members.$place.is_some())*).then_some(Self(members))
+                (false $(|| members.$index.is_some())*).then_some(Self(members))
             }
 
             #[inline(always)]
-            fn has(&self, at: At) -> bool {
-                false $(|| self.0.$place.is_some_and(|fetch| fetch.has(at)))*
+            fn has(&self, at: ItemRow) -> bool {
+                false $(|| self.0.$index.is_some_and(|fetch| fetch.has(at)))*
             }
 
             #[inline(always)]
@@ -255,19 +241,13 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn open(&self, rows: Range<usize>) {
+            unsafe fn prepare(&self, upcoming: Upcoming) {
                 // SAFETY: the same contract.
-                unsafe { self.0.open(rows) }
+                unsafe { self.0.prepare(upcoming) }
             }
 
             #[inline(always)]
-            unsafe fn expect_scattered(&self, fetches: usize) {
-                // SAFETY: the same contract.
-                unsafe { self.0.expect_scattered(fetches) }
-            }
-
-            #[inline(always)]
-            unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
+            unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> Self::Item {
                 // SAFETY: the same contract.
                 unsafe { self.0.get::<RUN>(at) }
             }

@@ -73,13 +73,13 @@ pub unsafe trait Fetch<'w>: Copy {
     const BY_TABLE: bool;
 
     /// Whether it writes any component.
-    const WRITES: bool;
+    const WRITES: bool = false;
 
     /// Whether it writes a component that has a journal.
-    const JOURNALS: bool;
+    const JOURNALS: bool = false;
 
     /// Whether it writes a component that has history.
-    const KEEPS: bool;
+    const KEEPS: bool = false;
 
     /// Appends each mention of a component.
     fn list_terms(terms: &mut Vec<Term>);
@@ -100,7 +100,7 @@ pub unsafe trait Fetch<'w>: Copy {
 
     /// Whether the row has the data.
     #[inline(always)]
-    fn has(&self, _at: At) -> bool {
+    fn has(&self, _at: ItemRow) -> bool {
         true
     }
 
@@ -108,38 +108,40 @@ pub unsafe trait Fetch<'w>: Copy {
     #[inline(always)]
     fn prefetch(&self, _hint: Hint) {}
 
-    /// Readies `rows`, at least one, for `get::<IN_RUN>`.
+    /// Readies the columns that it writes for some calls of `get`.
     ///
     /// # Safety
-    /// The access to the rows is ours.
+    /// See the variants of `Upcoming`.
     #[inline(always)]
-    unsafe fn open(&self, _rows: Range<usize>) {}
-
-    /// Readies for `fetches` calls of `get::<SCATTERED>`.
-    ///
-    /// # Safety
-    /// The query is exclusive, and no earlier item of it is used again.
-    #[inline(always)]
-    unsafe fn expect_scattered(&self, _fetches: usize) {}
+    unsafe fn prepare(&self, _upcoming: Upcoming) {}
 
     /// Fetches a row.
     ///
     /// # Safety
-    /// The table has the row, `has` is true for it, and its access is ours for `'w`. If `RUN`, `open`
-    /// has covered it. `at.only` is true to its word.
-    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item;
+    /// The table has the row, `has` is true for it, and its access is ours for `'w`. If `RUN`, `prepare`
+    /// has covered it. If `at.only`, no earlier item of the query is used again, unless it is read-only.
+    unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> Self::Item;
+}
+
+/// The fetches that [`Fetch::prepare`] readies for.
+#[derive(Clone)]
+pub enum Upcoming {
+    /// `get::<IN_RUN>` of these rows, at least one. The caller must own the access to them.
+    Run(Range<usize>),
+    /// This many of `get::<SCATTERED>`. The query must be exclusive, with no earlier item used again.
+    Scattered(usize),
 }
 
 /// A row of a table, and its entity if that is known: a sparse component then need not load it.
 #[derive(Clone, Copy)]
-pub struct At {
+pub struct ItemRow {
     pub row: usize,
     pub entity: Option<Entity>,
     /// Whether no earlier item of the query is used again, unless it is read-only.
     pub only: bool,
 }
 
-impl At {
+impl ItemRow {
     #[inline(always)]
     pub fn row(row: usize) -> Self {
         Self {
@@ -155,7 +157,7 @@ pub(crate) const UNSURE: bool = false;
 /// The table is one of the query's matches, and the data is not optional.
 pub(crate) const MATCHED: bool = true;
 
-/// The row is one of many in a row.
+/// The row is one of many neighbours that are fetched in turn.
 pub(crate) const IN_RUN: bool = true;
 /// The row is on its own.
 pub(crate) const SCATTERED: bool = false;
@@ -177,9 +179,6 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     type Item = Entity;
     const TERMS: usize = 0;
     const BY_TABLE: bool = true;
-    const WRITES: bool = false;
-    const JOURNALS: bool = false;
-    const KEEPS: bool = false;
 
     fn list_terms(_: &mut Vec<Term>) {}
 
@@ -202,7 +201,7 @@ unsafe impl<'w> Fetch<'w> for Ids<'w> {
     }
 
     #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, at: At) -> Entity {
+    unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> Entity {
         // SAFETY: the table has the row.
         at.entity
             .unwrap_or_else(|| unsafe { *self.0.get_unchecked(at.row) })
@@ -224,7 +223,7 @@ pub unsafe trait Use<T: Component> {
     ///
     /// # Safety
     /// As for [`Fetch::get`].
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Self::Item<'w>;
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: ItemRow) -> Self::Item<'w>;
 }
 
 pub struct Reading;
@@ -238,7 +237,7 @@ unsafe impl<T: Component> Use<T> for Reading {
     const USAGE: Usage = Usage::Read;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> &'w T {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: ItemRow) -> &'w T {
         // SAFETY: the same contract.
         unsafe { view.get(at.row) }
     }
@@ -250,7 +249,7 @@ unsafe impl<T: Tracked> Use<T> for ReadingStamps {
     const USAGE: Usage = Usage::ReadStamps;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Ref<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: ItemRow) -> Ref<'w, T> {
         // SAFETY: the same contract.
         unsafe { view.get_ref(at.row) }
     }
@@ -262,7 +261,7 @@ unsafe impl<T: Component> Use<T> for Writing {
     const USAGE: Usage = Usage::Write;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: At) -> Mut<'w, T> {
+    unsafe fn get<'w, const RUN: bool>(view: &View<'w, T>, at: ItemRow) -> Mut<'w, T> {
         // SAFETY: the same contract. A run of table rows is no run in a sparse set.
         unsafe {
             if RUN && !T::SPARSE {
@@ -280,7 +279,7 @@ unsafe impl<T: Component> Use<T> for Noticing {
     const USAGE: Usage = Usage::Presence;
 
     #[inline(always)]
-    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: At) -> Self::Item<'w> {}
+    unsafe fn get<'w, const RUN: bool>(_: &View<'w, T>, _: ItemRow) -> Self::Item<'w> {}
 }
 
 /// The column of `T` that serves one table.
@@ -361,7 +360,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
             let set = context.storage.sparse().find(TypeId::of::<T>())?;
             (set.column(), set.entities(), Some((set, table.entities())))
         } else {
-            // SAFETY: by the caller's word it is null or a column of the table, and not null if `SURE`.
+            // SAFETY: the caller guarantees a column of the table or null, and not null if `SURE`.
             let column = unsafe {
                 if SURE {
                     &*columns[0].0
@@ -371,7 +370,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
             };
             (column, table.entities(), None)
         };
-        // SAFETY: the column is of `T`, by the caller's word or by the look-up.
+        // SAFETY: the column is of `T`: the caller guarantees that of `columns`, and the set was found by type.
         let mut view = unsafe { View::new(column, owners, context.window) };
         if U::USAGE == Usage::Write {
             view = view.for_writing(context.exclusive);
@@ -384,7 +383,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    fn has(&self, at: At) -> bool {
+    fn has(&self, at: ItemRow) -> bool {
         !T::SPARSE
             || self.sparse.is_some_and(|(set, entities)| {
                 set.row_of(at.entity.unwrap_or_else(|| entities[at.row]))
@@ -402,33 +401,28 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
-    unsafe fn open(&self, rows: Range<usize>) {
-        if U::USAGE == Usage::Write && !T::SPARSE {
+    unsafe fn prepare(&self, upcoming: Upcoming) {
+        match upcoming {
+            _ if !Self::WRITES => {}
+            Upcoming::Run(_) if T::SPARSE => {}
             // SAFETY: `bind` readied the view. With history the item is not `Send`, so this is its thread.
-            unsafe { self.view.open(rows) };
+            Upcoming::Run(rows) => unsafe { self.view.open(rows) },
+            // SAFETY: the caller guarantees that the query is exclusive, and none of its `Mut`s is in use.
+            Upcoming::Scattered(fetches) => unsafe { self.view.expect_scattered(fetches) },
         }
     }
 
     #[inline(always)]
-    unsafe fn expect_scattered(&self, fetches: usize) {
-        if U::USAGE == Usage::Write {
-            // SAFETY: the query is exclusive, and none of its `Mut`s is in use.
-            unsafe { self.view.expect_scattered(fetches) };
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn get<const RUN: bool>(&self, at: At) -> Self::Item {
-        let mut row = at.row;
+    unsafe fn get<const RUN: bool>(&self, mut at: ItemRow) -> Self::Item {
         // SAFETY: the same contract. A sparse `T` has `sparse`, and `has` says that the set has
         // the row's entity.
         unsafe {
             if T::SPARSE {
                 let (set, entities) = self.sparse.unwrap_unchecked();
-                let entity = at.entity.unwrap_or_else(|| *entities.get_unchecked(row));
-                row = set.row_of(entity).unwrap_unchecked();
+                let entity = at.entity.unwrap_or_else(|| *entities.get_unchecked(at.row));
+                at.row = set.row_of(entity).unwrap_unchecked();
             }
-            U::get::<RUN>(&self.view, At { row, ..at })
+            U::get::<RUN>(&self.view, at)
         }
     }
 }

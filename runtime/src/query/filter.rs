@@ -91,7 +91,7 @@ filter!(
 pub struct Or<T>(PhantomData<T>);
 
 macro_rules! tuple_filter {
-    ($($F:ident $_U:ident $_place:tt),*) => {
+    ($($F:ident $_U:ident $_index:tt),*) => {
         tuple_filter!(@for ($($F,)*), All, $($F)*);
         tuple_filter!(@for Or<($($F,)*)>, Any, $($F)*);
     };

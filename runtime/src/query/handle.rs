@@ -8,11 +8,14 @@ use super::QueryParIter;
 use super::{
     QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter, QuerySingleError,
     QuerySlices, ReadOnlyQueryData, SliceData,
-    data::{Fetch, SCATTERED},
-    finder::Finder,
-    scope::Scope,
+    data::{Fetch, ItemRow, SCATTERED, Upcoming},
+    scope::{Routes, Scope},
+    select,
 };
-use crate::base::{entity::Entity, name::Name};
+use crate::base::{
+    entity::{Entity, Locator, NoSuchEntity},
+    name::Name,
+};
 
 /// What the read-only form of `D` yields.
 pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'w>;
@@ -37,7 +40,11 @@ pub(super) type ReadItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Ite
 /// ```
 pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {
     /// Invariant: the access of `D` is ours for `'w`.
-    finder: Finder<'w, 's, D, F>,
+    scope: Scope<'w, 's, D, F>,
+    // Copies of the pointers that lead from an id to its row. A loop keeps these in registers, where it
+    // would load them again after each write.
+    locator: Locator<'w>,
+    routes: Routes<'s>,
 }
 
 impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
@@ -46,7 +53,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[inline]
     pub(crate) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
         Self {
-            finder: Finder::new(scope),
+            scope,
+            locator: scope.context.storage.directory().locator(),
+            routes: Routes::of(scope.plan()),
         }
     }
 
@@ -55,7 +64,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[must_use]
     pub fn as_readonly(&self) -> Query<'_, 's, D::ReadOnly, F> {
         Query {
-            finder: self.finder.read_only(),
+            scope: self.scope.read_only(),
+            locator: self.locator,
+            routes: self.routes,
         }
     }
 
@@ -63,9 +74,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[inline]
     #[must_use]
     pub fn reborrow(&mut self) -> Query<'_, 's, D, F> {
-        Query {
-            finder: self.finder,
-        }
+        Query { ..*self }
     }
 
     /// Reads every item.
@@ -215,7 +224,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[must_use]
     pub fn is_empty(&self) -> bool {
         // SAFETY: `&self` rules out mutable items.
-        unsafe { self.finder.scope().is_empty() }
+        unsafe { self.scope.is_empty() }
     }
 
     /// Whether there is an item for `entity`.
@@ -228,7 +237,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[cfg(feature = "rayon")]
     pub(super) fn into_par_iter(self) -> QueryParIter<'w, 's, D, F> {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryParIter::new(self.finder.scope()) }
+        unsafe { QueryParIter::new(self.scope) }
     }
 
     #[inline]
@@ -237,7 +246,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         D: SliceData,
     {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QuerySlices::new(self.finder.scope()) }
+        unsafe { QuerySlices::new(self.scope) }
     }
 
     #[inline]
@@ -245,14 +254,49 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         self,
         entities: I,
     ) -> QueryManyIter<'w, 's, D, F, I::IntoIter> {
-        // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryManyIter::new(self.finder, entities.into_iter()) }
+        QueryManyIter::new(self, entities.into_iter())
     }
 
     #[inline(always)]
     pub(super) fn into_item(self, entity: Entity) -> Result<D::Item<'w>, QueryEntityError> {
-        // SAFETY: the invariant, and `self` is given up.
-        unsafe { self.finder.get(entity) }
+        let (fetch, at) = self.find(entity)?;
+        // SAFETY: the invariant, `find` checked the row, and `self` is given up.
+        Ok(unsafe { fetch.get::<SCATTERED>(ItemRow { only: true, ..at }) })
+    }
+
+    /// The item of the first of `entities` that has one.
+    #[inline]
+    pub(super) fn into_first_item(
+        self,
+        mut entities: impl Iterator<Item: Borrow<Entity>>,
+    ) -> Option<D::Item<'w>> {
+        // Only the copy that succeeds makes an item.
+        entities.find_map(|entity| Self { ..self }.into_item(*entity.borrow()).ok())
+    }
+
+    /// The row of an entity that the query has, and the fetch for its table.
+    #[inline(always)]
+    fn find(&self, entity: Entity) -> Result<(D::Fetch<'w>, ItemRow), QueryEntityError> {
+        let location = self.locator.locate(entity);
+        let location = location.ok_or(QueryEntityError::NotSpawned(NoSuchEntity { entity }))?;
+        let (scope, row) = (self.scope, location.row as usize);
+        let mismatch = QueryEntityError::QueryDoesNotMatch(entity);
+        // SAFETY: by the scope's (1), the plan has seen every table.
+        let index = unsafe { self.routes.match_of(location.table) }.ok_or(mismatch)?;
+        let mut at = ItemRow::row(row);
+        at.entity = Some(entity);
+        // SAFETY: `index` is that of the table's match.
+        let fetch = unsafe { scope.bind_to(self.routes, location.table, index) };
+        let fetch = fetch.filter(|fetch| fetch.has(at)).ok_or(mismatch)?;
+        // SAFETY: the scope's invariants keep other writers away. No item of ours can write either, as
+        // making one gives up the query.
+        let passes = F::BY_TABLE
+            || unsafe { select::row_passes(&scope.plan().matches()[index], scope.context, row) };
+        if passes {
+            Ok((fetch, at))
+        } else {
+            Err(mismatch)
+        }
     }
 
     #[inline]
@@ -267,12 +311,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         }
         let mut rows = [None; N];
         for (found, entity) in rows.iter_mut().zip(entities) {
-            // SAFETY: the invariant, and no item has been made yet.
-            unsafe {
-                let (fetch, _) = found.insert(self.finder.find(entity)?);
-                if self.finder.scope().context.exclusive.is_some() {
-                    fetch.expect_scattered(N);
-                }
+            let (fetch, _) = found.insert(self.find(entity)?);
+            if self.scope.context.exclusive.is_some() {
+                // SAFETY: the query is exclusive, and no item has been made yet.
+                unsafe { fetch.prepare(Upcoming::Scattered(N)) };
             }
         }
         Ok(rows.map(|found| {
@@ -284,7 +326,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 
     #[inline]
     pub(crate) fn into_single(self) -> Result<D::Item<'w>, QuerySingleError> {
-        let name = self.finder.scope().plan().name();
+        let name = self.scope.plan().name();
         let mut items = self.into_iter();
         let first = items.next().ok_or(QuerySingleError::NoEntities(name))?;
         if items.next().is_some() {
@@ -296,6 +338,12 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 }
 
 impl<'w, D: ReadOnlyQueryData, F: QueryFilter> Query<'w, '_, D, F> {
+    /// A second query for all of `'w`, which is harmless as items that only read may alias.
+    #[inline(always)]
+    pub(super) fn copy(&self) -> Self {
+        Self { ..*self }
+    }
+
     #[inline]
     pub(super) fn into_read_items<const N: usize>(
         self,
@@ -303,8 +351,7 @@ impl<'w, D: ReadOnlyQueryData, F: QueryFilter> Query<'w, '_, D, F> {
     ) -> Result<[D::Item<'w>; N], QueryEntityError> {
         let mut items = [const { None }; N];
         for (item, entity) in items.iter_mut().zip(entities) {
-            // SAFETY: the invariant, and items that only read may alias.
-            *item = Some(unsafe { self.finder.get(entity) }?);
+            *item = Some(self.copy().into_item(entity)?);
         }
         Ok(items.map(|item| item.expect("all were found above")))
     }
@@ -317,7 +364,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, 's, D, F> 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: the invariant, and `self` is given up.
-        unsafe { QueryIter::new(self.finder.scope()) }
+        unsafe { QueryIter::new(self.scope) }
     }
 }
 

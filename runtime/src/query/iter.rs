@@ -1,14 +1,14 @@
 //! Iteration over all rows of a query.
 #![expect(unsafe_code, reason = "hands out each row once")]
 
-use std::{fmt, iter::FusedIterator, mem, ops::Range};
+use std::{fmt, iter::FusedIterator, mem};
 
 use super::{
     QueryData, QueryFilter,
-    data::{At, Fetch, IN_RUN, SCATTERED},
+    data::{Fetch, IN_RUN, ItemRow, SCATTERED, Upcoming},
     scope::Scope,
     select::LoneWord,
-    selection::{Selection, Shape, Span},
+    selection::{RowSpan, Selection, Shape},
     walk::{fold_run, fold_span, take_row_mask, take_step},
 };
 use crate::component::change::{RowMask, WORD};
@@ -28,7 +28,7 @@ pub struct QueryIter<'w, 's, D: QueryData, F: QueryFilter> {
     /// Invariant: while rows are left below, it is bound to their table.
     fetch: Option<D::Fetch<'w>>,
     /// What is left of the current span, after the rows at hand. If it is a run, it is open.
-    rest: Span,
+    rest: RowSpan,
     /// The rows at hand: the open rows `row..end`, or `mask` counted from `row`.
     row: usize,
     end: usize,
@@ -44,7 +44,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
 
     /// # Safety
     /// The access of `D` is ours for `'w`.
-    // Returned from a call, the iterator would stay in memory.
+    // Inlined, since an iterator that a call returns stays in memory and not in registers.
     #[inline(always)]
     pub(super) unsafe fn new(scope: Scope<'w, 's, D, F>) -> Self {
         let mut lone = LoneWord::default();
@@ -54,20 +54,22 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
             scope,
             next: 0,
             fetch: None,
-            rest: Span::new(usize::MAX, Shape::Run, 0..0),
+            rest: RowSpan::new(usize::MAX, Shape::Run, 0..0),
             row: 0,
             end: 0,
             mask: lone.mask,
         };
         if lone.mask != 0 {
-            let fetch = this.fetch.insert(scope.bind(lone.place));
+            let fetch = this.fetch.insert(scope.bind(lone.match_index));
             // SAFETY: as above, and only a query that is exclusive gets a lone word.
             unsafe {
-                fetch.expect_scattered(1);
+                fetch.prepare(Upcoming::Scattered(1));
+                // A mask of just the first rows is visited as a run.
                 if lone.mask & lone.mask.wrapping_add(1) == 0 {
                     (this.end, this.mask) = (lone.mask.trailing_ones() as usize, 0);
-                    this.rest = Span::new(lone.place as usize, Shape::Run, this.end..this.end);
-                    fetch.open(0..this.end);
+                    this.rest =
+                        RowSpan::new(lone.match_index as usize, Shape::Run, this.end..this.end);
+                    fetch.prepare(Upcoming::Run(0..this.end));
                 }
             }
         }
@@ -76,10 +78,11 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
 
     /// Moves to the next span that has rows, and binds to its table.
     #[inline(always)]
-    fn next_span(&mut self) -> Option<Span> {
+    fn next_span(&mut self) -> Option<RowSpan> {
         let span = self.scope.next_span(&self.selection, &mut self.next)?;
-        if Self::BY_TABLE || span.place != self.rest.place {
-            (self.fetch, self.rest.place) = (Some(self.scope.bind(span.place)), span.place);
+        if Self::BY_TABLE || span.match_index != self.rest.match_index {
+            (self.fetch, self.rest.match_index) =
+                (Some(self.scope.bind(span.match_index)), span.match_index);
         }
         Some(span)
     }
@@ -96,12 +99,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
         if Self::BY_TABLE || self.rest.shape == Shape::Run {
             if is_new {
                 // SAFETY: the first invariant.
-                unsafe { fetch.open(self.rest.bounds()) };
+                unsafe { fetch.prepare(Upcoming::Run(self.rest.bounds())) };
             }
-            Range {
-                start: self.row,
-                end: self.end,
-            } = take_step(fetch, &mut self.rest);
+            let rows = take_step(fetch, &mut self.rest);
+            (self.row, self.end) = (rows.start, rows.end);
         } else {
             let row_mask = take_row_mask(fetch, &mut self.rest, self.selection.row_masks());
             (self.row, self.end, self.mask) = (row_mask.base(), row_mask.base(), row_mask.mask);
@@ -109,9 +110,17 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
         Some(())
     }
 
+    /// # Safety
+    /// `row` was at hand, and is no longer. If `RUN`, it came from `row..end`.
+    #[inline(always)]
+    unsafe fn item<const RUN: bool>(&self, row: usize) -> D::Item<'w> {
+        // SAFETY: by the invariants, `fetch` is bound to the row's table, and the row is ours.
+        unsafe { (self.fetch.as_ref().unwrap_unchecked()).get::<RUN>(ItemRow::row(row)) }
+    }
+
     /// Takes all that is left of the current span, or else the next one.
     #[inline(always)]
-    fn take_span(&mut self) -> Option<Span> {
+    fn take_span(&mut self) -> Option<RowSpan> {
         let rest = self.rest;
         self.rest.start = rest.end;
         (rest.start != rest.end)
@@ -132,23 +141,13 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
             if !Self::BY_TABLE && self.mask != 0 {
                 let row = self.row + self.mask.trailing_zeros() as usize;
                 self.mask &= self.mask - 1;
-                // SAFETY: both invariants, and the row has just left the mask.
-                return Some(unsafe {
-                    self.fetch
-                        .as_ref()
-                        .unwrap_unchecked()
-                        .get::<SCATTERED>(At::row(row))
-                });
+                // SAFETY: the row has just left the mask.
+                return Some(unsafe { self.item::<SCATTERED>(row) });
             }
         }
         self.row += 1;
-        // SAFETY: both invariants, and the row has just left the open range.
-        Some(unsafe {
-            self.fetch
-                .as_ref()
-                .unwrap_unchecked()
-                .get::<IN_RUN>(At::row(self.row - 1))
-        })
+        // SAFETY: the row has just left the open range.
+        Some(unsafe { self.item::<IN_RUN>(self.row - 1) })
     }
 
     /// Exact, in time that grows with the number of tables and of scattered rows.
@@ -176,7 +175,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, '_, D, F> {
         let at_hand = [RowMask::new(self.row / WORD, self.mask)];
         loop {
             let (span, row_masks) = if !Self::BY_TABLE && mem::take(&mut self.mask) != 0 {
-                (Span::new(0, Shape::Scattered, 0..1), &at_hand[..])
+                (RowSpan::new(0, Shape::Scattered, 0..1), &at_hand[..])
             } else if let Some(span) = self.take_span() {
                 (span, self.selection.row_masks())
             } else {

@@ -1,9 +1,8 @@
 //! Iteration over the rows of listed entities.
-#![expect(unsafe_code, reason = "lends one row at a time")]
 
 use std::{borrow::Borrow, fmt};
 
-use super::{QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, finder::Finder};
+use super::{Query, QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData};
 use crate::base::{entity::Entity, name::Name};
 
 /// For each entity of a list, its item or the reason that it has none.
@@ -12,8 +11,7 @@ use crate::base::{entity::Entity, name::Name};
 /// [`fetch_next`](Self::fetch_next). With read-only data this is also an [`Iterator`].
 #[must_use = "an iterator does nothing until it is consumed"]
 pub struct QueryManyIter<'w, 's, D: QueryData, F: QueryFilter, I> {
-    /// Invariant: the access of `D` is ours for `'w`.
-    finder: Finder<'w, 's, D, F>,
+    query: Query<'w, 's, D, F>,
     entities: I,
 }
 
@@ -32,21 +30,15 @@ pub struct QueryManyUnwrappedIter<'w, 's, D: QueryData, F: QueryFilter, I>(
 impl<'w, 's, D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     QueryManyIter<'w, 's, D, F, I>
 {
-    /// # Safety
-    /// The access of `D` is ours for `'w`.
     #[inline]
-    pub(super) unsafe fn new(finder: Finder<'w, 's, D, F>, entities: I) -> Self {
-        Self { finder, entities }
+    pub(super) fn new(query: Query<'w, 's, D, F>, entities: I) -> Self {
+        Self { query, entities }
     }
 
     /// The answer for the next entity, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<Result<D::Item<'_>, QueryEntityError>> {
-        let finder: Finder<'_, '_, D, F> = self.finder;
-        // SAFETY: the invariant, and the item borrows `self`, so it is the only one.
-        self.entities
-            .next()
-            .map(|entity| unsafe { finder.get(*entity.borrow()) })
+        Some(self.query.get_mut(*self.entities.next()?.borrow()))
     }
 
     /// Skips the entities that do not exist or do not match.
@@ -66,11 +58,8 @@ impl<D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     /// The next item, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<D::Item<'_>> {
-        let finder: Finder<'_, '_, D, F> = self.0.finder;
-        // SAFETY: the invariant, and the item borrows `self`, so it is the only one.
-        self.0
-            .entities
-            .find_map(|entity| unsafe { finder.get(*entity.borrow()) }.ok())
+        let QueryManyIter { query, entities } = &mut self.0;
+        query.reborrow().into_first_item(entities)
     }
 }
 
@@ -99,10 +88,7 @@ impl<'w, D: ReadOnlyQueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: the invariant, and read-only items may coexist.
-        self.entities
-            .next()
-            .map(|entity| unsafe { self.finder.get(*entity.borrow()) })
+        Some(self.query.copy().into_item(*self.entities.next()?.borrow()))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -5,7 +5,6 @@ mod condition;
 mod data;
 mod errors;
 mod filter;
-mod finder;
 mod footprint;
 mod handle;
 mod iter;

@@ -9,7 +9,7 @@ use std::{
 use super::{
     QueryData, QueryFilter,
     scope::Scope,
-    selection::{RowList, Shape, Span},
+    selection::{RowList, RowSpan, Shape},
     walk::fold_span,
 };
 use crate::{base::sync, component::change::RowMask};
@@ -69,15 +69,15 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
     ) {
         // SAFETY: the invariant.
         let (selection, mut next) = (unsafe { self.scope.begin(None) }, 0);
-        let spans: Vec<Span> =
+        let spans: Vec<RowSpan> =
             iter::from_fn(|| self.scope.next_span(&selection, &mut next)).collect();
         let batches = split(&spans, selection.row_masks(), self.batch_size);
         let mut scope = self.scope;
         scope.context.exclusive.take_if(|_| batches.len() != 1);
         let run = |batch: &RowList| {
             let mut scratch = init();
-            for of_table in batch.spans.chunk_by(|a, b| a.place == b.place) {
-                let fetch = scope.bind(of_table[0].place);
+            for of_table in batch.spans.chunk_by(|a, b| a.match_index == b.match_index) {
+                let fetch = scope.bind(of_table[0].match_index);
                 for &span in of_table {
                     // SAFETY: the invariant, and each row is in one batch. Components are `Send`
                     // and `Sync`, and several batches keep out of the journals.
@@ -109,7 +109,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
 }
 
 /// Cuts `spans` into batches of `size` rows. The last may have fewer.
-fn split(spans: &[Span], row_masks: &[RowMask], size: Option<usize>) -> Vec<RowList> {
+fn split(spans: &[RowSpan], row_masks: &[RowMask], size: Option<usize>) -> Vec<RowList> {
     let size = size.unwrap_or_else(|| {
         let rows: usize = spans.iter().map(|span| span.len(row_masks)).sum();
         match rows {
@@ -124,11 +124,11 @@ fn split(spans: &[Span], row_masks: &[RowMask], size: Option<usize>) -> Vec<RowL
         room: 0,
     };
     for span in spans {
-        let (place, mut rows) = (span.place as usize, span.bounds());
+        let (match_index, mut rows) = (span.match_index as usize, span.bounds());
         if span.shape == Shape::Run {
             while !rows.is_empty() {
                 let (list, taken) = batches.room_for(rows.len());
-                list.push_run(place, rows.start..rows.start + taken);
+                list.push_run(match_index, rows.start..rows.start + taken);
                 rows.start += taken;
             }
             continue;
@@ -139,13 +139,8 @@ fn split(spans: &[Span], row_masks: &[RowMask], size: Option<usize>) -> Vec<RowL
                 if taken != row_mask.len() {
                     rest = (0..taken).fold(row_mask.mask, |mask, _| mask & (mask - 1));
                 }
-                list.push_row_mask(
-                    place,
-                    RowMask {
-                        mask: row_mask.mask ^ rest,
-                        ..row_mask
-                    },
-                );
+                row_mask.mask ^= rest;
+                list.push_row_mask(match_index, row_mask);
                 row_mask.mask = rest;
             }
         }

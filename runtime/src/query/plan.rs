@@ -1,5 +1,4 @@
 //! What a query knows of a world's tables. It has no type parameters, so it is compiled once.
-#![expect(unsafe_code, reason = "keeps the way to one row short")]
 
 use std::fmt;
 
@@ -63,8 +62,8 @@ pub(crate) struct Plan {
     condition: Condition,
     matches: Vec<Match>,
     columns: Vec<ColumnAddress>,
-    /// For each table seen so far, its place in `matches` or `ABSENT`.
-    places: Vec<u32>,
+    /// For each table seen so far, its index in `matches` or `ABSENT`.
+    match_of_table: Vec<u32>,
     /// The version of the tables that it has seen.
     version: u64,
 }
@@ -80,13 +79,13 @@ impl Plan {
     ) -> Result<Self, Aliased> {
         let mut terms = Vec::new();
         list_terms(&mut terms);
-        for (place, term) in terms.iter().enumerate() {
+        for (index, term) in terms.iter().enumerate() {
             let aliases = |other: &Term| {
                 other.key.id == term.key.id
                     && other.usage.max(term.usage) == Usage::Write
                     && other.usage.min(term.usage) != Usage::Presence
             };
-            if terms[..place].iter().any(aliases) {
+            if terms[..index].iter().any(aliases) {
                 let component = term.key.name;
                 return Err(Aliased {
                     query: name,
@@ -94,15 +93,14 @@ impl Plan {
                 });
             }
         }
-        let (matches, columns, places) = Default::default();
         Ok(Self {
             name,
             world: world.id(),
             terms: terms.into(),
             condition: Condition::All(conditions.map(|make| make()).into()),
-            matches,
-            columns,
-            places,
+            matches: Vec::new(),
+            columns: Vec::new(),
+            match_of_table: Vec::new(),
             version: 0,
         })
     }
@@ -145,14 +143,19 @@ impl Plan {
             self.name
         );
         if !tables.extends(std::mem::replace(&mut self.version, tables.version())) {
-            (self.matches, self.columns, self.places) = Default::default();
+            (self.matches, self.columns, self.match_of_table) = Default::default();
         }
-        for (id, table) in tables.all().iter().enumerate().skip(self.places.len()) {
+        for (id, table) in tables
+            .all()
+            .iter()
+            .enumerate()
+            .skip(self.match_of_table.len())
+        {
             let Some(test) = self.condition.for_table(table) else {
-                self.places.push(ABSENT);
+                self.match_of_table.push(ABSENT);
                 continue;
             };
-            self.places.push(self.matches.len() as u32);
+            self.match_of_table.push(self.matches.len() as u32);
             self.matches.push(Match {
                 table: id as u32,
                 test,
@@ -168,54 +171,12 @@ impl Plan {
     }
 
     #[inline]
-    pub fn routes(&self) -> Routes<'_> {
-        Routes {
-            only: match self.matches[..] {
-                [Match { table, .. }] => Some(table),
-                _ => None,
-            },
-            places: &self.places,
-            columns: &self.columns,
-        }
-    }
-}
-
-/// A plan's way from a table to its columns.
-#[derive(Clone, Copy)]
-pub(crate) struct Routes<'s> {
-    /// The table of a plan that has one match.
-    only: Option<u32>,
-    places: &'s [u32],
-    columns: &'s [ColumnAddress],
-}
-
-impl<'s> Routes<'s> {
-    /// The place of `table` among the matches.
-    ///
-    /// # Safety
-    /// The plan has seen the table.
-    #[inline]
-    pub unsafe fn place_of(self, table: u32) -> Option<usize> {
-        // Predicting this branch lets the columns be loaded before the table's number has arrived.
-        if let Some(only) = self.only {
-            return (table == only).then_some(0);
-        }
-        // SAFETY: by the caller's word.
-        let place = unsafe { *self.places.get_unchecked(table as usize) };
-        (place != ABSENT).then_some(place as usize)
+    pub fn match_of_table(&self) -> &[u32] {
+        &self.match_of_table
     }
 
-    /// The columns of the match at `place`.
-    ///
-    /// # Safety
-    /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
     #[inline]
-    pub unsafe fn columns(self, place: usize, terms: usize) -> &'s [ColumnAddress] {
-        debug_assert!((place + 1) * terms <= self.columns.len());
-        // SAFETY: the plan's (2), and the caller's word.
-        unsafe {
-            self.columns
-                .get_unchecked(place * terms..place * terms + terms)
-        }
+    pub fn columns(&self) -> &[ColumnAddress] {
+        &self.columns
     }
 }

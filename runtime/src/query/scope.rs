@@ -5,14 +5,14 @@ use std::marker::PhantomData;
 
 use super::{
     Context, Invariant, QueryData, QueryFilter,
-    data::{Fetch, MATCHED},
-    plan::{Plan, Routes},
+    data::{Fetch, MATCHED, Upcoming},
+    plan::Plan,
     select::{self, LoneWord},
-    selection::{Selection, Shape, Span},
+    selection::{RowSpan, Selection, Shape},
 };
 use crate::{
     base::memory::{Hint, prefetch},
-    storage::Table,
+    storage::{ABSENT, ColumnAddress, Table},
 };
 
 /// Going through so many rows takes about as long as loading the next table.
@@ -21,8 +21,8 @@ const LONG_TABLE: usize = 128;
 /// It gives no access by itself: whoever fetches must own the access of `D`.
 ///
 /// Invariants: (1) `plan` was made for `F` and for `D` or data whose read-only form is `D`, and is
-/// up to date for `context`; (2) during `'w` nobody else writes the stamps that `F` tests, within
-/// the terms of `Context::exclusive`.
+/// up to date for `context`; (2) during `'w` nobody else writes the stamps that `F` tests, in any
+/// row if `context` is exclusive, or else in the rows that the query can match.
 pub(crate) struct Scope<'w, 's, D, F> {
     pub context: Context<'w>,
     plan: &'s Plan,
@@ -59,94 +59,91 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
 
     #[inline]
     pub fn read_only(self) -> Scope<'w, 's, D::ReadOnly, F> {
-        Scope {
-            context: self.context,
-            plan: self.plan,
-            types: PhantomData,
-        }
+        // SAFETY: (1) allows the read-only form, and (2) does not depend on the data.
+        unsafe { Scope::new(self.context, self.plan) }
     }
 
     /// The span at `*next` or after it that has rows. `selection` is from `begin`.
     #[inline(always)]
-    pub fn next_span(&self, selection: &Selection, next: &mut usize) -> Option<Span> {
+    pub fn next_span(&self, selection: &Selection, next: &mut usize) -> Option<RowSpan> {
         if !Self::BY_TABLE {
             let span = *selection.spans().get(*next)?;
             *next += 1;
             return Some(span);
         }
         loop {
-            let (place, table) = (*next, self.plan.matches().get(*next)?.table);
+            let (match_index, table) = (*next, self.plan.matches().get(*next)?.table);
             *next += 1;
-            let rows = self.table(table).len();
+            // SAFETY: the plan names the table.
+            let rows = unsafe { self.table(table) }.len();
             if rows >= LONG_TABLE {
-                self.prefetch_after(place);
+                self.prefetch_after(match_index);
             }
             if rows != 0 {
-                return Some(Span::new(place, Shape::Run, 0..rows));
+                return Some(RowSpan::new(match_index, Shape::Run, 0..rows));
             }
         }
     }
 
-    /// Starts loading the table after the match at `place`, and what leads to the one after that.
+    /// Starts loading the table after the match at `match_index`, and what leads to the one after that.
     #[inline(always)]
-    fn prefetch_after(&self, place: usize) {
+    fn prefetch_after(&self, match_index: usize) {
         let matches = self.plan.matches();
-        if let Some(later) = matches.get(place + 2) {
-            prefetch(self.table(later.table));
+        if let Some(later) = matches.get(match_index + 2) {
+            // SAFETY: the plan names the table.
+            prefetch(unsafe { self.table(later.table) });
             // SAFETY: there is such a match, and (1).
-            let columns = unsafe { self.plan.routes().columns(place + 2, D::Fetch::TERMS) };
+            let columns =
+                unsafe { Routes::of(self.plan).columns(match_index + 2, D::Fetch::TERMS) };
             columns.iter().for_each(|column| prefetch(column.0));
         }
         // SAFETY: the table is that of the match.
-        let bound = (matches.get(place + 1)).and_then(|next| unsafe {
+        let bound = (matches.get(match_index + 1)).and_then(|next| unsafe {
             self.read_only()
-                .bind_to(self.plan.routes(), next.table, place + 1)
+                .bind_to(Routes::of(self.plan), next.table, match_index + 1)
         });
         bound.inspect(|fetch| fetch.prefetch(Hint::Start));
     }
 
-    /// A table that the plan or the directory names.
+    /// # Safety
+    /// The plan or the directory names `table`.
     #[inline(always)]
-    fn table(&self, table: u32) -> &'w Table {
+    unsafe fn table(&self, table: u32) -> &'w Table {
+        let tables = self.context.storage.tables().all();
         // SAFETY: by (1), all such tables exist.
-        unsafe {
-            self.context
-                .storage
-                .tables()
-                .all()
-                .get_unchecked(table as usize)
-        }
+        unsafe { tables.get_unchecked(table as usize) }
     }
 
-    /// The table of the match at `place`, and its number.
+    /// The table of the match at `match_index`, and its number.
     #[inline]
-    pub fn table_at(&self, place: u32) -> (&'w Table, u32) {
-        let table = self.plan.matches()[place as usize].table;
-        (self.table(table), table)
+    pub fn table_at(&self, match_index: u32) -> (&'w Table, u32) {
+        let table = self.plan.matches()[match_index as usize].table;
+        // SAFETY: the plan names the table.
+        (unsafe { self.table(table) }, table)
     }
 
     /// # Safety
-    /// `routes` are the plan's, and `table` is the match at `place`.
+    /// `routes` are the plan's, and `table` is the match at `match_index`.
     #[inline(always)]
     pub unsafe fn bind_to(
         &self,
         routes: Routes<'_>,
         table: u32,
-        place: usize,
+        match_index: usize,
     ) -> Option<D::Fetch<'w>> {
-        // SAFETY: (1), and the caller's word.
+        // SAFETY: by (1) the plan's columns are valid, and the caller guarantees that they are the table's.
         unsafe {
-            let columns = routes.columns(place, D::Fetch::TERMS);
+            let columns = routes.columns(match_index, D::Fetch::TERMS);
             D::Fetch::bind::<MATCHED>(self.context, self.table(table), columns)
         }
     }
 
     /// Binds to a match in which the query has rows.
     #[inline(always)]
-    pub fn bind(&self, place: u32) -> D::Fetch<'w> {
-        let table = self.plan.matches()[place as usize].table;
+    pub fn bind(&self, match_index: u32) -> D::Fetch<'w> {
+        let table = self.plan.matches()[match_index as usize].table;
         // SAFETY: the table is that of the match.
-        unsafe { self.bind_to(self.plan.routes(), table, place as usize) }
+        unsafe { self.bind_to(Routes::of(self.plan), table, match_index as usize) }
             .expect("a table with matching rows has their data")
     }
 
@@ -161,29 +158,22 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         let selection = if Self::BY_TABLE {
             Selection::default()
         } else {
-            // SAFETY: (1), (2), and the caller's word.
+            // SAFETY: (1) and (2) keep other writers away, and the caller guarantees that we have no `Mut` in use.
             unsafe { select::select(self.plan, self.context, lone) }
         };
         if self.context.exclusive.is_some()
             && (D::Fetch::KEEPS || D::Fetch::JOURNALS && !Self::BY_TABLE)
         {
-            let (mut next, mut table, mut fetches) = (0, u32::MAX, 0);
+            let (mut next, mut fetches) = (0, 0);
             while let Some(span) = self.next_span(&selection, &mut next) {
-                if std::mem::replace(&mut table, span.place) != span.place {
-                    fetches = 0;
+                if span.shape != Shape::Run {
+                    fetches += span.bounds().len();
                 }
-                fetches += if span.shape == Shape::Run {
-                    0
-                } else {
-                    span.bounds().len()
-                };
-                if selection
-                    .spans()
-                    .get(next)
-                    .is_none_or(|after| after.place != table)
-                {
-                    // SAFETY: by the caller's word.
-                    unsafe { self.bind(table).expect_scattered(fetches) };
+                let after = selection.spans().get(next);
+                if after.is_none_or(|after| after.match_index != span.match_index) {
+                    let upcoming = Upcoming::Scattered(std::mem::take(&mut fetches));
+                    // SAFETY: the query is exclusive, and the caller guarantees that no item is in use.
+                    unsafe { self.bind(span.match_index).prepare(upcoming) };
                 }
             }
         }
@@ -197,7 +187,57 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         if Self::BY_TABLE {
             return self.next_span(&Selection::default(), &mut 0).is_none();
         }
-        // SAFETY: (1), (2), and the caller's word.
+        // SAFETY: (1) and (2) keep other writers away, and the caller guarantees that we have no `Mut` in use.
         !unsafe { select::any_passes(self.plan, self.context) }
+    }
+}
+
+/// A plan's way from a table to its columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Routes<'s> {
+    /// The table of a plan that has one match.
+    only: Option<u32>,
+    match_of_table: &'s [u32],
+    columns: &'s [ColumnAddress],
+}
+
+impl<'s> Routes<'s> {
+    #[inline]
+    pub fn of(plan: &'s Plan) -> Self {
+        Self {
+            only: match plan.matches() {
+                [only] => Some(only.table),
+                _ => None,
+            },
+            match_of_table: plan.match_of_table(),
+            columns: plan.columns(),
+        }
+    }
+
+    /// The index of `table` among the matches.
+    ///
+    /// # Safety
+    /// The plan has seen the table.
+    #[inline]
+    pub unsafe fn match_of(self, table: u32) -> Option<usize> {
+        // Predicting this branch lets the columns be loaded before the table's number has arrived.
+        if let Some(only) = self.only {
+            return (table == only).then_some(0);
+        }
+        // SAFETY: the list has an entry for each table that the plan has seen.
+        let match_index = unsafe { *self.match_of_table.get_unchecked(table as usize) };
+        (match_index != ABSENT).then_some(match_index as usize)
+    }
+
+    /// The columns of the match at `match_index`.
+    ///
+    /// # Safety
+    /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
+    #[inline]
+    unsafe fn columns(self, match_index: usize, terms: usize) -> &'s [ColumnAddress] {
+        let own = match_index * terms..match_index * terms + terms;
+        debug_assert!(own.end <= self.columns.len());
+        // SAFETY: by the plan's (2), each match has `terms` columns.
+        unsafe { self.columns.get_unchecked(own) }
     }
 }

@@ -14,7 +14,7 @@ use super::{
     handle::ReadItem, plan::Plan, scope::Scope,
 };
 use crate::{
-    base::{entity::Entity, name::Name},
+    base::{entity::Entity, name::Name, tick::Window},
     component::change::Exclusive,
     world::{World, WorldCell},
 };
@@ -100,7 +100,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// the footprint is ours for `'w`.
     #[inline]
     pub(crate) unsafe fn query_in<'w>(&self, context: Context<'w>) -> Query<'w, '_, D, F> {
-        // SAFETY: the invariant, and the caller's word.
+        // SAFETY: the plan is made for `D` and `F`, and the caller guarantees the rest.
         unsafe { Query::new(Scope::new(context, &self.plan)) }
     }
 
@@ -108,11 +108,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// During `'w` nobody else writes the world, or reads what is written through the result.
     #[inline]
     #[track_caller]
-    unsafe fn scope<'w>(
-        &mut self,
-        world: &'w World,
-        window: crate::base::tick::Window,
-    ) -> Scope<'w, '_, D, F> {
+    unsafe fn scope<'w>(&mut self, world: &'w World, window: Window) -> Scope<'w, '_, D, F> {
         self.plan.update(world.cell());
         let context = Context {
             storage: &world.storage,
@@ -120,7 +116,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
             // SAFETY: the caller guarantees that nobody else writes, nor reads what this query writes.
             exclusive: Some(unsafe { Exclusive::new() }),
         };
-        // SAFETY: the invariant, the update, and the caller's word.
+        // SAFETY: the plan is made for `D` and `F`, it is now up to date, and nobody else writes.
         unsafe { Scope::new(context, &self.plan) }
     }
 

@@ -4,12 +4,12 @@
 use std::{hint::assert_unchecked, ops::Range};
 
 use super::{
-    data::{At, Fetch, IN_RUN, SCATTERED},
-    selection::{Shape, Span},
+    data::{Fetch, IN_RUN, ItemRow, SCATTERED, Upcoming},
+    selection::{RowSpan, Shape},
 };
 use crate::{
     base::memory::{Hint, STREAM_BLOCK, STREAM_STEP},
-    component::change::{RowMask, WORD},
+    component::change::RowMask,
 };
 
 /// How many row masks ahead a scattered row is prefetched: enough to cover a miss to memory.
@@ -18,10 +18,10 @@ const LOOKAHEAD: usize = 32;
 /// Rows from here on, in a table, are taken to come from memory and not from the cache.
 const FIRST_STREAMED_ROW: usize = 1 << 16;
 
-/// Takes the first rows off a run. A long one goes in steps, each of which loads some of the rest.
-/// A writer is bound by its stores, and the steps would only slow it.
+/// Takes the first rows off a run. A long run is taken in steps, and each step prefetches rows further
+/// on. A query that writes takes it whole: its stores set the pace, so prefetching would only add work.
 #[inline(always)]
-pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut Span) -> Range<usize> {
+pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut RowSpan) -> Range<usize> {
     let Range { start, end } = run.bounds();
     let mut cut = end;
     if !F::WRITES && end > FIRST_STREAMED_ROW + 2 * STREAM_BLOCK && end - start > 2 * STREAM_BLOCK {
@@ -36,18 +36,14 @@ pub(super) fn take_step<'w, F: Fetch<'w>>(fetch: &F, run: &mut Span) -> Range<us
 #[inline(always)]
 pub(super) fn take_row_mask<'w>(
     fetch: &impl Fetch<'w>,
-    span: &mut Span,
+    span: &mut RowSpan,
     row_masks: &[RowMask],
 ) -> RowMask {
     let index = span.start as usize;
     span.start += 1;
     let row_mask = row_masks[index];
-    prefetch_after(
-        fetch,
-        span.shape,
-        row_mask,
-        row_masks.get(index + LOOKAHEAD),
-    );
+    let ahead = row_masks.get(index + LOOKAHEAD);
+    prefetch_after(fetch, span.shape, row_mask, ahead);
     row_mask
 }
 
@@ -64,9 +60,7 @@ fn prefetch_after<'w>(
         }
     } else if let Some(ahead) = ahead {
         // If that row mask is of another table, the hint is wasted and no more.
-        fetch.prefetch(Hint::Row(
-            ahead.base() + (ahead.mask | 1 << (WORD - 1)).trailing_zeros() as usize,
-        ));
+        fetch.prefetch(Hint::Row(ahead.first_row()));
     }
 }
 
@@ -77,16 +71,16 @@ fn prefetch_after<'w>(
 #[inline(always)]
 pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
     fetch: F,
-    mut run: Span,
+    mut run: RowSpan,
     mut folded: B,
     fold: &mut impl FnMut(B, F::Item) -> B,
 ) -> B {
-    // SAFETY: by the caller's word, and no span is empty.
-    unsafe { fetch.open(run.bounds()) };
+    // SAFETY: the caller guarantees the access, and no span is empty.
+    unsafe { fetch.prepare(Upcoming::Run(run.bounds())) };
     loop {
         for row in take_step(&fetch, &mut run) {
-            // SAFETY: by the caller's word, and the rows are open.
-            folded = fold(folded, unsafe { fetch.get::<IN_RUN>(At::row(row)) });
+            // SAFETY: the caller guarantees the access, and the rows are open.
+            folded = fold(folded, unsafe { fetch.get::<IN_RUN>(ItemRow::row(row)) });
         }
         if run.start == run.end {
             return folded;
@@ -101,7 +95,7 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
 #[inline(always)]
 pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     fetch: F,
-    span: Span,
+    span: RowSpan,
     row_masks: &[RowMask],
     mut folded: B,
     fold: &mut impl FnMut(B, F::Item) -> B,
@@ -117,11 +111,11 @@ pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     for &(mut row_mask) in &row_masks[span.bounds()] {
         prefetch_after(&fetch, span.shape, row_mask, ahead.next());
         loop {
-            // SAFETY: by the caller's word, and no row mask of a span is empty.
-            folded = fold(folded, unsafe {
-                assert_unchecked(row_mask.mask != 0);
-                fetch.get::<SCATTERED>(At::row(row_mask.first_row()))
-            });
+            // SAFETY: no row mask of a span is empty. Saying so is cheaper than the guard of `first_row`.
+            unsafe { assert_unchecked(row_mask.mask != 0) };
+            let row = row_mask.base() + row_mask.mask.trailing_zeros() as usize;
+            // SAFETY: the caller guarantees the access.
+            folded = fold(folded, unsafe { fetch.get::<SCATTERED>(ItemRow::row(row)) });
             row_mask.mask &= row_mask.mask - 1;
             if row_mask.mask == 0 {
                 break;

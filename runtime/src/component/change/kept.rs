@@ -1,9 +1,8 @@
 //! The tracking mode of types with `history`: a write first keeps the old value.
-#![expect(unsafe_code, reason = "marks point into columns and history pages")]
 
-use std::{marker::PhantomData, mem};
+use std::marker::PhantomData;
 
-use super::tracking::{Mode, RowMark, Site, Stamping, Tracking, sealed::Sealed};
+use super::tracking::{Mode, Present, Stamping, Tracking, sealed::Sealed};
 use crate::component::history::{Header, Keeps, Recorder};
 
 /// `history`, on top of the mode `Inner`. `COPY` says that a clone is a plain copy.
@@ -38,9 +37,6 @@ pub struct HistoryTarget {
     pub(crate) recorder: *mut Recorder,
 }
 
-/// Above this, copying on every write costs more than a branch, and takes a call anyway.
-const LARGEST_BLIND_COPY: usize = 128;
-
 impl<Inner, const FIELDS: bool, const COPY: bool> Sealed for Kept<Inner, FIELDS, COPY> {}
 impl<Inner, const FIELDS: bool, const COPY: bool> Stamping for Kept<Inner, FIELDS, COPY> {}
 impl<Inner, const FIELDS: bool, const COPY: bool> Keeping for Kept<Inner, FIELDS, COPY> {}
@@ -51,54 +47,12 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
     const MODE: Mode = Inner::MODE;
     const KEYED: bool = Inner::KEYED;
     const KEEPS: Keeps = if FIELDS { Keeps::Fields } else { Keeps::Values };
-    type Mark = (Inner::Mark, HistoryTarget);
+    const CLONE_IS_COPY: bool = COPY;
+    type Row = Inner::Row;
+    type Bound = Inner::Bound;
+    type History = Present<HistoryTarget>;
 
     #[inline(always)]
-    unsafe fn mark(site: Site) -> Self::Mark {
-        // SAFETY: the same contract.
-        (unsafe { Inner::mark(site) }, site.history_target)
-    }
-
-    #[inline(always)]
-    unsafe fn write(mark: &Self::Mark, value: &T) {
-        let (inner, HistoryTarget { header, recorder }) = *mark;
-        let blind =
-            const { COPY && !mem::needs_drop::<T>() && size_of::<T>() <= LARGEST_BLIND_COPY };
-        // SAFETY: the same contract, under which the fetch reserved a slot. The recorder is not
-        // borrowed while the user's `clone` runs, and nothing has changed if that panics.
-        unsafe {
-            let old = if blind || (*recorder).wants_whole(header, FIELDS) {
-                Some(value.duplicate())
-            } else {
-                None
-            };
-            (*recorder).write_whole(
-                header,
-                FIELDS,
-                old,
-                Inner::row(&inner).unwrap_unchecked().now,
-            );
-            Inner::write(&inner, value);
-        }
-    }
-
-    #[inline(always)]
-    fn row(mark: &Self::Mark) -> Option<&RowMark> {
-        Inner::row(&mark.0)
-    }
-
-    #[inline(always)]
-    unsafe fn stamp(mark: &Self::Mark, value: &T) {
-        // SAFETY: the same contract.
-        unsafe { Inner::write(&mark.0, value) }
-    }
-
-    #[inline(always)]
-    fn history_target(mark: &Self::Mark) -> Option<HistoryTarget> {
-        Some(mark.1)
-    }
-
-    #[inline]
     fn duplicate(value: &T) -> Option<T> {
         Some(value.duplicate())
     }

@@ -28,7 +28,7 @@ pub(crate) trait Scan {
 /// Chooses the kernel once for a whole scan.
 #[inline]
 pub(crate) fn run<S: Scan>(scan: S) -> S::Output {
-    /// Apart, so that the way to the other kernel saves no registers.
+    /// Not inlined, so that the path to the native kernel has no registers to save.
     #[inline(never)]
     fn portably<S: Scan>(scan: S) -> S::Output {
         scan.run(Portable)
@@ -208,7 +208,7 @@ mod native {
             scan.run(self)
         }
 
-        /// A byte per stamp: if it is newer, the bit of its place among eight, or else 0.
+        /// A byte per stamp: if it is newer, the bit of its index among eight, or else 0.
         #[inline(always)]
         fn weigh(self, stamps: &[Stamp; 16], since: Stamp) -> uint8x16_t {
             // SAFETY: `self` proves NEON, and the load reads exactly the sixteen stamps.

@@ -19,7 +19,7 @@ pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};
 pub use refs::{Mut, Ref, write_field};
 pub(crate) use row_set::{Bits, RowSet, WORD, low_bits};
 pub(crate) use row_sorter::{RowMask, RowSorter};
-pub(crate) use summary::Summary;
+pub(crate) use summary::{Summary, SummaryReader};
 pub use tracking::{Bypassable, PageTracked, RowTracked, Stamping, Tracking, Untracked};
 pub(crate) use tracking::{Mode, Site};
 

@@ -1,16 +1,51 @@
 //! References that know about change.
-#![expect(unsafe_code, reason = "a `Mut` vouches for its mark")]
+#![expect(
+    unsafe_code,
+    reason = "a `Mut` writes through pointers into its column"
+)]
 
 use std::{
-    fmt,
+    fmt, mem,
     ops::{Deref, DerefMut},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use super::{Site, Tracking};
-use crate::component::{
-    Bypass, Component, FieldHistory, Tracked,
-    history::{Keeps, Recorder},
+use super::{Site, Tracking, tracking::Optional};
+use crate::{
+    base::tick::Stamp,
+    component::{
+        Bypass, Component, FieldHistory, Tracked,
+        history::{Keeps, Recorder},
+    },
 };
+
+/// Up to this size, copying a value on every write costs less than a branch on whether to keep it.
+const LARGEST_BLIND_COPY: usize = 128;
+
+/// A row's change stamp. `was_added` and `was_changed` are computed at the fetch, so `Mut` need not
+/// store `since`. Once inlined, the loads that nobody needs are removed.
+#[derive(Clone, Copy)]
+pub struct RowMark {
+    changed: *mut Stamp,
+    now: Stamp,
+    was_added: bool,
+    was_changed: bool,
+}
+
+// SAFETY: the pointer stands for a `&mut Stamp`, and is used only by the `Mut` that owns the row.
+unsafe impl Send for RowMark {}
+// SAFETY: a shared `Mut` only reads through the pointer.
+unsafe impl Sync for RowMark {}
+
+/// The stamp of a row's page, or of its journal entry. One pointer serves both, so a write is the same
+/// two stores either way.
+#[derive(Clone, Copy)]
+pub struct Bound(*const AtomicU32);
+
+// SAFETY: it stands for a `&AtomicU32`.
+unsafe impl Send for Bound {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Bound {}
 
 /// Exclusive access to a component or resource, which marks it changed when it is written.
 ///
@@ -32,25 +67,71 @@ use crate::component::{
 /// ```
 pub struct Mut<'w, T: Component> {
     value: &'w mut T,
-    /// Invariant: valid for as long as `value`, and of the same row.
-    mark: <T::Tracking as Tracking<T>>::Mark,
+    // Invariant: these are of the same row as `value`, and valid for as long.
+    row: <T::Tracking as Tracking<T>>::Row,
+    bound: <T::Tracking as Tracking<T>>::Bound,
+    history: <T::Tracking as Tracking<T>>::History,
 }
 
 impl<'w, T: Component> Mut<'w, T> {
     /// # Safety
-    /// `site` is that of `value`, and is valid and ours alone for `'w`.
+    /// `site` is that of `value`. The pointers in it that the mode of `T` uses are valid for `'w`, and
+    /// nothing else uses the row. With history, the recorder is this thread's and has a slot reserved.
     #[inline(always)]
     pub(crate) unsafe fn new(value: &'w mut T, site: Site) -> Self {
-        // SAFETY: the same contract.
-        let mark = unsafe { T::Tracking::mark(site) };
-        Self { value, mark }
+        Self {
+            value,
+            row: Optional::hold(RowMark {
+                changed: site.changed,
+                now: site.now,
+                was_added: site.was[0],
+                was_changed: site.was[1],
+            }),
+            bound: Optional::hold(Bound(site.bound)),
+            history: Optional::hold(site.history_target),
+        }
     }
 
     /// Marks the value changed without writing it.
     #[inline(always)]
     pub fn set_changed(&mut self) {
-        // SAFETY: the invariant.
-        unsafe { T::Tracking::write(&self.mark, self.value) }
+        if const { !matches!(T::Tracking::KEEPS, Keeps::Nothing) } {
+            self.keep_old_value();
+        }
+        self.stamp();
+    }
+
+    #[inline(always)]
+    fn keep_old_value(&mut self) {
+        let (Some(row), Some(target)) = (self.row.get(), self.history.get()) else {
+            return;
+        };
+        let by_fields = const { matches!(T::Tracking::KEEPS, Keeps::Fields) };
+        let is_copy = const { T::Tracking::CLONE_IS_COPY && !mem::needs_drop::<T>() };
+        let is_cheap = is_copy && size_of::<T>() <= LARGEST_BLIND_COPY;
+        // SAFETY: the invariant, and the fetch reserved a slot. The recorder is not borrowed while the
+        // user's `clone` runs, and nothing has changed if that panics.
+        unsafe {
+            let old = if is_cheap || (*target.recorder).wants_whole(target.header, by_fields) {
+                T::Tracking::duplicate(self.value)
+            } else {
+                None
+            };
+            (*target.recorder).write_whole(target.header, by_fields, old, row.now);
+        }
+    }
+
+    /// Marks the value changed, but keeps no old value.
+    #[inline(always)]
+    fn stamp(&mut self) {
+        let Some(row) = self.row.get() else { return };
+        // SAFETY: the invariant. Other rows share the bound, which is why it is atomic.
+        unsafe {
+            *row.changed = row.now;
+            if let Some(Bound(bound)) = self.bound.get() {
+                (*bound).store(row.now, Relaxed);
+            }
+        }
     }
 
     /// Writes `value` only if it differs from the current one, and returns whether it did.
@@ -85,9 +166,8 @@ impl<'w, T: Component> Mut<'w, T> {
 
     /// Like `into_inner`, but keeps no old value, and so runs no `clone`.
     #[inline]
-    pub(crate) fn into_unkept(self) -> &'w mut T {
-        // SAFETY: the invariant.
-        unsafe { T::Tracking::stamp(&self.mark, self.value) };
+    pub(crate) fn into_unkept(mut self) -> &'w mut T {
+        self.stamp();
         self.value
     }
 
@@ -96,7 +176,7 @@ impl<'w, T: Component> Mut<'w, T> {
     pub fn reborrow(&mut self) -> Mut<'_, T> {
         Mut {
             value: self.value,
-            mark: self.mark,
+            ..*self
         }
     }
 
@@ -107,7 +187,7 @@ impl<'w, T: Component> Mut<'w, T> {
     where
         T: Tracked,
     {
-        T::Tracking::row(&self.mark).is_some_and(|row| row.was_added)
+        self.row.get().is_some_and(|row| row.was_added)
     }
 
     /// Whether the value was added or written since the reader last looked.
@@ -118,7 +198,7 @@ impl<'w, T: Component> Mut<'w, T> {
         T: Tracked,
     {
         // SAFETY: the invariant.
-        T::Tracking::row(&self.mark).is_some_and(|row| unsafe { row.is_changed() })
+        (self.row.get()).is_some_and(|row| row.was_changed || unsafe { *row.changed } == row.now)
     }
 }
 
@@ -163,22 +243,11 @@ pub fn write_field<'a, T: Component, V: Clone + Send + Sync + 'static>(
     if T::Tracking::KEEPS != Keeps::Fields || !Recorder::has_lane_for(index) {
         return project(whole);
     }
-    // SAFETY: the invariant. With `Keeps::Fields`, the header is a `FieldsHeader`.
-    unsafe {
-        if let (Some(row), Some(history_target)) = (
-            T::Tracking::row(&whole.mark),
-            T::Tracking::history_target(&whole.mark),
-        ) {
-            Recorder::write_field(
-                history_target.recorder,
-                history_target.header.cast(),
-                whole.value,
-                index,
-                project,
-                row.now,
-            );
-            T::Tracking::stamp(&whole.mark, whole.value);
-        }
+    if let (Some(row), Some(target)) = (whole.row.get(), whole.history.get()) {
+        let (recorder, header) = (target.recorder, target.header.cast());
+        // SAFETY: the invariant of `Mut`. With `Keeps::Fields`, the header is a `FieldsHeader`.
+        unsafe { Recorder::write_field(recorder, header, whole.value, index, project, row.now) };
+        whole.stamp();
     }
     project(whole.value)
 }

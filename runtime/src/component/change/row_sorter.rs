@@ -5,13 +5,13 @@ use super::{
     kernel::{self, Kernel, Scan},
 };
 
-/// So many finds are put one by one among others that are in order.
+/// Up to this many finds that are out of order are inserted one by one among the rest.
 const MOST_TO_INSERT: usize = 4;
 
 /// Up to this many finds, a plain sort beats any pass over the table's size.
 const MOST_TO_COMPARE: usize = 32;
 
-/// That pass takes longer in a larger table, which allows one more find for so many rows.
+/// That pass takes longer in a larger table, so a plain sort also wins up to one find in this many rows.
 const ROWS_PER_COMPARED_FIND: usize = 16_384;
 
 /// Some of the 64 rows of one word.
@@ -35,15 +35,17 @@ impl RowMask {
         Self::new(row / WORD, u64::from(present) << (row % WORD))
     }
 
-    /// The row of the mask's lowest bit.
+    /// The row that bit 0 stands for.
     #[inline(always)]
     pub fn base(self) -> usize {
         self.word as usize * WORD
     }
 
+    /// The lowest row of a mask that is not empty.
     #[inline(always)]
     pub fn first_row(self) -> usize {
-        self.base() + self.mask.trailing_zeros() as usize
+        // The top bit changes no answer, and spares the test for 0 that x86 would otherwise need.
+        self.base() + (self.mask | 1 << (WORD - 1)).trailing_zeros() as usize
     }
 
     #[inline]
@@ -55,7 +57,7 @@ impl RowMask {
 /// Collects row masks, and gives them back merged and by ascending word.
 ///
 /// A bit for each row would do that too, but a few thousand rows among millions would miss the
-/// cache once each. This keeps a bit for each word, and counts those to place each row mask.
+/// cache once each. This keeps a bit for each word, and counts those to find the index of each row mask.
 #[derive(Default)]
 pub(crate) struct RowSorter {
     /// The first `len` are in use, and none of those is empty.
@@ -116,8 +118,8 @@ impl RowSorter {
                 match sorted[first..]
                     .binary_search_by_key(&{ stray.word }, |row_mask| row_mask.word)
                 {
-                    Ok(place) => sorted[first + place].mask |= stray.mask,
-                    Err(place) => sorted.insert(first + place, stray),
+                    Ok(index) => sorted[first + index].mask |= stray.mask,
+                    Err(index) => sorted.insert(first + index, stray),
                 }
             }
         } else if finds.len() <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
@@ -150,16 +152,12 @@ impl Scan for Ranking<'_> {
 
     #[inline(always)]
     fn run(self, _: impl Kernel) {
-        let Self {
-            finds,
-            groups,
-            sorted,
-        } = self;
-        let place = |find: &RowMask| {
+        let (finds, groups, sorted) = (self.finds, self.groups, self.sorted);
+        let group_and_bit = |find: &RowMask| {
             let word = find.word as usize;
             (word / WORD, 1_u64 << (word % WORD))
         };
-        for (group, bit) in finds.iter().map(place) {
+        for (group, bit) in finds.iter().map(group_and_bit) {
             groups[group].0 |= bit;
         }
         let mut words = 0;
@@ -171,7 +169,7 @@ impl Scan for Ranking<'_> {
         sorted.resize(first + words as usize, RowMask::default());
         let sorted = &mut sorted[first..];
         for find in finds {
-            let (group, bit) = place(find);
+            let (group, bit) = group_and_bit(find);
             let (occupied, before) = groups[group];
             let row_mask = &mut sorted[(before + (occupied & (bit - 1)).count_ones()) as usize];
             (row_mask.word, row_mask.mask) = (find.word, row_mask.mask | find.mask);

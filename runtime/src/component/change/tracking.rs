@@ -1,9 +1,11 @@
-//! The tracking modes that the derive chooses from, and what each adds to a write.
-#![expect(unsafe_code, reason = "marks point into columns")]
+//! The tracking modes that the derive chooses from, and what each adds to a `Mut`.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
 
-use super::HistoryTarget;
+use super::{
+    HistoryTarget,
+    refs::{Bound, RowMark},
+};
 use crate::{base::tick::Stamp, component::history::Keeps};
 
 /// What a column keeps beside its values.
@@ -33,7 +35,41 @@ pub(super) mod sealed {
     pub trait Sealed {}
 }
 
-/// A tracking mode of `T`.
+/// A field of `Mut` that only some modes have. It is [`Present`] in those, and `()` in the others.
+pub trait Optional<V>: Copy {
+    /// Holds `value`, or drops it.
+    fn hold(value: V) -> Self;
+
+    /// The value, if it was held.
+    fn get(self) -> Option<V>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Present<V>(V);
+
+impl<V: Copy> Optional<V> for Present<V> {
+    #[inline(always)]
+    fn hold(value: V) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn get(self) -> Option<V> {
+        Some(self.0)
+    }
+}
+
+impl<V> Optional<V> for () {
+    #[inline(always)]
+    fn hold(_: V) {}
+
+    #[inline(always)]
+    fn get(self) -> Option<V> {
+        None
+    }
+}
+
+/// A tracking mode of `T`. It is sealed, as `Mut` trusts its types to agree with its constants.
 pub trait Tracking<T>: sealed::Sealed + 'static {
     /// What columns of `T` keep.
     const MODE: Mode;
@@ -44,40 +80,17 @@ pub trait Tracking<T>: sealed::Sealed + 'static {
     /// Whether `T` has `#[index]`.
     const KEYED: bool = false;
 
-    /// What a `Mut<T>` holds beside its reference.
-    type Mark: Copy;
+    /// Whether `T` has history, and a clone of it is a plain copy.
+    const CLONE_IS_COPY: bool = false;
 
-    /// Makes the mark of one row.
-    ///
-    /// # Safety
-    /// The pointers of `site` that this mode uses are valid, and nothing else uses the row.
-    /// With history, its recorder is this thread's and has a slot reserved for the row.
-    unsafe fn mark(site: Site) -> Self::Mark;
+    /// The row's own stamp, unless `MODE` is `Untracked`.
+    type Row: Optional<RowMark>;
 
-    /// Notes that `value` is about to be written.
-    ///
-    /// # Safety
-    /// What `mark` needed still holds, and `value` is the row's.
-    unsafe fn write(mark: &Self::Mark, value: &T);
+    /// The row's page or journal entry, if `MODE` is `Pages`.
+    type Bound: Optional<Bound>;
 
-    /// The part of a mark that concerns the row's own stamps.
-    fn row(mark: &Self::Mark) -> Option<&RowMark>;
-
-    /// Like `write`, but keeps no old value.
-    ///
-    /// # Safety
-    /// As for `write`.
-    #[inline(always)]
-    unsafe fn stamp(mark: &Self::Mark, value: &T) {
-        // SAFETY: the same contract.
-        unsafe { Self::write(mark, value) }
-    }
-
-    /// The part of a mark that concerns history.
-    #[inline(always)]
-    fn history_target(_mark: &Self::Mark) -> Option<HistoryTarget> {
-        None
-    }
+    /// Where old values go, unless `KEEPS` is `Nothing`.
+    type History: Optional<HistoryTarget>;
 
     /// A clone of the value, if the type has history.
     #[inline]
@@ -92,42 +105,6 @@ pub trait Stamping {}
 /// A mode that can do without seeing every write.
 pub trait Bypassable {}
 
-/// The answers about the past are read at the fetch, because `Mut` has no room for what it takes
-/// to ask later. Once inlined, the loads that nobody needs are removed.
-#[derive(Clone, Copy)]
-pub struct RowMark {
-    changed: *mut Stamp,
-    pub(super) now: Stamp,
-    pub(super) was_added: bool,
-    was_changed: bool,
-}
-
-// SAFETY: the pointer stands for a `&mut Stamp`, and is used only by the `Mut` that owns the row.
-unsafe impl Send for RowMark {}
-// SAFETY: a shared `Mut` only reads through the pointer.
-unsafe impl Sync for RowMark {}
-
-impl RowMark {
-    /// # Safety
-    /// As for [`Tracking::write`].
-    #[inline]
-    pub(super) unsafe fn is_changed(&self) -> bool {
-        // SAFETY: the stamp is valid, by the caller's word.
-        self.was_changed || unsafe { *self.changed } == self.now
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct PageMark {
-    row: RowMark,
-    bound: *const AtomicU32,
-}
-
-// SAFETY: `bound` stands for a `&AtomicU32`.
-unsafe impl Send for PageMark {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for PageMark {}
-
 /// `change = "none"`.
 pub struct Untracked;
 
@@ -136,18 +113,9 @@ impl Bypassable for Untracked {}
 
 impl<T> Tracking<T> for Untracked {
     const MODE: Mode = Mode::Untracked;
-    type Mark = ();
-
-    #[inline(always)]
-    unsafe fn mark(_: Site) {}
-
-    #[inline(always)]
-    unsafe fn write((): &(), _: &T) {}
-
-    #[inline(always)]
-    fn row((): &()) -> Option<&RowMark> {
-        None
-    }
+    type Row = ();
+    type Bound = ();
+    type History = ();
 }
 
 /// `change = "default"`.
@@ -159,29 +127,9 @@ impl Bypassable for RowTracked {}
 
 impl<T> Tracking<T> for RowTracked {
     const MODE: Mode = Mode::Rows;
-    type Mark = RowMark;
-
-    #[inline(always)]
-    unsafe fn mark(site: Site) -> RowMark {
-        let ([was_added, was_changed], now) = (site.was, site.now);
-        RowMark {
-            changed: site.changed,
-            now,
-            was_added,
-            was_changed,
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn write(mark: &RowMark, _: &T) {
-        // SAFETY: the stamp is valid and ours alone, by the caller's word.
-        unsafe { *mark.changed = mark.now }
-    }
-
-    #[inline(always)]
-    fn row(mark: &RowMark) -> Option<&RowMark> {
-        Some(mark)
-    }
+    type Row = Present<RowMark>;
+    type Bound = ();
+    type History = ();
 }
 
 /// `change = "indexed"`, with `ROWS` rows a page. `KEYED` says that the type has `#[index]`.
@@ -199,29 +147,7 @@ impl<T, const ROWS: usize, const KEYED: bool> Tracking<T> for PageTracked<ROWS, 
         }
     };
     const KEYED: bool = KEYED;
-    type Mark = PageMark;
-
-    #[inline(always)]
-    unsafe fn mark(site: Site) -> PageMark {
-        // SAFETY: the same contract.
-        let row = unsafe { <RowTracked as Tracking<T>>::mark(site) };
-        PageMark {
-            row,
-            bound: site.bound,
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn write(mark: &PageMark, value: &T) {
-        // SAFETY: the same contract. Other rows share the bound, which is why it is atomic.
-        unsafe {
-            RowTracked::write(&mark.row, value);
-            (*mark.bound).store(mark.row.now, Relaxed);
-        }
-    }
-
-    #[inline(always)]
-    fn row(mark: &PageMark) -> Option<&RowMark> {
-        Some(&mark.row)
-    }
+    type Row = Present<RowMark>;
+    type Bound = Present<Bound>;
+    type History = ();
 }

@@ -1,4 +1,5 @@
-//! Tests given rows of one table.
+//! Tests given rows of one table. All reads of stamps by a filter are here.
+#![expect(unsafe_code, reason = "reads stamps that the query's access protects")]
 
 use std::any::TypeId;
 
@@ -7,28 +8,67 @@ use crate::{
         entity::Entity,
         tick::{NEVER, Stamp},
     },
-    component::change::{Bits, RowSet, Signal, WORD, low_bits, newer_in_word},
-    query::{Context, condition::RowTest},
-    storage::{Column, ColumnAddress, SparseSet, Table},
+    component::change::{
+        Bits, RowMask, RowSet, RowSorter, Signal, SummaryReader, WORD, low_bits, newer_in_word,
+    },
+    query::{Context, condition::RowTest, plan::Match},
+    storage::{Column, SparseSet, Table},
 };
 
-/// Tests the rows of one table. Only the unsafe functions of `select` make one, and its methods rely
-/// on their contract.
+/// A table, and a test of its rows.
+///
+/// Invariant: `test` is that of a match as `new` describes it, or a member of that test. So its column
+/// addresses are of `table`. No method takes a test or a column from its caller.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'w> {
-    pub context: Context<'w>,
-    pub id: u32,
-    pub table: &'w Table,
+    context: Context<'w>,
+    table_id: u32,
+    table: &'w Table,
+    test: &'w RowTest,
 }
 
 impl<'w> Rows<'w> {
+    /// # Safety
+    /// `found` is of a plan that is up to date for `context`. If that is exclusive, nobody writes the
+    /// stamps that are tested. If not, nobody writes them in the rows that pass `ignoring_stamps`, and
+    /// only those rows are given to `keep`.
     #[inline]
-    pub(super) fn new(context: Context<'w>, id: u32) -> Self {
+    pub(super) unsafe fn new(context: Context<'w>, found: &'w Match) -> Self {
         Self {
             context,
-            id,
-            table: &context.storage.tables()[id],
+            table_id: found.table,
+            table: &context.storage.tables()[found.table],
+            test: &found.test,
         }
+    }
+
+    #[inline]
+    pub(super) fn context(&self) -> &Context<'w> {
+        &self.context
+    }
+
+    #[inline]
+    pub(super) fn test(&self) -> &'w RowTest {
+        self.test
+    }
+
+    pub(super) fn table_id(&self) -> u32 {
+        self.table_id
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    /// The same table under each member of an `All` or an `Any`.
+    #[inline(always)]
+    pub(super) fn members(&self) -> impl Iterator<Item = Self> {
+        let tests = match self.test {
+            RowTest::All(tests) | RowTest::Any(tests) => &tests[..],
+            _ => &[],
+        };
+        tests.iter().map(|test| Self { test, ..*self })
     }
 
     #[inline]
@@ -49,7 +89,7 @@ impl<'w> Rows<'w> {
     }
 
     #[inline]
-    pub(super) fn hides_rewinds(&self) -> bool {
+    fn hides_rewinds(&self) -> bool {
         self.context.window.simulated && self.context.storage.undo().has_rewound
     }
 
@@ -68,10 +108,27 @@ impl<'w> Rows<'w> {
         low_bits(self.table.len() - word * WORD)
     }
 
-    #[inline]
-    pub(super) fn column(&self, column: ColumnAddress) -> &'w Column {
-        // SAFETY: a test is of this table, and has only columns that the table has.
-        unsafe { &*column.0 }
+    /// The column whose stamps the test reads, if it is a test of stamps and the table has values there.
+    #[inline(always)]
+    fn column(&self) -> Option<(&'w Column, Signal)> {
+        match *self.test {
+            // SAFETY: by the invariant it is a column of `table`, which is borrowed for `'w`.
+            RowTest::Newer { column, signal } => Some((unsafe { &*column.0 }, signal)),
+            RowTest::NewerInSparse(id, signal) => Some((self.sparse(id)?.0.column(), signal)),
+            _ => None,
+        }
+    }
+
+    /// All stamps of that column, and their summary.
+    ///
+    /// # Panics
+    /// If there is no such column, or the query is not exclusive.
+    #[inline(always)]
+    pub(super) fn stamps(&self) -> (&'w [Stamp], SummaryReader<'w>) {
+        assert!(self.context.exclusive.is_some());
+        let (column, signal) = self.column().expect("the test is of stamps");
+        // SAFETY: by the contract of `new`, nobody writes a column that an exclusive query tests.
+        unsafe { (column.stamps(signal), column.summary(signal).reader()) }
     }
 
     /// A sparse set, the rows of this table that are in it, and their number, unless that is 0.
@@ -84,92 +141,111 @@ impl<'w> Rows<'w> {
             .map(|presence| (&sets[set], &presence.rows, presence.count))
     }
 
+    /// Whether `column` may have been written since the reader last looked.
+    #[inline(always)]
+    fn is_touched(&self) -> bool {
+        (self.column())
+            .is_some_and(|(column, signal)| column.summary(signal).latest() > self.since())
+    }
+
     /// False only if no row passes. It looks at no row.
     #[inline(always)]
-    pub(super) fn may_pass(&self, test: &RowTest) -> bool {
-        self.table.len() != 0
-            && match *test {
-                RowTest::Newer { column, signal } => {
-                    self.column(column).summary(signal).latest() > self.since()
-                }
-                _ => self.may_pass_compound(test),
+    pub(super) fn may_pass(&self) -> bool {
+        self.len() != 0
+            && match self.test {
+                RowTest::Newer { .. } => self.is_touched(),
+                _ => self.may_pass_compound(),
             }
     }
 
-    pub(super) fn may_pass_compound(&self, test: &RowTest) -> bool {
-        match *test {
-            RowTest::Always | RowTest::Newer { .. } | RowTest::NotInSparse(_) => true,
+    fn may_pass_compound(&self) -> bool {
+        match *self.test {
+            RowTest::Always | RowTest::NotInSparse(_) => true,
             RowTest::InSparse(id) => self.sparse(id).is_some(),
-            RowTest::NewerInSparse(id, signal) => self
-                .sparse(id)
-                .is_some_and(|(set, ..)| set.column().summary(signal).latest() > self.since()),
-            RowTest::All(ref tests) => tests.iter().all(|test| self.may_pass(test)),
-            RowTest::Any(ref tests) => tests.iter().any(|test| self.may_pass(test)),
+            RowTest::Newer { .. } | RowTest::NewerInSparse(..) => self.is_touched(),
+            RowTest::All(_) => self.members().all(|member| member.may_pass()),
+            RowTest::Any(_) => self.members().any(|member| member.may_pass()),
         }
     }
 
-    /// Those rows of `mask` in `word` that pass. Given one row, it reads no other's stamps.
+    /// The rows that pass, if the table has at most one word and can be tested at once.
     #[inline(always)]
-    pub(super) fn keep(&self, test: &RowTest, word: usize, mask: u64) -> u64 {
-        let RowTest::Newer { column, signal } = *test else {
-            return self.keep_compound(test, word, mask);
+    pub(super) fn only_word(&self) -> Option<u64> {
+        (self.len() <= WORD && self.scans_exactly()).then(|| match self.test {
+            RowTest::Newer { .. } => self.newer_in(0),
+            _ => self.keep_compound(0, self.whole(0)),
+        })
+    }
+
+    #[inline(always)]
+    fn newer_in(&self, word: usize) -> u64 {
+        newer_in_word(&self.stamps().0[word * WORD..], self.since())
+    }
+
+    /// Those rows of `mask` in `word` that pass. Given one row, it reads no other's stamps. Only an
+    /// exclusive query may ask for the stamps of several.
+    #[inline(always)]
+    pub(super) fn keep(&self, word: usize, mask: u64) -> u64 {
+        let RowTest::Newer { column, signal } = *self.test else {
+            return self.keep_compound(word, mask);
         };
-        let (column, since) = (self.column(column), self.since());
-        if since == NEVER {
+        if self.since() == NEVER {
             mask
         } else if mask.is_power_of_two() {
             let row = word * WORD + mask.trailing_zeros() as usize;
-            if self.is_newer(column, signal, row, self.table.entities()[row]) {
-                mask
-            } else {
-                0
-            }
-        } else if column.summary(signal).latest() > since {
-            // SAFETY: several rows are tested at once only if the query is exclusive.
-            mask & newer_in_word(&unsafe { column.stamps(signal) }[word * WORD..], since)
+            let owner = self.table.entities()[row];
+            // SAFETY: by the invariant it is a column of `table`, which has the row as it has `owner`.
+            let is_newer = unsafe { self.is_newer(&*column.0, signal, row, owner) };
+            if is_newer { mask } else { 0 }
+        } else if self.is_touched() {
+            mask & self.newer_in(word)
         } else {
             0
         }
     }
 
-    pub(super) fn keep_compound(&self, test: &RowTest, word: usize, mask: u64) -> u64 {
+    fn keep_compound(&self, word: usize, mask: u64) -> u64 {
         let present = |id| self.sparse(id).map_or(0, |(_, rows, _)| rows.word(word));
-        match *test {
+        match *self.test {
             RowTest::Always => mask,
             RowTest::Newer { .. } => unreachable!("`keep` handles it"),
             RowTest::InSparse(id) => mask & present(id),
             RowTest::NotInSparse(id) => mask & !present(id),
             RowTest::NewerInSparse(id, signal) => self.sparse(id).map_or(0, |(set, rows, _)| {
-                self.probe(set, signal, word, mask & rows.word(word))
+                // SAFETY: the set is the test's.
+                unsafe { self.probe(set, signal, word, mask & rows.word(word)) }
             }),
-            RowTest::All(ref tests) => tests.iter().fold(mask, |left, test| {
-                if left == 0 {
-                    0
-                } else {
-                    self.keep(test, word, left)
-                }
+            RowTest::All(_) => self.members().fold(mask, |left, member| match left {
+                0 => 0,
+                _ => member.keep(word, left),
             }),
-            RowTest::Any(ref tests) => tests.iter().fold(0, |kept, test| {
-                if kept == mask {
-                    kept
-                } else {
-                    kept | self.keep(test, word, mask & !kept)
-                }
+            RowTest::Any(_) => self.members().fold(0, |kept, member| match mask & !kept {
+                0 => kept,
+                left => kept | member.keep(word, left),
             }),
         }
     }
 
+    /// For a `NewerInSparse`: tests each of the table's rows in the set, and adds those that pass to `into`.
+    pub(super) fn probe_all(&self, into: &mut RowSorter) {
+        if let RowTest::NewerInSparse(id, signal) = *self.test
+            && let Some((set, rows, _)) = self.sparse(id)
+        {
+            rows.for_each_word(|word, mask| {
+                // SAFETY: the set is the test's.
+                let newer = unsafe { self.probe(set, signal, word, mask) };
+                into.insert(RowMask::new(word, newer));
+            });
+        }
+    }
+
+    /// # Safety
+    /// `column` is the test's, and has `row`.
     #[inline]
-    pub(super) fn is_newer(
-        &self,
-        column: &Column,
-        signal: Signal,
-        row: usize,
-        owner: Entity,
-    ) -> bool {
+    unsafe fn is_newer(&self, column: &Column, signal: Signal, row: usize, owner: Entity) -> bool {
         debug_assert!(row < column.len());
-        // SAFETY: the row exists, `Added` and `Changed` take only tracked types, and nobody is
-        // writing the stamps of a row that we test.
+        // SAFETY: the row exists, and `Added` and `Changed` take only tracked types. By the contract of
+        // `new`, nobody is writing its stamps.
         let stamp = unsafe {
             if self.hides_rewinds() {
                 column.simulated_stamps(row, owner)[signal as usize]
@@ -181,17 +257,20 @@ impl<'w> Rows<'w> {
     }
 
     /// Those rows of `members`, which are all in `set`, whose value there is newer.
+    ///
+    /// # Safety
+    /// `set` is the test's.
     #[inline]
-    pub(super) fn probe(&self, set: &SparseSet, signal: Signal, word: usize, members: u64) -> u64 {
+    unsafe fn probe(&self, set: &SparseSet, signal: Signal, word: usize, members: u64) -> u64 {
         if self.since() == NEVER {
             return members;
         }
         let entities = &self.table.entities()[word * WORD..];
         Bits(members).fold(0, |kept, bit| {
-            let newer = set
-                .row_of(entities[bit])
-                .is_some_and(|row| self.is_newer(set.column(), signal, row, entities[bit]));
-            kept | u64::from(newer) << bit
+            let owner = entities[bit];
+            // SAFETY: the set is the test's, and the row is one that it gave.
+            let is_newer = |row| unsafe { self.is_newer(set.column(), signal, row, owner) };
+            kept | u64::from(set.row_of(owner).is_some_and(is_newer)) << bit
         })
     }
 }

@@ -1,5 +1,6 @@
 //! A search must not look at what the summaries rule out. So these tests stamp a row behind the
 //! summaries' back, and a query that finds that row has done too much work.
+#![expect(unsafe_code, reason = "writes a stamp directly")]
 
 use std::any::TypeId;
 

@@ -8,13 +8,13 @@ use crate::component::change::{RowMask, RowSorter, WORD, low_bits};
 const DENSE: usize = 8;
 
 /// How many row masks are counted to judge the density of a span.
-const SAMPLED_PATCHES: usize = 16;
+const SAMPLED_MASKS: usize = 16;
 
 /// Some rows of one table.
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
-    /// The table's place among the plan's matches.
-    pub place: u32,
+pub(crate) struct RowSpan {
+    /// The table's index among the plan's matches.
+    pub match_index: u32,
     pub shape: Shape,
     pub start: u32,
     pub end: u32,
@@ -25,17 +25,17 @@ pub(crate) struct Span {
 pub(crate) enum Shape {
     /// Rows.
     Run,
-    /// Patches of the span's selection.
+    /// Indexes into the selection's `row_masks`.
     Scattered,
-    /// Patches that together touch nearly all the memory between them.
+    /// The same, for row masks that together touch nearly every cache line between them.
     Dense,
 }
 
-impl Span {
+impl RowSpan {
     #[inline]
-    pub fn new(place: usize, shape: Shape, bounds: Range<usize>) -> Self {
+    pub fn new(match_index: usize, shape: Shape, bounds: Range<usize>) -> Self {
         Self {
-            place: place as u32,
+            match_index: match_index as u32,
             shape,
             start: bounds.start as u32,
             end: bounds.end as u32,
@@ -63,30 +63,35 @@ impl Span {
 /// Invariant: no span is empty, and no row mask that a span covers. No row comes twice.
 #[derive(Default)]
 pub(crate) struct RowList {
-    pub spans: Vec<Span>,
+    pub spans: Vec<RowSpan>,
     pub row_masks: Vec<RowMask>,
 }
 
 impl RowList {
     /// Adds rows, at least one, and joins them to a run that they continue.
     #[inline]
-    pub fn push_run(&mut self, place: usize, rows: Range<usize>) {
-        self.push_span(Span::new(place, Shape::Run, rows));
+    pub fn push_run(&mut self, match_index: usize, rows: Range<usize>) {
+        self.push_span(RowSpan::new(match_index, Shape::Run, rows));
     }
 
     /// Adds a row mask that is not empty.
     #[inline]
-    pub fn push_row_mask(&mut self, place: usize, row_mask: RowMask) {
+    pub fn push_row_mask(&mut self, match_index: usize, row_mask: RowMask) {
         let index = self.row_masks.len();
         self.row_masks.push(row_mask);
-        self.push_span(Span::new(place, Shape::Scattered, index..index + 1));
+        self.push_span(RowSpan::new(
+            match_index,
+            Shape::Scattered,
+            index..index + 1,
+        ));
     }
 
     #[inline]
-    fn push_span(&mut self, span: Span) {
+    fn push_span(&mut self, span: RowSpan) {
         match self.spans.last_mut() {
             Some(last)
-                if (last.place, last.shape, last.end) == (span.place, span.shape, span.start) =>
+                if (last.match_index, last.shape, last.end)
+                    == (span.match_index, span.shape, span.start) =>
             {
                 last.end = span.end;
             }
@@ -96,20 +101,23 @@ impl RowList {
 
     /// Adds a row mask, which may be empty or full, of a table that has `rows`.
     #[inline(always)]
-    pub fn push_word(&mut self, place: usize, rows: usize, row_mask: RowMask) {
+    pub fn push_word(&mut self, match_index: usize, rows: usize, row_mask: RowMask) {
         if row_mask.mask == 0 {
             return;
         }
         if row_mask.mask == low_bits(rows - row_mask.base()) {
-            self.push_run(place, row_mask.base()..rows.min(row_mask.base() + WORD));
+            self.push_run(
+                match_index,
+                row_mask.base()..rows.min(row_mask.base() + WORD),
+            );
         } else {
-            self.push_row_mask(place, row_mask);
+            self.push_row_mask(match_index, row_mask);
         }
     }
 
     /// Makes spans of the row masks from `first` on, which are of a table that has `rows`. Full
     /// words become runs.
-    pub fn cover_row_masks(&mut self, mut first: usize, place: usize, rows: usize) {
+    pub fn cover_row_masks(&mut self, mut first: usize, match_index: usize, rows: usize) {
         let Self { spans, row_masks } = self;
         // A last word that is short is full too, once it has all its rows.
         if let Some(last) = row_masks[first..].last_mut()
@@ -126,14 +134,14 @@ impl RowList {
                 };
                 count = rest.zip(head.word..).take_while(continues).count();
                 let run = head.base()..rows.min(head.base() + count * WORD);
-                spans.push(Span::new(place, Shape::Run, run));
+                spans.push(RowSpan::new(match_index, Shape::Run, run));
             } else {
                 count = rest
                     .take_while(|row_mask| row_mask.mask != u64::MAX)
                     .count();
                 let covered = first..first + count;
-                spans.push(Span::new(
-                    place,
+                spans.push(RowSpan::new(
+                    match_index,
                     shape_of(&row_masks[covered.clone()]),
                     covered,
                 ));
@@ -146,7 +154,7 @@ impl RowList {
 /// Only a guess, which steers prefetching.
 fn shape_of(row_masks: &[RowMask]) -> Shape {
     let words = (row_masks[row_masks.len() - 1].word - row_masks[0].word) as usize;
-    let sample = &row_masks[..row_masks.len().min(SAMPLED_PATCHES)];
+    let sample = &row_masks[..row_masks.len().min(SAMPLED_MASKS)];
     let rows = || sample.iter().map(|row_mask| row_mask.len()).sum::<usize>();
     if words < row_masks.len() * 2 && rows() >= sample.len() * DENSE {
         Shape::Dense
@@ -172,7 +180,7 @@ pub(crate) struct Buffers {
     followers: usize,
 }
 
-/// A thread may be where iterators end, and never where they start.
+/// Without a limit, a thread that only drops iterators made on others would hoard their buffers.
 const MOST_SPARE: usize = 4;
 
 thread_local! {
@@ -182,7 +190,7 @@ thread_local! {
 
 impl Selection {
     #[inline(always)]
-    pub fn spans(&self) -> &[Span] {
+    pub fn spans(&self) -> &[RowSpan] {
         self.0.as_ref().map_or(&[], |buffers| &buffers.list.spans)
     }
 

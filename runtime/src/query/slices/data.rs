@@ -1,4 +1,5 @@
 //! The query data that can be fetched a slice at a time.
+#![expect(unsafe_code, reason = "makes slices of columns")]
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use crate::{
     component::Component,
     query::{
         AnyOf, Has, QueryData,
-        data::{At, Fetch},
+        data::{Fetch, IN_RUN, ItemRow},
     },
     storage::SliceMut,
 };
@@ -73,7 +74,7 @@ impl<T: Component> SliceData for &T {
     #[inline(always)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> &'w [T] {
         let (view, rows) = fetch.in_column(rows);
-        // SAFETY: by the caller's word, these rows of the column exist and are ours to read.
+        // SAFETY: the caller guarantees that these rows exist and are ours to read.
         unsafe { &*view.slice(rows) }
     }
 }
@@ -90,7 +91,7 @@ impl<T: Component> SliceData for &mut T {
     #[inline(always)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> SliceMut<'w, T> {
         let (view, rows) = fetch.in_column(rows);
-        // SAFETY: by the caller's word, and `bind` readied the view. With history the iterator is
+        // SAFETY: the same contract, and `bind` readied the view. With history the iterator is
         // not `Send`, so this is its thread.
         unsafe { SliceMut::new(view, rows) }
     }
@@ -105,16 +106,15 @@ impl<T: Component> SliceData for Has<T> {
         let Some(values) = fetch.0.filter(|_| T::SPARSE) else {
             return rows.end;
         };
-        let (first, end) = (values.has(At::row(rows.start)), rows.end);
-        rows.find(|&row| values.has(At::row(row)) != first)
+        let (first, end) = (values.has(ItemRow::row(rows.start)), rows.end);
+        rows.find(|&row| values.has(ItemRow::row(row)) != first)
             .unwrap_or(end)
     }
 
     #[inline(always)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
-        fetch
-            .0
-            .is_some_and(|values| values.has(At::row(rows.start)))
+        // SAFETY: the same contract, and all rows of a run give the same answer.
+        unsafe { fetch.get::<IN_RUN>(ItemRow::row(rows.start)) }
     }
 }
 
@@ -132,14 +132,14 @@ impl<D: SliceData> SliceData for Option<D> {
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
         let fetch = fetch
             .as_ref()
-            .filter(|fetch| fetch.has(At::row(rows.start)))?;
+            .filter(|fetch| fetch.has(ItemRow::row(rows.start)))?;
         // SAFETY: the same contract, and all rows of a run have the data if the first does.
         Some(unsafe { D::slices(fetch, rows) })
     }
 }
 
 macro_rules! tuple_slices {
-    ($($D:ident $_U:ident $place:tt),*) => {
+    ($($D:ident $_U:ident $index:tt),*) => {
         #[allow(unused, clippy::unused_unit, reason = "for the empty tuple")]
         impl<$($D: SliceData),*> SliceData for ($($D,)*) {
             type Slices<'w> = ($($D::Slices<'w>,)*);
@@ -147,14 +147,14 @@ macro_rules! tuple_slices {
 
             #[inline(always)]
             fn end_of_run(fetch: &Self::Fetch<'_>, mut rows: Range<usize>) -> usize {
-                $(rows.end = $D::end_of_run(&fetch.$place, rows.clone());)*
+                $(rows.end = $D::end_of_run(&fetch.$index, rows.clone());)*
                 rows.end
             }
 
             #[inline(always)]
             unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w> {
                 // SAFETY: the same contract.
-                unsafe { ($($D::slices(&fetch.$place, rows.clone()),)*) }
+                unsafe { ($($D::slices(&fetch.$index, rows.clone()),)*) }
             }
         }
 

@@ -31,7 +31,8 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    /// Whether `row` is apart from the one before it. A cluster is found faster through its page.
+    /// Whether `row` is far from the last row that was asked about. Neighbouring rows get no entries, as
+    /// readers find them faster through their page.
     #[inline]
     pub fn wants(&mut self, row: usize) -> bool {
         let last_word = std::mem::replace(&mut self.last_word, row / WORD);
@@ -96,8 +97,8 @@ impl Journal {
         self.entries.len() - self.first_after(since)
     }
 
-    /// The rows written after `since`, among some empty row masks. Only doubtful entries cost a look at
-    /// `stamps`.
+    /// The rows written after `since`, among some empty row masks. An entry is exact, which saves a
+    /// cache miss on `stamps`, unless it is `doubtful`. Those come first, and are checked.
     #[inline]
     pub fn newer(
         &self,
