@@ -60,12 +60,12 @@ pub trait Component: Send + Sync + Sized + 'static {
 )]
 pub trait Resource: Tracked {
     #[doc(hidden)]
-    const ROLE: Role = Role::User;
+    const KIND: ResourceKind = ResourceKind::User;
 }
 
 /// Whose a resource is. Other crates cannot name this, so theirs are all `User`.
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum ResourceKind {
     User,
     /// The state of a feature of this crate.
     Private,
@@ -154,7 +154,7 @@ macro_rules! private_resource {
         }
 
         impl $crate::component::Resource for $type {
-            const ROLE: $crate::component::Role = $crate::component::Role::Private;
+            const KIND: $crate::component::ResourceKind = $crate::component::ResourceKind::Private;
         }
     };
 }

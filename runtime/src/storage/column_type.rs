@@ -4,7 +4,7 @@ use std::{any::TypeId, marker::PhantomData};
 
 use super::column::Movers;
 use crate::component::{
-    Component, Resource, Role, TypeKey,
+    Component, Resource, ResourceKind, TypeKey,
     change::{Mode, Tracking},
     history::Keeps,
     reclaim::ValueType,
@@ -40,7 +40,7 @@ impl ColumnType {
         struct AsResource<R>(PhantomData<R>);
         Self {
             kind: TypeId::of::<AsResource<R>>(),
-            is_ours: !matches!(R::ROLE, Role::User),
+            is_ours: !matches!(R::KIND, ResourceKind::User),
             ..Self::of::<R>()
         }
     }

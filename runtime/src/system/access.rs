@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use crate::{
     base::name::Name,
-    component::{Resource, Role, TypeKey, change::Exclusive, history::Keeps},
+    component::{Resource, ResourceKind, TypeKey, change::Exclusive, history::Keeps},
     query::{Aliased, Footprint, Overlap},
     world::inspection::Need,
 };
@@ -33,7 +33,7 @@ impl Claim {
         Self::Resource {
             key,
             write,
-            rewound: matches!(R::ROLE, Role::Extension(_)) || key.keeps != Keeps::Nothing,
+            rewound: matches!(R::KIND, ResourceKind::Extension(_)) || key.keeps != Keeps::Nothing,
         }
     }
 

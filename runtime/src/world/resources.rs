@@ -4,7 +4,7 @@ use super::{World, WorldId};
 use crate::{
     base::name::Name,
     component::{
-        Resource, Role,
+        Resource, ResourceKind,
         change::{Mut, Ref, WriteFlag},
         history::SideHistory,
     },
@@ -42,7 +42,7 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
-        if let Role::Extension(extension) = R::ROLE {
+        if let ResourceKind::Extension(extension) = R::KIND {
             self.register_extension(*extension.downcast_ref().expect("it is an `Extension`"));
         }
         self.storage.insert_resource(value, self.clock.now());

@@ -15,7 +15,7 @@ pub use params::{MessageIter, MessageReader, MessageWriter};
 use crate::{
     base::type_map::TypeMap,
     component::{
-        Component, Resource, Role,
+        Component, Resource, ResourceKind,
         change::RowTracked,
         history::{HistoryEvent, Rewindable},
         private_resource,
@@ -76,7 +76,7 @@ impl<M: Message> Component for Messages<M> {
 }
 
 impl<M: Message> Resource for Messages<M> {
-    const ROLE: Role = Role::Extension(&Extension {
+    const KIND: ResourceKind = ResourceKind::Extension(&Extension {
         end_frame: Some(Self::end_frame),
         follow: Self::follow,
         history_bytes: Self::history_bytes,
