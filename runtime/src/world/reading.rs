@@ -159,7 +159,11 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
                 }
             };
             // SAFETY: by the invariant, nobody writes the column.
-            unsafe { summary.reader().for_each_newer(column.stamps(Signal::Changed), since, add) };
+            unsafe {
+                summary
+                    .reader()
+                    .for_each_newer(column.stamps(Signal::Changed), since, add)
+            };
             for number in found.saturating_sub(LOOKAHEAD)..found {
                 show(waiting[number % LOOKAHEAD] as usize);
             }

@@ -128,7 +128,7 @@ impl<'w, T: Component> Mut<'w, T> {
         // SAFETY: the invariant. Other rows share the bound, which is why it is atomic.
         unsafe {
             *row.changed = row.now;
-            if let Some(Bound(bound)) = self.bound.get() {
+            if let Some(&Bound(bound)) = self.bound.get() {
                 (*bound).store(row.now, Relaxed);
             }
         }

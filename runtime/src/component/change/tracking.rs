@@ -40,8 +40,9 @@ pub trait Optional<V>: Copy {
     /// Holds `value`, or drops it.
     fn hold(value: V) -> Self;
 
-    /// The value, if it was held.
-    fn get(self) -> Option<V>;
+    /// The value, if it was held. An `Option<V>` could keep its tag in a `bool` of `V`, and the
+    /// compiler would then test that at every write.
+    fn get(&self) -> Option<&V>;
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +55,8 @@ impl<V: Copy> Optional<V> for Present<V> {
     }
 
     #[inline(always)]
-    fn get(self) -> Option<V> {
-        Some(self.0)
+    fn get(&self) -> Option<&V> {
+        Some(&self.0)
     }
 }
 
@@ -64,7 +65,7 @@ impl<V> Optional<V> for () {
     fn hold(_: V) {}
 
     #[inline(always)]
-    fn get(self) -> Option<V> {
+    fn get(&self) -> Option<&V> {
         None
     }
 }
