@@ -6,6 +6,7 @@ use super::{Parts, Storage, Visitor, parts::assert_distinct_types};
 use crate::{
     base::{
         entity::{Entity, Location},
+        memory::{ENTRIES_AHEAD, are_scattered, load_batch},
         panics::FirstPanic,
         tick::Stamp,
     },
@@ -13,7 +14,7 @@ use crate::{
 };
 
 /// So many edits are taken at a time, and their cache misses overlap.
-const AT_ONCE: usize = 32;
+const AT_ONCE: usize = ENTRIES_AHEAD;
 
 /// Starts loading what `edits` will touch in the set of each sparse part.
 struct InSets<'a, V> {
@@ -27,8 +28,11 @@ impl<V> Visitor for InSets<'_, V> {
         if T::SPARSE
             && let Some(set) = self.storage.sparse.find(TypeId::of::<T>())
         {
-            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_row_number(entity));
-            (self.edits.iter()).for_each(|&(entity, _)| set.prefetch_value::<T>(entity));
+            load_batch(
+                self.edits.len(),
+                |at| set.prefetch_row_number(self.edits[at].0),
+                |at| set.prefetch_value::<T>(self.edits[at].0),
+            );
         }
     }
 }
@@ -139,8 +143,7 @@ impl Storage {
         let [(first, _), .., (last, _)] = edits else {
             return;
         };
-        // The processor loads neighbours ahead by itself.
-        if first.index().abs_diff(last.index()) < edits.len() {
+        if !are_scattered(first.index(), last.index(), edits.len()) {
             return;
         }
         let entities = || edits.iter().map(|&(entity, _)| entity);

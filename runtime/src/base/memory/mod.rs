@@ -2,6 +2,8 @@
 #![expect(unsafe_code, reason = "calls the allocator and the kernel")]
 
 mod advice;
+#[allow(dead_code)]
+mod ahead;
 mod large_vec;
 mod prefetch;
 mod stable_slice;
@@ -15,6 +17,8 @@ use std::{
 
 pub(crate) use advice::expect_writes;
 use advice::{end_huge_pages, prefer_huge_pages, wants_huge_pages};
+#[allow(unused_imports)]
+pub(crate) use ahead::{ENTRIES_AHEAD, are_scattered, load_batch, look_ahead};
 pub(crate) use large_vec::LargeVec;
 pub use prefetch::Hint;
 use prefetch::LINE;
