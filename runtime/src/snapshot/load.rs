@@ -1,6 +1,6 @@
 //! Reads a world, and checks it on the way.
 
-use std::{cell::Cell, fmt, marker::PhantomData};
+use std::{cell::Cell, error::Error, fmt, io, iter, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
@@ -78,11 +78,9 @@ impl LoadState {
         error
     }
 
-    fn explain(&self, error: &dyn fmt::Display) -> LoadError {
+    fn explain(&self, error: &dyn Error) -> LoadError {
         let cause = error.to_string();
-        // Serde has no way to ask whether the reader failed, but `io::Error` prints this for a failed
-        // system call. That says nothing about what the input is.
-        let unread = cause.contains("(os error ").then_some("its header");
+        let unread = reader_failed(error, &cause).then_some("its header");
         (self.refusal.take()).unwrap_or_else(|| match self.part.get().or(unread) {
             Some(part) => LoadError::Unreadable {
                 name: self.name.get().map(String::from),
@@ -149,13 +147,29 @@ impl LoadState {
     }
 }
 
+/// Whether a format's `error` came from its reader, and so says nothing about what the input is.
+///
+/// Serde has no way to ask. Some formats give the `io::Error` as their source. In the others, only a
+/// failed system call can be told, by what `io::Error` prints for it.
+fn reader_failed(error: &dyn Error, message: &str) -> bool {
+    use io::ErrorKind::{InvalidData, UnexpectedEof};
+    let mut sources = iter::successors(error.source(), |&source| source.source());
+    match sources.find_map(|source| source.downcast_ref::<io::Error>()) {
+        Some(source) => !matches!(source.kind(), InvalidData | UnexpectedEof),
+        // A message that says what was expected may quote the input.
+        None => message.contains("(os error ") && !message.contains(EXPECTED),
+    }
+}
+
+const EXPECTED: &str = "a pagemark snapshot";
+
 struct Parts<'a, S>(&'a LoadState, PhantomData<S>);
 
 impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
     type Value = World;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a pagemark snapshot")
+        f.write_str(EXPECTED)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<World, A::Error> {

@@ -62,3 +62,26 @@ fn a_failed_read_is_not_called_damage() {
         }
     }
 }
+
+#[test]
+fn a_readers_own_error_is_found_through_the_formats_source() {
+    struct TimedOut;
+
+    impl Read for TimedOut {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::TimedOut.into())
+        }
+    }
+
+    let error = Game::load(&mut rmp_serde::Deserializer::new(TimedOut)).unwrap_err();
+    assert!(matches!(error, LoadError::Unreadable { .. }), "{error}");
+    let error = Game::load(&mut rmp_serde::Deserializer::new(io::empty())).unwrap_err();
+    assert!(matches!(error, LoadError::NotASnapshot { .. }), "{error}");
+}
+
+#[test]
+fn input_that_quotes_an_io_error_is_not_a_failed_read() {
+    let log = br#""the disk failed (os error 5)""#;
+    let error = Format::Json.load::<Game>(log).unwrap_err();
+    assert!(matches!(error, LoadError::NotASnapshot { .. }), "{error}");
+}
