@@ -51,8 +51,9 @@ impl Default for Clock {
 
 /// Whatever stores stamps.
 pub(crate) trait Stamped {
-    /// Shows every stamp that must keep its exact tick.
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp]));
+    /// Shows every stamp that must keep its exact tick. It takes `&mut`, as queries write stamps
+    /// through shared borrows.
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp]));
     fn renumber(&mut self, rebase: &Rebase);
 }
 
@@ -154,7 +155,7 @@ pub(crate) struct Rebase {
 }
 
 impl Rebase {
-    fn of(rows: &dyn Stamped) -> Self {
+    fn of(rows: &mut dyn Stamped) -> Self {
         let mut in_use = Vec::new();
         rows.stamps_in_use(&mut |stamps| {
             in_use.extend(stamps.chunk_by(Stamp::eq).map(|run| run[0]))
@@ -176,7 +177,7 @@ mod tests {
     use super::*;
 
     impl Stamped for Vec<Stamp> {
-        fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
+        fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
             found(self);
         }
 

@@ -89,6 +89,7 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
+        self.debug_assert_at(entity, *location);
         let is_noted = self.slow_path.apply_to(EditKind::Insert, type_bits::<P>());
         let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
             let route = self.route::<P>(location.table, Direction::Insert);
@@ -156,6 +157,7 @@ impl Storage {
     /// Removes those parts of `P` that the entity has.
     #[inline]
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
+        self.debug_assert_at(entity, *location);
         let from = *location;
         let mut moved_along = None;
         if self.slow_path.apply_to(EditKind::Removal, type_bits::<P>()) {
@@ -207,6 +209,7 @@ impl Storage {
     #[inline]
     #[track_caller]
     pub(crate) fn take<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> Option<P> {
+        self.debug_assert_at(entity, *location);
         // First, because a new route can make a table, which affects the order of iteration.
         if !P::are_all_on(self, entity, *location) {
             return None;

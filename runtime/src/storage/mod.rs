@@ -135,6 +135,14 @@ impl Storage {
         (self.histories).shrink_to_fit(|index| self.directory.occupant(index).is_some());
     }
 
+    /// Lookups and edits that are given a location trust it for memory safety, since a check would
+    /// slow every one of them. It must be fresh from the directory, or be that of an entity's handle.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn debug_assert_at(&self, entity: Entity, location: Location) {
+        debug_assert_eq!(self.directory.locate(entity), Some(location));
+    }
+
     /// The column of type `id` that has a value for `entity`, which is at `location`, and the
     /// value's row. `sparse` is the type's.
     #[inline(always)]
@@ -169,10 +177,10 @@ impl Storage {
 }
 
 impl Stamped for Storage {
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        let in_tables = self.tables.all().iter().flat_map(Table::columns);
-        in_tables
-            .chain(self.sparse.columns())
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
+        self.tables
+            .columns_mut()
+            .chain(self.sparse.columns_mut())
             .for_each(|column| column.stamps_in_use(found));
         self.resources.stamps_in_use(found);
         self.histories.stamps_in_use(found);

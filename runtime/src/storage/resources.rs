@@ -108,8 +108,8 @@ impl Storage {
 }
 
 impl Stamped for Resources {
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        (self.columns.iter()).for_each(|column| column.stamps_in_use(found));
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
+        (self.columns.iter_mut()).for_each(|column| column.stamps_in_use(found));
         for mut row in self.lent.iter().map(|lent| lent.row) {
             found(&row.all_stamps().map(|stamp| *stamp));
         }

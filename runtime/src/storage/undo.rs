@@ -151,11 +151,11 @@ impl UndoLog {
 }
 
 impl Stamped for UndoLog {
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
         let removed = self
             .intervals
-            .iter()
-            .flat_map(|interval| &interval.edits.removed);
+            .iter_mut()
+            .flat_map(|interval| &mut interval.edits.removed);
         removed.for_each(|it| it.column.stamps_in_use(found));
     }
 

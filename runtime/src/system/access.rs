@@ -124,7 +124,7 @@ struct Entry<'a> {
     param: &'static str,
     claim: Claim,
     within: Vec<(usize, usize)>,
-    /// A query's `Context::alone`.
+    /// A query's `Context::exclusive`.
     exclusive: Option<&'a mut Option<Exclusive>>,
 }
 

@@ -192,3 +192,32 @@ impl fmt::Debug for EntityWorldMut<'_> {
         debug::entity("EntityWorldMut", self.world, self.entity, f)
     }
 }
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use std::{panic::AssertUnwindSafe, sync::Arc};
+
+    use super::*;
+    use crate::storage::checked::Owned;
+
+    #[test]
+    fn a_debug_build_refuses_a_stale_location() {
+        let uses: [fn(EntityWorldMut<'_>); 5] = [
+            |handle| _ = handle.get::<Owned<false>>(),
+            |mut handle| _ = handle.get_mut::<Owned<false>>(),
+            |mut handle| _ = handle.insert(Owned::<true>::new(&Arc::default())),
+            |mut handle| _ = handle.remove::<Owned<true>>(),
+            |mut handle| _ = handle.take::<Owned<false>>(),
+        ];
+        for use_handle in uses {
+            let mut world = World::new();
+            let [first, other, _] =
+                [(); 3].map(|()| world.spawn(Owned::<false>::new(&Arc::default())).id());
+            let stale = world.entity(first).location;
+            world.despawn(first);
+            let call = || use_handle(EntityWorldMut::new(&mut world, other, stale));
+            assert!(std::panic::catch_unwind(AssertUnwindSafe(call)).is_err());
+            world.storage.assert_whole();
+        }
+    }
+}

@@ -55,6 +55,7 @@ impl World {
         location: Location,
         window: Window,
     ) -> Option<(View<'_, T>, usize)> {
+        self.storage.debug_assert_at(entity, location);
         let (column, owners, row) =
             self.storage
                 .find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, location)?;

@@ -330,8 +330,8 @@ impl Column {
 }
 
 impl Stamped for Column {
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        // SAFETY: (4). Only the clock calls this, while it has exclusive access to the storage.
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
+        // SAFETY: (4), and `&mut self`.
         unsafe {
             found(self.stamps(Signal::Added));
             found(self.stamps(Signal::Changed));

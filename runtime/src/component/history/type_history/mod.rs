@@ -184,8 +184,8 @@ impl TypeHistories {
 }
 
 impl Stamped for TypeHistories {
-    fn stamps_in_use(&self, found: &mut dyn FnMut(&[Stamp])) {
-        // SAFETY: only the clock calls this, while it has exclusive access to the storage.
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
+        // SAFETY: `&mut self` keeps every other user of the storage away.
         unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
         self.pre_rewind_stamps
             .values()
