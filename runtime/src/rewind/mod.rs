@@ -141,6 +141,7 @@ impl World {
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
         let (stamp, now) = (Past::new(self, index).stamp, self.window().now);
+        (self.resource::<PastCache>()).before_rewind(&self.storage, checkpoint.serial, stamp);
         let mut panic = FirstPanic::default();
         let Some(undone) = panic.catch(|| self.storage.rewind(index, stamp, now)) else {
             self.storage.abandon_rewind();
@@ -173,7 +174,7 @@ impl World {
         if index != 0 {
             self.storage.forget_before(index);
             self.resource::<PastCache>()
-                .note_forgotten(index, self.storage.undo().kept());
+                .note_ended(index, self.storage.undo().kept());
             self.announce(HistoryEvent::Forgot(Some(checkpoint.serial)));
         }
         Ok(())

@@ -78,7 +78,10 @@ impl<'w> Past<'w> {
     #[must_use]
     pub fn contains(&self, entity: Entity) -> bool {
         let storage = &self.world.storage;
-        let span = self.cache().current(storage).lifespan(storage, entity);
+        let span = self
+            .cache()
+            .current(storage)
+            .lifespan(storage, entity, self.serial);
         let since =
             |event: Option<Serial>| event.is_some_and(|checkpoint| checkpoint >= self.serial);
         !since(span.spawned) && (since(span.despawned) || self.world.get_entity(entity).is_ok())
@@ -125,30 +128,47 @@ impl<'w> Past<'w> {
     pub fn changes<T: History>(&self) -> impl Iterator<Item = Change<'w, T>> + use<'w, T> {
         let (past, storage) = (*self, &self.world.storage);
         let view = HistoryView::<T>::of_component(self.world);
-        let removed = storage.undo().removed_since(view.kind, self.serial);
+        let mut removed = Vec::from_iter(storage.undo().removed_since(view.kind, self.serial));
+        // It is stable, so each entity keeps its first removal.
+        removed.sort_by_key(|&(entity, _)| entity);
+        removed.dedup_by_key(|&mut (entity, _)| entity);
         let mut candidates: Vec<Entity> = (view.written_since(self.serial))
             .filter_map(|index| Some(storage.directory().occupant(index)?.0))
-            .chain(removed.map(|(entity, _)| entity))
-            .chain(storage.undo().gainers_since(self.serial))
+            .chain(removed.iter().map(|&(entity, _)| entity))
             .collect();
+        view.add_gainers(self.serial, self.stamp, &mut candidates);
         candidates.sort_unstable();
         candidates.dedup();
+        let mut removed = removed.into_iter().peekable();
         candidates.into_iter().filter_map(move |entity| {
-            let present = view.present(entity);
-            if present.is_some_and(|(_, header)| header.stamp <= past.stamp) {
+            let first_removal = removed.next_if(|&(owner, _)| owner == entity);
+            let present = Life::present(&view, entity);
+            if (present.as_ref()).is_some_and(|life| life.header.stamp <= past.stamp) {
                 return None;
             }
-            let (old, new) = (past.value(&view, entity), present.map(|(value, _)| value));
+            let new = present.as_ref().map(|life| life.value);
+            let old = past.recover(&view, present, || {
+                Some(Life::ended(&view, first_removal?.1))
+            });
             (old.is_some() || new.is_some()).then_some(Change { entity, old, new })
         })
     }
 
+    fn value<T: History>(&self, view: &HistoryView<'w, T>, owner: Entity) -> Option<Cow<'w, T>> {
+        let first_ended = || self.ended_lives(view, owner, 1).pop();
+        self.recover(view, Life::present(view, owner), first_ended)
+    }
+
     /// Only the present life, or else the first that ended after the checkpoint, can have begun
     /// before it.
-    fn value<T: History>(&self, view: &HistoryView<'w, T>, owner: Entity) -> Option<Cow<'w, T>> {
+    fn recover<T: History>(
+        &self,
+        view: &HistoryView<'w, T>,
+        present: Option<Life<'w, T>>,
+        first_ended: impl FnOnce() -> Option<Life<'w, T>>,
+    ) -> Option<Cow<'w, T>> {
         let recover = |life: Life<'w, T>| Some(life.recover(view, self.stamp)?.0);
-        (Life::present(view, owner).and_then(recover))
-            .or_else(|| recover(self.ended_lives(view, owner, 1).pop()?))
+        (present.and_then(recover)).or_else(|| recover(first_ended()?))
     }
 
     /// The first `most` of the lives that have ended since the checkpoint.
@@ -160,7 +180,7 @@ impl<'w> Past<'w> {
     ) -> Vec<Life<'w, T>> {
         let mut indexes = self.cache().current(&self.world.storage);
         let removed = indexes.removed(&self.world.storage, (view.kind, owner), self.serial);
-        Vec::from_iter(removed.iter().take(most).map(|&at| Life::ended(view, at)))
+        Vec::from_iter(removed.take(most).map(|at| Life::ended(view, at)))
     }
 }
 

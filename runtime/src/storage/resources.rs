@@ -53,10 +53,10 @@ impl Resources {
         &mut self.columns[index as usize]
     }
 
-    pub(super) fn column_of_kind(&mut self, kind: TypeId) -> Option<&mut Column> {
-        self.columns
-            .iter_mut()
-            .find(|column| column.ty().kind() == kind)
+    /// The column of the type `id`, if `kind` is that of the type as a resource.
+    pub(super) fn column_of_kind(&self, id: TypeId, kind: TypeId) -> Option<&Column> {
+        let column = &self.columns[*self.by_type.get(&id)? as usize];
+        (column.ty().kind() == kind).then_some(column)
     }
 }
 

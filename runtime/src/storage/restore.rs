@@ -47,7 +47,7 @@ impl Storage {
     #[must_use]
     pub(crate) fn rewind(&mut self, index: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let (mut reversal, mut undone) = (Reversal::new(now), Vec::new());
-        self.undo.edition += 1;
+        self.histories.begin_rewind();
         self.undo.has_rewound = true;
         let mut interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         interval.id_undo = self.directory.end_undo();
@@ -60,16 +60,13 @@ impl Storage {
             self.tables.truncate(interval.tables);
             between_steps();
             self.restore_values(interval.checkpoint, now);
-            (self.histories).truncate(
-                interval.checkpoint,
-                self.period_after(checkpoint),
-                &mut undone,
-            );
+            self.histories.truncate(interval.checkpoint, &mut undone);
             if self.undo.intervals.len() == index {
                 break;
             }
             interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         }
+        (self.histories).end_rewind(interval.checkpoint, self.period_after(checkpoint));
         self.undo.intervals.push_back(interval);
         self.directory.start_undo();
         for mut values in reversal.finish(&mut self.events).into_batches() {
@@ -88,7 +85,10 @@ impl Storage {
 
     /// What the storage holds for checkpoints, beside the pages of old values.
     pub(crate) fn history_bytes(&self) -> usize {
-        self.undo.bytes() + self.directory.id_undo().bytes() + self.events.history_bytes()
+        self.undo.bytes()
+            + self.histories.bytes()
+            + self.directory.id_undo().bytes()
+            + self.events.history_bytes()
     }
 
     /// Ends all history after a rewind that panicked, since the log no longer fits the storage.

@@ -7,89 +7,75 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use super::{Column, SparseSets, Storage, Tables};
+use super::{Column, SparseSet, Storage, Tables};
 use crate::{
-    base::{entity::Directory, memory::swap_items, tick::Stamp},
-    component::history::{Lane, Node, Projection, Serial},
+    base::{
+        entity::Directory,
+        memory::{ENTRIES_AHEAD, look_ahead, prefetch, swap_items},
+        tick::Stamp,
+    },
+    component::history::{Lane, Node, Projection, Recorder, Serial},
 };
-
-/// Each node misses the cache in the directory and then in its row. Going through this many in
-/// stages lets those misses overlap.
-const NODES_AT_ONCE: usize = 64;
 
 /// The rows of one component type.
 struct Holders<'a> {
     directory: &'a Directory,
-    tables: &'a mut Tables,
-    sparse: &'a mut SparseSets,
+    tables: &'a Tables,
+    set: Option<&'a SparseSet>,
     id: TypeId,
-    set: Option<u32>,
+    /// The table of the last row that was found, and its column of the type.
+    last: Option<(u32, &'a Column)>,
 }
 
-/// A row of a table, or of the sparse set if the type has one.
-#[derive(Clone, Copy, Default)]
-struct Holder {
-    table: u32,
-    column: u32,
-    row: u32,
-}
-
-impl Holders<'_> {
+impl<'a> Holders<'a> {
+    /// The column and row of the entity with index `owner`.
     #[inline(always)]
-    fn find(&self, node: Node) -> Option<Holder> {
-        let (entity, at) = self.directory.occupant(node.header.owner)?;
-        if let Some(set) = self.set {
-            let row = self.sparse[set].row_of(entity)? as u32;
-            return Some(Holder {
-                row,
-                ..Holder::default()
-            });
-        }
-        Some(Holder {
-            table: at.table,
-            column: self.tables[at.table].column_of(self.id)? as u32,
-            row: at.row,
-        })
-    }
-
-    #[inline(always)]
-    fn column(&mut self, holder: Holder) -> &mut Column {
-        match self.set {
-            Some(set) => self.sparse[set].column_mut(),
-            None => {
-                &mut self.tables.all_mut()[holder.table as usize].columns[holder.column as usize]
+    fn find(&mut self, owner: u32) -> Option<(&'a Column, usize)> {
+        let (entity, at) = self.directory.occupant(owner)?;
+        let column = match (self.last, self.set) {
+            (Some((table, column)), _) if table == at.table => column,
+            (_, Some(set)) => return Some((set.column(), set.row_of(entity)?)),
+            (_, None) => {
+                let column = self.tables[at.table].column(self.id)?;
+                self.last = Some((at.table, column));
+                column
             }
-        }
+        };
+        Some((column, at.row as usize))
     }
 
-    fn restore_all(
+    /// # Safety
+    /// As for [`restore`], for each of `slots`.
+    #[inline(always)]
+    unsafe fn restore_all(
         &mut self,
         lane: &Lane,
         field: Option<Projection>,
         slots: Range<usize>,
         now: Stamp,
     ) {
-        let mut holders = [Holder::default(); NODES_AT_ONCE];
-        for first in slots.clone().step_by(NODES_AT_ONCE) {
-            let batch = first..slots.end.min(first + NODES_AT_ONCE);
-            // A batch ahead, and for the first its own too.
-            let ahead = if first == slots.start {
-                first
-            } else {
-                batch.end
-            };
-            for slot in ahead..slots.end.min(batch.end + NODES_AT_ONCE) {
-                self.directory.prefetch(lane.node(slot).header.owner);
-            }
-            for (slot, holder) in batch.clone().zip(&mut holders) {
-                *holder = (self.find(lane.node(slot)))
-                    .expect("a node is of a row that its checkpoint had");
-                self.column(*holder)
-                    .prefetch_for_restoring(holder.row as usize);
-            }
-            for (slot, &holder) in batch.zip(&holders) {
-                let (column, row) = (self.column(holder), holder.row as usize);
-                restore(lane, field, lane.node(slot), column, row, now);
+        let (directory, size) = (self.directory, lane.ty().layout().size());
+        // The rows that are being loaded.
+        let mut found = [None; ENTRIES_AHEAD];
+        for (headers, values) in lane.runs(slots) {
+            for (at, &header) in headers.iter().enumerate() {
+                let load_entry = |at: usize| {
+                    directory.prefetch(headers[at].owner);
+                    // A lane's part of one period is too short for the processor to see the stream.
+                    prefetch(headers.as_ptr().wrapping_add(at + ENTRIES_AHEAD));
+                    prefetch(values.wrapping_add(at * size));
+                };
+                let load_row = |at: usize| {
+                    let holder = self.find(headers[at].owner);
+                    holder.inspect(|&(column, row)| column.prefetch_for_restoring(row));
+                    found[at % ENTRIES_AHEAD] = holder;
+                };
+                look_ahead(at, headers.len(), load_entry, load_row);
+                let (column, row) =
+                    found[at % ENTRIES_AHEAD].expect("a node is of a row that its checkpoint had");
+                let value = values.wrapping_add(at * size);
+                // SAFETY: the same contract.
+                unsafe { restore(field, Node { header, value }, column, row, now) };
             }
         }
     }
@@ -98,58 +84,50 @@ impl Holders<'_> {
 impl Storage {
     /// Exchanges each value that was kept since `checkpoint` with its row's.
     pub(super) fn restore_values(&mut self, checkpoint: Serial, now: Stamp) {
-        let Self {
-            directory,
-            tables,
-            sparse,
-            resources,
-            histories,
-            ..
-        } = self;
-        for (kind, type_history) in histories.all() {
+        for (kind, type_history) in self.histories.written_since(checkpoint) {
             // SAFETY: `&mut self` keeps writers away.
-            let lanes =
-                || unsafe { type_history.recorders() }.flat_map(|recorder| recorder.lanes());
+            let recorders = unsafe { type_history.recorders() };
+            let id = recorders.clone().next().map_or(kind, Recorder::value_type);
+            let resource = self.resources.column_of_kind(id, kind);
+            let mut holders = Holders {
+                directory: &self.directory,
+                tables: &self.tables,
+                set: self.sparse.find(kind),
+                id: kind,
+                last: None,
+            };
             // A row's whole value is kept after its fields, perhaps by another thread.
-            let in_order = lanes()
-                .filter(|(_, field)| field.is_none())
-                .chain(lanes().filter(|(_, field)| field.is_some()));
+            let lanes = recorders.flat_map(Recorder::lanes);
+            let in_order = (lanes.clone().filter(|(_, field)| field.is_none()))
+                .chain(lanes.filter(|(_, field)| field.is_some()));
             for (lane, field) in in_order {
                 let slots = lane.since(checkpoint);
-                if slots.is_empty() {
-                    continue;
+                // SAFETY: the lane and the columns are of `kind`, and `&mut self`.
+                unsafe {
+                    match (resource, field) {
+                        (Some(column), _) => {
+                            slots.for_each(|slot| restore(field, lane.node(slot), column, 0, now));
+                        }
+                        // The usual case gets a loop of its own.
+                        (None, None) => holders.restore_all(lane, None, slots, now),
+                        (None, Some(_)) => holders.restore_all(lane, field, slots, now),
+                    }
                 }
-                if let Some(column) = resources.column_of_kind(kind) {
-                    slots.for_each(|slot| restore(lane, field, lane.node(slot), column, 0, now));
-                    continue;
-                }
-                let mut holders = Holders {
-                    directory,
-                    set: sparse.index_of(kind),
-                    tables,
-                    sparse,
-                    id: kind,
-                };
-                holders.restore_all(lane, field, slots, now);
             }
         }
     }
 }
 
-/// `node` and `field` are of `lane`, which is of the type history of `column`.
+/// # Safety
+/// `node` and `field` are of one lane of the type history of `column`, and nobody else is using
+/// the storage.
 #[inline(always)]
-fn restore(
-    lane: &Lane,
-    field: Option<Projection>,
-    node: Node,
-    column: &mut Column,
-    row: usize,
-    now: Stamp,
-) {
-    column.note_restored(row, node.header, now);
+unsafe fn restore(field: Option<Projection>, node: Node, column: &Column, row: usize, now: Stamp) {
+    // SAFETY: the caller has the storage to itself.
+    unsafe { column.note_restored(row, node.header, now) };
     let value = column.value_at(row);
     let Some(field) = field else {
-        let size = lane.ty().layout().size();
+        let size = column.ty().value().layout().size();
         // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's.
         return unsafe { swap_items(node.value, value, size) };
     };

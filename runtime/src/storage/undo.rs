@@ -94,7 +94,7 @@ pub(crate) struct UndoLog {
     pub intervals: VecDeque<Interval>,
     /// How many checkpoints there have been.
     pub checkpoints: Serial,
-    /// Rises whenever links, stamps or rows of removed values that were read earlier become invalid.
+    /// Rises whenever the stamps that were read earlier become invalid.
     pub edition: u64,
     /// Until a rewind, simulated time and ordinary time have the same stamps.
     pub has_rewound: bool,

@@ -24,6 +24,20 @@ pub(crate) struct UndoCursor {
     removed_rows: Vec<usize>,
 }
 
+impl UndoCursor {
+    /// At the start of the interval of `checkpoint`.
+    pub fn at(checkpoint: Serial) -> Self {
+        Self {
+            checkpoint,
+            ..Self::default()
+        }
+    }
+
+    pub fn checkpoint(&self) -> Serial {
+        self.checkpoint
+    }
+}
+
 impl UndoLog {
     /// How many checkpoints are kept.
     pub fn kept(&self) -> usize {
@@ -45,9 +59,15 @@ impl UndoLog {
         self.holds != 0
     }
 
-    /// Changes whenever links, stamps, cursors or `RemovedAt`s from earlier reads become invalid.
+    /// Changes whenever the stamps from earlier reads become invalid.
     pub fn edition(&self) -> u64 {
         self.edition
+    }
+
+    /// How many steps `gainers_since` goes through.
+    pub fn steps_since(&self, checkpoint: Serial) -> usize {
+        let intervals = self.intervals.range(self.place_from(checkpoint)..);
+        intervals.map(|interval| interval.edits.steps.len()).sum()
     }
 
     /// The entities that may have gained a component since `checkpoint`.
@@ -84,15 +104,18 @@ impl UndoLog {
         Some(&interval.edits.removed_of(kind)?.column)
     }
 
-    /// Moves `cursor` to the end. It shows each step that it passes, with the checkpoint before it,
-    /// and each removed value of a type with history, with its kind and owner.
+    /// Moves `cursor` through the intervals of the checkpoints before `end`. It shows each step that
+    /// it passes, with the checkpoint before it, and each removed value of a type with history,
+    /// with its kind and owner.
     pub fn read_on(
         &self,
         cursor: &mut UndoCursor,
+        end: Serial,
         mut on_step: impl FnMut(Step, Serial),
         mut on_removed: impl FnMut(TypeId, Entity, RemovedAt),
     ) {
-        for interval in self.intervals.range(self.place_from(cursor.checkpoint)..) {
+        let intervals = self.intervals.range(self.place_from(cursor.checkpoint)..);
+        for interval in intervals.take_while(|interval| interval.checkpoint < end) {
             let (checkpoint, edits) = (interval.checkpoint, &interval.edits);
             if mem::replace(&mut cursor.checkpoint, checkpoint) != checkpoint {
                 cursor.steps = 0;

@@ -100,9 +100,12 @@ impl<'w, T: Component> View<'w, T> {
     /// The view is `for_writing`, on this thread.
     #[inline(always)]
     unsafe fn reserve(&self, fetches: usize) {
-        if T::Tracking::KEEPS != Keeps::Nothing {
+        if const { crate::component::change::copies_blindly::<T>() } {
             // SAFETY: the recorder is this thread's, and is borrowed only within such calls.
             unsafe { (*self.recorder).reserve(fetches, self.window.now) };
+        } else if T::Tracking::KEEPS != Keeps::Nothing {
+            // SAFETY: as above.
+            unsafe { (*self.recorder).wake() };
         }
     }
 

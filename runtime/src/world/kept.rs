@@ -5,10 +5,13 @@ use std::{any::TypeId, marker::PhantomData};
 
 use super::World;
 use crate::{
-    base::{entity::Entity, tick::NEVER},
+    base::{
+        entity::Entity,
+        tick::{NEVER, Stamp},
+    },
     component::{
         History, Resource,
-        change::Mut,
+        change::{Bits, Mode, Mut, Signal, Tracking, WORD},
         history::{FieldsHeader, Header, KeptNode, Link, Recorder, Serial, SideHistory},
     },
     storage::{Column, ColumnType, RemovedAt, View},
@@ -83,9 +86,43 @@ impl<'w, T: History> HistoryView<'w, T> {
     /// The index of the entity of each node that was kept after `checkpoint`.
     pub fn written_since(&self, checkpoint: Serial) -> impl Iterator<Item = u32> {
         let lanes = self.recorders.iter().flat_map(|recorder| recorder.lanes());
-        lanes.flat_map(move |(lane, _)| {
-            (lane.since(checkpoint)).map(|slot| lane.node(slot).header.owner)
-        })
+        (lanes.flat_map(move |(lane, _)| lane.runs(lane.since(checkpoint))))
+            .flat_map(|(headers, _)| headers.iter().map(|header| header.owner))
+    }
+
+    /// Appends each entity that has gained its component `T` since `checkpoint`, which has `stamp`,
+    /// and perhaps others. They come from the rows' stamps, or from the undo log if that is shorter.
+    pub fn add_gainers(&self, checkpoint: Serial, stamp: Stamp, found: &mut Vec<Entity>) {
+        /// About so many stamps are scanned in the time that one step of the log takes.
+        const STAMPS_PER_STEP: usize = 64;
+        let (storage, id) = (&self.world.storage, TypeId::of::<T>());
+        let in_tables =
+            (storage.tables().with_column(id)).map(|(it, column)| (column, it.entities()));
+        let in_set = (storage.sparse().find(id)).map(|set| (set.column(), set.entities()));
+        let rows_per_stamp = match T::Tracking::MODE {
+            Mode::Pages { shift } => WORD << shift,
+            Mode::Untracked | Mode::Rows => 1,
+        };
+        let (mut budget, mut newer) = (storage.undo().steps_since(checkpoint), Vec::new());
+        for (column, owners) in in_tables.chain(in_set) {
+            let mut cost = 1;
+            if column.summary(Signal::Added).latest() > stamp {
+                cost += column.len() / rows_per_stamp / STAMPS_PER_STEP;
+                newer.push((column, owners));
+            }
+            let Some(left) = budget.checked_sub(cost) else {
+                return found.extend(storage.undo().gainers_since(checkpoint));
+            };
+            budget = left;
+        }
+        for (column, owners) in newer {
+            let add = |word, mask| found.extend(Bits(mask).map(|bit| owners[word * WORD + bit]));
+            // SAFETY: the borrow of the world keeps writers away.
+            unsafe {
+                let summary = column.summary(Signal::Added).reader();
+                summary.for_each_newer(column.stamps(Signal::Added), stamp, add);
+            }
+        }
     }
 }
 

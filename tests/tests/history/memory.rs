@@ -196,3 +196,115 @@ fn dropping_a_world_drops_its_old_values() {
     drop(world);
     assert_eq!(ledger::live(), []);
 }
+
+#[test]
+fn a_loop_allocates_only_for_the_large_values_that_it_writes() {
+    let mut world = World::new();
+    populate::<Large>(&mut world, 1_000);
+    let mut query = world.query::<&mut Large>();
+    world.checkpoint();
+    let ((), asked) = heap::bytes_asked(|| {
+        let all = Vec::from_iter(query.iter_mut(&mut world));
+        (all.into_iter().step_by(50)).for_each(|mut large| large.set_changed());
+    });
+    assert!(asked < 5 * PAGE, "{asked}");
+}
+
+#[test]
+fn a_few_old_values_take_a_few_bytes_in_every_frame() {
+    fn check<T: Subject>(write: impl Fn(&mut World, Entity)) {
+        let (mut world, mut window) = (World::new(), VecDeque::new());
+        let all = populate::<T>(&mut world, 7);
+        let before = heap::held();
+        // Enough to pass the end of a page twice.
+        for frame in 0..300 {
+            slide(&mut world, &mut window);
+            all.iter().for_each(|&entity| write(&mut world, entity));
+            let held = heap::held() - before;
+            assert!(held < 6_000, "{held} in frame {frame}");
+        }
+    }
+    check::<Small>(|world, it| set::<Small>(world, it, 1));
+    check::<Paged>(|world, it| set::<Paged>(world, it, 1));
+    check::<Split>(|world, it| *world.get_mut::<Split>(it).unwrap().fields().b() = 1);
+}
+
+#[test]
+fn a_short_window_keeps_its_values_while_it_slides_and_swells() {
+    fn check<T: Subject>() {
+        let (mut world, mut window) = (World::new(), VecDeque::new());
+        let all = populate::<T>(&mut world, 400);
+        let (mut random, mut model) = (fastrand::Rng::with_seed(1), vec![None; all.len()]);
+        for frame in 0..1_500 {
+            window.push_back((world.checkpoint(), model.clone()));
+            window.drain(..window.len().saturating_sub(random.usize(2..6)));
+            world.forget_before(window[0].0).unwrap();
+            let most = if frame % 500 == 499 { all.len() } else { 12 };
+            for row in 0..random.usize(..most) {
+                set::<T>(&mut world, all[row], frame);
+                model[row] = Some(frame);
+            }
+            if random.u8(..) < 40 {
+                window.truncate(random.usize(1..=window.len()));
+                let (checkpoint, then) = window.back().unwrap();
+                world.rewind(*checkpoint).unwrap();
+                model.clone_from(then);
+                for (row, &entity) in (0..).zip(&all) {
+                    let expected = model[row as usize].unwrap_or(row);
+                    assert_eq!(world.get::<T>(entity).unwrap().read()[0], expected);
+                }
+            }
+        }
+    }
+    check::<Small>();
+    check::<Owner>();
+}
+
+#[test]
+fn the_changes_of_a_type_do_not_collect_the_edits_of_others() {
+    let asked_beside = |spawns| {
+        let mut world = World::new();
+        let kept = populate::<Small>(&mut world, 10);
+        let before = world.checkpoint();
+        populate::<Small>(&mut world, 1);
+        populate::<Latest>(&mut world, spawns);
+        for _ in 0..spawns {
+            (world.entity_mut(kept[0]).insert(Latest::new(0))).remove::<Latest>();
+        }
+        let past = world.past(before).unwrap();
+        let (found, asked) = heap::bytes_asked(|| past.changes::<Small>().count());
+        assert_eq!(found, 1);
+        asked
+    };
+    assert_eq!(asked_beside(5_000), asked_beside(50));
+}
+
+#[test]
+fn a_read_indexes_no_edit_before_its_checkpoint_and_none_again_after_a_rewind() {
+    let mut world = World::new();
+    let hero = world.spawn(Small::new(7)).id();
+    let first = world.checkpoint();
+    let crowd = populate::<Small>(&mut world, 5_000);
+    world.despawn_batch(crowd[1..].iter().copied());
+    for number in 0..2_000 {
+        set::<Small>(&mut world, hero, number);
+        world.checkpoint();
+    }
+    let last = world.checkpoint();
+    let read = |world: &World, checkpoint| {
+        let past = world.past(checkpoint).unwrap();
+        let had = |entity| past.get::<Small>(entity).map(|small| small.read()[0]);
+        heap::bytes_asked(|| (had(hero), had(crowd[0]), past.contains(crowd[0])))
+    };
+    for round in 0..3 {
+        set::<Small>(&mut world, hero, 1);
+        world.despawn(crowd[0]);
+        let (found, recent) = read(&world, last);
+        assert_eq!(found, (Some(1_999), Some(0), true));
+        let (found, old) = read(&world, first);
+        assert_eq!(found, (Some(7), None, false));
+        assert!(recent < 5_000, "{recent}");
+        assert!(round == 0 || old < 5_000, "{old}");
+        world.rewind(last).unwrap();
+    }
+}

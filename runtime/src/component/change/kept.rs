@@ -3,7 +3,18 @@
 use std::marker::PhantomData;
 
 use super::tracking::{Mode, Present, Stamping, Tracking, sealed::Sealed};
-use crate::component::history::{Header, Keeps, Recorder};
+use crate::component::{
+    Component,
+    history::{Header, Keeps, Recorder},
+};
+
+/// Whether every write copies the old value, without a branch on whether it is needed. A fetch must
+/// then reserve a slot for it, where other types allocate as they are written.
+pub(crate) const fn copies_blindly<T: Component>() -> bool {
+    /// Up to this size, the copy costs less than the branch.
+    const LARGEST: usize = 128;
+    T::Tracking::CLONE_IS_COPY && !std::mem::needs_drop::<T>() && size_of::<T>() <= LARGEST
+}
 
 /// `history`, on top of the mode `Inner`. `COPY` says that a clone is a plain copy.
 pub struct Kept<Inner, const FIELDS: bool, const COPY: bool>(PhantomData<Inner>);

@@ -14,6 +14,7 @@ mod tracking;
 pub(crate) use detached::WriteFlag;
 pub(crate) use exclusive::Exclusive;
 pub(crate) use journal::Journal;
+pub(crate) use kept::copies_blindly;
 pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};
 pub use refs::{Mut, Ref, write_field};

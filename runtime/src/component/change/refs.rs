@@ -5,7 +5,7 @@
 )]
 
 use std::{
-    fmt, mem,
+    fmt,
     ops::{Deref, DerefMut},
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
@@ -18,9 +18,6 @@ use crate::{
         history::{Keeps, Recorder},
     },
 };
-
-/// Up to this size, copying a value on every write costs less than a branch on whether to keep it.
-const LARGEST_BLIND_COPY: usize = 128;
 
 /// A row's change stamp. `was_added` and `was_changed` are computed at the fetch, so `Mut` need not
 /// store `since`. Once inlined, the loads that nobody needs are removed.
@@ -107,13 +104,14 @@ impl<'w, T: Component> Mut<'w, T> {
             return;
         };
         let by_fields = const { matches!(T::Tracking::KEEPS, Keeps::Fields) };
-        let is_copy = const { T::Tracking::CLONE_IS_COPY && !mem::needs_drop::<T>() };
-        let is_cheap = is_copy && size_of::<T>() <= LARGEST_BLIND_COPY;
-        // SAFETY: the invariant, and the fetch reserved a slot. The recorder is not borrowed while the
-        // user's `clone` runs, and nothing has changed if that panics.
+        // SAFETY: the invariant. A blind copy has the slot that its fetch reserved, and any other
+        // reserves one. The recorder is not borrowed while the user's `clone` runs, and nothing has
+        // changed if that panics.
         unsafe {
-            let old = if is_cheap || (*target.recorder).wants_whole(target.header, by_fields) {
+            let old = if const { super::copies_blindly::<T>() } {
                 T::Tracking::duplicate(self.value)
+            } else if (*target.recorder).wants_whole(target.header, by_fields) {
+                T::Tracking::duplicate(self.value).inspect(|_| (*target.recorder).reserve_only())
             } else {
                 None
             };

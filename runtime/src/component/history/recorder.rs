@@ -3,7 +3,7 @@
 
 use std::{any::TypeId, hint::select_unpredictable, mem};
 
-use super::{FieldsHeader, Header, Lane};
+use super::{FieldsHeader, Header, Lane, type_history::Waker};
 use crate::{
     base::tick::{NEVER, Stamp},
     component::reclaim::ValueType,
@@ -97,8 +97,9 @@ impl Projection {
     }
 }
 
-/// Invariant: each `Mut` that can still be written has had a slot reserved, so that the next slot
-/// of `whole` is allocated whenever it is written.
+/// Invariants: (1) each `Mut` that can still be written, and copies blindly, has had a slot reserved,
+/// so that the next slot of `whole` is allocated whenever it is written; (2) while it is asleep, no
+/// `Mut` points to it, `whole` has no room and `reserved_at` is `NEVER`, so the next fetch wakes it.
 pub(crate) struct Recorder {
     whole: Lane,
     period: Period,
@@ -109,6 +110,10 @@ pub(crate) struct Recorder {
     /// When those `Mut`s were fetched. None outlives its tick.
     reserved_at: Stamp,
     fields: Vec<Option<(Lane, Projection)>>,
+    /// Checkpoints pass a sleeping recorder by, so its `period` and `limit` are out of date.
+    is_asleep: bool,
+    /// `None` if it never sleeps.
+    waker: Option<Waker>,
 }
 
 impl Recorder {
@@ -120,6 +125,40 @@ impl Recorder {
             limit: period.rows,
             reserved_at: NEVER,
             fields: Vec::new(),
+            is_asleep: false,
+            waker: None,
+        }
+    }
+
+    pub(super) fn asleep(ty: ValueType, waker: Waker) -> Self {
+        Self {
+            is_asleep: true,
+            waker: Some(waker),
+            ..Self::new(ty, Period::IDLE)
+        }
+    }
+
+    /// Makes the next fetch report to the waker. No `Mut` is alive.
+    pub(super) fn fall_asleep(&mut self) {
+        (self.is_asleep, self.reserved_at) = (true, NEVER);
+        for lane in self.lanes_mut() {
+            lane.restart();
+            lane.free_spare_pages();
+        }
+    }
+
+    /// Learns the present period, if it slept. Any reservation does this too.
+    #[inline]
+    pub fn wake(&mut self) {
+        #[cold]
+        fn report(recorder: &mut Recorder) {
+            if let Some(period) = recorder.waker.as_ref().map(Waker::report) {
+                recorder.begin(period);
+            }
+        }
+
+        if self.is_asleep {
+            report(self);
         }
     }
 
@@ -131,7 +170,7 @@ impl Recorder {
 
     /// Starts a period, or goes on with it after the lanes were edited. No `Mut` is alive.
     pub fn begin(&mut self, period: Period) {
-        self.period = period;
+        (self.period, self.is_asleep) = (period, false);
         self.limit = self.whole.end() + period.rows;
         self.release();
     }
@@ -146,20 +185,29 @@ impl Recorder {
     #[inline]
     pub fn reserve(&mut self, fetches: usize, now: Stamp) {
         if mem::replace(&mut self.reserved_at, now) != now {
+            self.wake();
             self.release();
         }
         self.reserved = (self.reserved.max(self.whole.end()) + fetches).min(self.limit);
         self.whole.make_room(self.reserved);
     }
 
-    /// Reserves a slot for a new `Mut`, when no other is alive.
+    /// Reserves a slot for a write that follows at once, or for a `Mut` when no other is alive.
     #[inline(always)]
     pub fn reserve_only(&mut self) {
+        if !self.whole.has_room(self.whole.end() + 1) {
+            self.wake_and_make_room();
+        }
+    }
+
+    #[cold]
+    fn wake_and_make_room(&mut self) {
+        self.wake();
         self.whole.make_room(self.whole.end() + 1);
     }
 
     /// Whole values first, which is the order to undo them in.
-    pub fn lanes(&self) -> impl Iterator<Item = (&Lane, Option<Projection>)> {
+    pub fn lanes(&self) -> impl Iterator<Item = (&Lane, Option<Projection>)> + Clone {
         let fields = self.fields.iter().flatten();
         let fields = fields.map(|(lane, field)| (lane, Some(*field)));
         [(&self.whole, None)].into_iter().chain(fields)
@@ -238,10 +286,8 @@ impl Recorder {
     ) -> Option<T> {
         // SAFETY: the same contract as `write_whole`, and the slot is allocated before it is used.
         unsafe {
+            self.reserve_only();
             let kept = old.take_if(|_| self.wants_whole(row, fields));
-            if kept.is_some() {
-                self.whole.make_room(self.whole.end());
-            }
             self.write_whole(row, fields, kept, now);
             old
         }

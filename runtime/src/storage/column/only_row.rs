@@ -78,8 +78,9 @@ impl Column {
             (
                 [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[0]),
                 (self.type_history()).is_some_and(|it| {
-                    (*it.recorder(Some(Exclusive::new())))
-                        .wants_whole(self.header_at(0), has_fields)
+                    let recorder = &mut *it.recorder(Some(Exclusive::new()));
+                    recorder.wake();
+                    recorder.wants_whole(self.header_at(0), has_fields)
                 }),
             )
         };

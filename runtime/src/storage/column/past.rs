@@ -118,11 +118,14 @@ impl Column {
     ///
     /// # Panics
     /// If there is no such row, or the type has no history.
+    ///
+    /// # Safety
+    /// Nobody else is using the column.
     #[inline(always)]
-    pub fn note_restored(&mut self, row: usize, header: Header, now: Stamp) {
+    pub unsafe fn note_restored(&self, row: usize, header: Header, now: Stamp) {
         assert!(row < self.rows_with_headers());
         let summary = &self.summaries[Signal::Changed as usize];
-        // SAFETY: (3), (4), and `&mut self`.
+        // SAFETY: (3), (4), and the caller has the column to itself.
         unsafe {
             let own = &mut *self.header_at(row);
             // A row can have nodes for several fields, and must end up with the oldest header.

@@ -1,6 +1,6 @@
 //! The memory of one match on a server that has thousands.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::RangeInclusive};
 
 use pagemark::prelude::*;
 use pagemark_harness::memory::bytes_freed_by;
@@ -8,7 +8,8 @@ use pagemark_harness::{Limit, Report};
 
 const WORLDS: usize = 100;
 const CHECKPOINTS: usize = 8;
-const FRAMES: usize = 100;
+/// The worst frame counts. In these, the old values pass the end of a page, and take the most.
+const FRAMES: RangeInclusive<usize> = 96..=116;
 
 #[derive(Component, Clone, Copy, Default)]
 #[component(history)]
@@ -17,13 +18,14 @@ struct Stat<const N: u8>(u64);
 pub fn report(report: &mut Report) {
     let name = "memory: kB for a world of 10 entities, 10 types with history and 8 checkpoints";
     report.figure(name, Limit::AtMost(40.0), || {
-        let worlds: Vec<_> = (0..WORLDS).map(|_| played()).collect();
-        bytes_freed_by(worlds) as f64 / WORLDS as f64 / 1e3
+        let bytes_after =
+            |frames| bytes_freed_by(Vec::from_iter((0..WORLDS).map(|_| played(frames))));
+        FRAMES.map(bytes_after).max().unwrap_or(0) as f64 / WORLDS as f64 / 1e3
     });
 }
 
 /// Each frame writes every value.
-fn played() -> World {
+fn played(frames: usize) -> World {
     let mut world = World::new();
     macro_rules! stats {
         ($($n:literal)*) => {{
@@ -33,7 +35,7 @@ fn played() -> World {
     }
     let (players, raises) = stats!(0 1 2 3 4 5 6 7 8 9);
     let mut window = VecDeque::new();
-    for _ in 0..FRAMES {
+    for _ in 0..frames {
         if window.len() == CHECKPOINTS {
             window.pop_front();
         }

@@ -1,5 +1,10 @@
+use std::{any::TypeId, sync::Arc};
+
 use super::*;
-use crate::component::history::FieldsHeader;
+use crate::component::{
+    history::{FieldsHeader, Period},
+    reclaim::Outbox,
+};
 
 fn histories() -> (TypeHistories, Arc<TypeHistory>) {
     let mut histories = TypeHistories::default();
@@ -40,4 +45,50 @@ fn a_recorder_outlives_its_thread_only_while_it_keeps_something() {
     assert_eq!(type_history.lock().by_thread.len(), 1);
     histories.forget_before(2, &mut Outbox::default());
     assert_eq!(type_history.lock().by_thread.len(), 0);
+}
+
+#[test]
+fn checkpoints_rewinds_and_forgetting_visit_only_the_types_that_were_written() {
+    let (mut histories, busy) = histories();
+    let quiet = histories.get_or_add(TypeId::of::<u8>(), ValueType::of::<u32>(false));
+    let write = |history: &TypeHistory| {
+        let mut row = FieldsHeader::new(0, 1).header;
+        // SAFETY: the recorder is of `u32` and this thread's, and the row is ours.
+        let old = unsafe { (*history.recorder(None)).replaced(&mut row, false, Some(7_u32), 2) };
+        assert_eq!(
+            old, None,
+            "a recorder that slept must learn of the checkpoint"
+        );
+    };
+    let period = Period::after(1, 10);
+    write(&quiet);
+    for checkpoint in 2..10 {
+        write(&busy);
+        histories.mark(checkpoint, period);
+    }
+
+    // A visit to the quiet type would wait for its lock.
+    let visits_only_the_busy = |histories: &mut TypeHistories, job: fn(&mut TypeHistories)| {
+        let (guard, (done, is_done)) = (quiet.lock(), std::sync::mpsc::channel());
+        thread::scope(|scope| {
+            scope.spawn(move || done.send(job(histories)));
+            let outcome = is_done.recv_timeout(std::time::Duration::from_secs(60));
+            drop(guard);
+            assert!(outcome.is_ok());
+        });
+    };
+    visits_only_the_busy(&mut histories, |it| it.mark(10, Period::after(1, 10)));
+    visits_only_the_busy(&mut histories, |it| {
+        it.begin_rewind();
+        (5..=10)
+            .rev()
+            .for_each(|serial| it.truncate(serial, &mut Vec::new()));
+        it.end_rewind(5, Period::after(1, 10));
+    });
+    histories.forget_before(2, &mut Outbox::default());
+    assert_eq!(quiet.lock().by_thread.len(), 0);
+    visits_only_the_busy(&mut histories, |it| {
+        it.forget_before(4, &mut Outbox::default())
+    });
+    write(&quiet);
 }

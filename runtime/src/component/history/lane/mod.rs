@@ -1,21 +1,15 @@
 //! A run of pages for one kind of node, written by one thread at a time.
 #![expect(unsafe_code, reason = "stores values of a type known only at run time")]
 
-use std::{
-    alloc::Layout,
-    collections::VecDeque,
-    hint::select_unpredictable,
-    mem,
-    ops::Range,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-};
+mod page;
+
+use std::{collections::VecDeque, hint::select_unpredictable, ops::Range, slice};
+
+use page::Page;
 
 use super::{Header, Link, Serial, give_back_room};
 use crate::{
-    base::{
-        memory::Buffer,
-        tick::{Rebase, Stamp},
-    },
+    base::tick::{Rebase, Stamp},
     component::reclaim::{Batch, Outbox, ValueType},
 };
 
@@ -36,32 +30,6 @@ const fn shift_for(size: usize) -> u32 {
     shift
 }
 
-struct Page {
-    headers: Buffer,
-    values: Buffer,
-    /// The link of its first slot.
-    first: Link,
-}
-
-impl Page {
-    fn new(value: Layout, slots: usize) -> Self {
-        let (mut headers, mut values) = (Buffer::new(Layout::new::<Header>()), Buffer::new(value));
-        headers.grow(slots);
-        values.grow(slots);
-        Self {
-            headers,
-            values,
-            first: Self::new_first_link(),
-        }
-    }
-
-    /// The link of a new page's first slot. Users never see links, so all worlds share a counter.
-    fn new_first_link() -> Link {
-        static PAGES: AtomicU64 = AtomicU64::new(1);
-        Link(PAGES.fetch_add(1, Relaxed) << SLOT_BITS)
-    }
-}
-
 /// A kept value or field, without its type. [`KeptNode`](super::KeptNode) is the safe form.
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
@@ -72,7 +40,10 @@ pub(crate) struct Node {
 /// Slots are counted from the start of the first page.
 ///
 /// Invariants: (1) the slots `live` hold nodes whose values the lane owns; (2) the pages' `first`
-/// links ascend.
+/// links ascend; (3) the slots from `live.start` up to `live.end` and to `room` have memory.
+///
+/// A short lane, of up to a quarter of a page, has memory only near its nodes, and slides them back
+/// as it goes on. That keeps a small world small.
 pub(crate) struct Lane {
     pages: Vec<Page>,
     live: Range<usize>,
@@ -124,22 +95,69 @@ impl Lane {
         self.live.is_empty() && self.pages.len() <= SPARE_PAGES
     }
 
-    /// Allocates every slot up to and including `slot`.
+    /// Whether nobody has asked for room, or added a node, since the last `mark` or `restart`.
+    pub fn is_idle(&self) -> bool {
+        self.room == 0 && !self.has_unmarked_nodes()
+    }
+
+    /// Whether it has nodes from after the newest checkpoint.
+    #[inline]
+    pub fn has_unmarked_nodes(&self) -> bool {
+        !self.since(Serial::MAX).is_empty()
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self, slot: usize) -> bool {
+        slot < self.room
+    }
+
+    /// Allocates every slot up to and including `slot`, which is at least `end`.
     #[inline]
     pub fn make_room(&mut self, slot: usize) {
-        if slot >= self.room {
+        if !self.has_room(slot) {
             self.grow(slot);
         }
     }
 
     #[cold]
     fn grow(&mut self, slot: usize) {
-        let pages = (slot >> self.shift) + 1;
-        while self.pages.len() < pages {
-            self.pages
-                .push(Page::new(self.ty.layout(), 1 << self.shift));
+        let (last, slots) = (slot >> self.shift, 1 << self.shift);
+        let is_short = slot - self.live.start < slots / 4;
+        if self.pages.len() < 2 {
+            self.pages.reserve_exact(last + 1 - self.pages.len());
         }
-        self.room = pages << self.shift;
+        for index in self.room.max(self.live.end) >> self.shift..=last {
+            if index == self.pages.len() {
+                self.pages.push(Page::new(self.ty.layout()));
+            }
+            let end = slots.min(slot + 1 - (index << self.shift));
+            let held = self.pages[index].held();
+            if held.end >= end {
+                continue;
+            }
+            let kept = self.live_part(index);
+            let wanted = if is_short {
+                // With room to spare, so that a node is moved only a few times.
+                let needed = end - kept.start;
+                let fits = held.len() >= needed + needed / 8;
+                let length = if fits {
+                    held.len()
+                } else {
+                    needed + needed / 4 + 2
+                };
+                kept.start..slots.min(kept.start + length)
+            } else {
+                0..slots
+            };
+            self.pages[index].hold(wanted, kept, self.ty.layout());
+        }
+        self.room = (last << self.shift) + self.pages[last].held().end;
+    }
+
+    /// The live slots of a page, counted from its start.
+    fn live_part(&self, page: usize) -> Range<usize> {
+        let within = |slot: usize| (slot.saturating_sub(page << self.shift)).min(1 << self.shift);
+        within(self.live.start)..within(self.live.end)
     }
 
     /// Writes a node to the next slot, and keeps it only if `keep`. Returns the link that the row
@@ -156,13 +174,10 @@ impl Lane {
         // SAFETY: the caller guarantees that slot `end` is allocated, in pages of `T`.
         let first = unsafe {
             let page = self.pages.as_ptr().add(end >> shift).as_ref_unchecked();
-            let (headers, values, first) = (
-                page.headers.start::<Header>(),
-                page.values.start::<T>(),
-                page.first,
-            );
-            headers.add(slot).write(header);
-            values.add(slot).write(value);
+            let (to_header, to_value) = (page.header(slot), page.typed_value::<T>(slot));
+            let first = page.first;
+            to_header.write(header);
+            to_value.write(value);
             first
         };
         self.live.end = end + usize::from(keep);
@@ -189,11 +204,26 @@ impl Lane {
         let page = &self.pages[slot >> self.shift];
         let slot = slot & ((1 << self.shift) - 1);
         // SAFETY: (1).
-        let header = unsafe { *page.headers.start::<Header>().add(slot) };
+        let header = unsafe { *page.header(slot) };
         Node {
             header,
-            value: page.values.item(slot),
+            value: page.value(slot),
         }
+    }
+
+    /// The nodes of `slots`, a page at a time: their headers, and the first of their values.
+    ///
+    /// # Panics
+    /// If they are not live.
+    #[inline]
+    pub fn runs(&self, slots: Range<usize>) -> impl Iterator<Item = (&[Header], *mut u8)> {
+        assert!(self.live.start <= slots.start && slots.end <= self.live.end);
+        self.parts(slots).map(|(page, part)| {
+            let page = &self.pages[page];
+            // SAFETY: (1), and headers change only through `&mut self`.
+            let headers = unsafe { slice::from_raw_parts(page.header(part.start), part.len()) };
+            (headers, page.value(part.start))
+        })
     }
 
     /// The node that `link` names, if this lane has it still.
@@ -235,6 +265,18 @@ impl Lane {
         self.asked_before = self.room.saturating_sub(period.start);
         self.room = 0;
         self.keep_room_for(self.asked_before);
+    }
+
+    /// Starts the period again after a rewind. Writers must call `make_room` again after it.
+    pub fn restart(&mut self) {
+        self.asked_before = self.room.saturating_sub(self.live.end);
+        self.room = 0;
+    }
+
+    /// Frees the pages that wait for a busy period, since none is expected.
+    pub fn free_spare_pages(&mut self) {
+        self.asked_before = 0;
+        self.keep_room_for(0);
     }
 
     /// Frees the pages beyond those that `nodes` more nodes would need, and `SPARE_PAGES`.
@@ -285,7 +327,7 @@ impl Lane {
     unsafe fn move_out(&self, slots: Range<usize>, batch: &mut Batch) {
         for (page, part) in self.parts(slots) {
             // SAFETY: the caller guarantees that these values have no owner, and fit `batch`.
-            unsafe { batch.extend(self.pages[page].values.item(part.start), part.len()) };
+            unsafe { batch.extend(self.pages[page].value(part.start), part.len()) };
         }
     }
 
@@ -309,6 +351,19 @@ impl Lane {
         self.forget_slots(first_kept, outbox);
         let asked = self.room.saturating_sub(self.since(Serial::MAX).start);
         self.keep_room_for(asked.max(self.asked_before));
+        self.shrink_first_page();
+    }
+
+    /// A short lane that crosses into a second page must not hold twice its memory.
+    fn shrink_first_page(&mut self) {
+        if let [page, _] = &self.pages[..]
+            && self.live.end >> self.shift == 1
+        {
+            let (held, kept) = (page.held().len(), self.live_part(0));
+            if held >> self.shift == 0 && kept.len() < held - held / 8 {
+                self.pages[0].hold(kept.clone(), kept, self.ty.layout());
+            }
+        }
     }
 
     /// Removes every node and page.
@@ -328,18 +383,21 @@ impl Lane {
             // SAFETY: `live` is cut below, before anything can unwind.
             unsafe { self.move_out(forgotten.start.max(whole_slots)..first_kept, &mut rest) };
             batches.push(rest);
-            for (page, part) in self.parts(forgotten.start..whole_slots) {
-                let values =
-                    mem::replace(&mut self.pages[page].values, Buffer::new(self.ty.layout()));
+            let parts = self.parts(forgotten.start..whole_slots);
+            for (page, (_, part)) in self.pages.drain(..whole_pages).zip(parts) {
+                let (values, items) = page.into_values(part);
                 // SAFETY: as above.
-                batches.push(unsafe { Batch::from_parts(self.ty, values, part) });
+                batches.push(unsafe { Batch::from_parts(self.ty, values, items) });
             }
-            self.pages.drain(..whole_pages);
             self.touched -= whole_pages;
         } else if whole_pages != 0 {
-            // Recycled pages are used before those that were never written, which cost no memory yet.
-            self.pages[..self.touched].rotate_left(whole_pages);
+            // Only the first can lack some memory, and then it is not worth keeping.
+            let freed = usize::from(self.pages[0].held().len() >> self.shift == 0);
             let in_use = self.pages_in_use() - whole_pages;
+            self.pages.drain(..freed);
+            self.touched -= freed;
+            // Recycled pages are used before those that were never written, which cost no memory yet.
+            self.pages[..self.touched].rotate_left(whole_pages - freed);
             self.pages[in_use..]
                 .iter_mut()
                 .for_each(|page| page.first = Page::new_first_link());
@@ -352,8 +410,15 @@ impl Lane {
 
     /// The pages that wait to be used again are left out, as no checkpoint holds them.
     pub fn bytes(&self) -> usize {
-        let page = (size_of::<Header>() + self.ty.layout().size()) << self.shift;
-        self.pages_in_use() * (page + size_of::<Page>())
+        let pages = &self.pages[..self.pages_in_use()];
+        let slots = match pages {
+            [first, whole @ .., last] => {
+                first.held().len() + (whole.len() << self.shift) + last.held().len()
+            }
+            _ => pages.iter().map(|page| page.held().len()).sum(),
+        };
+        slots * (size_of::<Header>() + self.ty.layout().size())
+            + size_of_val(pages)
             + self.marks.capacity() * size_of::<(Serial, u64)>()
     }
 
@@ -367,9 +432,7 @@ impl Lane {
         for (page, part) in self.parts(self.live.clone()) {
             for slot in part {
                 // SAFETY: (1), and `&mut self`.
-                rebase.apply(unsafe {
-                    &mut (*self.pages[page].headers.start::<Header>().add(slot)).stamp
-                });
+                rebase.apply(unsafe { &mut (*self.pages[page].header(slot)).stamp });
             }
         }
     }
@@ -381,7 +444,7 @@ impl Drop for Lane {
             // SAFETY: (1), and the lane is not used again.
             unsafe {
                 self.ty
-                    .drop_values(self.pages[page].values.item(part.start), part.len())
+                    .drop_values(self.pages[page].value(part.start), part.len())
             };
         }
     }

@@ -1,0 +1,282 @@
+//! The histories of a world's types, and which of them a checkpoint or a rewind must visit.
+//!
+//! A type that nobody fetches for writing falls asleep, and is passed by until a fetch wakes it.
+
+use std::{
+    any::TypeId,
+    collections::VecDeque,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use super::TypeHistory;
+use crate::{
+    base::{
+        tick::{Rebase, Stamp, Stamped},
+        type_map::TypeMap,
+    },
+    component::{
+        history::{Lane, Period, PreRewindStamps, Recorder, Serial, give_back_room},
+        reclaim::{Batch, Outbox, ValueType},
+    },
+};
+
+/// A type sleeps after so many periods without a fetch. One is too few, since a rewind often comes
+/// just after a checkpoint.
+const IDLE_PERIODS: u8 = 2;
+
+/// What a world and its sleeping recorders tell each other.
+#[derive(Default)]
+struct Mailbox {
+    period: Period,
+    woken: Vec<usize>,
+}
+
+fn lock(mailbox: &Mutex<Mailbox>) -> MutexGuard<'_, Mailbox> {
+    mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How a recorder says that its type is in use again.
+#[derive(Clone)]
+pub(crate) struct Waker {
+    mailbox: Arc<Mutex<Mailbox>>,
+    index: usize,
+}
+
+impl Waker {
+    /// Returns the present period.
+    pub fn report(&self) -> Period {
+        let mut mailbox = lock(&self.mailbox);
+        mailbox.woken.push(self.index);
+        mailbox.period
+    }
+}
+
+struct Member {
+    /// The kind of its columns.
+    kind: TypeId,
+    history: Arc<TypeHistory>,
+    /// How many more idle periods it stays awake for. It is in `awake` unless this is 0.
+    patience: u8,
+}
+
+/// It is part of the storage, and every `Mut` borrows that, so `&mut self` proves that no recorder
+/// is in use.
+#[derive(Default)]
+pub(crate) struct TypeHistories {
+    /// In the order of their first use. The lists below hold indexes into this.
+    all: Vec<Member>,
+    by_kind: TypeMap<usize>,
+    /// With `Mailbox::woken`, the types that have a recorder which is awake.
+    awake: Vec<usize>,
+    /// The types that have nodes from each period that has ended, under the checkpoint before it.
+    written: VecDeque<(Serial, usize)>,
+    /// The checkpoint that began the present period.
+    newest: Serial,
+    period: Period,
+    mailbox: Arc<Mutex<Mailbox>>,
+    /// For every tracked kind, with history or not.
+    pre_rewind_stamps: TypeMap<Arc<PreRewindStamps>>,
+}
+
+impl TypeHistories {
+    pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<TypeHistory> {
+        let index = *self.by_kind.entry(kind).or_insert_with(|| {
+            let (mailbox, index) = (Arc::clone(&self.mailbox), self.all.len());
+            self.all.push(Member {
+                kind,
+                history: Arc::new(TypeHistory::new(ty, Waker { mailbox, index })),
+                patience: 0,
+            });
+            index
+        });
+        Arc::clone(&self.all[index].history)
+    }
+
+    pub fn pre_rewind_stamps(&mut self, kind: TypeId) -> Arc<PreRewindStamps> {
+        Arc::clone(self.pre_rewind_stamps.entry(kind).or_default())
+    }
+
+    #[inline]
+    pub fn find(&self, kind: TypeId) -> Option<&TypeHistory> {
+        (self.by_kind.get(&kind)).map(|&index| &*self.all[index].history)
+    }
+
+    #[inline]
+    fn edit(&mut self, index: usize, edit: impl FnMut(&mut Recorder)) {
+        // SAFETY: `&mut self` keeps every other user of the storage away.
+        unsafe { self.all[index].history.edit(edit) }
+    }
+
+    /// Edits the lanes of one type, which then goes on in the present period, or sleeps on.
+    fn edit_lanes(&mut self, index: usize, mut edit: impl FnMut(&mut Lane)) {
+        let (period, is_awake) = (self.period, self.all[index].patience != 0);
+        self.edit(index, |recorder| {
+            recorder.lanes_mut().for_each(&mut edit);
+            if is_awake {
+                recorder.begin(period);
+            }
+        });
+    }
+
+    fn edit_all_lanes(&mut self, period: Period, mut edit: impl FnMut(&mut Lane)) {
+        self.exchange_mail(period);
+        (0..self.all.len()).for_each(|index| self.edit_lanes(index, &mut edit));
+    }
+
+    /// Sets the period, and brings `awake` up to date.
+    fn exchange_mail(&mut self, period: Period) {
+        let mut mailbox = lock(&self.mailbox);
+        (self.period, mailbox.period) = (period, period);
+        for index in mailbox.woken.drain(..) {
+            keep_awake(&mut self.all, &mut self.awake, index);
+        }
+    }
+
+    /// Starts `period` in the types that are awake, and lets the idle ones sleep. `end` ends the last
+    /// period in a lane, and tells whether that goes in `written`.
+    #[inline]
+    fn start_period(
+        &mut self,
+        checkpoint: Serial,
+        period: Period,
+        mut end: impl FnMut(&mut Lane) -> bool,
+    ) {
+        self.exchange_mail(period);
+        let mut awake = std::mem::take(&mut self.awake);
+        awake.retain(|&index| {
+            let (mut is_idle, mut is_written) = (true, false);
+            self.edit(index, |recorder| {
+                for lane in recorder.lanes_mut() {
+                    is_idle &= lane.is_idle();
+                    is_written |= end(lane);
+                }
+                recorder.begin(period);
+            });
+            if is_written {
+                self.written.push_back((self.newest, index));
+            }
+            let patience = &mut self.all[index].patience;
+            *patience = if is_idle { *patience - 1 } else { IDLE_PERIODS };
+            let stays_awake = *patience != 0;
+            if !stays_awake {
+                self.edit(index, Recorder::fall_asleep);
+            }
+            stays_awake
+        });
+        (self.awake, self.newest) = (awake, checkpoint);
+    }
+
+    /// Starts the period of a new checkpoint.
+    pub fn mark(&mut self, checkpoint: Serial, period: Period) {
+        self.start_period(checkpoint, period, |lane| {
+            let is_written = lane.has_unmarked_nodes();
+            lane.mark(checkpoint);
+            is_written
+        });
+    }
+
+    /// Ends the present period. `truncate` must follow for each checkpoint that is reached, newest
+    /// first, and then `end_rewind`.
+    pub fn begin_rewind(&mut self) {
+        self.exchange_mail(self.period);
+        for place in 0..self.awake.len() {
+            let (index, mut is_written) = (self.awake[place], false);
+            self.edit(index, |recorder| {
+                is_written |= recorder.lanes().any(|(lane, _)| lane.has_unmarked_nodes());
+            });
+            if is_written {
+                self.written.push_back((self.newest, index));
+            }
+        }
+    }
+
+    /// During a rewind, the types that have nodes from after `checkpoint`, each with its kind.
+    pub fn written_since(
+        &self,
+        checkpoint: Serial,
+    ) -> impl Iterator<Item = (TypeId, &TypeHistory)> {
+        (self.written.iter().rev())
+            .take_while(move |&&(after, _)| after >= checkpoint)
+            .map(|&(_, index)| (self.all[index].kind, &*self.all[index].history))
+    }
+
+    /// Removes the nodes written after `checkpoint`.
+    pub fn truncate(&mut self, checkpoint: Serial, undone: &mut Vec<Batch>) {
+        while let Some((_, index)) = self.written.pop_back_if(|(after, _)| *after >= checkpoint) {
+            keep_awake(&mut self.all, &mut self.awake, index);
+            self.edit(index, |recorder| {
+                (recorder.lanes_mut()).for_each(|lane| lane.truncate(checkpoint, undone));
+            });
+        }
+    }
+
+    /// Starts the period of `checkpoint` again.
+    pub fn end_rewind(&mut self, checkpoint: Serial, period: Period) {
+        self.start_period(checkpoint, period, |lane| {
+            lane.restart();
+            false
+        });
+    }
+
+    pub fn forget_before(&mut self, checkpoint: Serial, outbox: &mut Outbox) {
+        self.exchange_mail(self.period);
+        while let Some((_, index)) = self.written.pop_front_if(|(after, _)| *after < checkpoint) {
+            self.edit_lanes(index, |lane| lane.forget_before(checkpoint, outbox));
+        }
+        give_back_room(&mut self.written, self.awake.len());
+    }
+
+    pub fn forget_all(&mut self, outbox: &mut Outbox) {
+        self.written = VecDeque::new();
+        self.edit_all_lanes(Period::IDLE, |lane| lane.forget_all(outbox));
+    }
+
+    /// Frees the spare pages, and the pre-rewind stamps of the entities that are gone.
+    pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
+        self.written.shrink_to_fit();
+        self.edit_all_lanes(self.period, Lane::shrink_to_fit);
+        for pre_rewind_stamps in self.pre_rewind_stamps.values() {
+            // SAFETY: `&mut self` keeps every other user of the storage away.
+            unsafe { pre_rewind_stamps.retain(&is_alive) };
+        }
+    }
+
+    /// What it holds for checkpoints, beside the lanes.
+    pub fn bytes(&self) -> usize {
+        self.written.capacity() * size_of::<(Serial, usize)>()
+    }
+
+    /// # Safety
+    /// Nobody writes any type with history meanwhile.
+    pub unsafe fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        // SAFETY: the same contract.
+        let recorders = (self.all.iter()).flat_map(|it| unsafe { it.history.recorders() });
+        recorders.flat_map(Recorder::lanes).map(|(lane, _)| lane)
+    }
+}
+
+fn keep_awake(all: &mut [Member], awake: &mut Vec<usize>, index: usize) {
+    if std::mem::replace(&mut all[index].patience, IDLE_PERIODS) == 0 {
+        awake.push(index);
+    }
+}
+
+impl Stamped for TypeHistories {
+    fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
+        // SAFETY: `&mut self` keeps every other user of the storage away.
+        unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
+        self.pre_rewind_stamps
+            .values()
+            .for_each(|stamps| stamps.stamps_in_use(found));
+    }
+
+    fn renumber(&mut self, rebase: &Rebase) {
+        let mut period = self.period;
+        rebase.apply(&mut period.checkpoint);
+        self.edit_all_lanes(period, |lane| lane.renumber(rebase));
+        // SAFETY: `&mut self` keeps every other user of the storage away.
+        self.pre_rewind_stamps
+            .values()
+            .for_each(|stamps| unsafe { stamps.renumber(rebase) });
+    }
+}
