@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer, ser};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::shape::{Shape, Tag};
-use crate::base::entity::Entity;
+use crate::{base::entity::Entity, world::feed::BATCH};
 
 #[derive(Default)]
 pub(super) struct Encoder {
@@ -18,15 +18,58 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    /// The owner is hashed too, so that it shows if two entities exchange their values.
-    #[inline]
     pub fn hash<T: Serialize>(&mut self, owner: Entity, value: &T) -> u64 {
         self.bytes.clear();
-        self.bytes.extend_from_slice(&owner.to_bits().to_le_bytes());
-        match value.serialize(&mut *self) {
-            Ok(shape) => xxh3_64_with_seed(&self.bytes, shape.0),
-            Err(error) => refuse(type_name::<T>(), &error),
+        let shape = self.append(owner, value);
+        xxh3_64_with_seed(&self.bytes, shape.0)
+    }
+
+    /// Sets the hash of each of `rows` that has a value. `meanwhile` is called for each owner.
+    ///
+    /// Many values are encoded before any is hashed, since a processor stalls when it reads a word
+    /// that it has just written in pieces.
+    #[inline]
+    pub fn hash_batch<T: Serialize>(
+        &mut self,
+        rows: &[(Entity, Option<&T>)],
+        hashes: &mut [u64; BATCH],
+        meanwhile: impl Fn(Entity),
+    ) {
+        /// Large values are hashed before they leave the first cache.
+        const ENOUGH_BYTES: usize = 4096;
+        let (mut ends, mut hashed) = ([0; BATCH], 0);
+        while hashed < rows.len() {
+            self.bytes.clear();
+            let mut encoded = hashed;
+            for ((&(owner, value), seed), end) in
+                (rows[hashed..].iter().zip(&mut hashes[hashed..])).zip(&mut ends[hashed..])
+            {
+                meanwhile(owner);
+                *seed = value.map_or(0, |value| self.append(owner, value).0);
+                (*end, encoded) = (self.bytes.len(), encoded + 1);
+                if *end >= ENOUGH_BYTES {
+                    break;
+                }
+            }
+            self.hash_pieces(&ends[hashed..encoded], &mut hashes[hashed..encoded]);
+            hashed = encoded;
         }
+    }
+
+    /// Replaces each seed with the hash of the bytes up to its end.
+    fn hash_pieces(&self, ends: &[usize], seeds: &mut [u64]) {
+        let mut start = 0;
+        for (&end, seed) in ends.iter().zip(seeds) {
+            *seed = xxh3_64_with_seed(&self.bytes[start..end], *seed);
+            start = end;
+        }
+    }
+
+    /// The owner is encoded too, so that it shows if two entities exchange their values.
+    #[inline]
+    fn append<T: Serialize>(&mut self, owner: Entity, value: &T) -> Shape {
+        self.bytes.extend_from_slice(&owner.to_bits().to_le_bytes());
+        (value.serialize(&mut *self)).unwrap_or_else(|error| refuse(type_name::<T>(), &error))
     }
 
     #[inline]

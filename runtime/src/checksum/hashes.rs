@@ -2,6 +2,8 @@
 //!
 //! A sum does not care in what order it was made, and one term can be exchanged for another.
 
+use std::mem;
+
 use crate::base::entity::{Entity, Mirror};
 
 /// A value's owner and hash.
@@ -27,20 +29,55 @@ impl TypeHashes {
     }
 }
 
-/// What some updates overwrote, oldest first: the type's number, an entity index, and its term.
+/// What some updates overwrote, oldest first.
 #[derive(Default)]
-pub(crate) struct HashLog(Vec<(u32, u32, Term)>);
+pub(crate) struct HashLog {
+    /// Each is a hash that an entity had, unless its place is in `vacant`.
+    terms: Vec<(Entity, u64)>,
+    /// The places of the terms whose entity index had no hash, ascending.
+    vacant: Vec<usize>,
+    /// Where each run of terms of one type starts, and the type's number.
+    runs: Vec<(usize, u32)>,
+}
+
+impl HashLog {
+    fn begin_run(&mut self, type_number: u32) {
+        if self
+            .runs
+            .last()
+            .is_none_or(|&(_, last)| last != type_number)
+        {
+            self.runs.push((self.terms.len(), type_number));
+        }
+    }
+}
 
 #[cfg(feature = "ggrs")]
 impl HashLog {
     /// An empty log with room for as much as this one has.
     pub fn successor(&self) -> Self {
-        Self(Vec::with_capacity(self.0.len() + self.0.len() / 8))
+        let mut next = Self::default();
+        next.reserve_for([self]);
+        next
+    }
+
+    /// Makes room for about as much again as `logs` have.
+    pub fn reserve_for<'a>(&mut self, logs: impl IntoIterator<Item = &'a Self>) {
+        let terms: usize = logs.into_iter().map(|log| log.terms.len()).sum();
+        self.terms.reserve_exact(terms + terms / 8);
     }
 
     pub(super) fn undo(&self, types: &mut [TypeHashes]) {
-        for &(type_number, index, old) in self.0.iter().rev() {
-            types[type_number as usize].replace(index as usize, old);
+        let (mut vacant, mut end) = (self.vacant.iter().rev().peekable(), self.terms.len());
+        for &(start, type_number) in self.runs.iter().rev() {
+            for place in (start..mem::replace(&mut end, start)).rev() {
+                let (owner, hash) = self.terms[place];
+                let old = vacant
+                    .next_if_eq(&&place)
+                    .is_none()
+                    .then_some((owner, hash));
+                types[type_number as usize].replace(owner.index(), old);
+            }
         }
     }
 }
@@ -53,18 +90,45 @@ pub(super) struct HashWriter<'a> {
 }
 
 impl HashWriter<'_> {
-    /// `None` removes the hash of `owner`, but not that of a later entity with the same index.
+    /// Like `set` for each of `rows`, and quicker for the owners that have a hash and keep one.
     #[inline]
+    pub fn set_all(&mut self, rows: impl Iterator<Item = (Entity, Option<u64>)>) {
+        if let Some(log) = &mut self.log {
+            log.begin_run(self.type_number);
+        }
+        let mut growth = 0_u64;
+        for (owner, hash) in rows {
+            let (Some(new), Some(kept)) = (hash, self.hashes.by_owner.get_mut(owner)) else {
+                self.set(owner, hash);
+                continue;
+            };
+            let old = mem::replace(kept, new);
+            growth = growth.wrapping_add(new.wrapping_sub(old));
+            if let Some(log) = &mut self.log
+                && old != new
+            {
+                log.terms.push((owner, old));
+            }
+        }
+        self.hashes.sum = self.hashes.sum.wrapping_add(growth);
+    }
+
+    /// `None` removes the hash of `owner`, but not that of a later entity with the same index.
+    #[inline(never)]
     pub fn set(&mut self, owner: Entity, hash: Option<u64>) {
         if hash.is_none() && self.hashes.by_owner.get(owner).is_none() {
             return;
         }
         let new = hash.map(|hash| (owner, hash));
         let old = self.hashes.replace(owner.index(), new);
-        if let Some(HashLog(log)) = self.log
+        if let Some(log) = &mut self.log
             && old != new
         {
-            log.push((self.type_number, owner.index() as u32, old));
+            log.begin_run(self.type_number);
+            if old.is_none() {
+                log.vacant.push(log.terms.len());
+            }
+            log.terms.push(old.unwrap_or((owner, 0)));
         }
     }
 

@@ -41,13 +41,10 @@ fn hash_rows<T: Serialize>(
     writer: &mut HashWriter<'_>,
 ) {
     let mut hashes = [0; BATCH];
-    for (&(entity, value), hash) in rows.iter().zip(&mut hashes) {
-        writer.hashes.by_owner.prefetch(entity);
-        *hash = value.map_or(0, |value| encoder.hash(entity, value));
-    }
-    for (&(entity, value), hash) in rows.iter().zip(hashes) {
-        writer.set(entity, value.map(|_| hash));
-    }
+    let mirror = &writer.hashes.by_owner;
+    encoder.hash_batch(rows, &mut hashes, |owner| mirror.prefetch(owner));
+    let rows = rows.iter().zip(hashes);
+    writer.set_all(rows.map(|(&(owner, value), hash)| (owner, value.map(|_| hash))));
 }
 
 pub(super) fn of_resource<R: Resource + Serialize>() -> Updater {

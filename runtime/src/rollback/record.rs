@@ -71,6 +71,7 @@ impl Record {
     /// Follows a rewind to `frame`, which must be kept, and checks that all has come back.
     pub fn load(&mut self, world: &World, frame: Frame) -> Result<(), Difference> {
         let index = (self.index_of(frame)).expect("saves are kept for as long as checkpoints");
+        (self.unsaved).reserve_for(self.saves.range(index + 1..).map(|save| &save.log));
         if self.update(world) != self.saves[index].checksum {
             let loaded = self.checksums.report_before(iter::empty());
             let difference = self.report_at(index).first_difference(&loaded);
