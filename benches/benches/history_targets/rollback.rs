@@ -87,8 +87,21 @@ impl<G: Game> Workload for Rollback<G> {
     }
 }
 
+type Writer<const N: usize> = QueryState<&'static mut Vector<N>>;
+
+/// Makes the writes to column `N`. `iter_many_mut` loads rows ahead, which a loop of `get_mut` cannot.
+fn add_to<const N: usize>(world: &mut World, query: &mut Writer<N>, writes: &[(Entity, f32)]) {
+    let writes = writes[N..].iter().step_by(COLUMNS);
+    let mut vectors = query.iter_many_mut(world, writes.clone().map(|&(entity, _)| entity));
+    for &(_, amount) in writes {
+        let vector = vectors.fetch_next().expect("there is one for each write");
+        vector.expect("it was spawned with one").0[0] += amount;
+    }
+}
+
 struct Rewinding {
     world: World,
+    writers: (Writer<0>, Writer<1>, Writer<2>),
     entities: Vec<Entity>,
     window: Window,
 }
@@ -99,14 +112,10 @@ impl Rewinding {
         let bundles = (0..MILLION).map(|_| <(Vector<0>, Vector<1>, Vector<2>)>::default());
         Self {
             entities: world.spawn_batch(bundles).collect(),
+            writers: (world.query(), world.query(), world.query()),
             world,
             window: Window::new(SAVES),
         }
-    }
-
-    fn add_to<const N: usize>(&mut self, entity: Entity, amount: f32) {
-        let vector = self.world.get_mut::<Vector<N>>(entity);
-        vector.expect("it was spawned with one").0[0] += amount;
     }
 
     fn digest_of<const N: usize>(&self) -> u64 {
@@ -123,13 +132,9 @@ impl Game for Rewinding {
     }
 
     fn add(&mut self, writes: &[(Entity, f32)]) {
-        for (write, &(entity, amount)) in writes.iter().enumerate() {
-            match write % COLUMNS {
-                0 => self.add_to::<0>(entity, amount),
-                1 => self.add_to::<1>(entity, amount),
-                _ => self.add_to::<2>(entity, amount),
-            }
-        }
+        add_to(&mut self.world, &mut self.writers.0, writes);
+        add_to(&mut self.world, &mut self.writers.1, writes);
+        add_to(&mut self.world, &mut self.writers.2, writes);
     }
 
     fn save(&mut self) {

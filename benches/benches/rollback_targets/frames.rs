@@ -165,8 +165,11 @@ struct Vector<const N: usize>([f32; 3]);
 
 type Vectors = (Vector<0>, Vector<1>, Vector<2>);
 
+type Writer<const N: usize> = QueryState<&'static mut Vector<N>>;
+
 struct Rewinding {
     world: World,
+    writers: (Writer<0>, Writer<1>, Writer<2>),
     entities: Vec<Entity>,
     rollback: Rollback,
 }
@@ -180,15 +183,18 @@ impl Rewinding {
             .component::<Vector<2>>("c");
         Self {
             entities: world.spawn_batch(bundles).collect(),
+            writers: (world.query(), world.query(), world.query()),
             world,
             rollback: Rollback::new(WINDOW, checksums),
         }
     }
 }
 
-fn add<const N: usize>(world: &mut World, writes: &[Write<Entity>]) {
-    for &(entity, amount) in writes {
-        let vector = world.get_mut::<Vector<N>>(entity);
+/// `iter_many_mut` loads rows ahead, which a loop of `get_mut` cannot.
+fn add<const N: usize>(world: &mut World, query: &mut Writer<N>, writes: &[Write<Entity>]) {
+    let mut vectors = query.iter_many_mut(world, writes.iter().map(|&(entity, _)| entity));
+    for &(_, amount) in writes {
+        let vector = vectors.fetch_next().expect("there is one for each write");
         vector.expect("it was spawned with one").0[0] += amount;
     }
 }
@@ -207,9 +213,9 @@ impl Game for Rewinding {
     ) {
         let served = self.rollback.handle(&mut self.world, requests, |world, _| {
             let [a, b, c] = by_column(frames.next().expect("one for each advance"));
-            add::<0>(world, a);
-            add::<1>(world, b);
-            add::<2>(world, c);
+            add::<0>(world, &mut self.writers.0, a);
+            add::<1>(world, &mut self.writers.1, b);
+            add::<2>(world, &mut self.writers.2, c);
         });
         served.expect("the requests are as ggrs makes them");
     }
@@ -235,7 +241,7 @@ fn play_with_churn(frames: Frame) -> Rewinding {
         let requests = requests(frame, frame as usize % WINDOW);
         let served = game.rollback.handle(&mut game.world, requests, |world, _| {
             let writes: [_; 30] = array::from_fn(|_| (game.entities[random.usize(..10_000)], 1.0));
-            add::<0>(world, &writes);
+            add::<0>(world, &mut game.writers.0, &writes);
             assert!(world.despawn(world.resource::<Visitor>().0));
             world.resource_mut::<Visitor>().0 = world.spawn(Vectors::default()).id();
             world.clear_trackers();
