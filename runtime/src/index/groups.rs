@@ -1,15 +1,9 @@
 //! The entities that share a key, in ascending order.
 
-use std::{
-    collections::{BTreeSet, btree_set},
-    error::Error,
-    fmt,
-    iter::FusedIterator,
-    mem, slice,
-};
+use std::{collections::BTreeSet, error::Error, fmt, mem};
 
 use super::bytes;
-use crate::base::entity::Entity;
+use crate::base::entity::{Entity, IndexEntities};
 
 /// Up to here, shifting a sorted array is cheaper than editing a tree.
 const MOST_IN_ARRAY: usize = 256;
@@ -120,13 +114,13 @@ impl Groups {
 
     #[inline]
     pub fn entities(&self, group: Option<&Group>) -> IndexEntities<'_> {
-        IndexEntities(match group.map(|group| group.only()).transpose() {
-            Ok(only) => Walk::One(only),
+        match group.map(|group| group.only()).transpose() {
+            Ok(only) => IndexEntities::of_one(only),
             Err(index) => match &self.crowds[index] {
-                Crowd::Array(array) => Walk::Array(array.iter()),
-                Crowd::Tree(tree) => Walk::Tree(tree.iter()),
+                Crowd::Array(array) => IndexEntities::of_array(array),
+                Crowd::Tree(tree) => IndexEntities::of_tree(tree),
             },
-        })
+        }
     }
 
     #[inline]
@@ -165,65 +159,6 @@ impl fmt::Display for IndexError {
 }
 
 impl Error for IndexError {}
-
-/// The entities that have one key, ascending.
-#[derive(Clone)]
-#[must_use = "an iterator does nothing until it is consumed"]
-pub struct IndexEntities<'a>(Walk<'a>);
-
-#[derive(Clone)]
-enum Walk<'a> {
-    One(Option<Entity>),
-    Array(slice::Iter<'a, Entity>),
-    Tree(btree_set::Iter<'a, Entity>),
-}
-
-impl Iterator for IndexEntities<'_> {
-    type Item = Entity;
-
-    #[inline]
-    fn next(&mut self) -> Option<Entity> {
-        match &mut self.0 {
-            Walk::One(only) => only.take(),
-            Walk::Array(array) => array.next().copied(),
-            Walk::Tree(tree) => tree.next().copied(),
-        }
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        match &self.0 {
-            Walk::One(only) => only.iter().size_hint(),
-            Walk::Array(array) => array.size_hint(),
-            Walk::Tree(tree) => tree.size_hint(),
-        }
-    }
-
-    #[inline]
-    fn count(self) -> usize {
-        self.len()
-    }
-}
-
-impl DoubleEndedIterator for IndexEntities<'_> {
-    #[inline]
-    fn next_back(&mut self) -> Option<Entity> {
-        match &mut self.0 {
-            Walk::One(only) => only.take(),
-            Walk::Array(array) => array.next_back().copied(),
-            Walk::Tree(tree) => tree.next_back().copied(),
-        }
-    }
-}
-
-impl ExactSizeIterator for IndexEntities<'_> {}
-impl FusedIterator for IndexEntities<'_> {}
-
-impl fmt::Debug for IndexEntities<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.clone()).finish()
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -19,8 +19,9 @@ mod upkeep;
 
 use std::{fmt, marker::PhantomData, ops::Deref};
 
+pub use crate::base::entity::IndexEntities;
 pub use filter::IndexFilter;
-pub use groups::{IndexEntities, IndexError};
+pub use groups::IndexError;
 pub use hashed::{HashedIndex, HashedKey};
 pub use indexer::{
     ByValue, Declared, Hashed, IndexKind, Indexed, Indexer, Ordered, Spatial, is_valid_cell,

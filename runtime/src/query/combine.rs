@@ -13,9 +13,9 @@ use super::{
     plan::Term,
 };
 use crate::{
-    base::memory::Hint,
+    base::{entity::Entity, memory::Hint},
     component::Component,
-    storage::{ColumnAddress, Table},
+    storage::{ColumnAddress, Part, Storage, Table},
 };
 
 impl<D> Sealed for Option<D> {}
@@ -35,6 +35,7 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     const WRITES: bool = F::WRITES;
     const JOURNALS: bool = F::JOURNALS;
     const KEEPS: bool = F::KEEPS;
+    const PAGE: usize = F::PAGE;
 
     fn list_terms(terms: &mut Vec<Term>) {
         F::list_terms(terms);
@@ -55,10 +56,33 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 
     #[inline(always)]
+    unsafe fn pages_are_stamped(&self, row: usize) -> bool {
+        // SAFETY: the same contract.
+        self.is_none_or(|fetch| unsafe { fetch.pages_are_stamped(row) })
+    }
+
+    #[inline(always)]
     fn prefetch(&self, hint: Hint) {
         if let Some(fetch) = self {
             fetch.prefetch(hint);
         }
+    }
+
+    #[inline(always)]
+    fn prefetch_entry(storage: &Storage, entity: Entity) {
+        F::prefetch_entry(storage, entity);
+    }
+
+    #[inline(always)]
+    unsafe fn prefetch_item(
+        storage: &Storage,
+        columns: &[ColumnAddress],
+        part: Part,
+        entity: Entity,
+        row: usize,
+    ) {
+        // SAFETY: the same contract.
+        unsafe { F::prefetch_item(storage, columns, part, entity, row) };
     }
 
     #[inline(always)]
@@ -120,6 +144,11 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     }
 
     #[inline(always)]
+    fn prefetch_entry(storage: &Storage, entity: Entity) {
+        F::prefetch_entry(storage, entity);
+    }
+
+    #[inline(always)]
     unsafe fn get<const RUN: bool>(&self, at: ItemRow) -> bool {
         self.0.is_some_and(|fetch| fetch.has(at))
     }
@@ -155,6 +184,13 @@ macro_rules! tuple_data {
             const WRITES: bool = false $(|| $F::WRITES)*;
             const JOURNALS: bool = false $(|| $F::JOURNALS)*;
             const KEEPS: bool = false $(|| $F::KEEPS)*;
+            const PAGE: usize = {
+                let mut least = usize::MAX;
+                $(if $F::PAGE < least {
+                    least = $F::PAGE;
+                })*
+                least
+            };
 
             fn list_terms(terms: &mut Vec<Term>) {
                 $($F::list_terms(terms);)*
@@ -180,8 +216,29 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            unsafe fn pages_are_stamped(&self, row: usize) -> bool {
+                // SAFETY: the same contract.
+                unsafe { true $(&& self.$index.pages_are_stamped(row))* }
+            }
+
+            #[inline(always)]
             fn prefetch(&self, hint: Hint) {
                 $(self.$index.prefetch(hint);)*
+            }
+
+            #[inline(always)]
+            fn prefetch_entry(storage: &Storage, entity: Entity) {
+                $($F::prefetch_entry(storage, entity);)*
+            }
+
+            #[inline(always)]
+            unsafe fn prefetch_item(storage: &Storage, mut columns: &[ColumnAddress], part: Part, entity: Entity, row: usize) {
+                $(
+                    let own;
+                    (own, columns) = columns.split_at($F::TERMS);
+                    // SAFETY: the same contract.
+                    unsafe { $F::prefetch_item(storage, own, part, entity, row) };
+                )*
             }
 
             #[inline(always)]
@@ -214,6 +271,7 @@ macro_rules! tuple_data {
             const WRITES: bool = <($($F,)*)>::WRITES;
             const JOURNALS: bool = <($($F,)*)>::JOURNALS;
             const KEEPS: bool = <($($F,)*)>::KEEPS;
+            const PAGE: usize = <($($F,)*)>::PAGE;
 
             fn list_terms(terms: &mut Vec<Term>) {
                 <($($F,)*)>::list_terms(terms);
@@ -236,8 +294,25 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            unsafe fn pages_are_stamped(&self, row: usize) -> bool {
+                // SAFETY: the same contract.
+                unsafe { self.0.pages_are_stamped(row) }
+            }
+
+            #[inline(always)]
             fn prefetch(&self, hint: Hint) {
                 self.0.prefetch(hint);
+            }
+
+            #[inline(always)]
+            fn prefetch_entry(storage: &Storage, entity: Entity) {
+                <($($F,)*)>::prefetch_entry(storage, entity);
+            }
+
+            #[inline(always)]
+            unsafe fn prefetch_item(storage: &Storage, columns: &[ColumnAddress], part: Part, entity: Entity, row: usize) {
+                // SAFETY: the same contract.
+                unsafe { <($($F,)*)>::prefetch_item(storage, columns, part, entity, row) };
             }
 
             #[inline(always)]

@@ -15,7 +15,7 @@ use crate::{
         change::{Mode, Mut, Ref, Tracking},
         history::Keeps,
     },
-    storage::{ColumnAddress, SparseSet, Table, View},
+    storage::{ColumnAddress, Part, SparseSet, Storage, Table, View},
 };
 
 /// The first parameter of a query: what it fetches for each entity.
@@ -81,6 +81,9 @@ pub unsafe trait Fetch<'w>: Copy {
     /// Whether it writes a component that has history.
     const KEEPS: bool = false;
 
+    /// The rows of the smallest page that it writes in a table, or `usize::MAX`.
+    const PAGE: usize = usize::MAX;
+
     /// Appends each mention of a component.
     fn list_terms(terms: &mut Vec<Term>);
 
@@ -104,9 +107,38 @@ pub unsafe trait Fetch<'w>: Copy {
         true
     }
 
+    /// Whether each page that a write to `row` would stamp has the present stamp.
+    ///
+    /// # Safety
+    /// The table has the row.
+    #[inline(always)]
+    unsafe fn pages_are_stamped(&self, _row: usize) -> bool {
+        true
+    }
+
     /// Starts loading what `get` would for some rows, which need not exist.
     #[inline(always)]
     fn prefetch(&self, _hint: Hint) {}
+
+    /// Starts loading the entity's row number in each sparse set that it uses.
+    #[inline(always)]
+    fn prefetch_entry(_storage: &Storage, _entity: Entity) {}
+
+    /// Starts loading a part of what a fetch would of a live entity, which is in `row` of its table. It
+    /// does not bind, since that readies columns for writing.
+    ///
+    /// # Safety
+    /// `columns` has the column of the entity's table for each term, or null. An `Exclusive` in `part`
+    /// covers those that it writes.
+    #[inline(always)]
+    unsafe fn prefetch_item(
+        _storage: &Storage,
+        _columns: &[ColumnAddress],
+        _part: Part,
+        _entity: Entity,
+        _row: usize,
+    ) {
+    }
 
     /// Readies the columns that it writes for some calls of `get`.
     ///
@@ -139,6 +171,8 @@ pub struct ItemRow {
     pub entity: Option<Entity>,
     /// Whether no earlier item of the query is used again, unless it is read-only.
     pub only: bool,
+    /// Whether [`Fetch::pages_are_stamped`] is known to be true for the row.
+    pub in_stamped_pages: bool,
 }
 
 impl ItemRow {
@@ -148,6 +182,7 @@ impl ItemRow {
             row,
             entity: None,
             only: false,
+            in_stamped_pages: false,
         }
     }
 }
@@ -266,6 +301,7 @@ unsafe impl<T: Component> Use<T> for Writing {
         unsafe {
             if RUN && !T::SPARSE {
                 view.get_opened(at.row)
+                    .with_stamped_bound(at.in_stamped_pages)
             } else {
                 view.get_scattered(at.row, at.only)
             }
@@ -338,6 +374,10 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
         (U::USAGE, T::Tracking::KEEPS),
         (Usage::Write, Keeps::Values | Keeps::Fields)
     );
+    const PAGE: usize = match T::Tracking::MODE {
+        Mode::Pages { shift } if Self::WRITES && !T::SPARSE => 1 << shift,
+        _ => usize::MAX,
+    };
 
     fn list_terms(terms: &mut Vec<Term>) {
         terms.push(Term {
@@ -392,11 +432,53 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     }
 
     #[inline(always)]
+    unsafe fn pages_are_stamped(&self, row: usize) -> bool {
+        // SAFETY: the column is the table's, so it has the row.
+        Self::PAGE == usize::MAX || unsafe { self.view.page_is_stamped(row) }
+    }
+
+    #[inline(always)]
     fn prefetch(&self, hint: Hint) {
         if let Some((_, entities)) = self.sparse.filter(|_| T::SPARSE) {
             hint.apply(entities.as_ptr());
         } else if U::USAGE != Usage::Presence {
             self.view.prefetch(hint, U::USAGE == Usage::Write);
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_entry(storage: &Storage, entity: Entity) {
+        if T::SPARSE
+            && let Some(set) = storage.sparse().find(TypeId::of::<T>())
+        {
+            set.prefetch_row_number(entity);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn prefetch_item(
+        storage: &Storage,
+        columns: &[ColumnAddress],
+        part: Part,
+        entity: Entity,
+        row: usize,
+    ) {
+        let found = if !T::SPARSE {
+            // SAFETY: the caller guarantees a column of the table, or null.
+            unsafe { columns[0].0.as_ref() }.map(|column| (column, row))
+        } else if matches!(part, Part::Row) {
+            let set = storage.sparse().find(TypeId::of::<T>());
+            set.and_then(|set| Some((set.column(), set.row_of(entity)?)))
+        } else {
+            // A type has one set, which stays in the cache.
+            None
+        };
+        let Some((column, row)) = found else { return };
+        match U::USAGE {
+            Usage::Presence => {}
+            Usage::ReadStamps if matches!(part, Part::Row) => column.prefetch_row_as::<T>(row),
+            // SAFETY: the same contract.
+            _ => unsafe { View::<T>::prefetch_part(column, part, row, Self::WRITES) },
         }
     }
 

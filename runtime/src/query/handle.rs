@@ -59,6 +59,11 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn scope(&self) -> Scope<'w, 's, D, F> {
+        self.scope
+    }
+
     /// A read-only query over the same entities.
     #[inline]
     #[must_use]
@@ -268,10 +273,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[inline]
     pub(super) fn into_first_item(
         self,
-        mut entities: impl Iterator<Item: Borrow<Entity>>,
+        mut entities: impl Iterator<Item = Entity>,
     ) -> Option<D::Item<'w>> {
         // Only the copy that succeeds makes an item.
-        entities.find_map(|entity| Self { ..self }.into_item(*entity.borrow()).ok())
+        entities.find_map(|entity| Self { ..self }.into_item(entity).ok())
     }
 
     /// The row of an entity that the query has, and the fetch for its table.

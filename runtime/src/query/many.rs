@@ -1,18 +1,21 @@
 //! Iteration over the rows of listed entities.
 
-use std::{borrow::Borrow, fmt};
+use std::{borrow::Borrow, fmt, iter};
 
-use super::{Query, QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData};
+use super::{Query, QueryData, QueryEntityError, QueryFilter, ReadOnlyQueryData, ahead::IdList};
 use crate::base::{entity::Entity, name::Name};
 
 /// For each entity of a list, its item or the reason that it has none.
 ///
 /// A list can name an entity twice, so mutable items are lent one at a time by
 /// [`fetch_next`](Self::fetch_next). With read-only data this is also an [`Iterator`].
+///
+/// It loads rows ahead of their use if the list is a slice (also `copied` or `cloned`), a `Vec` or the
+/// entities of an index's key. It never takes an id from the list before that id's turn.
 #[must_use = "an iterator does nothing until it is consumed"]
 pub struct QueryManyIter<'w, 's, D: QueryData, F: QueryFilter, I> {
     query: Query<'w, 's, D, F>,
-    entities: I,
+    list: IdList<I>,
 }
 
 /// A [`QueryManyIter`] that skips the entities without an item.
@@ -31,14 +34,16 @@ impl<'w, 's, D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     QueryManyIter<'w, 's, D, F, I>
 {
     #[inline]
-    pub(super) fn new(query: Query<'w, 's, D, F>, entities: I) -> Self {
-        Self { query, entities }
+    pub(super) fn new(query: Query<'w, 's, D, F>, ids: I) -> Self {
+        let list = IdList::new(ids);
+        Self { query, list }
     }
 
     /// The answer for the next entity, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<Result<D::Item<'_>, QueryEntityError>> {
-        Some(self.query.get_mut(*self.entities.next()?.borrow()))
+        let entity = self.list.next(self.query.scope())?;
+        Some(self.query.get_mut(entity))
     }
 
     /// Skips the entities that do not exist or do not match.
@@ -58,8 +63,9 @@ impl<D: QueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>>
     /// The next item, which must be given up before the one after.
     #[inline]
     pub fn fetch_next(&mut self) -> Option<D::Item<'_>> {
-        let QueryManyIter { query, entities } = &mut self.0;
-        query.reborrow().into_first_item(entities)
+        let QueryManyIter { query, list } = &mut self.0;
+        let scope = query.scope();
+        (query.reborrow()).into_first_item(iter::from_fn(|| list.next(scope)))
     }
 }
 
@@ -88,11 +94,12 @@ impl<'w, D: ReadOnlyQueryData, F: QueryFilter, I: Iterator<Item: Borrow<Entity>>
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.query.copy().into_item(*self.entities.next()?.borrow()))
+        let entity = self.list.next(self.query.scope())?;
+        Some(self.query.copy().into_item(entity))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.entities.size_hint()
+        self.list.size_hint()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finding the entities that have some components, and fetching those.
 
+mod ahead;
 mod combine;
 mod condition;
 mod data;

@@ -234,7 +234,7 @@ impl<'s> Routes<'s> {
     /// # Safety
     /// There is such a match, and `terms`, which is known at compile time, is the number of terms.
     #[inline]
-    unsafe fn columns(self, match_index: usize, terms: usize) -> &'s [ColumnAddress] {
+    pub unsafe fn columns(self, match_index: usize, terms: usize) -> &'s [ColumnAddress] {
         let own = match_index * terms..match_index * terms + terms;
         debug_assert!(own.end <= self.columns.len());
         // SAFETY: by the plan's (2), each match has `terms` columns.

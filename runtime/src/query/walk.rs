@@ -18,6 +18,12 @@ const LOOKAHEAD: usize = 32;
 /// Rows from here on, in a table, are taken to come from memory and not from the cache.
 const FIRST_STREAMED_ROW: usize = 1 << 16;
 
+/// In a smaller page, looking for its stamp costs more than it saves.
+const SMALLEST_WATCHED_PAGE: usize = 128;
+
+/// The rows at the start of a page that are given the chance to stamp it.
+const FIRST_ROWS_OF_PAGE: usize = 4;
+
 /// Takes the first rows off a run. A long run is taken in steps, and each step prefetches rows further
 /// on. A query that writes takes it whole: its stores set the pace, so prefetching would only add work.
 #[inline(always)]
@@ -77,6 +83,10 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
 ) -> B {
     // SAFETY: the caller guarantees the access, and no span is empty.
     unsafe { fetch.prepare(Upcoming::Run(run.bounds())) };
+    if const { F::PAGE != usize::MAX && F::PAGE >= SMALLEST_WATCHED_PAGE && !F::KEEPS } {
+        // SAFETY: the same contract, and the rows are open.
+        return unsafe { fold_pages(fetch, run.bounds(), folded, fold) };
+    }
     loop {
         for row in take_step(&fetch, &mut run) {
             // SAFETY: the caller guarantees the access, and the rows are open.
@@ -86,6 +96,41 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
             return folded;
         }
     }
+}
+
+/// Folds over a run that is written, a page at a time. Once the first rows have stamped their page, the
+/// others need not. The compiler can then give those a loop of their own, and vectorise it, as it has no
+/// atomic store. There is one call of `fold`, so that even a large one is inlined.
+///
+/// # Safety
+/// As for `fold_run`, and the rows are open.
+#[inline(always)]
+unsafe fn fold_pages<'w, F: Fetch<'w>, B>(
+    fetch: F,
+    Range { mut start, end }: Range<usize>,
+    mut folded: B,
+    fold: &mut impl FnMut(B, F::Item) -> B,
+) -> B {
+    let mut page_end = start;
+    while start < end {
+        // SAFETY: the table has the row.
+        let in_stamped_pages = unsafe { fetch.pages_are_stamped(start) };
+        let mut cut = page_end;
+        if start == page_end {
+            page_end = end.min((start / F::PAGE + 1) * F::PAGE);
+            cut = page_end.min(start + FIRST_ROWS_OF_PAGE);
+        }
+        for row in start..cut {
+            let at = ItemRow {
+                in_stamped_pages,
+                ..ItemRow::row(row)
+            };
+            // SAFETY: the caller guarantees the access, and that the rows are open.
+            folded = fold(folded, unsafe { fetch.get::<IN_RUN>(at) });
+        }
+        start = cut;
+    }
+    folded
 }
 
 /// Folds over the items of a span of the list that has `row_masks`.

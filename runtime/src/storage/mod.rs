@@ -50,7 +50,7 @@ pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
 pub(crate) use undo::{EditLog, Interval, Step, UndoLog};
 pub(crate) use undo_reading::{RemovedAt, UndoCursor};
-pub use view::View;
+pub use view::{Part, View};
 
 use crate::{
     base::{

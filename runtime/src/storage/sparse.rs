@@ -64,7 +64,7 @@ impl SparseSet {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_row_number(&self, entity: Entity) {
+    pub fn prefetch_row_number(&self, entity: Entity) {
         memory::prefetch(self.rows.as_ptr().wrapping_add(entity.index()));
     }
 

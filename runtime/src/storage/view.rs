@@ -12,7 +12,7 @@ use super::Column;
 use crate::{
     base::{
         entity::Entity,
-        memory::Hint,
+        memory::{Hint, prefetch},
         tick::{Stamp, Window},
     },
     component::{
@@ -21,6 +21,19 @@ use crate::{
         history::{FieldsHeader, Header, Keeps, Recorder},
     },
 };
+
+/// What a fetch of one row goes through. `Column` leads to `Row` and `Summary`, and that to `Bound`.
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// The column's own fields.
+    Column,
+    /// The value, and what is kept beside it.
+    Row,
+    /// The fields that lead to the pages and the journal.
+    Summary,
+    /// The row's page, and with the token the next entry of the journal.
+    Bound(Option<Exclusive>),
+}
 
 /// The pointers of a column of `T`, loaded once so that a loop keeps them in registers.
 pub struct View<'w, T> {
@@ -128,6 +141,34 @@ impl<'w, T: Component> View<'w, T> {
         }
     }
 
+    /// Starts loading a part of what a fetch of `row` on its own would, in a column of `T`.
+    ///
+    /// # Safety
+    /// If `for_writing`, an `Exclusive` in `part` covers the column.
+    #[inline(always)]
+    pub(crate) unsafe fn prefetch_part(column: &Column, part: Part, row: usize, for_writing: bool) {
+        let stamps = for_writing && T::Tracking::MODE != Mode::Untracked;
+        let summary = column.summary(Signal::Changed);
+        match (part, T::Tracking::MODE) {
+            (Part::Column, _) => column.prefetch_fields(stamps),
+            (Part::Row, _) => {
+                Hint::Row(row).apply(column.first_value::<T>());
+                if stamps {
+                    prefetch(column.first_stamp(Signal::Changed).wrapping_add(row));
+                    if T::Tracking::KEEPS != Keeps::Nothing {
+                        prefetch(column.header_at(row));
+                    }
+                }
+            }
+            (Part::Summary, Mode::Pages { .. }) if stamps => summary.prefetch_fields(),
+            (Part::Bound(exclusive), Mode::Pages { shift }) if stamps => {
+                // SAFETY: the same contract.
+                unsafe { summary.prefetch_bound(row, shift, exclusive) };
+            }
+            (Part::Summary | Part::Bound(_), _) => {}
+        }
+    }
+
     /// The values of `rows`, which the column must have before this is used.
     #[inline(always)]
     pub(crate) fn slice(&self, rows: Range<usize>) -> *mut [T] {
@@ -221,6 +262,19 @@ impl<'w, T: Component> View<'w, T> {
         };
         // SAFETY: the same contract, and every row has a page.
         unsafe { self.mut_at(row, self.site(row, bound)) }
+    }
+
+    /// Whether the page of `row`, if it has one, has the present stamp.
+    ///
+    /// # Safety
+    /// The column has `row`.
+    #[inline(always)]
+    pub(crate) unsafe fn page_is_stamped(&self, row: usize) -> bool {
+        let Mode::Pages { shift } = T::Tracking::MODE else {
+            return true;
+        };
+        // SAFETY: every row has a page.
+        unsafe { (*self.pages.add(row >> shift)).load(Relaxed) == self.window.now }
     }
 
     /// Does what a write through a `Mut` of each of `rows`, at least one, would.
@@ -327,9 +381,11 @@ impl<'w, T: Component> View<'w, T> {
         match T::Tracking::MODE {
             Mode::Untracked => {}
             Mode::Rows => summary.open_unpaged(now),
-            Mode::Pages { .. } => {
-                // SAFETY: the same contract, and the mode says that there are pages.
-                return unsafe { summary.open_only_row(row, now, self.column.len()) };
+            Mode::Pages { shift } => {
+                // SAFETY: the same contract, and the mode says that there are such pages.
+                return unsafe {
+                    summary.open_only_row_typed(row, shift, now, || self.column.len())
+                };
             }
         }
         ptr::null()

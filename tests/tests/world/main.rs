@@ -6,6 +6,7 @@ mod buffers;
 mod change_detection;
 mod entities;
 mod forgetting;
+mod listed;
 mod other_worlds;
 mod parallel;
 mod resources;

@@ -188,7 +188,10 @@ impl Directory {
 
     #[inline]
     pub fn prefetch(&self, index: u32) {
-        memory::prefetch(self.slots.as_ptr().wrapping_add(index as usize));
+        let slot = self.slots.as_ptr().wrapping_add(index as usize);
+        memory::prefetch(slot);
+        // One slot in eight ends in the next cache line.
+        memory::prefetch(slot.wrapping_add(1).wrapping_byte_sub(1));
     }
 
     /// Where the live entity with `index` is, and its id.

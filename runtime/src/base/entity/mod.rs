@@ -2,17 +2,21 @@
 
 mod by_index;
 mod directory;
+mod index_entities;
 #[cfg(feature = "serde")]
 mod load;
 mod mirror;
+mod peek;
 
 use std::{error::Error, fmt, num::NonZeroU64};
 
 pub(crate) use by_index::ByIndex;
 pub(crate) use directory::{Directory, IdUndo, Location, Locator};
+pub use index_entities::IndexEntities;
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
 pub(crate) use mirror::Mirror;
+pub(crate) use peek::{as_slice, peek};
 
 /// The id of one thing in a [`World`](crate::World).
 ///

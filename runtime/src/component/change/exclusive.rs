@@ -7,13 +7,13 @@
 /// Only its holder may scan stamps in bulk, append to a journal or use a type's main recorder. Two
 /// queries that use different rows of one column have none.
 #[derive(Clone, Copy)]
-pub(crate) struct Exclusive(());
+pub struct Exclusive(());
 
 impl Exclusive {
     /// # Safety
     /// The above holds for every column that the token is used with, whenever it is used.
     #[inline(always)]
-    pub unsafe fn new() -> Self {
+    pub(crate) unsafe fn new() -> Self {
         Self(())
     }
 }

@@ -6,6 +6,8 @@
 
 use std::{
     fmt,
+    hint::select_unpredictable,
+    mem,
     ops::{Deref, DerefMut},
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
@@ -27,6 +29,9 @@ pub struct RowMark {
     now: Stamp,
     was_added: bool,
     was_changed: bool,
+    /// Whether the row, and whether its bound, is known to have `now`. Only modes with a bound keep these.
+    row_is_stamped: bool,
+    bound_is_stamped: bool,
 }
 
 // SAFETY: the pointer stands for a `&mut Stamp`, and is used only by the `Mut` that owns the row.
@@ -83,6 +88,8 @@ impl<'w, T: Component> Mut<'w, T> {
                 now: site.now,
                 was_added: site.was[0],
                 was_changed: site.was[1],
+                row_is_stamped: false,
+                bound_is_stamped: false,
             }),
             bound: Optional::hold(Bound(site.bound)),
             history: Optional::hold(site.history_target),
@@ -122,14 +129,35 @@ impl<'w, T: Component> Mut<'w, T> {
     /// Marks the value changed, but keeps no old value.
     #[inline(always)]
     fn stamp(&mut self) {
-        let Some(row) = self.row.get() else { return };
-        // SAFETY: the invariant. Other rows share the bound, which is why it is atomic.
+        let Some(row) = self.row.get_mut() else {
+            return;
+        };
+        let now = row.now;
+        let Some(&Bound(bound)) = self.bound.get() else {
+            // SAFETY: the invariant.
+            return unsafe { *row.changed = now };
+        };
+        // The compiler may not merge atomic stores, so code that writes three fields would make three.
+        // A store that is not needed therefore goes to the `Mut`'s own `now`, which it leaves as it is.
+        // Where the compiler knows the flag it drops that store, and elsewhere it needs no branch.
+        let row_is_stamped = mem::replace(&mut row.row_is_stamped, true);
+        let bound_is_stamped = mem::replace(&mut row.bound_is_stamped, true);
+        let own = &raw mut row.now;
+        // SAFETY: the invariant, and `own` is ours. Other rows share the bound, which is why it is atomic.
         unsafe {
-            *row.changed = row.now;
-            if let Some(&Bound(bound)) = self.bound.get() {
-                (*bound).store(row.now, Relaxed);
-            }
+            *select_unpredictable(row_is_stamped, own, row.changed) = now;
+            (*select_unpredictable(bound_is_stamped, own.cast_const().cast(), bound))
+                .store(now, Relaxed);
         }
+    }
+
+    /// Says whether the bound has the present stamp already, so that a write need not store to it.
+    #[inline(always)]
+    pub(crate) fn with_stamped_bound(mut self, is_stamped: bool) -> Self {
+        if let Some(row) = self.row.get_mut() {
+            row.bound_is_stamped = is_stamped;
+        }
+        self
     }
 
     /// Writes `value` only if it differs from the current one, and returns whether it did.

@@ -43,6 +43,9 @@ pub trait Optional<V>: Copy {
     /// The value, if it was held. An `Option<V>` could keep its tag in a `bool` of `V`, and the
     /// compiler would then test that at every write.
     fn get(&self) -> Option<&V>;
+
+    /// Like `get`.
+    fn get_mut(&mut self) -> Option<&mut V>;
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +61,11 @@ impl<V: Copy> Optional<V> for Present<V> {
     fn get(&self) -> Option<&V> {
         Some(&self.0)
     }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> Option<&mut V> {
+        Some(&mut self.0)
+    }
 }
 
 impl<V> Optional<V> for () {
@@ -66,6 +74,11 @@ impl<V> Optional<V> for () {
 
     #[inline(always)]
     fn get(&self) -> Option<&V> {
+        None
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> Option<&mut V> {
         None
     }
 }

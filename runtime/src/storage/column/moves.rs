@@ -82,6 +82,16 @@ impl Column {
         self.prefetch_parts(row, size_of::<T>(), stamped, kept);
     }
 
+    /// Starts loading the fields that lead to the values, and if `stamps` those that a write needs.
+    #[inline(always)]
+    pub fn prefetch_fields(&self, stamps: bool) {
+        prefetch(&self.values);
+        if stamps {
+            prefetch(&self.stamps[Signal::Changed as usize]);
+            prefetch(self.summary(Signal::Changed));
+        }
+    }
+
     #[inline(always)]
     fn prefetch_parts(&self, row: usize, size: usize, stamped: bool, kept: bool) {
         prefetch(self.first_value::<u8>().wrapping_add(row * size));

@@ -2,6 +2,9 @@
 //!
 //! Scattered writes would dirty most pages of a column. So a point fetch appends an entry here,
 //! and points its `Mut` at the entry in place of the page. The write itself is the same store.
+//!
+//! Random access is bound by the instructions between its cache misses. So after a streak of scattered
+//! fetches the journal lays out blank entries, which the next fetches take with no further test.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -14,6 +17,17 @@ const LEAST_ROWS: usize = 1024;
 /// With 12 bytes an entry, the journal takes at most 3/8 of a byte a row.
 const ROWS_PER_ENTRY: usize = 32;
 
+/// A streak of this many scattered fetches is expected to go on for as long again.
+const LEAST_STREAK: usize = 16;
+
+/// The most blanks at a time, and so the most entries that a cluster after a streak can waste.
+const MOST_BLANKS: usize = 256;
+
+/// Stands in for `last_row` while blanks are being taken, which does not keep it up.
+const IN_BLANKS: usize = usize::MAX;
+
+/// The default is a blank.
+#[derive(Default)]
 pub(crate) struct Entry {
     pub row: u32,
     fetched: Stamp,
@@ -21,13 +35,20 @@ pub(crate) struct Entry {
     pub written: AtomicU32,
 }
 
+static_assertions::const_assert_eq!(NEVER, 0);
+
 #[derive(Default)]
 pub(crate) struct Journal {
-    /// `Mut`s point into this, so only `make_room` and `clear` may move or remove entries.
+    /// The first `len` are in use, and the others are blank. `Mut`s point into this, so only
+    /// `make_room` and `clear` may move or remove entries.
     entries: Vec<Entry>,
+    len: usize,
     /// Rows were removed after this many entries, so those may now name another row or none.
     doubtful: usize,
-    last_word: usize,
+    /// The last row that was fetched.
+    last_row: usize,
+    /// How many fetches in a row have had entries or blanks. It stays below `MOST_BLANKS`.
+    streak: usize,
 }
 
 impl Journal {
@@ -35,30 +56,98 @@ impl Journal {
     /// readers find them faster through their page.
     #[inline]
     pub fn wants(&mut self, row: usize) -> bool {
-        let last_word = std::mem::replace(&mut self.last_word, row / WORD);
-        (row / WORD).wrapping_sub(last_word) > 1
+        let last_row = std::mem::replace(&mut self.last_row, row);
+        (row / WORD).wrapping_sub(last_row / WORD) > 1
     }
 
-    /// Appends an entry, if there is room.
+    /// Notes that `row` was fetched, and needs no entry.
+    #[inline(always)]
+    pub fn pass_over(&mut self, row: usize) {
+        self.last_row = row;
+    }
+
+    /// Appends an entry, if there is room. It does not touch older entries.
     #[inline]
     pub fn note(&mut self, row: usize, now: Stamp) -> Option<&AtomicU32> {
-        let entry = Entry {
+        if self.len == self.entries.capacity() {
+            return None;
+        }
+        self.entries.truncate(self.len);
+        self.len += 1;
+        let entry = self.entries.push_mut(Entry {
             row: row as u32,
             fetched: now,
             written: AtomicU32::new(NEVER),
-        };
-        (self.entries.len() != self.entries.capacity())
-            .then(|| &self.entries.push_mut(entry).written)
+        });
+        Some(&entry.written)
+    }
+
+    /// Like `note`, if there is a blank. It borrows all entries, so no `Mut` may be in use.
+    #[inline(always)]
+    pub fn take_blank(&mut self, row: usize, now: Stamp) -> Option<&AtomicU32> {
+        let entry = self.entries.get_mut(self.len)?;
+        self.len += 1;
+        (entry.row, entry.fetched) = (row as u32, now);
+        Some(&entry.written)
+    }
+
+    /// Like `wants` and then `note`, for a fetch that found no blank. It makes room in a column of
+    /// `rows`, and lays out blanks during a streak. No `Mut` may be in use.
+    #[inline]
+    pub fn offer(
+        &mut self,
+        row: usize,
+        now: Stamp,
+        rows: usize,
+        evict: impl FnMut(Entry),
+    ) -> Option<&AtomicU32> {
+        if rows < LEAST_ROWS {
+            return None;
+        }
+        let last_noted = self.in_use().last().map(|entry| entry.row as usize);
+        if self.last_row == IN_BLANKS {
+            self.last_row = last_noted.unwrap_or(0);
+        }
+        if last_noted != Some(self.last_row) {
+            self.streak = 0;
+        }
+        if !self.wants(row) {
+            return None;
+        }
+        if self.lacks_room(1, rows) {
+            self.make_room(1, rows, evict);
+        }
+        self.note(row, now)?;
+        self.streak += 1;
+        if self.streak >= LEAST_STREAK {
+            let end = (self.len + self.streak).min(self.entries.capacity());
+            self.entries.resize_with(end, Entry::default);
+            (self.streak, self.last_row) = ((self.streak * 2).min(MOST_BLANKS - 1), IN_BLANKS);
+        }
+        Some(&self.entries[self.len - 1].written)
+    }
+
+    /// Where the next entry will go, unless there has never been one.
+    #[inline(always)]
+    pub fn next_address(&self) -> Option<*const Entry> {
+        (self.entries.capacity() != 0).then(|| self.entries.as_ptr().wrapping_add(self.len))
+    }
+
+    #[inline(always)]
+    fn in_use(&self) -> &[Entry] {
+        &self.entries[..self.len]
     }
 
     #[inline]
     pub fn lacks_room(&self, fetches: usize, rows: usize) -> bool {
-        self.entries.capacity() - self.entries.len() < fetches && rows >= LEAST_ROWS
+        self.entries.capacity() - self.len < fetches && rows >= LEAST_ROWS
     }
 
     /// Grows towards the limit for `rows`; once there, hands the older half to `evict`.
+    #[cold]
     pub fn make_room(&mut self, fetches: usize, rows: usize, evict: impl FnMut(Entry)) {
-        let (len, capacity) = (self.entries.len(), self.entries.capacity());
+        self.entries.truncate(self.len);
+        let (len, capacity) = (self.len, self.entries.capacity());
         let limit = rows / ROWS_PER_ENTRY;
         if limit > capacity + capacity / 4 {
             self.entries
@@ -66,35 +155,37 @@ impl Journal {
         } else if len > capacity / 2 {
             let evicted = len - capacity / 2;
             self.entries.drain(..evicted).for_each(evict);
+            self.len -= evicted;
             self.doubtful = self.doubtful.saturating_sub(evicted);
         }
     }
 
     pub fn clear(&mut self, evict: impl FnMut(Entry)) {
+        self.entries.truncate(std::mem::take(&mut self.len));
         self.entries.drain(..).for_each(evict);
         self.doubtful = 0;
     }
 
     #[inline]
     pub fn doubt_all(&mut self) {
-        self.doubtful = self.entries.len();
+        self.doubtful = self.len;
     }
 
     /// The index of the first entry fetched after `since`, in time that grows with their number.
     #[inline]
     fn first_after(&self, since: Stamp) -> usize {
-        let len = self.entries.len();
+        let (entries, len) = (self.in_use(), self.len);
         let mut reach = 2;
-        while reach < len && self.entries[len - reach].fetched > since {
+        while reach < len && entries[len - reach].fetched > since {
             reach *= 8;
         }
         let start = len.saturating_sub(reach);
-        start + self.entries[start..].partition_point(|entry| entry.fetched <= since)
+        start + entries[start..].partition_point(|entry| entry.fetched <= since)
     }
 
     #[inline]
     pub fn fetches_after(&self, since: Stamp) -> usize {
-        self.entries.len() - self.first_after(since)
+        self.len - self.first_after(since)
     }
 
     /// The rows written after `since`, among some empty row masks. An entry is exact, which saves a
@@ -109,7 +200,8 @@ impl Journal {
         impl ExactSizeIterator<Item = RowMask>,
     ) {
         let first = self.first_after(since);
-        let (doubtful, exact) = self.entries[first..].split_at(self.doubtful.saturating_sub(first));
+        let (doubtful, exact) =
+            self.in_use()[first..].split_at(self.doubtful.saturating_sub(first));
         let checked = doubtful.iter().map(move |entry| {
             let row = entry.row as usize;
             RowMask::of_row(row, stamps.get(row).is_some_and(|&stamp| stamp > since))

@@ -78,3 +78,46 @@ fn a_batch_that_cannot_fit_evicts_nothing_from_a_half_empty_journal() {
     journal.make_room(500, LEAST_ROWS, drop);
     assert_eq!(journal.fetches_after(NEVER), 1);
 }
+
+/// Notes a write as `Summary::open_only_row` does. Returns whether the row got an entry.
+fn write_only(journal: &mut Journal, row: usize, now: Stamp, evicted: &mut Vec<u32>) -> bool {
+    const ROWS: usize = 1 << 15;
+    let stamp = |entry: &AtomicU32| entry.store(now, Relaxed);
+    (journal.take_blank(row, now).map(stamp))
+        .or_else(|| (journal.offer(row, now, ROWS, |entry| evicted.push(entry.row))).map(stamp))
+        .is_some()
+}
+
+#[test]
+fn blanks_never_show_and_no_entry_is_lost() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let (mut journal, mut evicted, mut noted) = (Journal::default(), Vec::new(), Vec::new());
+    for now in 1..200 {
+        let before = noted.len();
+        for _ in 0..random.choice([1, 3, 20, 300]).unwrap() {
+            let row = random.usize(..1 << 15);
+            let has_entry = match random.u8(..100) {
+                0 => (journal.note(row, now).map(|it| it.store(now, Relaxed))).is_some(),
+                _ => write_only(&mut journal, row, now, &mut evicted),
+            };
+            noted.extend(has_entry.then_some(row as u32));
+        }
+        let (checked, trusted) = journal.newer(&[], now - 1);
+        let expected = noted[before..].iter();
+        let expected = expected.map(|&row| RowMask::of_row(row as usize, true));
+        assert!(checked.chain(trusted).eq(expected));
+    }
+    journal.clear(|entry| evicted.push(entry.row));
+    assert_eq!(evicted, noted);
+}
+
+#[test]
+fn a_cluster_after_a_streak_soon_gets_no_entries() {
+    for streak in [1, LEAST_STREAK, 100, 700] {
+        let mut journal = Journal::default();
+        let mut entries = |row| write_only(&mut journal, row, 1, &mut Vec::new());
+        assert!((1..=streak).all(|step| entries(step * 1_000 % 32_768)));
+        let wasted = (500..2_500).filter(|&row| entries(row)).count();
+        assert!(wasted <= 1 + MOST_BLANKS.min(2 * streak), "{wasted}");
+    }
+}

@@ -18,7 +18,10 @@ use super::{
     Exclusive, WORD,
     journal::{Entry, Journal},
 };
-use crate::base::tick::{LAST_STAMP, NEVER, Rebase, Stamp};
+use crate::base::{
+    memory::prefetch,
+    tick::{LAST_STAMP, NEVER, Rebase, Stamp},
+};
 
 /// Bounds on one kind of stamp of one column.
 ///
@@ -103,6 +106,22 @@ impl Levels {
         self.raise(entry.row as usize, entry.written.into_inner());
     }
 
+    /// The rest of `Summary::open_only_row`. It is cold so that the caller's loop keeps its registers.
+    #[cold]
+    #[inline(never)]
+    fn open_unstamped(
+        &self,
+        journal: &mut Journal,
+        row: usize,
+        now: Stamp,
+        rows: usize,
+    ) -> *const AtomicU32 {
+        match journal.offer(row, now, rows, |entry| self.absorb(entry)) {
+            Some(entry) => entry,
+            None => self.open_row(row, now),
+        }
+    }
+
     #[cold]
     fn make_room_in(&self, journal: &mut Journal, fetches: usize, rows: usize) {
         journal.make_room(fetches, rows, |entry| self.absorb(entry));
@@ -144,6 +163,34 @@ impl Summary {
     #[inline]
     pub fn latest(&self) -> Stamp {
         self.latest.load(Relaxed)
+    }
+
+    /// Starts loading what leads to the pages and the journal.
+    #[inline(always)]
+    pub fn prefetch_fields(&self) {
+        if let Some(pages) = self.pages.as_deref() {
+            let start = std::ptr::from_ref(pages).cast::<u8>();
+            for offset in [0, size_of::<Pages>() / 2, size_of::<Pages>() - 1] {
+                prefetch(start.wrapping_add(offset));
+            }
+        }
+    }
+
+    /// Starts loading the bounds that a fetch of `row` may use.
+    ///
+    /// # Safety
+    /// `exclusive` covers the column.
+    #[inline(always)]
+    pub unsafe fn prefetch_bound(&self, row: usize, shift: u32, exclusive: Option<Exclusive>) {
+        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
+            return;
+        };
+        // SAFETY: with the token, nobody else is using the journal.
+        match exclusive.and_then(|_| unsafe { &*journal.get() }.next_address()) {
+            Some(entry) => prefetch(entry),
+            None => prefetch(levels.groups.as_ptr().wrapping_add((row >> shift) / WORD)),
+        }
+        prefetch(levels.pages.as_ptr().wrapping_add(row >> shift));
     }
 
     /// Whether the column was opened at the last stamp since the last call. That leaves `latest`
@@ -268,26 +315,41 @@ impl Summary {
     /// Like `open_row`, but makes room in a full journal. The column has `rows`.
     ///
     /// # Safety
-    /// The summary is paged, and the contract of `make_room` holds.
+    /// The summary is paged and has room for `row`, and the contract of `make_room` holds.
     #[inline(always)]
     pub unsafe fn open_only_row(&self, row: usize, now: Stamp, rows: usize) -> *const AtomicU32 {
+        // SAFETY: the same contract, and the shift is the summary's own.
+        unsafe { self.open_only_row_typed(row, self.pages().levels.shift, now, || rows) }
+    }
+
+    /// `open_only_row` for a caller that knows `shift` at compile time. `rows` is seldom called.
+    ///
+    /// # Safety
+    /// The summary has pages of `1 << shift` rows and room for `row`, and the contract of `make_room` holds.
+    #[inline(always)]
+    pub unsafe fn open_only_row_typed(
+        &self,
+        row: usize,
+        shift: u32,
+        now: Stamp,
+        rows: impl FnOnce() -> usize,
+    ) -> *const AtomicU32 {
         // SAFETY: the caller guarantees that there are pages.
         let Pages { levels, journal } = unsafe { self.pages() };
-        self.latest.store(now, Relaxed);
+        set(&self.latest, now);
         // SAFETY: the caller guarantees that nothing else reaches the journal or its entries.
         let journal = unsafe { &mut *journal.get() };
-        if journal.wants(row) {
-            if let Some(entry) = journal.note(row, now) {
-                return entry;
-            }
-            if journal.lacks_room(1, rows) {
-                levels.make_room_in(journal, 1, rows);
-                if let Some(entry) = journal.note(row, now) {
-                    return entry;
-                }
-            }
+        if let Some(entry) = journal.take_blank(row, now) {
+            return entry;
         }
-        levels.open_row(row, now)
+        // SAFETY: the caller guarantees room for `row`, so its page exists.
+        let page = unsafe { levels.pages.get_unchecked(row >> shift) };
+        // Readers scan such a page anyway, and the bounds above it are as new.
+        if page.load(Relaxed) == now {
+            journal.pass_over(row);
+            return page;
+        }
+        levels.open_unstamped(journal, row, now, rows())
     }
 
     /// Tries to make room in the journal for `fetches` calls of `open_row`.
