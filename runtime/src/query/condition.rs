@@ -34,8 +34,27 @@ pub(crate) enum RowTest {
     Any(Box<[RowTest]>),
 }
 
+impl RowTest {
+    /// Whether it asks about a sparse component.
+    pub fn has_sparse(&self) -> bool {
+        match self {
+            Self::Always | Self::Newer { .. } => false,
+            Self::InSparse(_) | Self::NotInSparse(_) | Self::NewerInSparse(..) => true,
+            Self::All(tests) | Self::Any(tests) => tests.iter().any(Self::has_sparse),
+        }
+    }
+}
+
 impl Condition {
     pub(crate) const ALWAYS: Self = Self::All(Vec::new());
+
+    pub(super) fn tests_stamps(&self) -> bool {
+        match self {
+            Self::Has(_) | Self::Lacks(_) => false,
+            Self::Newer(..) => true,
+            Self::All(members) | Self::Any(members) => members.iter().any(Self::tests_stamps),
+        }
+    }
 
     /// `None` if no row of `table` can ever pass.
     pub(crate) fn for_table(&self, table: &Table) -> Option<RowTest> {
@@ -58,6 +77,12 @@ impl Condition {
                         test => tests.push(test),
                     }
                 }
+                // A test of a sparse value's stamp also asks whether there is one.
+                let stamped = Vec::from_iter(tests.iter().filter_map(|test| match *test {
+                    RowTest::NewerInSparse(id, _) => Some(id),
+                    _ => None,
+                }));
+                tests.retain(|test| !matches!(test, RowTest::InSparse(id) if stamped.contains(id)));
                 Some(combine(tests, RowTest::All).unwrap_or(RowTest::Always))
             }
             Self::Any(ref members) => {

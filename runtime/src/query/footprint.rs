@@ -75,7 +75,7 @@ impl Footprint {
 type Fact = (TypeId, bool);
 
 impl Condition {
-    fn for_each_leaf(&self, visit: &mut impl FnMut(&Self)) {
+    pub(super) fn for_each_leaf(&self, visit: &mut impl FnMut(&Self)) {
         match self {
             Self::All(members) | Self::Any(members) => members
                 .iter()

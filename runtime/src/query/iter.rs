@@ -80,6 +80,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     #[inline(always)]
     fn next_span(&mut self) -> Option<RowSpan> {
         let span = self.scope.next_span(&self.selection, &mut self.next)?;
+        if !Self::BY_TABLE && span.shape == Shape::Few {
+            self.scope.prefetch_later_span(&self.selection, self.next);
+        }
         if Self::BY_TABLE || span.match_index != self.rest.match_index {
             (self.fetch, self.rest.match_index) =
                 (Some(self.scope.bind(span.match_index)), span.match_index);

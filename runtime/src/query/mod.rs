@@ -16,6 +16,7 @@ mod plan;
 mod scope;
 mod select;
 mod selection;
+mod shortlist;
 mod slices;
 mod stamp_uses;
 mod state;

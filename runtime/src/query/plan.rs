@@ -5,11 +5,12 @@ use std::fmt;
 use super::{
     Footprint,
     condition::{Condition, RowTest},
+    shortlist::Shortlist,
 };
 use crate::{
     base::name::Name,
     component::TypeKey,
-    storage::{ABSENT, ColumnAddress, Tables},
+    storage::{ABSENT, ColumnAddress, FEW_TABLES, Tables},
     world::{World, WorldCell, WorldId, inspection::ReaderKind},
 };
 
@@ -49,6 +50,8 @@ impl fmt::Display for Aliased {
 /// A table that has, or may come to have, rows for the query.
 pub(crate) struct Match {
     pub table: u32,
+    /// Whether `test` is of the table's own columns alone. Then the query has access to every row.
+    pub is_whole: bool,
     pub test: RowTest,
 }
 
@@ -64,6 +67,8 @@ pub(crate) struct Plan {
     columns: Vec<ColumnAddress>,
     /// For each table seen so far, its index in `matches` or `ABSENT`.
     match_of_table: Vec<u32>,
+    /// Once a query that tests stamps has had many matches.
+    shortlist: Option<Box<Shortlist>>,
     /// The version of the tables that it has seen.
     version: u64,
 }
@@ -101,6 +106,7 @@ impl Plan {
             matches: Vec::new(),
             columns: Vec::new(),
             match_of_table: Vec::new(),
+            shortlist: None,
             version: 0,
         })
     }
@@ -142,9 +148,11 @@ impl Plan {
             "`{}` was made for another world; make a query for each world",
             self.name
         );
-        if !tables.extends(std::mem::replace(&mut self.version, tables.version())) {
-            (self.matches, self.columns, self.match_of_table) = Default::default();
-        }
+        let kept = tables.kept_since(std::mem::replace(&mut self.version, tables.version()));
+        let kept_matches = (self.matches).partition_point(|found| (found.table as usize) < kept);
+        self.match_of_table.truncate(kept);
+        self.matches.truncate(kept_matches);
+        self.columns.truncate(kept_matches * self.terms.len());
         for (id, table) in tables
             .all()
             .iter()
@@ -158,11 +166,23 @@ impl Plan {
             self.match_of_table.push(self.matches.len() as u32);
             self.matches.push(Match {
                 table: id as u32,
+                is_whole: !test.has_sparse(),
                 test,
             });
             let column = |term: &Term| table.column_address(term.key.id);
             self.columns.extend(self.terms.iter().map(column));
         }
+        if let Some(shortlist) = &mut self.shortlist {
+            shortlist.update(&self.condition, tables, &self.matches, kept_matches);
+        } else if self.matches.len() > FEW_TABLES && self.condition.tests_stamps() {
+            let shortlist = self.shortlist.insert(Box::default());
+            shortlist.update(&self.condition, tables, &self.matches, 0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn shortlist(&self) -> Option<&Shortlist> {
+        self.shortlist.as_deref()
     }
 
     #[inline]
@@ -178,5 +198,34 @@ impl Plan {
     #[inline]
     pub fn columns(&self) -> &[ColumnAddress] {
         &self.columns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::component::{Component, change::Untracked};
+
+    struct Tag<const N: usize>;
+
+    impl<const N: usize> Component for Tag<N> {
+        type Tracking = Untracked;
+    }
+
+    #[test]
+    fn a_rewind_costs_only_the_matches_of_the_tables_that_it_removes() {
+        let mut world = World::new();
+        let entity = world.spawn(Tag::<0>).id();
+        let mut plan = Plan::new("", &world, |_| {}, [|| Condition::ALWAYS; 2]).unwrap();
+        let start = world.checkpoint();
+        world.entity_mut(entity).insert(Tag::<1>);
+        plan.update(world.cell());
+        // A match that is made again loses this mark.
+        (plan.matches.iter_mut()).for_each(|found| found.is_whole = false);
+        world.rewind(start).unwrap();
+        world.entity_mut(entity).insert(Tag::<2>);
+        plan.update(world.cell());
+        let are_new = Vec::from_iter(plan.matches.iter().map(|found| found.is_whole));
+        assert_eq!(are_new, [false, false, true]);
     }
 }

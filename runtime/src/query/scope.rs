@@ -22,7 +22,8 @@ const LONG_TABLE: usize = 128;
 ///
 /// Invariants: (1) `plan` was made for `F` and for `D` or data whose read-only form is `D`, and is
 /// up to date for `context`; (2) during `'w` nobody else writes the stamps that `F` tests, in any
-/// row if `context` is exclusive, or else in the rows that the query can match.
+/// row if `context` is exclusive, or else in the rows that the query can match, and then nobody has
+/// `Exclusive` for their columns.
 pub(crate) struct Scope<'w, 's, D, F> {
     pub context: Context<'w>,
     plan: &'s Plan,
@@ -82,6 +83,19 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
             if rows != 0 {
                 return Some(RowSpan::new(match_index, Shape::Run, 0..rows));
             }
+        }
+    }
+
+    /// Starts loading the rows of a span some way after `next`, if its table has few.
+    #[inline(always)]
+    pub fn prefetch_later_span(&self, selection: &Selection, next: usize) {
+        const SPANS_AHEAD: usize = 12;
+        if let Some(later) = selection.spans().get(next + SPANS_AHEAD)
+            && later.shape == Shape::Few
+        {
+            let fetch = self.read_only().bind(later.match_index);
+            let row_masks = &selection.row_masks()[later.bounds()];
+            (row_masks.iter()).for_each(|it| fetch.prefetch(Hint::Row(it.first_row())));
         }
     }
 

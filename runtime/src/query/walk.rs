@@ -64,7 +64,7 @@ fn prefetch_after<'w>(
         if row_mask.base() >= FIRST_STREAMED_ROW {
             fetch.prefetch(Hint::Stream(row_mask.base()));
         }
-    } else if let Some(ahead) = ahead {
+    } else if let Some(ahead) = ahead.filter(|_| shape != Shape::Few) {
         // If that row mask is of another table, the hint is wasted and no more.
         fetch.prefetch(Hint::Row(ahead.first_row()));
     }

@@ -26,6 +26,7 @@ mod spawning;
 mod table;
 mod tables;
 mod traffic;
+mod type_columns;
 mod undo;
 mod undo_reading;
 mod view;
@@ -48,6 +49,7 @@ pub use slice_mut::SliceMut;
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
+pub(crate) use type_columns::{FEW_TABLES, TypeColumns};
 pub(crate) use undo::{EditLog, Interval, Step, UndoLog};
 pub(crate) use undo_reading::{RemovedAt, UndoCursor};
 pub use view::{Part, View};
@@ -192,6 +194,7 @@ impl Stamped for Storage {
             .columns_mut()
             .chain(self.sparse.columns_mut())
             .for_each(|column| column.renumber(rebase));
+        self.tables.renumber_bounds(rebase);
         self.resources.renumber(rebase);
         self.histories.renumber(rebase);
         self.undo.renumber(rebase);

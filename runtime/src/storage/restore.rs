@@ -48,7 +48,7 @@ impl Storage {
     pub(crate) fn rewind(&mut self, index: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let (mut reversal, mut undone) = (Reversal::new(now), Vec::new());
         self.histories.begin_rewind();
-        self.undo.has_rewound = true;
+        self.undo.last_rewind = now;
         let mut interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         interval.id_undo = self.directory.end_undo();
         loop {

@@ -2,8 +2,13 @@
 
 use std::{any::TypeId, collections::HashMap, ops::Index};
 
-use super::{Column, ColumnType, Parts, SparseSets, Table, parts::assert_distinct_types};
-use crate::{base::type_map::TypeMap, component::history::TypeHistories};
+use super::{
+    Column, ColumnType, Parts, SparseSets, Table, TypeColumns, parts::assert_distinct_types,
+};
+use crate::{
+    base::{tick::Rebase, type_map::TypeMap},
+    component::history::TypeHistories,
+};
 
 /// Stands for a column that a table does not have.
 pub(crate) const ABSENT: u32 = u32::MAX;
@@ -29,6 +34,10 @@ pub(super) struct Edge {
     pub sparse: Box<[u32]>,
     /// The types of the parts that are in tables.
     pub in_tables: Box<[TypeId]>,
+    /// Its place in `routes`: the source, the direction and the type of the parts.
+    route: (u32, Direction, TypeId),
+    /// How many tables there were once it was made.
+    tables_then: u32,
 }
 
 impl Edge {
@@ -54,15 +63,14 @@ impl Edge {
 pub(crate) struct Tables {
     tables: Vec<Table>,
     by_types: HashMap<Box<[TypeId]>, u32>,
-    /// For each type, its tables in order, each with the index of its column there.
-    columns_by_type: TypeMap<Vec<(u32, u32)>>,
+    columns_by_type: TypeMap<TypeColumns>,
     edges: Vec<Edge>,
     /// For each table and direction, the indexes in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
     /// Rises whenever a table is made or removed.
     version: u64,
-    /// The version at which tables were last removed.
-    truncated_at: u64,
+    /// For each table, the version that its making led to.
+    made_at: Vec<u64>,
     /// Above the editions of all tables that were removed, whose numbers are used again.
     first_edition: u64,
 }
@@ -76,7 +84,7 @@ impl Default for Tables {
             edges: Vec::new(),
             routes: Vec::new(),
             version: 0,
-            truncated_at: 0,
+            made_at: Vec::new(),
             first_edition: 0,
         };
         tables.table_for(Vec::new(), &mut TypeHistories::default());
@@ -104,13 +112,10 @@ impl Tables {
         &mut self.tables
     }
 
-    /// The tables that have a column of type `id`, each with that column.
+    /// The tables that have a column of type `id`.
     #[inline]
-    pub fn with_column(&self, id: TypeId) -> impl Iterator<Item = (&Table, &Column)> {
-        let columns_by_type = self.columns_by_type.get(&id).map_or(&[][..], Vec::as_slice);
-        columns_by_type
-            .iter()
-            .map(|&(table, column)| (&self[table], &self[table].columns[column as usize]))
+    pub fn with_column(&self, id: TypeId) -> Option<&TypeColumns> {
+        self.columns_by_type.get(&id)
     }
 
     #[inline]
@@ -118,9 +123,9 @@ impl Tables {
         self.version
     }
 
-    /// Whether the tables that there were at `version` are all still there.
-    pub fn extends(&self, version: u64) -> bool {
-        self.truncated_at <= version
+    /// How many of the tables that there were at `version` are still there. They are the first.
+    pub fn kept_since(&self, version: u64) -> usize {
+        self.made_at.partition_point(|&made_at| made_at <= version)
     }
 
     /// Removes the tables from `count` on, which are empty, so that their next use orders them.
@@ -129,17 +134,21 @@ impl Tables {
             assert!(self.tables[count..].iter().all(|table| table.len() == 0));
             for removed in self.tables.drain(count..) {
                 self.first_edition = self.first_edition.max(removed.edition + 1);
+                let mut ids: Vec<_> = removed.columns().iter().map(Column::id).collect();
+                ids.sort_unstable();
+                self.by_types.remove(&ids[..]);
+                for id in ids {
+                    self.columns_by_type.entry(id).and_modify(TypeColumns::pop);
+                }
             }
-            self.by_types.retain(|_, table| (*table as usize) < count);
-            for columns_by_type in self.columns_by_type.values_mut() {
-                columns_by_type.truncate(
-                    columns_by_type.partition_point(|&(table, _)| (table as usize) < count),
-                );
+            // An edge that is older than those tables cannot lead to one.
+            while let Some(edge) = self.edges.pop_if(|edge| edge.tables_then as usize > count) {
+                let (source, direction, parts) = edge.route;
+                self.routes[source as usize][direction as usize].remove(&parts);
             }
-            self.edges.clear();
-            self.routes = vec![Default::default(); count];
+            self.routes.truncate(count);
+            self.made_at.truncate(count);
             self.version += 1;
-            self.truncated_at = self.version;
         }
     }
 
@@ -210,6 +219,8 @@ impl Tables {
             types.iter().partition(|ty| ty.key().sparse);
         let edge = Edge {
             target,
+            route: (source, direction, parts),
+            tables_then: self.tables.len() as u32,
             in_tables: in_tables.iter().map(|ty| ty.key().id).collect(),
             moves: self[source]
                 .columns()
@@ -240,17 +251,22 @@ impl Tables {
         let mut ids: Box<[TypeId]> = types.iter().map(|ty| ty.key().id).collect();
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
-            for (ty, column) in types.iter().zip(0..) {
-                let columns_by_type = self.columns_by_type.entry(ty.key().id).or_default();
-                columns_by_type.push((self.tables.len() as u32, column));
-            }
             self.tables
                 .push(Table::new(&types, self.first_edition, histories));
+            for (column, ty) in types.iter().enumerate() {
+                let of_type = self.columns_by_type.entry(ty.key().id).or_default();
+                of_type.push(&mut self.tables, column);
+            }
             self.version += 1;
+            self.made_at.push(self.version);
             self.routes.push(Default::default());
             // Each table but the first has an edge to it, and those are counted.
             (self.tables.len() - 1) as u32
         })
+    }
+
+    pub(super) fn renumber_bounds(&mut self, rebase: &Rebase) {
+        (self.columns_by_type.values_mut()).for_each(|columns| columns.renumber(rebase));
     }
 
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Column> {

@@ -96,8 +96,8 @@ pub(crate) struct UndoLog {
     pub checkpoints: Serial,
     /// Rises whenever the stamps that were read earlier become invalid.
     pub edition: u64,
-    /// Until a rewind, simulated time and ordinary time have the same stamps.
-    pub has_rewound: bool,
+    /// The stamp of the last rewind, or `NEVER`. Later stamps are the same in simulated and in ordinary time.
+    pub last_rewind: Stamp,
     /// How many callers forbid checkpoints and rewinds at present.
     pub holds: usize,
 }
@@ -161,6 +161,7 @@ impl Stamped for UndoLog {
 
     fn renumber(&mut self, rebase: &Rebase) {
         self.edition += 1;
+        rebase.apply(&mut self.last_rewind);
         let removed = self
             .intervals
             .iter_mut()

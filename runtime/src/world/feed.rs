@@ -1,8 +1,7 @@
 //! The change feed: the rows of one type that were written, gained or lost since it was last read.
 //!
-//! It needs only a [`TypeReader`], adds nothing to a write, and takes time that grows with the changes and
-//! with the number of the type's tables. Writes and gains are found by their stamps. Losses leave no
-//! stamp, so it subscribes to their events.
+//! It needs only a [`TypeReader`], adds nothing to a write, and takes time that grows with the changes.
+//! Writes and gains are found by their stamps. Losses leave no stamp, so it subscribes to their events.
 //!
 //! In [`OrdinaryTime`], a rewind is one more change. In [`SimulatedTime`], the feed is rewound with
 //! the world, and tells nothing of that.
@@ -19,7 +18,7 @@ use crate::{
         tick::{NEVER, Stamp},
     },
     component::Tracked,
-    storage::{LogKey, Subscription, Topic},
+    storage::{FEW_TABLES, LogKey, Subscription, Topic},
     world::{TypeReader, World},
 };
 
@@ -56,6 +55,9 @@ pub(crate) struct OrdinaryTime {
     heard: AtomicU64,
     /// Whether no read has ended since the last one began, as after a panic.
     interrupted: AtomicBool,
+    /// How many rows the type had when they were last counted, and how many have been told since.
+    rows: AtomicU64,
+    told: AtomicU64,
 }
 
 /// The reader keeps the tick of its last poll in a `Rewindable`, where one can serve many feeds.
@@ -125,6 +127,8 @@ impl<T: Tracked> Feed<T> {
             seen: AtomicU64::new(0),
             heard: AtomicU64::new(UNREAD),
             interrupted: AtomicBool::new(true),
+            rows: AtomicU64::new(0),
+            told: AtomicU64::new(0),
         };
         Self::open(time, others, |ty, topic| {
             let key = LogKey {
@@ -168,6 +172,21 @@ impl<T: Tracked> Feed<T> {
         reader.for_each_newer::<false>(self.seen(reader), visit);
     }
 
+    /// About how many rows the type has. A count visits every table, so among many it waits until the
+    /// feed has told as many rows.
+    fn rough_rows(&self, reader: TypeReader<'_, T>) -> usize {
+        let OrdinaryTime { rows, told, .. } = &self.time;
+        if self.time.interrupted.load(Relaxed)
+            || told.load(Relaxed) as usize + FEW_TABLES >= reader.tables()
+        {
+            let mut count = 0;
+            reader.for_each_column(NEVER, |column, _| count += column.len());
+            rows.store(count as u64, Relaxed);
+            told.store(0, Relaxed);
+        }
+        rows.load(Relaxed) as usize
+    }
+
     /// Tells all that has changed since the last call, unsorted. The first call starts with
     /// [`News::Reset`], as does one after a panic or after more edits than there are rows. Calls
     /// must not overlap.
@@ -175,8 +194,7 @@ impl<T: Tracked> Feed<T> {
     /// That ends the news, unless the clock is at its last stamp, whose rows come again until it
     /// advances. A system that writes `T` may call this only before any row has its tick.
     pub fn read<'w>(&self, reader: TypeReader<'w, T>, mut tell: impl FnMut(News<'_, 'w, T>)) {
-        let mut rows = 0;
-        reader.for_each_column(|column, _| rows += column.len());
+        let rows = self.rough_rows(reader);
         // Every log is read to its end, even after one that has left the feed behind.
         let mut edited = Some(Vec::new());
         for subscription in &self.subscriptions {
@@ -197,12 +215,13 @@ impl<T: Tracked> Feed<T> {
             }
         };
         let (mut batch, mut len) = ([(Entity::PLACEHOLDER, None); BATCH], 0);
+        let mut told = self.time.told.load(Relaxed);
         let mut add = |entity, value| {
             batch[len] = (entity, value);
             len += 1;
             if len == BATCH {
                 tell(News::Rows(&mut batch));
-                len = 0;
+                (len, told) = (0, told + BATCH as u64);
             }
         };
         for entity in edited {
@@ -211,6 +230,7 @@ impl<T: Tracked> Feed<T> {
         reader.for_each_newer::<false>(since, |entity, value| add(entity, Some(value)));
         tell(News::Rows(&mut batch[..len]));
 
+        self.time.told.store(told + len as u64, Relaxed);
         self.time.interrupted.store(false, Relaxed);
         self.time.seen.store(reader.close_tick(), Release);
         (self.time.heard).store(reader.cell().events().logged(), Release);

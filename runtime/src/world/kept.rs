@@ -96,8 +96,9 @@ impl<'w, T: History> HistoryView<'w, T> {
         /// About so many stamps are scanned in the time that one step of the log takes.
         const STAMPS_PER_STEP: usize = 64;
         let (storage, id) = (&self.world.storage, TypeId::of::<T>());
-        let in_tables =
-            (storage.tables().with_column(id)).map(|(it, column)| (column, it.entities()));
+        let in_tables = (storage.tables().with_column(id).into_iter())
+            .flat_map(|columns| columns.iter(storage.tables().all()))
+            .map(|(table, column)| (column, table.entities()));
         let in_set = (storage.sparse().find(id)).map(|set| (set.column(), set.entities()));
         let rows_per_stamp = match T::Tracking::MODE {
             Mode::Pages { shift } => WORD << shift,

@@ -43,7 +43,7 @@ fn count_writes<T: Tracked>(reader: TypeReader<'_, T>) -> u64 {
     let new = || Writes::<T>(Mutex::new(0), PhantomData);
     let writes = reader.made_on_use(new).0.lock();
     let mut writes = writes.unwrap_or_else(PoisonError::into_inner);
-    reader.for_each_column(|column, _| {
+    reader.for_each_column(LAST_STAMP - 1, |column, _| {
         *writes += u64::from(column.summary(Signal::Changed).take_last_stamp());
     });
     *writes

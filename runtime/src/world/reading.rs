@@ -25,7 +25,7 @@ use crate::{
         change::{Bits, Signal, WORD},
         history::Lane,
     },
-    storage::{Column, LogKey, Subscription},
+    storage::{Column, LogKey, Subscription, TypeColumns},
 };
 
 /// How many rows are found ahead of the one that is shown.
@@ -70,11 +70,20 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
     /// No `T` is newer than this.
     #[inline]
     pub(super) fn latest(self) -> Stamp {
-        let mut latest = NEVER;
-        self.for_each_column(|column, _| {
-            latest = latest.max(column.summary(Signal::Changed).latest())
-        });
-        latest
+        let (storage, id) = (&self.world.storage, TypeId::of::<T>());
+        let latest = if T::SPARSE {
+            (storage.sparse().find(id)).map(|set| set.column().summary(Signal::Changed).latest())
+        } else {
+            let tables = storage.tables();
+            (tables.with_column(id)).map(|columns| columns.latest(tables.all(), Signal::Changed))
+        };
+        latest.unwrap_or(NEVER)
+    }
+
+    /// How many tables have a column of `T`.
+    pub(super) fn tables(self) -> usize {
+        let columns = self.world.storage.tables().with_column(TypeId::of::<T>());
+        columns.map_or(0, TypeColumns::len)
     }
 
     pub(super) fn tick(self) -> Tick {
@@ -107,16 +116,29 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
         (self.world).note_reader(name, kind, |note| note(id, Need::Feed));
     }
 
-    /// Shows each column of `T`, with the entities of its rows.
+    /// Shows each column of `T` that was borrowed for writing after `since`, with the entities of its
+    /// rows. For `NEVER`, that includes every column that has rows.
     #[inline]
-    pub(super) fn for_each_column(self, mut visit: impl FnMut(&'w Column, &'w [Entity])) {
+    pub(super) fn for_each_column(
+        self,
+        since: Stamp,
+        mut visit: impl FnMut(&'w Column, &'w [Entity]),
+    ) {
         let (storage, id) = (&self.world.storage, TypeId::of::<T>());
-        if !T::SPARSE {
-            for (table, column) in storage.tables().with_column(id) {
-                visit(column, table.entities());
+        let mut offer = |column: &'w Column, entities| {
+            if column.summary(Signal::Changed).latest() > since {
+                visit(column, entities);
             }
-        } else if let Some(set) = storage.sparse().find(id) {
-            visit(set.column(), set.entities());
+        };
+        if T::SPARSE {
+            if let Some(set) = storage.sparse().find(id) {
+                offer(set.column(), set.entities());
+            }
+        } else if let Some(columns) = storage.tables().with_column(id) {
+            columns.for_each_candidate(Signal::Changed, since, |table, column| {
+                let table = &storage.tables()[table];
+                offer(&table.columns()[column], table.entities());
+            });
         }
     }
 
@@ -128,10 +150,10 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
         since: Stamp,
         mut visit: impl FnMut(Entity, &'w T),
     ) {
-        self.for_each_column(|column, entities| {
+        self.for_each_column(since, |column, entities| {
             let mut show = |row: usize| {
                 let entity = entities[row];
-                if SIMULATED && self.world.storage.undo().has_rewound {
+                if SIMULATED && self.world.storage.undo().last_rewind > since {
                     // SAFETY: `T` is tracked, the column has the row, and nobody writes it.
                     let stamps = unsafe { column.simulated_stamps(row, entity) };
                     if stamps[Signal::Changed as usize] <= since {
@@ -142,9 +164,6 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
                 visit(entity, unsafe { &*column.first_value::<T>().add(row) });
             };
             let summary = column.summary(Signal::Changed);
-            if summary.latest() <= since {
-                return;
-            }
             // The rows wait in a ring while their entities and values are loaded.
             let (mut waiting, mut found) = ([0; LOOKAHEAD], 0);
             let add = |word, mask| {

@@ -38,11 +38,11 @@ fn small_tables() {
     for_each_seed(6, |rng| scenario.run(rng));
 }
 
-/// Tables around the 1,024 rows at which the journal starts, with bursts that overflow it.
+/// Tables around the 512 rows at which the journal starts, with bursts that overflow it.
 #[test]
 fn tables_at_the_journal_threshold() {
     let scenario = Scenario {
-        rows: 960..1_200,
+        rows: 480..1_200,
         steps: 100,
         burst: 128,
         steps_per_frame: 4,

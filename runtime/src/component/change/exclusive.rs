@@ -4,8 +4,8 @@
 /// Proves that nobody else is using any row of the holder's columns, unless both only read. For a
 /// type with history, that covers all columns of the type.
 ///
-/// Only its holder may scan stamps in bulk, append to a journal or use a type's main recorder. Two
-/// queries that use different rows of one column have none.
+/// Only its holder may change a journal, use a type's main recorder, or scan the stamps of rows that it
+/// cannot match. Two queries that use different rows of one column have none.
 #[derive(Clone, Copy)]
 pub struct Exclusive(());
 

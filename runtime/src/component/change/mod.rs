@@ -1,5 +1,6 @@
 //! Change detection: how a write is marked, and how marked rows are found.
 
+mod column_bounds;
 mod detached;
 mod exclusive;
 mod journal;
@@ -11,6 +12,7 @@ mod row_sorter;
 mod summary;
 mod tracking;
 
+pub(crate) use column_bounds::{ColumnBounds, TypeBound};
 pub(crate) use detached::WriteFlag;
 pub(crate) use exclusive::Exclusive;
 pub(crate) use journal::Journal;

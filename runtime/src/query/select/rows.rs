@@ -1,16 +1,15 @@
-//! Tests given rows of one table. All reads of stamps by a filter are here.
+//! Tests given rows of one table.
 #![expect(unsafe_code, reason = "reads stamps that the query's access protects")]
 
-use std::any::TypeId;
+use std::{any::TypeId, slice};
 
+use super::stamps::ColumnStamps;
 use crate::{
     base::{
         entity::Entity,
         tick::{NEVER, Stamp},
     },
-    component::change::{
-        Bits, RowMask, RowSet, RowSorter, Signal, SummaryReader, WORD, low_bits, newer_in_word,
-    },
+    component::change::{Bits, RowMask, RowSet, RowSorter, Signal, WORD, low_bits, newer_in_word},
     query::{Context, condition::RowTest, plan::Match},
     storage::{Column, SparseSet, Table},
 };
@@ -23,6 +22,8 @@ use crate::{
 pub(super) struct Rows<'w> {
     context: Context<'w>,
     table_id: u32,
+    /// Whether nobody writes any row of the tested columns.
+    is_idle: bool,
     table: &'w Table,
     test: &'w RowTest,
 }
@@ -30,13 +31,14 @@ pub(super) struct Rows<'w> {
 impl<'w> Rows<'w> {
     /// # Safety
     /// `found` is of a plan that is up to date for `context`. If that is exclusive, nobody writes the
-    /// stamps that are tested. If not, nobody writes them in the rows that pass `ignoring_stamps`, and
-    /// only those rows are given to `keep`.
+    /// stamps that are tested. If not, no writer of their columns has `Exclusive`, nobody writes them in
+    /// the rows that pass `ignoring_stamps`, and unless `is_idle` only those rows are given to `keep`.
     #[inline]
     pub(super) unsafe fn new(context: Context<'w>, found: &'w Match) -> Self {
         Self {
             context,
             table_id: found.table,
+            is_idle: found.is_whole || context.exclusive.is_some(),
             table: &context.storage.tables()[found.table],
             test: &found.test,
         }
@@ -88,15 +90,21 @@ impl<'w> Rows<'w> {
         self
     }
 
+    /// Whether a rewind has stamped rows since the reader last looked, and it must not see that.
     #[inline]
     fn hides_rewinds(&self) -> bool {
-        self.context.window.simulated && self.context.storage.undo().has_rewound
+        self.context.window.simulated && self.context.storage.undo().last_rewind > self.since()
     }
 
     /// Whether stamps can be read in bulk, and are then the answer.
     #[inline]
     pub(super) fn scans_exactly(&self) -> bool {
-        self.context.exclusive.is_some() && !self.hides_rewinds()
+        self.is_idle && !self.hides_rewinds()
+    }
+
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.is_idle
     }
 
     pub(super) fn words(&self) -> usize {
@@ -119,16 +127,15 @@ impl<'w> Rows<'w> {
         }
     }
 
-    /// All stamps of that column, and their summary.
+    /// The stamps of that column.
     ///
     /// # Panics
-    /// If there is no such column, or the query is not exclusive.
+    /// If there is no such column.
     #[inline(always)]
-    pub(super) fn stamps(&self) -> (&'w [Stamp], SummaryReader<'w>) {
-        assert!(self.context.exclusive.is_some());
+    pub(super) fn stamps(&self) -> ColumnStamps<'w> {
         let (column, signal) = self.column().expect("the test is of stamps");
-        // SAFETY: by the contract of `new`, nobody writes a column that an exclusive query tests.
-        unsafe { (column.stamps(signal), column.summary(signal).reader()) }
+        // SAFETY: the contract of `new`. A query that has a whole table shares no row of it.
+        unsafe { ColumnStamps::new(column, signal, self.since(), self.is_idle) }
     }
 
     /// A sparse set, the rows of this table that are in it, and their number, unless that is 0.
@@ -171,37 +178,53 @@ impl<'w> Rows<'w> {
     /// The rows that pass, if the table has at most one word and can be tested at once.
     #[inline(always)]
     pub(super) fn only_word(&self) -> Option<u64> {
-        (self.len() <= WORD && self.scans_exactly()).then(|| match self.test {
-            RowTest::Newer { .. } => self.newer_in(0),
+        (self.len() <= WORD && self.scans_exactly()).then(|| match *self.test {
+            // SAFETY: it is the test's column, which is idle.
+            RowTest::Newer { column, signal } => unsafe { self.newer_in(&*column.0, signal, 0) },
             _ => self.keep_compound(0, self.whole(0)),
         })
     }
 
+    /// # Safety
+    /// `column` is the test's, and nobody writes any row of `word` there.
     #[inline(always)]
-    fn newer_in(&self, word: usize) -> u64 {
-        newer_in_word(&self.stamps().0[word * WORD..], self.since())
+    unsafe fn newer_in(&self, column: &Column, signal: Signal, word: usize) -> u64 {
+        let len = (column.len().checked_sub(word * WORD)).expect("the column has the word");
+        // SAFETY: `Added` and `Changed` take only tracked types, so the rows have stamps. The slice ends
+        // with the word, whose writers the caller rules out.
+        let stamps = unsafe {
+            slice::from_raw_parts(column.first_stamp(signal).add(word * WORD), len.min(WORD))
+        };
+        newer_in_word(stamps, self.since())
     }
 
-    /// Those rows of `mask` in `word` that pass. Given one row, it reads no other's stamps. Only an
-    /// exclusive query may ask for the stamps of several.
+    /// Those rows of `mask` in `word` that pass. It reads other rows' stamps only if `is_idle`, and
+    /// `mask` has several.
     #[inline(always)]
     pub(super) fn keep(&self, word: usize, mask: u64) -> u64 {
         let RowTest::Newer { column, signal } = *self.test else {
             return self.keep_compound(word, mask);
         };
         if self.since() == NEVER {
-            mask
-        } else if mask.is_power_of_two() {
-            let row = word * WORD + mask.trailing_zeros() as usize;
-            let owner = self.table.entities()[row];
-            // SAFETY: by the invariant it is a column of `table`, which has the row as it has `owner`.
-            let is_newer = unsafe { self.is_newer(&*column.0, signal, row, owner) };
-            if is_newer { mask } else { 0 }
-        } else if self.is_touched() {
-            mask & self.newer_in(word)
-        } else {
-            0
+            return mask;
+        } else if !self.is_touched() {
+            return 0;
         }
+        // SAFETY: by the invariant it is a column of `table`, which is borrowed for `'w`.
+        let column = unsafe { &*column.0 };
+        if !mask.is_power_of_two()
+            && (self.is_idle || mask == self.whole(word))
+            && !self.hides_rewinds()
+        {
+            // SAFETY: by the contract of `new`, nobody writes an idle column or the rows of `mask`.
+            return mask & unsafe { self.newer_in(column, signal, word) };
+        }
+        let entities = &self.table.entities()[word * WORD..];
+        Bits(mask).fold(0, |kept, bit| {
+            let (row, owner) = (word * WORD + bit, entities[bit]);
+            // SAFETY: the column has the row, as its table has `owner`.
+            kept | u64::from(unsafe { self.is_newer(column, signal, row, owner) }) << bit
+        })
     }
 
     fn keep_compound(&self, word: usize, mask: u64) -> u64 {

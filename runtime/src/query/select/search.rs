@@ -1,29 +1,17 @@
 //! Searches one table for the rows that pass, through whatever leads to them soonest.
 
-use std::any::TypeId;
-
-use super::rows::Rows;
+use super::{
+    rows::Rows,
+    sparse::{Gathered, SparseChanges},
+};
 use crate::{
-    base::{entity::Location, tick::NEVER},
-    component::change::{Bits, RowMask, RowSorter, Signal},
+    base::tick::NEVER,
+    component::change::{RowMask, RowSorter, WORD},
     query::{
         condition::RowTest,
         selection::{Buffers, Selection},
     },
-    storage::SparseSet,
 };
-
-/// The newer values of a sparse set.
-pub(super) enum SparseChanges {
-    /// Where their entities are, in order.
-    Few(Vec<Location>),
-    /// So many that testing each member is quicker than sorting them.
-    Many,
-    Every,
-}
-
-/// Each sparse set is searched once for all tables.
-pub(super) type Gathered = Vec<((TypeId, Signal), SparseChanges)>;
 
 impl Rows<'_> {
     /// Adds the rows that pass to `selection`, as those of the match at `match_index`.
@@ -44,20 +32,13 @@ impl Rows<'_> {
         if let RowTest::Always = self.test() {
             return list.push_run(match_index, 0..len);
         }
-        // A scan can find too many rows: it cannot hide rewinds, and without `exclusive` it must read no
-        // stamps. Each row that it finds is then tested on its own.
-        let scanner = if self.context().exclusive.is_some() {
-            self.in_ordinary_time()
-        } else {
-            self.ignoring_stamps()
-        };
-        scanner.collect(gathered, sorter);
+        // This can find too many rows: it cannot hide rewinds, and in a column that is not idle it reads
+        // no stamps. Those that it finds are then tested.
+        self.in_ordinary_time().collect(gathered, sorter);
         sorter.drain_into(len, &mut list.row_masks);
         if !self.scans_exactly() {
             let fails = |row_mask: &mut RowMask| {
-                let passing =
-                    Bits(row_mask.mask).map(|bit| self.keep(row_mask.word as usize, 1 << bit));
-                row_mask.mask = passing.sum();
+                row_mask.mask = self.confirm(row_mask.word as usize, row_mask.mask);
                 row_mask.mask == 0
             };
             list.row_masks.extract_if(first.., fails).for_each(drop);
@@ -65,24 +46,39 @@ impl Rows<'_> {
         list.cover_row_masks(first, match_index, len);
     }
 
-    /// Adds the rows that pass to `into`.
+    /// Whether `row` passes. It reads no other row's stamps.
+    #[inline]
+    pub(super) fn passes(&self, row: usize) -> bool {
+        self.confirm(row / WORD, 1 << (row % WORD)) != 0
+    }
+
+    /// Like `keep`, for any rows of the table.
+    #[inline(always)]
+    fn confirm(&self, word: usize, mut mask: u64) -> u64 {
+        if !self.is_idle() {
+            mask = self.ignoring_stamps().keep(word, mask);
+        }
+        if mask == 0 { 0 } else { self.keep(word, mask) }
+    }
+
+    /// Adds the rows that pass to `into`. Unless `is_idle`, it adds others too.
     fn collect(&self, gathered: &mut Gathered, into: &mut RowSorter) {
         let reads_stamps = self.since() != NEVER;
         match *self.test() {
-            RowTest::Newer { .. } if reads_stamps => self.collect_newer(into),
+            RowTest::Newer { .. } if reads_stamps => self.stamps().collect(into),
             RowTest::NewerInSparse(id, signal) if reads_stamps => {
                 let Some((set, ..)) = self.sparse(id) else {
                     return;
                 };
-                match self.sparse_changes(set, signal, gathered) {
+                let directory = self.context().storage.directory();
+                match gathered.changes(directory, set, signal, self.stamps()) {
                     SparseChanges::Few(all) => {
-                        let ours =
-                            all[all.partition_point(|at| at.table < self.table_id())..].iter();
-                        ours.take_while(|at| at.table == self.table_id())
-                            .for_each(|at| into.insert(RowMask::of_row(at.row as usize, true)));
+                        let all = &all[all.partition_point(|at| at.table < self.table_id())..];
+                        let ours = &all[..all.partition_point(|at| at.table == self.table_id())];
+                        into.extend(ours.iter().map(|at| RowMask::of_row(at.row as usize, true)));
                     }
-                    SparseChanges::Many => self.probe_all(into),
-                    SparseChanges::Every => self.ignoring_stamps().collect(gathered, into),
+                    SparseChanges::Many if self.is_idle() => self.probe_all(into),
+                    _ => self.ignoring_stamps().collect(gathered, into),
                 }
             }
             RowTest::InSparse(id) | RowTest::NewerInSparse(id, _) => {
@@ -102,6 +98,9 @@ impl Rows<'_> {
                 // The cheapest member proposes rows, and the others only confirm those.
                 let lead = self.members().min_by_key(Self::effort);
                 let lead = lead.expect("`All` has two or more members");
+                if !self.is_idle() {
+                    return lead.collect(gathered, into);
+                }
                 let is_other = |member: &Self| !std::ptr::eq(member.test(), lead.test());
                 let mut spare = Selection::default();
                 let Buffers { list, sorter, .. } = spare.buffers();
@@ -116,20 +115,11 @@ impl Rows<'_> {
         }
     }
 
-    /// Adds the newer rows of the tested column, which may be that of a sparse set.
-    fn collect_newer(&self, into: &mut RowSorter) {
-        let (stamps, summary) = self.stamps();
-        summary.collect_newer(stamps, self.since(), into);
-    }
-
     /// Roughly how many rows `collect` would look at.
     fn effort(&self) -> usize {
         let at_most = |rows: usize| match self.since() {
             NEVER => rows,
-            since => {
-                let (stamps, summary) = self.stamps();
-                summary.effort(stamps.len(), since).min(rows)
-            }
+            _ => self.stamps().effort().min(rows),
         };
         match *self.test() {
             RowTest::Always | RowTest::NotInSparse(_) => self.len() + 1,
@@ -144,44 +134,5 @@ impl Rows<'_> {
                 possible.map(|member| member.effort()).sum()
             }
         }
-    }
-
-    fn sparse_changes<'g>(
-        &self,
-        set: &SparseSet,
-        signal: Signal,
-        gathered: &'g mut Gathered,
-    ) -> &'g SparseChanges {
-        /// Locating and sorting a row costs about as much as testing this many.
-        const PROBES_PER_SORTED_ROW: usize = 8;
-        let key = (set.column().id(), signal);
-        if let Some(known) = gathered.iter().position(|(known, _)| *known == key) {
-            return &gathered[known].1;
-        }
-        let members = set.entities();
-        let mut spare = Selection::default();
-        let Buffers { list, sorter, .. } = spare.buffers();
-        self.collect_newer(sorter);
-        sorter.drain_into(members.len(), &mut list.row_masks);
-        let newer = &list.row_masks;
-        let count: usize = newer.iter().map(|row_mask| row_mask.len()).sum();
-        let changes = if count == members.len() {
-            SparseChanges::Every
-        } else if count * PROBES_PER_SORTED_ROW > members.len() {
-            SparseChanges::Many
-        } else {
-            let rows = newer
-                .iter()
-                .flat_map(|&row_mask| Bits(row_mask.mask).map(move |bit| row_mask.base() + bit));
-            // Two short loops overlap more cache misses than one long one.
-            let mut entities = Vec::with_capacity(count);
-            rows.for_each(|row| entities.push(members[row]));
-            let locator = self.context().storage.directory().locator();
-            let locate = |entity| locator.locate(entity);
-            let mut locations: Vec<_> = entities.into_iter().filter_map(locate).collect();
-            locations.sort_unstable();
-            SparseChanges::Few(locations)
-        };
-        &gathered.push_mut((key, changes)).1
     }
 }

@@ -1,7 +1,9 @@
 //! Goes through a plan's tables, and skips those in which nothing was written.
 #![expect(unsafe_code, reason = "vouches for the plan that `Rows` reads through")]
 
-use super::{rows::Rows, search::Gathered};
+use std::mem;
+
+use super::{candidates::list_candidates, rows::Rows, sparse::Gathered};
 use crate::{
     base::tick::Stamp,
     component::change::{Kernel, RowMask, Scan, WORD, run_scan},
@@ -10,11 +12,16 @@ use crate::{
         condition::RowTest,
         plan::{Match, Plan},
         selection::Selection,
+        shortlist::Shortlist,
     },
+    storage::FEW_TABLES,
 };
 
 /// Up to this many rows, comparing every stamp is quicker than asking the summaries.
 const SMALL_TABLE: usize = 512;
+
+/// So many tables have their summaries loaded together.
+const BATCH: usize = 32;
 
 /// Some of the first 64 rows of the match at `match_index`.
 #[derive(Default)]
@@ -28,7 +35,8 @@ pub(crate) struct LoneWord {
 ///
 /// # Safety
 /// `plan` is up to date for `context`, and nobody writes the stamps that it tests: in any row if
-/// `context.exclusive`, or else in the rows that have the components that it asks for.
+/// `context.exclusive`, or else in the rows that have the components that it asks for. In that case
+/// nobody has `Exclusive` for their columns.
 #[inline]
 pub(crate) unsafe fn select(
     plan: &Plan,
@@ -38,6 +46,7 @@ pub(crate) unsafe fn select(
     #[inline(never)]
     fn run(scan: &Selecting<'_>, lone: Option<&mut LoneWord>) -> Selection {
         if let Some(lone) = lone
+            && scan.context.exclusive.is_some()
             && let Some(mask) = scan.lone_word()
         {
             (lone.match_index, lone.mask) = (scan.first as u32, mask);
@@ -46,6 +55,16 @@ pub(crate) unsafe fn select(
         run_scan(scan)
     }
 
+    if let Some(shortlist) = plan.shortlist() {
+        if shortlist.is_empty(context.storage, context.window.since) {
+            return Selection::default();
+        }
+        return run_scan(SelectingListed {
+            plan,
+            shortlist,
+            context,
+        });
+    }
     // SAFETY: the plan is up to date.
     let first = (plan.matches().iter())
         .position(|found| unsafe { !is_untouched(&found.test, context.window.since) });
@@ -95,30 +114,105 @@ impl Scan for &Selecting<'_> {
 
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> Selection {
-        let (mut selection, mut gathered) = (Selection::default(), Gathered::new());
-        let (matches, since) = (self.plan.matches(), self.context.window.since);
-        for (found, match_index) in matches[self.first..].iter().zip(self.first..) {
-            // SAFETY: the plan is up to date.
-            if unsafe { is_untouched(&found.test, since) } {
-                continue;
-            }
+        let (mut selection, mut gathered) = (Selection::default(), Gathered::default());
+        for found in (self.first..).zip(&self.plan.matches()[self.first..]) {
             // SAFETY: the invariant.
-            let rows = unsafe { Rows::new(self.context, found) };
-            if matches!(found.test, RowTest::Newer { .. })
-                && rows.len() <= SMALL_TABLE
-                && rows.scans_exactly()
-            {
-                let (stamps, _) = rows.stamps();
-                let list = &mut selection.buffers().list;
-                for word in 0..stamps.len().div_ceil(WORD) {
-                    let mask = kernel.newer(&stamps[word * WORD..], since);
-                    list.push_word(match_index, stamps.len(), RowMask::new(word, mask));
-                }
-            } else if rows.may_pass() {
-                rows.search(match_index, &mut gathered, &mut selection);
-            }
+            unsafe { select_in(found, self.context, kernel, &mut gathered, &mut selection) };
         }
         selection
+    }
+}
+
+/// The matches that `shortlist` leads to. It has the invariant of [`Selecting`].
+struct SelectingListed<'a> {
+    plan: &'a Plan,
+    shortlist: &'a Shortlist,
+    context: Context<'a>,
+}
+
+impl Scan for SelectingListed<'_> {
+    type Output = Selection;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> Selection {
+        let (plan, context) = (self.plan, self.context);
+        let (mut selection, mut gathered) = (Selection::default(), Gathered::default());
+        let mut listed = mem::take(&mut selection.buffers().candidates);
+        // SAFETY: the invariant.
+        unsafe { list_candidates(plan, self.shortlist, context, &mut gathered, &mut listed) };
+        for batch in listed.chunks(BATCH) {
+            // SAFETY: the invariant.
+            unsafe { load_summaries(plan, batch, context) };
+            for &match_index in batch {
+                let found = (match_index as usize, &plan.matches()[match_index as usize]);
+                // SAFETY: the invariant.
+                unsafe { select_in(found, context, kernel, &mut gathered, &mut selection) };
+            }
+        }
+        selection.buffers().candidates = listed;
+        selection
+    }
+}
+
+/// Starts loading the summaries of some matches. A search follows a chain of pointers in each table, and
+/// a loop for each link lets the cache misses of different tables overlap.
+///
+/// # Safety
+/// As for `select`.
+#[inline(always)]
+unsafe fn load_summaries(plan: &Plan, match_indexes: &[u32], context: Context<'_>) {
+    let stamps_of = |&match_index: &u32| {
+        // SAFETY: the same contract.
+        let rows = unsafe { Rows::new(context, &plan.matches()[match_index as usize]) };
+        let is_searched = rows.len() > SMALL_TABLE && matches!(rows.test(), RowTest::Newer { .. });
+        is_searched.then(|| rows.stamps())
+    };
+    // Tables tend to be alike, and small ones are quicker without this.
+    if match_indexes.len() > 1
+        && match_indexes
+            .iter()
+            .take(2)
+            .any(|it| stamps_of(it).is_some())
+    {
+        let columns = || match_indexes.iter().filter_map(stamps_of);
+        columns().for_each(|stamps| stamps.prefetch());
+        for (_, summary) in columns().filter_map(|stamps| stamps.all()) {
+            summary.prefetch_bounds(context.window.since);
+        }
+    }
+}
+
+/// Adds the rows of one match, which comes with its index, to `selection`.
+///
+/// # Safety
+/// As for `select`, with `found` one of the plan's matches.
+#[inline(always)]
+unsafe fn select_in(
+    (match_index, found): (usize, &Match),
+    context: Context<'_>,
+    kernel: impl Kernel,
+    gathered: &mut Gathered,
+    selection: &mut Selection,
+) {
+    let since = context.window.since;
+    // SAFETY: the plan is up to date.
+    if unsafe { is_untouched(&found.test, since) } {
+        return;
+    }
+    // SAFETY: the same contract.
+    let rows = unsafe { Rows::new(context, found) };
+    if matches!(found.test, RowTest::Newer { .. })
+        && rows.len() <= SMALL_TABLE
+        && rows.scans_exactly()
+        && let Some((stamps, _)) = rows.stamps().all()
+    {
+        let list = &mut selection.buffers().list;
+        for word in 0..stamps.len().div_ceil(WORD) {
+            let mask = kernel.newer(&stamps[word * WORD..], since);
+            list.push_word(match_index, stamps.len(), RowMask::new(word, mask));
+        }
+    } else if rows.may_pass() {
+        rows.search(match_index, gathered, selection);
     }
 }
 
@@ -127,24 +221,45 @@ impl Scan for &Selecting<'_> {
 /// # Safety
 /// As for `select`.
 pub(crate) unsafe fn any_passes(plan: &Plan, context: Context<'_>) -> bool {
+    let (mut gathered, matches) = (Gathered::default(), plan.matches());
+    // SAFETY: the same contract.
+    let has_rows = |found, gathered: &mut _| unsafe { any_passes_in(found, context, gathered) };
+    let Some(shortlist) = plan.shortlist() else {
+        return matches.iter().any(|found| has_rows(found, &mut gathered));
+    };
+    if shortlist.is_empty(context.storage, context.window.since) {
+        return false;
+    }
+    // Where most tables have rows, one of the first has, and no list is needed.
+    if (matches.iter().take(FEW_TABLES)).any(|found| has_rows(found, &mut gathered)) {
+        return true;
+    }
+    let mut spare = Selection::default();
+    let listed = &mut spare.buffers().candidates;
+    // SAFETY: the same contract.
+    unsafe { list_candidates(plan, shortlist, context, &mut gathered, listed) };
+    let mut others = (listed.iter().map(|&index| index as usize)).filter(|&it| it >= FEW_TABLES);
+    others.any(|match_index| has_rows(&matches[match_index], &mut gathered))
+}
+
+/// # Safety
+/// As for `select`, with `found` one of the plan's matches.
+unsafe fn any_passes_in(found: &Match, context: Context<'_>, gathered: &mut Gathered) -> bool {
     /// Where many rows pass, one of the first words has one, and no full selection is needed.
     const WORDS_TO_TRY: usize = 8;
-    let mut gathered = Gathered::new();
-    plan.matches().iter().any(|found| {
-        // SAFETY: the same contract. Words are given to `keep` only if the query is exclusive.
-        let rows = unsafe { Rows::new(context, found) };
-        let words = if rows.scans_exactly() {
-            rows.words().min(WORDS_TO_TRY)
-        } else {
-            0
-        };
-        rows.may_pass()
-            && ((0..words).any(|word| rows.keep(word, rows.whole(word)) != 0) || {
-                let mut selection = Selection::default();
-                rows.search(0, &mut gathered, &mut selection);
-                !selection.spans().is_empty()
-            })
-    })
+    // SAFETY: the same contract. Words are given to `keep` only if the columns are idle.
+    let rows = unsafe { Rows::new(context, found) };
+    let words = if rows.scans_exactly() {
+        rows.words().min(WORDS_TO_TRY)
+    } else {
+        0
+    };
+    rows.may_pass()
+        && ((0..words).any(|word| rows.keep(word, rows.whole(word)) != 0) || {
+            let mut selection = Selection::default();
+            rows.search(0, gathered, &mut selection);
+            !selection.spans().is_empty()
+        })
 }
 
 /// Whether `row` of the table of `found` passes its test.
@@ -152,9 +267,6 @@ pub(crate) unsafe fn any_passes(plan: &Plan, context: Context<'_>) -> bool {
 /// # Safety
 /// As for `select`, with `found` one of the plan's matches.
 pub(crate) unsafe fn row_passes(found: &Match, context: Context<'_>, row: usize) -> bool {
-    // SAFETY: the same contract. Without `exclusive`, the row must first pass `ignoring_stamps`.
-    let rows = unsafe { Rows::new(context, found) };
-    let (word, bit) = (row / WORD, 1 << (row % WORD));
-    (context.exclusive.is_some() || rows.ignoring_stamps().keep(word, bit) != 0)
-        && rows.keep(word, bit) != 0
+    // SAFETY: the same contract.
+    unsafe { Rows::new(context, found) }.passes(row)
 }

@@ -7,6 +7,9 @@ use crate::component::change::{RowMask, RowSorter, WORD, low_bits};
 /// With this many rows in 64, nearly every cache line of a column is read.
 const DENSE: usize = 8;
 
+/// The most row masks of a table whose spans are [`Shape::Few`].
+const FEW_MASKS: usize = 8;
+
 /// How many row masks are counted to judge the density of a span.
 const SAMPLED_MASKS: usize = 16;
 
@@ -29,6 +32,8 @@ pub(crate) enum Shape {
     Scattered,
     /// The same, for row masks that together touch nearly every cache line between them.
     Dense,
+    /// The same, for a table that has too few row masks to load ahead within it.
+    Few,
 }
 
 impl RowSpan {
@@ -119,6 +124,7 @@ impl RowList {
     /// words become runs.
     pub fn cover_row_masks(&mut self, mut first: usize, match_index: usize, rows: usize) {
         let Self { spans, row_masks } = self;
+        let are_few = row_masks.len() - first <= FEW_MASKS;
         // A last word that is short is full too, once it has all its rows.
         if let Some(last) = row_masks[first..].last_mut()
             && last.mask == low_bits(rows - last.base())
@@ -140,11 +146,12 @@ impl RowList {
                     .take_while(|row_mask| row_mask.mask != u64::MAX)
                     .count();
                 let covered = first..first + count;
-                spans.push(RowSpan::new(
-                    match_index,
-                    shape_of(&row_masks[covered.clone()]),
-                    covered,
-                ));
+                let shape = if are_few {
+                    Shape::Few
+                } else {
+                    shape_of(&row_masks[covered.clone()])
+                };
+                spans.push(RowSpan::new(match_index, shape, covered));
             }
             first += count;
         }
@@ -175,6 +182,8 @@ pub(crate) struct Buffers {
     pub list: RowList,
     /// Empty between uses.
     pub sorter: RowSorter,
+    /// Room for the indexes of the matches that a search visits.
+    pub candidates: Vec<u32>,
     /// While these are spare: the thread's next, and how many follow.
     next: Option<Box<Self>>,
     followers: usize,

@@ -133,6 +133,10 @@ impl Column {
         &self.summaries[signal as usize]
     }
 
+    pub fn summary_mut(&mut self, signal: Signal) -> &mut Summary {
+        &mut self.summaries[signal as usize]
+    }
+
     /// The stamps of all rows, or none if the type is not tracked.
     ///
     /// # Safety

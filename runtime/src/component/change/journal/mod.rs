@@ -9,10 +9,13 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{RowMask, WORD};
-use crate::base::tick::{NEVER, Stamp};
+use crate::base::{
+    memory::prefetch,
+    tick::{NEVER, Stamp},
+};
 
 /// A column of fewer rows is scanned faster than a journal is kept.
-const LEAST_ROWS: usize = 1024;
+const LEAST_ROWS: usize = 512;
 
 /// With 12 bytes an entry, the journal takes at most 3/8 of a byte a row.
 const ROWS_PER_ENTRY: usize = 32;
@@ -186,6 +189,20 @@ impl Journal {
     #[inline]
     pub fn fetches_after(&self, since: Stamp) -> usize {
         self.len - self.first_after(since)
+    }
+
+    /// Starts loading the newest entries.
+    #[inline]
+    pub fn prefetch_newest(&self) {
+        let end = self.in_use().as_ptr_range().end;
+        prefetch(end.wrapping_sub(1));
+        prefetch(end.wrapping_sub(3));
+    }
+
+    /// Some of them may be gone, or not have been written.
+    #[inline]
+    pub fn rows_fetched_after(&self, since: Stamp) -> impl Iterator<Item = usize> {
+        (self.in_use()[self.first_after(since)..].iter()).map(|entry| entry.row as usize)
     }
 
     /// The rows written after `since`, among some empty row masks. An entry is exact, which saves a

@@ -16,11 +16,12 @@ use std::{
 
 use super::{
     Exclusive, WORD,
+    column_bounds::ColumnBound,
     journal::{Entry, Journal},
 };
 use crate::base::{
     memory::prefetch,
-    tick::{LAST_STAMP, NEVER, Rebase, Stamp},
+    tick::{Rebase, Stamp},
 };
 
 /// Bounds on one kind of stamp of one column.
@@ -32,7 +33,7 @@ use crate::base::{
 /// they use plain stores, and no bound moves backwards.
 #[derive(Default)]
 pub(crate) struct Summary {
-    latest: AtomicU32,
+    latest: ColumnBound,
     pages: Option<Box<Pages>>,
 }
 
@@ -133,7 +134,7 @@ impl Summary {
         let mut pages = Box::<Pages>::default();
         pages.levels.shift = shift;
         Self {
-            latest: AtomicU32::new(NEVER),
+            latest: ColumnBound::default(),
             pages: Some(pages),
         }
     }
@@ -162,7 +163,11 @@ impl Summary {
 
     #[inline]
     pub fn latest(&self) -> Stamp {
-        self.latest.load(Relaxed)
+        self.latest.get()
+    }
+
+    pub fn bound_mut(&mut self) -> &mut ColumnBound {
+        &mut self.latest
     }
 
     /// Starts loading what leads to the pages and the journal.
@@ -196,15 +201,13 @@ impl Summary {
     /// Whether the column was opened at the last stamp since the last call. That leaves `latest`
     /// above every stamp, until the next writer sets it.
     pub fn take_last_stamp(&self) -> bool {
-        self.latest
-            .compare_exchange(LAST_STAMP, LAST_STAMP + 1, Relaxed, Relaxed)
-            .is_ok()
+        self.latest.take_last_stamp()
     }
 
     /// Notes that `row` is stamped `now`. `paged` lets the caller settle that at compile time.
     #[inline(always)]
     pub fn raise_now(&mut self, row: usize, now: Stamp, paged: bool) {
-        *self.latest.get_mut() = now;
+        self.latest.set(now);
         if paged {
             self.raise_page(row, now);
         }
@@ -213,7 +216,9 @@ impl Summary {
     /// Notes that some row has `stamp`. With pages, `raise_page` must say which.
     #[inline]
     pub fn raise_latest(&mut self, stamp: Stamp) {
-        *self.latest.get_mut() = stamp.max(*self.latest.get_mut());
+        if stamp > self.latest() {
+            self.latest.set(stamp);
+        }
     }
 
     #[inline]
@@ -225,7 +230,7 @@ impl Summary {
 
     /// Notes that all of `rows`, at least one, are stamped `now`.
     pub fn raise_all(&mut self, rows: Range<usize>, now: Stamp) {
-        *self.latest.get_mut() = now;
+        self.latest.set(now);
         if let Some(Pages { levels, .. }) = self.pages.as_deref() {
             let pages = rows.start >> levels.shift..=(rows.end - 1) >> levels.shift;
             pages.for_each(|page| levels.raise(page << levels.shift, now));
@@ -244,7 +249,7 @@ impl Summary {
     /// Notes that some rows may be written, in a column that has no pages.
     #[inline]
     pub fn open_unpaged(&self, now: Stamp) {
-        set(&self.latest, now);
+        self.latest.set(now);
     }
 
     /// # Safety
@@ -263,7 +268,7 @@ impl Summary {
     pub unsafe fn open(&self, rows: Range<usize>, shift: u32, now: Stamp) {
         // SAFETY: the caller guarantees that there are pages.
         let levels = unsafe { &self.pages().levels };
-        set(&self.latest, now);
+        self.latest.set(now);
         set(&levels.latest, now);
         let [mut group, last] = [rows.start, rows.end - 1].map(|row| (row >> shift) / WORD);
         while group <= last {
@@ -298,10 +303,10 @@ impl Summary {
         // SAFETY: the caller guarantees that there are pages.
         let Pages { levels, journal } = unsafe { self.pages() };
         if exclusive.is_none() {
-            set(&self.latest, now);
+            self.latest.set(now);
             return levels.open_row(row, now);
         }
-        self.latest.store(now, Relaxed);
+        self.latest.set(now);
         // SAFETY: nobody else is using the journal, and `note` leaves older entries in place.
         let journal = unsafe { &mut *journal.get() };
         if journal.wants(row)
@@ -336,7 +341,7 @@ impl Summary {
     ) -> *const AtomicU32 {
         // SAFETY: the caller guarantees that there are pages.
         let Pages { levels, journal } = unsafe { self.pages() };
-        set(&self.latest, now);
+        self.latest.set(now);
         // SAFETY: the caller guarantees that nothing else reaches the journal or its entries.
         let journal = unsafe { &mut *journal.get() };
         if let Some(entry) = journal.take_blank(row, now) {
@@ -375,7 +380,7 @@ impl Summary {
     }
 
     pub fn renumber(&mut self, rebase: &Rebase) {
-        rebase.apply(self.latest.get_mut());
+        self.latest.renumber(rebase);
         if let Some(Pages { levels, journal }) = self.pages.as_deref_mut() {
             journal.get_mut().clear(|entry| levels.absorb(entry));
             let bounds = levels

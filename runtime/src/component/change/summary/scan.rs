@@ -1,29 +1,90 @@
 //! Finds the rows that are newer than a stamp, and skips those that the bounds rule out.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
-use super::SummaryReader;
+use super::{Pages, Summary, SummaryReader};
 use crate::{
-    base::tick::Stamp,
+    base::{memory::prefetch, tick::Stamp},
     component::change::{
         Bits, RowMask, RowSorter, WORD,
         journal::Journal,
         kernel::{self, Kernel, Scan},
+        low_bits,
     },
 };
 
-impl<'a> SummaryReader<'a> {
-    /// Roughly how many rows `for_each_newer` would look at, out of `rows`.
-    pub fn effort(self, rows: usize, since: Stamp) -> usize {
-        let Some((levels, [groups, _], journal)) = self.parts() else {
+/// Searches that read no row's stamp, and load bounds one by one, so that others may write meanwhile.
+impl Summary {
+    /// Roughly how many rows a search would look at, out of `rows`.
+    ///
+    /// # Safety
+    /// No writer of the column has `Exclusive` meanwhile.
+    pub unsafe fn effort(&self, rows: usize, since: Stamp) -> usize {
+        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
             return rows;
         };
-        let mut effort = journal.fetches_after(since);
+        // SAFETY: only a writer that has `Exclusive` changes the journal.
+        let mut effort = unsafe { &*journal.get() }.fetches_after(since);
         if levels.latest.load(Relaxed) > since {
-            let dirty = groups.iter().filter(|&&group| group > since).count();
-            effort += (dirty * WORD) << levels.shift;
+            effort += (newer(&levels.groups, since).count() * WORD) << levels.shift;
         }
         effort.min(rows)
+    }
+
+    /// Calls `found` with the words and masks of those of `rows` that the bounds allow to be after
+    /// `since`. They come in any order, a row may come twice, and a mask may be empty.
+    ///
+    /// # Safety
+    /// As for `effort`.
+    pub unsafe fn for_each_candidate(
+        &self,
+        rows: usize,
+        since: Stamp,
+        mut found: impl FnMut(usize, u64),
+    ) {
+        let mut show = |range: Range<usize>| {
+            let end = range.end.min(rows);
+            for row in (range.start..end).step_by(WORD) {
+                found(row / WORD, low_bits(end - row) << (row % WORD));
+            }
+        };
+        let Some(Pages { levels, journal }) = self.pages.as_deref() else {
+            return show(0..rows);
+        };
+        if levels.latest.load(Relaxed) > since {
+            for first in newer(&levels.groups, since).map(|group| group * WORD) {
+                let pages = &levels.pages[first..levels.pages.len().min(first + WORD)];
+                for page in newer(pages, since).map(|page| first + page) {
+                    show(page << levels.shift..(page + 1) << levels.shift);
+                }
+            }
+        }
+        // SAFETY: only a writer that has `Exclusive` changes the journal.
+        for row in unsafe { &*journal.get() }.rows_fetched_after(since) {
+            found(row / WORD, u64::from(row < rows) << (row % WORD));
+        }
+    }
+}
+
+/// The indexes of the bounds that are after `since`.
+fn newer(bounds: &[AtomicU32], since: Stamp) -> impl Iterator<Item = usize> {
+    (0..bounds.len()).filter(move |&index| bounds[index].load(Relaxed) > since)
+}
+
+impl<'a> SummaryReader<'a> {
+    /// Starts loading what a search of a small column reads first.
+    #[inline]
+    pub fn prefetch_bounds(self, since: Stamp) {
+        if let Some((levels, [groups, pages], journal)) = self.parts() {
+            journal.prefetch_newest();
+            if levels.latest.load(Relaxed) > since {
+                prefetch(groups.as_ptr());
+                prefetch(pages.as_ptr());
+            }
+        }
     }
 
     /// Calls `found` with the words and masks of exactly the rows whose stamp is after `since`. They

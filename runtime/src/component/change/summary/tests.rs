@@ -1,11 +1,18 @@
 //! Tests of how much a summary spares its readers, and of the memory that it takes.
 
 use super::*;
-use crate::component::change::Bits;
+use crate::{base::tick::LAST_STAMP, component::change::Bits};
 
 const SHIFT: u32 = 4;
 /// Three words of groups.
 const ROWS: usize = (3 * WORD * WORD) << SHIFT;
+
+impl Summary {
+    /// Makes the column look written, except to the bounds of its type.
+    pub(crate) fn open_in_secret(&self, now: Stamp) {
+        self.latest.set_in_secret(now);
+    }
+}
 
 fn paged() -> Summary {
     let mut summary = Summary::paged(SHIFT);
