@@ -9,12 +9,12 @@
 )]
 pub trait SpatialKey: Point {}
 
-/// The hidden side of [`SpatialKey`], which seals it.
+/// The methods of [`SpatialKey`]. Users cannot name this trait, which seals that one.
 pub trait Point: Copy + PartialEq {
     /// 2 or 3.
     const AXES: usize;
 
-    /// The third is 0 in a plane. In `f64`, the square of no finite distance overflows.
+    /// The third is 0 in a plane. They are `f64`, so that squaring a distance cannot overflow.
     fn coordinates(self) -> [f64; 3];
 }
 
@@ -48,8 +48,13 @@ pub(super) fn is_finite(point: impl Point) -> bool {
 
 #[inline]
 pub(super) fn squared_distance<P: Point>(a: P, b: P) -> f64 {
-    let (a, b) = (a.coordinates(), b.coordinates());
-    (0..P::AXES)
+    squared_distance_in(P::AXES, a.coordinates(), b.coordinates())
+}
+
+/// Rounding keeps the order: a place that is no further along any axis never gets a larger result.
+#[inline]
+pub(super) fn squared_distance_in(axes: usize, a: [f64; 3], b: [f64; 3]) -> f64 {
+    (0..axes)
         .map(|axis| (a[axis] - b[axis]) * (a[axis] - b[axis]))
         .sum()
 }

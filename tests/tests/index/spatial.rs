@@ -77,6 +77,44 @@ fn a_space_agrees_with_a_scan_at_every_scale() {
     for_each_seed(60, at_every_scale::<3>);
 }
 
+/// Piles, ties and distinct points, in two cells whose populations rise and fall.
+fn in_crowds<const N: usize>(mut random: Rng)
+where
+    [f32; N]: SpatialKey,
+{
+    let places = [2, 5, 1_000][random.usize(..3)];
+    let point = |random: &mut Rng| {
+        let mut at = [(); N].map(|()| random.u32(..places) as f32 * 0.6 / places as f32);
+        at[0] *= [1.0, -1.0][random.usize(..2)];
+        at
+    };
+    let (mut world, mut points) = (World::new(), Vec::new());
+    for frame in 0..120 {
+        let most_edits = if frame % 50 == 0 { 400 } else { 20 };
+        for _ in 0..random.usize(..most_edits) {
+            let (at, chosen) = (point(&mut random), random.usize(..points.len().max(1)));
+            if points.is_empty() || frame < 60 && random.bool() {
+                points.push((world.spawn(At(at)).id(), at));
+            } else if frame >= 60 && random.bool() {
+                world.despawn(points.swap_remove(chosen).0);
+            } else {
+                points[chosen].1 = at;
+                world.get_mut::<At<N>>(points[chosen].0).unwrap().0 = at;
+            }
+        }
+        points.sort_by_key(|&(entity, _)| entity);
+        let center = point(&mut random).map(|at| at * [1.0, 3.0, 1e20][frame % 3]);
+        let index = world.index::<At<N>>().by_0();
+        check_against_scan(index, &points, center, 0.2, 1 << random.usize(..9));
+    }
+}
+
+#[test]
+fn crowds_agree_with_a_scan() {
+    for_each_seed(12, in_crowds::<2>);
+    for_each_seed(12, in_crowds::<3>);
+}
+
 /// A walk of the empty cells between these would never end.
 #[test]
 fn a_nearly_empty_world_is_searched_from_edge_to_edge() {

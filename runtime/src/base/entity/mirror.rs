@@ -58,7 +58,6 @@ impl<V> Mirror<V> {
     }
 
     /// Starts to load the entry of `entity`, so that the cache misses of a batch overlap.
-    #[cfg(feature = "checksum")]
     #[inline]
     pub fn prefetch(&self, entity: Entity) {
         if let Some(entry) = self.entry(entity.index()) {

@@ -1,9 +1,12 @@
 //! The index that finds points near a point: a grid of which only the occupied cells exist.
 
+mod crowd;
 mod nearest;
+mod tree;
 
-use std::{array, collections::hash_map::Entry, fmt, hint::black_box};
+use std::{array, collections::hash_map::Entry, fmt};
 
+use self::crowd::{Crowd, MOST_SCANNED, locate};
 use super::{
     KeyMap, Map, SpatialKey, bytes,
     point::{is_finite, squared_distance},
@@ -18,11 +21,11 @@ use crate::{
     world::feed::BATCH,
 };
 
-/// Far more than the relative error of a few `f64` operations. Searches widen by it, so that the
-/// test of each point's distance alone decides.
+/// Far more than the relative error of a few `f64` operations. A search widens its range of cells by
+/// this, so that rounding never hides a point that passes the test of distance.
 const ROUNDING: f64 = 1e-9;
 
-/// Enough for the cells around one in space.
+/// How many cells `within` looks up together: enough for a block of 3 by 3 by 3.
 const CELLS_AT_ONCE: usize = 27;
 
 /// Finds the entities near a point. An [`Index`](super::Index) leads here.
@@ -31,6 +34,8 @@ const CELLS_AT_ONCE: usize = 27;
 pub struct SpatialIndex<P> {
     cells_per_unit: f64,
     cells: SeededMap<Block, Vec<(P, Entity)>>,
+    /// An entry for each cell with more than `MOST_SCANNED` points.
+    crowds: SeededMap<Block, Crowd>,
     occupied: Pyramid<P>,
     /// Each entity's point, and its position in that point's cell.
     points: Mirror<(P, u32)>,
@@ -39,13 +44,16 @@ pub struct SpatialIndex<P> {
 impl<P> Map for SpatialIndex<P> {
     fn bytes(&self) -> usize {
         let in_cells: usize = self.cells.values().map(bytes::of_vec).sum();
-        bytes::of_map(&self.cells) + in_cells + self.occupied.bytes() + self.points.bytes()
+        let in_crowds: usize = self.crowds.values().map(Crowd::bytes).sum();
+        let maps = bytes::of_map(&self.cells) + bytes::of_map(&self.crowds);
+        maps + in_cells + in_crowds + self.occupied.bytes() + self.points.bytes()
     }
 
     fn empty(cell: f32) -> Self {
         Self {
             cells_per_unit: f64::from(cell).recip(),
             cells: seeded::new_map(),
+            crowds: seeded::new_map(),
             occupied: Pyramid::new(),
             points: Mirror::new(),
         }
@@ -126,8 +134,8 @@ impl<P: SpatialKey> SpatialIndex<P> {
         found.truncate(len);
     }
 
-    /// Coordinates in cells from the grid's corner. What is beyond the grid lies on its edge, so
-    /// this keeps the order along each axis and stretches no distance.
+    /// Converts to cells from the grid's corner. A point beyond the grid is clamped to its edge, which
+    /// never reorders points along an axis, and never moves two of them further apart.
     #[inline]
     fn on_grid(&self, coordinates: [f64; 3]) -> [f64; 3] {
         const ORIGIN: f64 = (1_u32 << 31) as f64;
@@ -158,19 +166,28 @@ impl<P: SpatialKey> SpatialIndex<P> {
         }
         let position = points.len() as u32;
         points.push((point, entity));
+        if points.len() > MOST_SCANNED {
+            self.edit_crowd(cell, None, Some((point, entity)));
+        }
         if let Some((_, old)) = self.points.set(entity, Some((point, position))) {
             self.leave(old);
         }
     }
 
-    /// Removes the entry that `points` used to name.
+    #[inline(never)]
+    fn edit_crowd(&mut self, cell: Block, old: Option<(P, Entity)>, new: Option<(P, Entity)>) {
+        let crowd = self.crowds.entry(cell).or_insert_with(Crowd::new);
+        crowd.edit(old.map(locate), new.map(locate));
+    }
+
+    /// Takes a point out of its cell. The caller has removed or replaced its entry in `self.points`.
     fn leave(&mut self, (point, position): (P, u32)) {
         let cell = self.cell_at(point.coordinates());
         let Entry::Occupied(mut entry) = self.cells.entry(cell) else {
             unreachable!("each point is in its cell");
         };
         let points = entry.get_mut();
-        points.swap_remove(position as usize);
+        let (removed, remaining) = (points.swap_remove(position as usize), points.len());
         if let Some(&(_, moved)) = points.get(position as usize) {
             self.points.get_mut(moved).expect("it is in a cell").1 = position;
         }
@@ -180,6 +197,12 @@ impl<P: SpatialKey> SpatialIndex<P> {
             seeded::shrink_if_sparse(&mut self.cells);
         } else if points.capacity() / 8 > points.len().max(4) {
             points.shrink_to(points.len() * 2);
+        }
+        if remaining > MOST_SCANNED {
+            self.edit_crowd(cell, Some(removed), None);
+        } else if remaining == MOST_SCANNED {
+            self.crowds.remove(&cell);
+            seeded::shrink_if_sparse(&mut self.crowds);
         }
     }
 }
@@ -218,9 +241,9 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
                 prefetch(self.points_in(cell).as_ptr_range().end);
             }
         }
-        // The last point of a cell fills the hole that another leaves.
+        // When a point leaves a cell, the cell's last point takes its position, and must be told.
         for &(_, last) in movers[..count].iter().filter_map(|points| points.last()) {
-            black_box(self.points.get(last).is_some());
+            self.points.prefetch(last);
         }
     }
 
@@ -238,7 +261,11 @@ impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
             Some(&(old, position)) if self.cell_at(old.coordinates()) == cell => {
                 self.points.set(entity, Some((point, position)));
                 let points = self.cells.get_mut(&cell);
-                points.expect("each point is in its cell")[position as usize].0 = point;
+                let points = points.expect("each point is in its cell");
+                points[position as usize].0 = point;
+                if points.len() > MOST_SCANNED {
+                    self.edit_crowd(cell, Some((old, entity)), Some((point, entity)));
+                }
             }
             _ => self.enter(entity, point),
         }

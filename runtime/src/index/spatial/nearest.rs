@@ -1,21 +1,26 @@
-//! The search for the nearest points: the blocks around the centre, at rising heights.
+//! The search for the nearest points. It looks at the cells around the centre, and then at ever
+//! larger blocks of the pyramid, until nothing further out can be nearer than what it has found.
 
 use std::collections::BinaryHeap;
 
-use super::{ROUNDING, SpatialIndex};
+use super::{
+    ROUNDING, SpatialIndex,
+    crowd::MOST_SCANNED,
+    tree::{Contents, Tree},
+};
 use crate::{
     base::entity::Entity,
     index::{
         SpatialKey,
-        point::{is_finite, squared_distance},
+        point::{is_finite, squared_distance, squared_distance_in},
         pyramid::{Block, Pyramid, for_each_between},
     },
 };
 
-/// The bits of a squared distance, which order as it does, and whose it is.
+/// A squared distance and its entity. The distance is stored as bits, which sort as the number does.
 type Candidate = (u64, Entity);
 
-/// The `count` nearest points, in order. The index has at least so many.
+/// The `count` nearest points, in order. The index must have at least `count` points.
 pub(super) fn find<P: SpatialKey>(
     index: &SpatialIndex<P>,
     center: P,
@@ -55,7 +60,8 @@ struct Search<'a, P> {
 }
 
 impl<P: SpatialKey> Search<'_, P> {
-    /// Searches the centre's block and those that touch it. Returns whether that settles it.
+    /// Searches the centre's block and those that touch it. Returns whether every point outside
+    /// them is too far away to matter.
     fn look_around(&mut self, height: usize) -> bool {
         let home = Pyramid::<P>::above(Block(self.on_grid.map(|at| at as u32)), height);
         let (mut low, mut high, mut margin) = (home, home, f64::INFINITY);
@@ -69,7 +75,7 @@ impl<P: SpatialKey> Search<'_, P> {
             let inside = self.on_grid[axis] - f64::from(home.0[axis]) * width;
             margin = margin.min(width + inside.min(width - inside));
         }
-        // The points of the height below will be met again.
+        // These blocks cover those of the last call, so its points would be in `best` twice.
         self.best.clear();
         for_each_between(low, high, |block| self.queue(height, block));
         self.put_nearest_on_top(0);
@@ -83,7 +89,13 @@ impl<P: SpatialKey> Search<'_, P> {
 
     fn visit(&mut self, height: usize, block: Block) {
         if height == 0 {
-            for &(point, entity) in self.index.points_in(block) {
+            let points = self.index.points_in(block);
+            if points.len() > MOST_SCANNED
+                && let Some(tree) = self.index.crowds[&block].tree_for_search(points)
+            {
+                return self.visit_tree(tree, self.best_possible(tree));
+            }
+            for &(point, entity) in points {
                 self.offer(squared_distance(point, self.center), entity);
             }
         } else {
@@ -94,8 +106,40 @@ impl<P: SpatialKey> Search<'_, P> {
         }
     }
 
+    /// No point of `tree` sorts before this.
+    #[inline]
+    fn best_possible(&self, tree: &Tree) -> Candidate {
+        let center = self.center.coordinates();
+        let least = squared_distance_in(P::AXES, tree.nearest_to(center), center);
+        (least.to_bits(), tree.lowest_entity)
+    }
+
+    fn visit_tree(&mut self, tree: &Tree, best_possible: Candidate) {
+        let is_beaten = self.best.len() == self.count && self.best.peek() < Some(&best_possible);
+        if is_beaten || f64::from_bits(best_possible.0) > self.limit {
+            return;
+        }
+        match &tree.contents {
+            Contents::Points(points) => {
+                let center = self.center.coordinates();
+                for &(at, entity) in points {
+                    self.offer(squared_distance_in(P::AXES, at, center), entity);
+                }
+            }
+            Contents::Halves(halves) => {
+                let bounds = halves.trees.each_ref().map(|half| self.best_possible(half));
+                let nearer = usize::from(bounds[1] < bounds[0]);
+                for side in [nearer, 1 - nearer] {
+                    self.visit_tree(&halves.trees[side], bounds[side]);
+                }
+            }
+        }
+    }
+
     #[inline]
     fn offer(&mut self, squared: f64, entity: Entity) {
+        #[cfg(test)]
+        tests::OFFERS.set(tests::OFFERS.get() + 1);
         if squared > self.limit {
             return;
         }
@@ -134,5 +178,54 @@ impl<P: SpatialKey> Search<'_, P> {
         const GRID_ERROR: f64 = 1e-5;
         let least = (cells - GRID_ERROR).max(0.0) * (1.0 - ROUNDING) / self.index.cells_per_unit;
         least * least
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::index::{KeyMap, Map};
+
+    thread_local! {
+        pub static OFFERS: Cell<usize> = const { Cell::new(0) };
+    }
+
+    fn points_measured(index: &SpatialIndex<[f32; 2]>, center: [f32; 2]) -> usize {
+        OFFERS.set(0);
+        assert_eq!(index.nearest(center, 2).len(), 2);
+        OFFERS.get()
+    }
+
+    #[test]
+    fn a_search_measures_few_points_of_a_crowd_that_grows_and_moves() {
+        let layouts: [fn(u32) -> [f32; 2]; 4] = [
+            |_| [1.0; 2],
+            |serial| [1.0, (serial % 3) as f32],
+            |serial| [serial as f32 / 8_192.0, 1.0],
+            |serial| [serial % 128, serial / 128].map(|at| at as f32 / 64.0),
+        ];
+        for layout in layouts {
+            let mut index = SpatialIndex::empty(4.0);
+            for serial in 0..12_000 {
+                index.put(Entity::new(serial % 10_000, 1), Some(&layout(serial)));
+                if serial > 200 && serial % 10 == 0 {
+                    for center in [layout(serial), layout(serial / 2), [1e30; 2]] {
+                        assert!(points_measured(&index, center) < 200, "at {serial}");
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_crowd_that_all_moves_is_scanned_until_searches_pay_for_a_tree() {
+        let mut index = SpatialIndex::empty(4.0);
+        for (at, is_scanned) in [(1.0, false), (2.0, true)] {
+            (0..1_000).for_each(|serial| index.put(Entity::new(serial, 1), Some(&[at; 2])));
+            assert_eq!(points_measured(&index, [at; 2]) == 1_000, is_scanned);
+        }
+        assert!((0..40).any(|_| points_measured(&index, [2.0; 2]) < 100));
     }
 }
