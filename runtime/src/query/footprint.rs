@@ -44,6 +44,12 @@ impl Footprint {
         written.map(|term| term.key)
     }
 
+    /// Each type that it uses, and whether it writes it.
+    #[cfg(feature = "rayon")]
+    pub fn types(&self) -> impl Iterator<Item = (TypeId, bool)> {
+        (self.uses.iter()).map(|term| (term.key.id, term.usage == Usage::Write))
+    }
+
     pub fn for_each_stamp_use(&self, visit: &mut dyn FnMut(TypeId, Need)) {
         super::stamp_uses::for_each(&self.uses, &self.condition, visit);
     }

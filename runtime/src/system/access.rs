@@ -268,6 +268,20 @@ impl Access {
         })
     }
 
+    /// Shows each type whose values it uses, and whether it writes them. Two systems that do not
+    /// have the whole world exclude each other only over a type that both use and one writes.
+    #[cfg(feature = "rayon")]
+    pub fn for_each_type(&self, visit: &mut dyn FnMut(TypeId, bool)) {
+        for claim in &self.claims {
+            match claim {
+                Claim::Rows(rows) => rows.types().for_each(|(id, write)| visit(id, write)),
+                Claim::Resource { key, write, .. } => visit(key.id, *write),
+                Claim::Index(id) => visit(*id, false),
+                Claim::Structure | Claim::ReadWorld | Claim::WriteWorld => {}
+            }
+        }
+    }
+
     /// The types that its parameters can write, and that a rewind does not restore.
     pub fn writes_without_history(&self) -> impl Iterator<Item = TypeKey> {
         let rewound = |claim: &Claim| matches!(claim, Claim::Resource { rewound: true, .. });

@@ -3,6 +3,7 @@
 mod change_detection;
 mod commands;
 mod conflicts;
+mod large;
 mod logs;
 mod order;
 mod params;

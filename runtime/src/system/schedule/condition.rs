@@ -100,11 +100,15 @@ impl Condition {
     }
 
     pub(super) fn systems(&mut self) -> Vec<&mut System<(), bool>> {
-        match &mut *self.0 {
-            Test::System(system) => vec![system],
-            Test::Not(inner) => inner.systems(),
-            Test::Pair(members, _) => members.iter_mut().flat_map(Self::systems).collect(),
+        let (mut systems, mut pending) = (Vec::new(), vec![self]);
+        while let Some(condition) = pending.pop() {
+            match &mut *condition.0 {
+                Test::System(system) => systems.push(system),
+                Test::Not(inner) => pending.push(inner),
+                Test::Pair([first, second], _) => pending.extend([second, first]),
+            }
         }
+        systems
     }
 
     pub(super) fn holds(&mut self, run: &mut impl FnMut(&mut System<(), bool>) -> bool) -> bool {

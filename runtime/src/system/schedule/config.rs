@@ -28,7 +28,20 @@ pub(super) struct Config {
 pub(super) enum Subject {
     System(Box<System<(), ()>>, SetKey),
     Set(SetKey),
-    Tuple { members: Vec<Config>, chained: bool },
+    Tuple { members: Members, chained: bool },
+}
+
+pub(super) struct Members(pub Vec<Config>);
+
+/// Takes nested tuples apart in a loop, as recursion could overflow the stack.
+impl Drop for Members {
+    fn drop(&mut self) {
+        while let Some(member) = self.0.pop() {
+            if let Subject::Tuple { mut members, .. } = member.subject {
+                self.0.append(&mut members.0);
+            }
+        }
+    }
 }
 
 pub(super) enum Relation {
@@ -66,7 +79,11 @@ impl fmt::Debug for Config {
             Subject::System(system, _) => f.write_str(system.name())?,
             Subject::Set(set) => f.write_str(&set.name)?,
             Subject::Tuple { members, chained } => {
-                let members: Vec<_> = members.iter().map(|member| format!("{member:?}")).collect();
+                let members: Vec<_> = members
+                    .0
+                    .iter()
+                    .map(|member| format!("{member:?}"))
+                    .collect();
                 let chain = if *chained { ".chain()" } else { "" };
                 write!(f, "({}){chain}", members.join(", "))?;
             }
@@ -165,7 +182,7 @@ macro_rules! tuple_configs {
             IntoScheduleConfigs<Kind, Tuple<($($M,)*)>> for ($($C,)*)
         {
             fn into_configs(self) -> ScheduleConfigs<Kind> {
-                let members = vec![$(self.$index.into_configs().0),*];
+                let members = Members(vec![$(self.$index.into_configs().0),*]);
                 ScheduleConfigs::new(Subject::Tuple { members, chained: false })
             }
         }

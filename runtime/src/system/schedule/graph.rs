@@ -1,6 +1,9 @@
 //! Systems, sets and tuples as the nodes of one graph.
 
+use std::{mem, vec};
+
 use super::{
+    Condition,
     config::{Config, Relation, Subject},
     set::{SetKey, SetNodes},
     step::{ScheduleStep, Work},
@@ -27,11 +30,44 @@ pub(super) struct Node {
     pub followers: Vec<usize>,
 }
 
+/// A config whose node exists, and whose members are being added.
+struct OpenConfig {
+    node: usize,
+    members: vec::IntoIter<Config>,
+    chained: bool,
+    /// The node of the last member that was added.
+    previous: Option<usize>,
+    relations: Vec<(Relation, SetKey)>,
+    conditions: Vec<Condition>,
+}
+
 impl Graph {
-    /// Returns the node of `config`. Its systems and conditions go to the end of `steps`.
-    pub fn add(&mut self, config: Config, steps: &mut Vec<ScheduleStep>) -> usize {
-        let node = match config.subject {
-            Subject::Set(key) => self.set(key),
+    /// The systems and conditions of `config` go to the end of `steps`.
+    pub fn add(&mut self, config: Config, steps: &mut Vec<ScheduleStep>) {
+        // A fold nests tuples as deep as it has systems, which is too deep for recursion.
+        let mut path = vec![self.open(config, steps)];
+        while let Some(mut innermost) = path.pop() {
+            if let Some(member) = innermost.members.next() {
+                path.extend([innermost, self.open(member, steps)]);
+                continue;
+            }
+            let node = innermost.node;
+            self.close(innermost, steps);
+            if let Some(tuple) = path.last_mut() {
+                self.nodes[node].parents.push(tuple.node);
+                if tuple.chained
+                    && let Some(previous) = tuple.previous.replace(node)
+                {
+                    self.nodes[previous].followers.push(node);
+                }
+            }
+        }
+    }
+
+    /// Finds or makes the node of `config`.
+    fn open(&mut self, config: Config, steps: &mut Vec<ScheduleStep>) -> OpenConfig {
+        let (node, members, chained) = match config.subject {
+            Subject::Set(key) => (self.set(key), Vec::new(), false),
             Subject::System(system, function) => {
                 let parents = vec![self.set(function)];
                 let node = self.push(Node {
@@ -41,21 +77,30 @@ impl Graph {
                     ..Node::default()
                 });
                 steps.push(ScheduleStep::new(steps.len(), Work::System(*system)));
-                node
+                (node, Vec::new(), false)
             }
-            Subject::Tuple { members, chained } => {
-                let tuple = self.push(Node::default());
-                let mut previous: Option<usize> = None;
-                for member in members {
-                    let member = self.add(member, steps);
-                    self.nodes[member].parents.push(tuple);
-                    if chained && let Some(previous) = previous.replace(member) {
-                        self.nodes[previous].followers.push(member);
-                    }
-                }
-                tuple
-            }
+            Subject::Tuple {
+                mut members,
+                chained,
+            } => (
+                self.push(Node::default()),
+                mem::take(&mut members.0),
+                chained,
+            ),
         };
+        OpenConfig {
+            node,
+            members: members.into_iter(),
+            chained,
+            previous: None,
+            relations: config.relations,
+            conditions: config.conditions,
+        }
+    }
+
+    /// Adds the relations and conditions of a config whose members have been added.
+    fn close(&mut self, config: OpenConfig, steps: &mut Vec<ScheduleStep>) {
+        let node = config.node;
         for (relation, key) in config.relations {
             let set = self.set(key);
             match relation {
@@ -69,7 +114,6 @@ impl Graph {
             let work = Work::Condition(condition, Access::default());
             steps.push(ScheduleStep::new(steps.len(), work));
         }
-        node
     }
 
     fn push(&mut self, node: Node) -> usize {
@@ -84,22 +128,5 @@ impl Graph {
             self.nodes.push_mut(Node::default()).name = name;
         }
         node
-    }
-
-    /// The ids of the conditions of `node` and of all that it is inside, in ascending order.
-    pub fn conditions_over(&self, node: usize) -> Vec<usize> {
-        let (mut around, mut visited) = (vec![node], 0);
-        while let Some(&inner) = around.get(visited) {
-            visited += 1;
-            for &parent in &self.nodes[inner].parents {
-                if !around.contains(&parent) {
-                    around.push(parent);
-                }
-            }
-        }
-        let conditions = around.iter().flat_map(|&node| &self.nodes[node].conditions);
-        let mut conditions: Vec<_> = conditions.copied().collect();
-        conditions.sort_unstable();
-        conditions
     }
 }

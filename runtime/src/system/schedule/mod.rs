@@ -11,20 +11,27 @@ mod links;
 mod order;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod placement;
+mod precedence;
 mod set;
 mod stage;
 mod step;
 #[cfg(feature = "rayon")]
 mod threading;
 
-use std::{any::TypeId, fmt};
+use std::{any::TypeId, fmt, mem};
 
 pub use condition::{Condition, SystemCondition};
 pub use config::{IntoScheduleConfigs, ScheduleConfigs, ScheduleSet, ScheduleSystem};
 pub use errors::ScheduleBuildError;
 pub use set::{IntoSystemSet, SystemSet};
 
-use self::{graph::Graph, stage::Stage, step::ScheduleStep};
+use self::{
+    graph::Graph,
+    precedence::Joins,
+    stage::Stage,
+    step::{ScheduleStep, Work},
+};
 use crate::{
     base::panics::FirstPanic,
     component::Component,
@@ -64,6 +71,9 @@ pub struct Schedule {
     steps: Vec<ScheduleStep>,
     /// `None` if something was added since the last build.
     stages: Option<Vec<Stage>>,
+    joins: Joins,
+    /// Whether a build has begun since gates were last removed from `steps`.
+    may_have_gates: bool,
     world: Option<WorldId>,
     threading: Threading,
     rewindable: bool,
@@ -142,7 +152,7 @@ impl Schedule {
         &mut self,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self {
-        self.stages = None;
+        self.forget_build();
         self.graph.add(systems.into_configs().0, &mut self.steps);
         self
     }
@@ -152,7 +162,7 @@ impl Schedule {
         &mut self,
         sets: impl IntoScheduleConfigs<ScheduleSet, M>,
     ) -> &mut Self {
-        self.stages = None;
+        self.forget_build();
         self.graph.add(sets.into_configs().0, &mut self.steps);
         self
     }
@@ -188,6 +198,15 @@ impl Schedule {
         }
     }
 
+    /// Removes what a build has added, so that the steps' ids are again the numbers below their count.
+    fn forget_build(&mut self) {
+        self.stages = None;
+        if mem::take(&mut self.may_have_gates) {
+            self.steps
+                .retain(|step| !matches!(step.work, Work::Gate(_)));
+        }
+    }
+
     fn build(&mut self, world: &mut World) -> Result<(), String> {
         if *self.world.get_or_insert(world.id()) != world.id() {
             return Err(
@@ -196,7 +215,7 @@ impl Schedule {
             );
         }
         if self.stages.is_none() || world.is_simulating() && !self.simulated {
-            self.stages = None;
+            self.forget_build();
             step::sort_by(&mut self.steps, &|step| step.id);
             for step in &mut self.steps {
                 step.initialize(world)?;
@@ -211,7 +230,9 @@ impl Schedule {
                     ));
                 }
             }
-            let placed = order::arrange(&self.graph, &mut self.steps)?;
+            self.may_have_gates = true;
+            let (placed, joins) = order::arrange(&self.graph, &mut self.steps)?;
+            self.joins = joins;
             self.stages = Some(stage::divide(&self.steps[..placed]));
             self.simulated = world.is_simulating();
         }
@@ -238,7 +259,7 @@ impl Schedule {
         let mut first_panic = FirstPanic::default();
         first_panic.catch(|| {
             for stage in self.stages.iter_mut().flatten() {
-                stage.run(&mut self.steps, world, self.threading);
+                stage.run(&mut self.steps, &self.joins, world, self.threading);
             }
         });
         if first_panic.happened() {

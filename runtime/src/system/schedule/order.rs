@@ -5,9 +5,12 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, mem};
 
-use fixedbitset::FixedBitSet;
-
-use super::{graph::Graph, step::ScheduleStep};
+use super::{
+    graph::Graph,
+    placement::Placement,
+    precedence::{After, Joins, Milestone},
+    step::ScheduleStep,
+};
 
 const fn start(node: usize) -> usize {
     node * 2
@@ -21,9 +24,13 @@ const fn node_of(point: usize) -> usize {
     point / 2
 }
 
-/// Sorts `steps`, which arrive in the order of their ids, and sets their `guards` and `follows`.
-/// Returns how many will run. The rest, which are sorted last, are conditions of sets that have no system.
-pub(super) fn arrange(graph: &Graph, steps: &mut [ScheduleStep]) -> Result<usize, String> {
+/// Sorts `steps`, which arrive in the order of their ids, and sets their `guards` and `after`.
+/// Returns how many will run, and the joins that they name. The rest, which are sorted last, are
+/// conditions of sets that have no system.
+pub(super) fn arrange(
+    graph: &Graph,
+    steps: &mut Vec<ScheduleStep>,
+) -> Result<(usize, Joins), String> {
     let edges = edges(graph);
     let mut waiting = vec![0_usize; edges.len()];
     edges.iter().flatten().for_each(|&to| waiting[to] += 1);
@@ -35,28 +42,25 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [ScheduleStep]) -> Result<usize
     let entry = |point| Reverse((system_at(point), point));
     let free = (0..edges.len()).filter(|&point| waiting[point] == 0);
     let mut ready: BinaryHeap<_> = free.map(entry).collect();
-    // For each point, the indices of the nearest systems before it.
-    let mut behind = vec![FixedBitSet::new(); edges.len()];
-    let mut indices = vec![None; steps.len()];
-    let mut placed = 0;
+    // For each point, the nearest systems before it, and the last of those that has commands.
+    let mut behind = vec![(Vec::new(), None); edges.len()];
+    let (mut placement, mut joins) = (Placement::new(graph, steps), Joins::default());
 
     while let Some(Reverse((system, point))) = ready.pop() {
-        let mut nearest = mem::take(&mut behind[point]);
+        let (nearest, mut last_with_commands) = mem::take(&mut behind[point]);
+        let mut all = joins.all_of(nearest);
         if let Some(system) = system {
-            let conditions = graph.conditions_over(node_of(point));
-            for &id in conditions.iter().chain([&system]) {
-                if indices[id].is_none() {
-                    indices[id] = Some(placed);
-                    steps[id].follows = nearest.clone();
-                    placed += 1;
-                }
-            }
-            steps[system].guards = conditions.iter().filter_map(|&id| indices[id]).collect();
-            nearest.clear();
-            nearest.grow_and_insert(placed - 1);
+            let after = After {
+                all,
+                last_with_commands,
+            };
+            let (index, has_commands) = placement.place_system(node_of(point), system, after);
+            all = Some(Milestone::Step(index));
+            last_with_commands = has_commands.then_some(index);
         }
         for &next in &edges[point] {
-            behind[next].union_with(&nearest);
+            behind[next].0.extend(all);
+            behind[next].1 = behind[next].1.max(last_with_commands);
             waiting[next] -= 1;
             if waiting[next] == 0 {
                 ready.push(entry(next));
@@ -66,8 +70,7 @@ pub(super) fn arrange(graph: &Graph, steps: &mut [ScheduleStep]) -> Result<usize
     if let Some(stuck) = waiting.iter().position(|&count| count != 0) {
         return Err(cycle(graph, &edges, &waiting, stuck));
     }
-    super::step::sort_by(steps, &|step| indices[step.id].unwrap_or(usize::MAX));
-    Ok(placed)
+    Ok((placement.finish(), joins))
 }
 
 /// For each point, those that come after it.

@@ -4,6 +4,7 @@ use std::{mem, ops::Range};
 
 use super::{
     Threading,
+    precedence::Joins,
     step::{self, ScheduleStep},
 };
 use crate::world::World;
@@ -26,7 +27,7 @@ pub(super) fn divide(steps: &[ScheduleStep]) -> Vec<Stage> {
         if step.access().exclusive {
             let own_conditions = (0..index)
                 .rev()
-                .take_while(|earlier| step.guards.contains(earlier));
+                .take_while(|&earlier| steps[earlier].system_name().is_none());
             needs_all_applied[own_conditions.last().unwrap_or(index)] = true;
         }
     }
@@ -34,8 +35,10 @@ pub(super) fn divide(steps: &[ScheduleStep]) -> Vec<Stage> {
     let (mut stages, mut start) = (Vec::new(), 0);
     let mut unapplied: Vec<usize> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        let sees = |&system: &usize| needs_all_applied[index] || step.follows.contains(system);
-        let applies = unapplied.iter().any(sees);
+        // Every system with commands from the first of `unapplied` on is in it.
+        let applies = unapplied.first().is_some_and(|&first| {
+            needs_all_applied[index] || step.after.last_with_commands >= Some(first)
+        });
         let apart = || step.access().whole_world || steps[index - 1].access().whole_world;
         if applies || index != start && apart() {
             let then_apply = applies.then(|| mem::take(&mut unapplied));
@@ -61,12 +64,22 @@ impl Stage {
     }
 
     #[inline]
-    pub fn run(&mut self, steps: &mut [ScheduleStep], world: &mut World, threading: Threading) {
+    #[cfg_attr(
+        not(feature = "rayon"),
+        expect(unused_variables, reason = "only threads need `joins`")
+    )]
+    pub fn run(
+        &mut self,
+        steps: &mut [ScheduleStep],
+        joins: &Joins,
+        world: &mut World,
+        threading: Threading,
+    ) {
         match threading {
             #[cfg(feature = "rayon")]
             _ if self.indices.len() > 1 && self.policy.wants_run(threading) => {
                 self.policy
-                    .run(steps, self.indices.clone(), world, threading);
+                    .run(steps, self.indices.clone(), joins, world, threading);
             }
             _ => {
                 for index in self.indices.clone() {

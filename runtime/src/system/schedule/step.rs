@@ -1,8 +1,6 @@
 //! A system or a condition, as one step of a schedule.
 
-use fixedbitset::FixedBitSet;
-
-use super::Condition;
+use super::{Condition, precedence::After};
 use crate::{
     system::{Access, Conflict, RunSystemError, System},
     world::World,
@@ -12,11 +10,10 @@ pub(super) struct ScheduleStep {
     /// Its index in the order of adding.
     pub id: usize,
     pub work: Work,
-    /// The indices of the conditions that must hold for it to run.
+    /// The indices of the conditions and gates that must hold for it to run.
     pub guards: Box<[usize]>,
-    /// The indices of the systems that it is directly ordered after.
-    pub follows: FixedBitSet,
-    /// A condition's latest answer.
+    pub after: After,
+    /// A condition's or a gate's latest answer.
     pub holds: bool,
 }
 
@@ -25,6 +22,8 @@ pub(super) enum Work {
     System(System<(), ()>),
     /// With the access of all its systems.
     Condition(Condition, Access),
+    /// Holds if all its guards do, and so stands for them. Its access is empty.
+    Gate(Access),
 }
 
 impl ScheduleStep {
@@ -33,7 +32,7 @@ impl ScheduleStep {
             id,
             work,
             guards: Box::default(),
-            follows: FixedBitSet::new(),
+            after: After::default(),
             holds: false,
         }
     }
@@ -41,6 +40,7 @@ impl ScheduleStep {
     pub fn initialize(&mut self, world: &mut World) -> Result<(), Conflict> {
         match &mut self.work {
             Work::System(system) => system.initialize(world),
+            Work::Gate(_) => Ok(()),
             Work::Condition(condition, access) => {
                 *access = Access::default();
                 for system in condition.systems() {
@@ -55,7 +55,7 @@ impl ScheduleStep {
     pub fn access(&self) -> &Access {
         match &self.work {
             Work::System(system) => system.access(),
-            Work::Condition(_, access) => access,
+            Work::Condition(_, access) | Work::Gate(access) => access,
         }
     }
 
@@ -67,14 +67,14 @@ impl ScheduleStep {
     pub fn system(&mut self) -> Option<&mut System<(), ()>> {
         match &mut self.work {
             Work::System(system) => Some(system),
-            Work::Condition(..) => None,
+            Work::Condition(..) | Work::Gate(_) => None,
         }
     }
 
     pub fn system_name(&self) -> Option<&'static str> {
         match &self.work {
             Work::System(system) => Some(system.name()),
-            Work::Condition(..) => None,
+            Work::Condition(..) | Work::Gate(_) => None,
         }
     }
 }
@@ -94,7 +94,10 @@ pub(super) fn run_at(steps: &mut [ScheduleStep], index: usize, world: &mut World
             Work::Condition(condition, _) => {
                 step.holds = condition.holds(&mut |system| output(system.run((), world)));
             }
+            Work::Gate(_) => step.holds = true,
         }
+    } else {
+        steps[index].holds = false;
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     Threading,
     links::Links,
     parallel,
+    precedence::Joins,
     step::{self, ScheduleStep},
 };
 use crate::{base::sync::current_num_threads, world::World};
@@ -59,11 +60,12 @@ impl ThreadingPolicy {
         &mut self,
         steps: &mut [ScheduleStep],
         indices: Range<usize>,
+        joins: &Joins,
         world: &mut World,
         threading: Threading,
     ) {
         let eager = threading == Threading::Always;
-        let links = || Links::new(steps, indices.clone());
+        let links = || Links::new(steps, indices.clone(), joins);
         let started = Instant::now();
         let threaded = (self.threaded || eager) && current_num_threads() > 1;
         let measured = if threaded {
@@ -80,7 +82,7 @@ impl ThreadingPolicy {
             indices.clone().map(time).collect()
         };
         self.learn(measured, threaded.then(|| started.elapsed()));
-        self.decide(|| Links::new(steps, indices), current_num_threads);
+        self.decide(|| Links::new(steps, indices, joins), current_num_threads);
     }
 
     /// `threaded` is the time that the whole stage took, if it was on threads.
@@ -130,6 +132,7 @@ mod tests {
         let links = || Links {
             followers: (0..count).map(next).collect(),
             awaited: Vec::new(),
+            order: (0..count).collect(),
         };
         let costs = micros.iter().copied().map(Duration::from_micros);
         policy.learn(costs.collect(), took.map(Duration::from_micros));

@@ -16,6 +16,10 @@ use crate::system::{
 /// Less work than this is done before a helper could wake.
 const WORTH_A_HELPER: Duration = Duration::from_micros(30);
 
+/// How many of the ready steps are looked at each time that one is handed out. Looking at all would
+/// make a run quadratic in its steps.
+const MOST_CONSIDERED: usize = 128;
+
 /// How many steps have started. It tells whether a worker arrived before a step started.
 pub(super) type Moment = usize;
 
@@ -100,10 +104,10 @@ impl<'a> Board<'a> {
         self.with_commands.range(..step).next().is_none()
     }
 
-    /// The ready steps, except those after a panic and those that would only wait for ids.
+    /// The first ready steps, except those after a panic and those that would only wait for ids.
     fn startable(&self) -> impl Iterator<Item = usize> {
         let limit = self.panic.as_ref().map_or(usize::MAX, |(step, _)| *step);
-        let ready = self.ready.range(..limit).copied();
+        let ready = self.ready.range(..limit).copied().take(MOST_CONSIDERED);
         ready.filter(|&step| !self.has_spawned[step] || self.is_first_for_ids(step))
     }
 
@@ -188,11 +192,17 @@ impl<'a> Board<'a> {
             }
             return;
         }
-        for &follower in &self.links.followers[index] {
-            self.awaited[follower] -= 1;
-            if self.awaited[follower] == 0 {
-                self.ready.insert(follower);
+        let (mut done, mut done_joins) = (Some(index), Vec::new());
+        while let Some(node) = done {
+            for &follower in &self.links.followers[node] {
+                self.awaited[follower] -= 1;
+                match self.awaited[follower] {
+                    0 if follower < self.steps.len() => _ = self.ready.insert(follower),
+                    0 => done_joins.push(follower),
+                    _ => {}
+                }
             }
+            done = done_joins.pop();
         }
     }
 

@@ -128,6 +128,8 @@ impl<'a> SharedStage<'a> {
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
                 if allowed {
                     self.run_step(step, next);
+                } else {
+                    step.holds = false;
                 }
             }));
             let (cost, had_commands) = (started.elapsed(), step.has_commands());
@@ -156,6 +158,7 @@ impl<'a> SharedStage<'a> {
                         output(system.run_shared((), world, tick, Some(&turnstile)))
                     });
                 }
+                Work::Gate(_) => step.holds = true,
             }
         }
     }
