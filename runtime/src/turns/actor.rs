@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     param::{ActorComponent, CurrentTurn, Enrolment},
     roster::{ActorSlot, Roster, State, UNCLAIMED},
+    set_aside::Origin,
     wait::Wait,
 };
 use crate::{
@@ -91,6 +92,23 @@ impl Actor {
     }
 }
 
+/// Reads the events of the actor components, and keeps those that `enlist` could need.
+pub(super) fn set_events_aside(actors: &mut [Actor], roster: &mut Roster, world: &World) {
+    let events = world.storage.events();
+    for (actor, number) in actors.iter_mut().zip(0..) {
+        for &entity in actor.removals.reader(events).read() {
+            if roster.slot_of(entity).is_some() {
+                roster.set_aside.keep_last(Origin::Removals(number), entity);
+            }
+        }
+        for &entity in actor.inserts.reader(events).read() {
+            if world.get_entity(entity).is_ok() {
+                roster.set_aside.keep_last(Origin::Inserts(number), entity);
+            }
+        }
+    }
+}
+
 /// Brings the roster up to date with the entities that gained and lost actor components. The
 /// systems from `known` on are new to it. `start` is the state of a new actor.
 ///
@@ -105,7 +123,9 @@ pub(super) fn enlist(
 ) -> Result<(), String> {
     let mut gained: Vec<(Entity, usize)> = Vec::new();
     for (number, actor) in actors.iter_mut().enumerate() {
-        for &entity in actor.removals.reader(world.storage.events()).read() {
+        let earlier = Vec::from_iter(roster.set_aside.of(Origin::Removals(number as u16)));
+        let mut removals = actor.removals.reader(world.storage.events());
+        for entity in earlier.into_iter().chain(removals.read().copied()) {
             if roster
                 .slot_of(entity)
                 .is_some_and(|slot| usize::from(slot.actor) == number)
@@ -122,7 +142,12 @@ pub(super) fn enlist(
     }
     for (number, actor) in actors.iter_mut().enumerate() {
         let mut inserts = actor.inserts.reader(world.storage.events());
-        gained.extend(inserts.read().map(|&entity| (entity, number)));
+        let earlier = roster.set_aside.of(Origin::Inserts(number as u16));
+        gained.extend(
+            earlier
+                .chain(inserts.read().copied())
+                .map(|entity| (entity, number)),
+        );
         if number < known {
             continue;
         }
@@ -132,6 +157,8 @@ pub(super) fn enlist(
         roster.reserve(holders.iter().map(|entity| entity.index()));
         gained.extend(holders.into_iter().map(|entity| (entity, number)));
     }
+
+    (roster.set_aside).remove_if(|origin, _| !matches!(origin, Origin::Source(_)));
 
     let mut outcome = Ok(());
     for (entity, number) in gained

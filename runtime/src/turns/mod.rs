@@ -7,6 +7,7 @@ mod roster;
 mod round;
 #[cfg(feature = "serde")]
 mod saved;
+mod set_aside;
 mod slots;
 mod source;
 mod wait;
@@ -138,6 +139,7 @@ impl World {
                 completed: 0,
             });
             self.register_extension(Extension {
+                end_frame: Some(end_frame),
                 follow,
                 history_bytes,
                 shrink_to_fit,
@@ -167,6 +169,10 @@ fn put_back(world: &mut World, rounds: Box<Rounds>) {
         completed: rounds.completed(),
         rounds: Some(rounds),
     };
+}
+
+fn end_frame(world: &mut World) {
+    between_turns(world, |rounds, world, _| rounds.end_frame(world));
 }
 
 fn follow(world: &mut World, history_event: HistoryEvent) {

@@ -3,10 +3,11 @@
 use std::{any::TypeId, collections::BTreeSet};
 
 use super::{
-    hits::{Hit, hit_finder},
+    hits::{Hit, HitFinder},
+    set_aside::{Origin, SetAside},
     slots::ActorSlots,
     source::{Poll, WatchSource},
-    wait::{NEVER, Wait},
+    wait::{NEVER, Trigger, Wait},
     watchers::Watchers,
 };
 use crate::{
@@ -94,6 +95,9 @@ pub(super) struct Roster {
     watched: Vec<Watched>,
     /// The sleepers that a poll has found, each with the position of the watch that fired.
     hits: Vec<Hit>,
+    /// The entities of a poll whose watchers are being loaded. It is empty between polls.
+    batch: Vec<Entity>,
+    pub set_aside: SetAside,
     undo: UndoStack<(u32, ActorSlot)>,
 }
 
@@ -230,11 +234,23 @@ impl Roster {
 
     /// Wakes the actors whose watches have fired.
     pub fn poll(&mut self, poll: Poll<'_>) {
-        for it in &mut self.watched {
-            let mut report = hit_finder(it.kind, &it.watchers, &self.slots, &mut self.hits);
+        for (it, number) in self.watched.iter_mut().zip(0..) {
+            let mut finder = HitFinder::new(
+                it.kind,
+                &it.watchers,
+                &self.slots,
+                &mut self.hits,
+                &mut self.batch,
+            );
+            let mut report = |event: Trigger<'_>| finder.report(event);
+            for entity in self.set_aside.of(Origin::Source(number)) {
+                it.source.poll_set_aside(poll.world, entity, &mut report);
+            }
             let watched = !it.watchers.is_empty();
             it.source.poll(Poll { watched, ..poll }, &mut report);
+            finder.flush();
         }
+        (self.set_aside).remove_if(|origin, _| matches!(origin, Origin::Source(_)));
         // Events come in no fixed order, so the watch that is first in its `Wait` gets the credit.
         sort_for_popping(&mut self.hits);
         while let Some((index, position)) = self.hits.pop() {
@@ -242,8 +258,19 @@ impl Roster {
             if *state == State::Asleep
                 && let Some(watch) = wait.watches().get(position)
             {
+                // Its turn will look it up.
+                poll.world.storage.directory().prefetch(index);
                 self.put(index as usize, State::Woken, Wait::watching(watch.clone()));
             }
+        }
+    }
+
+    /// Reads the sources' events, and keeps those that the next poll could need.
+    pub fn set_events_aside(&mut self, world: &World) {
+        for (it, number) in self.watched.iter_mut().zip(0..) {
+            // Only the entity that had an index at the last poll is known, and its event is first.
+            let mut keep = |entity| self.set_aside.keep_first(Origin::Source(number), entity);
+            it.source.set_aside(world, &it.watchers, &mut keep);
         }
     }
 
@@ -262,7 +289,7 @@ impl Roster {
 
     pub fn history_bytes(&self) -> usize {
         let sources = self.watched.iter().map(|it| it.source.history_bytes());
-        self.undo.history_bytes() + sources.sum::<usize>()
+        self.undo.history_bytes() + self.set_aside.history_bytes() + sources.sum::<usize>()
     }
 
     /// Dismisses the dead now, which the next round would begin with, and frees their room.
@@ -275,6 +302,17 @@ impl Roster {
                 self.set(index, ActorSlot::vacant());
             }
         }
+        self.set_aside.remove_if(|origin, entity| {
+            world.get_entity(entity).is_err()
+                && match origin {
+                    Origin::Source(number) => {
+                        let watched = &mut self.watched[number as usize];
+                        watched.source.forget(entity, &watched.watchers)
+                    }
+                    Origin::Inserts(_) | Origin::Removals(_) => true,
+                }
+        });
+        self.set_aside.shrink_to_fit();
         self.slots.shrink_to_fit();
         self.awake.shrink_to_fit();
         self.hits.shrink_to_fit();
@@ -296,6 +334,7 @@ impl Roster {
         for (index, old) in undone.into_iter().flatten() {
             first_panic.catch(|| drop(self.replace(index as usize, old)));
         }
+        self.set_aside.follow(history_event);
         if let HistoryEvent::Rewound(_) = history_event {
             self.hits.clear();
             first_panic.catch(|| self.watched.truncate(sources));
@@ -316,9 +355,16 @@ impl Roster {
     /// The sleepers that `poll` would wake. Of one's several hits, the last gets the credit.
     pub fn peek(&self, world: &World, since: crate::base::tick::Stamp) -> Vec<Hit> {
         let mut hits = self.hits.clone();
-        for watched in self.watched.iter().filter(|it| !it.watchers.is_empty()) {
-            let mut report = hit_finder(watched.kind, &watched.watchers, &self.slots, &mut hits);
-            watched.source.peek(world, since, &mut report);
+        let (sources, mut batch) = (self.watched.iter().zip(0..), Vec::new());
+        for (it, number) in sources.filter(|(it, _)| !it.watchers.is_empty()) {
+            let mut finder =
+                HitFinder::new(it.kind, &it.watchers, &self.slots, &mut hits, &mut batch);
+            let mut report = |event: Trigger<'_>| finder.report(event);
+            for entity in self.set_aside.of(Origin::Source(number)) {
+                it.source.peek_set_aside(world, entity, &mut report);
+            }
+            it.source.peek(world, since, &mut report);
+            finder.flush();
         }
         sort_for_popping(&mut hits);
         hits

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::roster::{ActorSlot, State};
+use crate::base::memory::prefetch;
 
 /// The position in `packed` of the one vacant slot that stands for every entity that is no actor.
 const VACANT: u32 = 0;
@@ -29,6 +30,20 @@ impl ActorSlots {
     #[inline]
     pub fn get(&self, index: usize) -> &ActorSlot {
         &self.packed[self.positions.get(index).copied().unwrap_or(VACANT) as usize]
+    }
+
+    /// Starts to load the position of a slot, which `prefetch_slot` reads.
+    #[inline]
+    pub fn prefetch_position(&self, index: usize) {
+        prefetch(self.positions.as_ptr().wrapping_add(index));
+    }
+
+    #[inline]
+    pub fn prefetch_slot(&self, index: usize) {
+        let slot = std::ptr::from_ref(self.get(index));
+        // It may lie across two cache lines.
+        prefetch(slot);
+        prefetch(slot.wrapping_add(1).wrapping_byte_sub(1));
     }
 
     /// The index of each actor is below this.

@@ -49,6 +49,25 @@ pub(super) trait WatchSource: Send + Sync + 'static {
     #[cfg(feature = "serde")]
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>));
 
+    /// Reads the unread events without judging them, and gives `keep` those that a poll could need.
+    fn set_aside(&mut self, _world: &World, _watchers: &Watchers, _keep: &mut dyn FnMut(Entity)) {}
+
+    /// Reports what `poll` would for an event that was set aside.
+    fn poll_set_aside(&mut self, _: &World, entity: Entity, report: &mut dyn FnMut(Trigger<'_>)) {
+        report(Trigger::Entity(entity));
+    }
+
+    /// Reports what `poll_set_aside` would, and changes nothing.
+    #[cfg(feature = "serde")]
+    fn peek_set_aside(&self, _: &World, entity: Entity, report: &mut dyn FnMut(Trigger<'_>)) {
+        report(Trigger::Entity(entity));
+    }
+
+    /// Forgets a dead entity unless `watchers` must still hear of it, and returns whether it did.
+    fn forget(&mut self, dead: Entity, watchers: &Watchers) -> bool {
+        !watchers.has_any(Trigger::Entity(dead))
+    }
+
     fn follow(&mut self, _event: HistoryEvent) {}
 
     fn history_bytes(&self) -> usize {
@@ -83,6 +102,14 @@ impl<T: Tracked> WatchSource for RowWrites<T> {
     fn peek(&self, world: &World, since: Stamp, report: &mut dyn FnMut(Trigger<'_>)) {
         let report = |entity| report(Trigger::Entity(entity));
         self.0.peek(world.reader(), since, report);
+    }
+
+    fn set_aside(&mut self, world: &World, watchers: &Watchers, keep: &mut dyn FnMut(Entity)) {
+        self.0.read_events(world.reader(), |entity| {
+            if watchers.has_any(Trigger::Entity(entity)) {
+                keep(entity);
+            }
+        });
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
@@ -157,6 +184,18 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
         }
     }
 
+    /// The key that a dead entity had must stay until its watchers have heard.
+    fn forget(&mut self, dead: Entity, watchers: &Watchers) -> bool {
+        let Some(key) = self.mirror.get(dead) else {
+            return true;
+        };
+        let is_watched = watchers.has_any(Trigger::Key(key, bucket_of(key)));
+        if !is_watched {
+            self.replace(dead.index(), None);
+        }
+        !is_watched
+    }
+
     fn replace(&mut self, index: usize, new: Option<(Entity, T)>) {
         self.undo.push((index, self.mirror.replace(index, new)));
     }
@@ -189,6 +228,32 @@ impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
         self.feed.peek(world.reader(), since, compare);
     }
 
+    fn set_aside(&mut self, world: &World, _: &Watchers, keep: &mut dyn FnMut(Entity)) {
+        self.feed.read_events(world.reader(), |entity| {
+            if self.keys.mirror.get(entity).is_some() {
+                keep(entity);
+            }
+        });
+    }
+
+    fn poll_set_aside(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        report: &mut dyn FnMut(Trigger<'_>),
+    ) {
+        self.keys.update(world, entity, report);
+    }
+
+    #[cfg(feature = "serde")]
+    fn peek_set_aside(&self, world: &World, entity: Entity, report: &mut dyn FnMut(Trigger<'_>)) {
+        self.keys.compare(world, entity.index(), report);
+    }
+
+    fn forget(&mut self, dead: Entity, watchers: &Watchers) -> bool {
+        self.keys.forget(dead, watchers)
+    }
+
     fn follow(&mut self, event: HistoryEvent) {
         let mut first_panic = FirstPanic::default();
         for (index, old) in self.keys.undo.follow(event) {
@@ -202,17 +267,8 @@ impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {
-        // The key that a dead entity had must stay until its watchers have heard.
-        self.feed.skip_dead(world, |entity| {
-            let Some(key) = self.keys.mirror.get(entity) else {
-                return false;
-            };
-            let is_watched = watchers.has_any(Trigger::Key(key, bucket_of(key)));
-            if !is_watched {
-                self.keys.replace(entity.index(), None);
-            }
-            is_watched
-        });
+        self.feed
+            .skip_dead(world, |dead| !self.keys.forget(dead, watchers));
         self.keys.mirror.shrink_to_fit();
         self.keys.undo.shrink_to_fit();
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::wait::Trigger;
-use crate::base::entity::Entity;
+use crate::base::{entity::Entity, memory::prefetch};
 
 const NOBODY: u32 = u32::MAX;
 
@@ -56,6 +56,19 @@ impl Watchers {
             .filter(|&first| first != NOBODY)
             .into_iter()
             .chain(others.into_iter().flatten())
+    }
+
+    /// Starts to load what `first_of` reads.
+    #[inline]
+    pub fn prefetch(&self, target: Entity) {
+        prefetch(self.firsts.as_ptr().wrapping_add(target.index()));
+    }
+
+    /// One watcher of the entities that have the index of `target`.
+    #[inline]
+    pub fn first_of(&self, target: Entity) -> Option<usize> {
+        let first = *self.firsts.get(target.index())?;
+        (first != NOBODY).then_some(first as usize)
     }
 
     pub fn has_any(&self, target: Trigger<'_>) -> bool {

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod memory;
+mod pauses;
 mod puppets;
 mod rewinding;
 #[path = "../systems/support.rs"]

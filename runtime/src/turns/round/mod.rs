@@ -42,6 +42,8 @@ pub(super) struct Rounds {
     progress: Rewindable<Progress>,
     current: Arc<CurrentTurn>,
     pub simulator: Simulator,
+    /// Whether the logs of events have been read since the last frame ended.
+    resumed: bool,
 }
 
 impl Rounds {
@@ -82,11 +84,20 @@ impl Rounds {
 
     /// Catches up with what was done outside turns, and begins a round if none is under way.
     pub fn resume(&mut self, world: &mut World) {
+        self.resumed = true;
         self.note_sources();
         self.catch_up(true, world);
         if self.progress.next.is_none() {
             self.roster.begin_round(self.progress.completed);
             self.progress.next = Some(0);
+        }
+    }
+
+    /// Reads the logs of events if no round has in this frame, so that they do not grow during a pause.
+    pub fn end_frame(&mut self, world: &World) {
+        if !std::mem::take(&mut self.resumed) {
+            self.roster.set_events_aside(world);
+            actor::set_events_aside(&mut self.actors, &mut self.roster, world);
         }
     }
 

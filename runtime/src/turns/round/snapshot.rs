@@ -8,6 +8,7 @@ use crate::{
     turns::{
         roster::{ActorSlot, State},
         saved::{SavedTurns, WaitPart, Watching},
+        set_aside::Origin,
     },
     world::World,
 };
@@ -20,6 +21,9 @@ impl Rounds {
         let (mut removed, mut inserted) = (HashSet::new(), HashSet::new());
         let events = world.storage.events();
         for (number, actor) in self.actors.iter().enumerate() {
+            let set_aside = |origin| self.roster.set_aside.of(origin).map(|it| (it, number));
+            removed.extend(set_aside(Origin::Removals(number as u16)));
+            inserted.extend(set_aside(Origin::Inserts(number as u16)));
             removed.extend(actor.removals.peek(events).map(|entity| (entity, number)));
             inserted.extend(actor.inserts.peek(events).map(|entity| (entity, number)));
         }
