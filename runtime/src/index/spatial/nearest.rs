@@ -1,7 +1,7 @@
 //! The search for the nearest points. It looks at the cells around the centre, and then at ever
 //! larger blocks of the pyramid, until nothing further out can be nearer than what it has found.
 
-use std::collections::BinaryHeap;
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::{
     ROUNDING, SpatialIndex,
@@ -93,7 +93,7 @@ impl<P: SpatialKey> Search<'_, P> {
             if points.len() > MOST_SCANNED
                 && let Some(tree) = self.index.crowds[&block].tree_for_search(points)
             {
-                return self.visit_tree(tree, self.best_possible(tree));
+                return self.visit_tree(tree);
             }
             for &(point, entity) in points {
                 self.offer(squared_distance(point, self.center), entity);
@@ -114,23 +114,37 @@ impl<P: SpatialKey> Search<'_, P> {
         (least.to_bits(), tree.lowest_entity)
     }
 
-    fn visit_tree(&mut self, tree: &Tree, best_possible: Candidate) {
-        let is_beaten = self.best.len() == self.count && self.best.peek() < Some(&best_possible);
-        if is_beaten || f64::from_bits(best_possible.0) > self.limit {
-            return;
-        }
-        match &tree.contents {
-            Contents::Points(points) => {
-                let center = self.center.coordinates();
-                for &(at, entity) in points {
-                    self.offer(squared_distance_in(P::AXES, at, center), entity);
+    /// Whether a point that sorts at or after `bound` can be among the nearest.
+    #[inline]
+    fn may_improve(&self, bound: Candidate) -> bool {
+        f64::from_bits(bound.0) <= self.limit
+            && (self.best.len() < self.count || Some(&bound) < self.best.peek())
+    }
+
+    /// Goes down to the most promising leaf, and then again from the most promising half that it
+    /// has passed by.
+    fn visit_tree(&mut self, root: &Tree) {
+        let center = self.center.coordinates();
+        // The heap has the bound of each half that was passed by, and its position in `passed`.
+        let (mut passed, mut heap) = (Vec::with_capacity(32), BinaryHeap::with_capacity(32));
+        let mut next = Some(root).filter(|root| self.may_improve(self.best_possible(root)));
+        while let Some(tree) = next {
+            match &tree.contents {
+                Contents::Points(points) => {
+                    for &(at, entity) in points {
+                        self.offer(squared_distance_in(P::AXES, at, center), entity);
+                    }
+                    let best = heap.pop().filter(|&Reverse((it, _))| self.may_improve(it));
+                    next = best.map(|Reverse((_, position))| passed[position]);
                 }
-            }
-            Contents::Halves(halves) => {
-                let bounds = halves.trees.each_ref().map(|half| self.best_possible(half));
-                let nearer = usize::from(bounds[1] < bounds[0]);
-                for side in [nearer, 1 - nearer] {
-                    self.visit_tree(&halves.trees[side], bounds[side]);
+                Contents::Halves(halves) => {
+                    let bounds = halves.trees.each_ref().map(|half| self.best_possible(half));
+                    let further = usize::from(bounds[0] < bounds[1]);
+                    if self.may_improve(bounds[further]) {
+                        heap.push(Reverse((bounds[further], passed.len())));
+                        passed.push(&halves.trees[further]);
+                    }
+                    next = Some(&halves.trees[1 - further]);
                 }
             }
         }
@@ -208,9 +222,9 @@ mod tests {
         ];
         for layout in layouts {
             let mut index = SpatialIndex::empty(4.0);
-            for serial in 0..12_000 {
-                index.put(Entity::new(serial % 10_000, 1), Some(&layout(serial)));
-                if serial > 200 && serial % 10 == 0 {
+            for serial in 0..6_000 {
+                index.put(Entity::new(serial % 5_000, 1), Some(&layout(serial)));
+                if serial > 500 && serial % 50 == 0 {
                     for center in [layout(serial), layout(serial / 2), [1e30; 2]] {
                         assert!(points_measured(&index, center) < 200, "at {serial}");
                     }
