@@ -92,10 +92,10 @@ impl Chains {
 impl Engine for Chains {
     type Entity = Id;
 
-    fn frame(&mut self, writes: &[(Id, u64)], sought: u64) -> Option<Id> {
+    fn frame(&mut self, written: &[Id], keys: &[u64], sought: u64) -> Option<Id> {
         self.frame += 1;
-        for (at, &(id, key)) in writes.iter().enumerate() {
-            if let Some(row) = self.directory.look_ahead(writes, at, |&(id, _)| id) {
+        for (at, (&id, &key)) in written.iter().zip(keys).enumerate() {
+            if let Some(row) = self.directory.look_ahead(written, at, |&id| id) {
                 prefetch(&self.keys, row);
                 prefetch(&self.stamps, row);
                 prefetch(&self.links, row);

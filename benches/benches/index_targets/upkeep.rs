@@ -24,8 +24,13 @@ pub fn report(report: &mut Report) {
 pub trait Engine: 'static {
     type Entity: Copy + PartialEq;
 
-    /// Writes the keys, looks up `sought`, and ends the frame.
-    fn frame(&mut self, writes: &[(Self::Entity, u64)], sought: u64) -> Option<Self::Entity>;
+    /// Gives each of `written` its one of `keys`, looks up `sought`, and ends the frame.
+    fn frame(
+        &mut self,
+        written: &[Self::Entity],
+        keys: &[u64],
+        sought: u64,
+    ) -> Option<Self::Entity>;
 }
 
 struct Frames<E: Engine> {
@@ -33,14 +38,16 @@ struct Frames<E: Engine> {
     entities: Vec<E::Entity>,
     random: Rng,
     serial: usize,
-    writes: Vec<(E::Entity, u64)>,
+    written: Vec<E::Entity>,
+    keys: Vec<u64>,
     found: Option<E::Entity>,
 }
 
 fn frames<E: Engine>(writes: usize, (engine, entities): (E, Vec<E::Entity>)) -> Box<dyn Workload> {
     Box::new(Frames {
         engine,
-        writes: vec![(entities[0], 0); writes],
+        written: vec![entities[0]; writes],
+        keys: vec![0; writes],
         entities,
         random: Rng::with_seed(1),
         serial: ENTITIES,
@@ -50,40 +57,49 @@ fn frames<E: Engine>(writes: usize, (engine, entities): (E, Vec<E::Entity>)) -> 
 
 impl<E: Engine> Workload for Frames<E> {
     fn prepare(&mut self) {
-        for write in &mut self.writes {
+        for (entity, new) in self.written.iter_mut().zip(&mut self.keys) {
             self.serial += 1;
-            *write = (
-                self.entities[self.random.usize(..ENTITIES)],
-                key(self.serial),
-            );
+            *entity = self.entities[self.random.usize(..ENTITIES)];
+            *new = key(self.serial);
         }
     }
 
     fn run(&mut self) {
-        self.found = self.engine.frame(&self.writes, key(self.serial));
+        self.found = self
+            .engine
+            .frame(&self.written, &self.keys, key(self.serial));
     }
 
     fn checksum(&mut self) -> u64 {
-        assert!(self.found == self.writes.last().map(|&(entity, _)| entity));
+        assert!(self.found == self.written.last().copied());
         self.serial as u64
     }
 }
 
-struct Ours(pagemark::World);
+struct Ours(pagemark::World, pagemark::QueryState<&'static mut NetId>);
 
 impl Ours {
     fn new() -> (Self, Vec<pagemark::Entity>) {
-        let (world, entities) = world_of_ids();
-        (Self(world), entities)
+        let (mut world, entities) = world_of_ids();
+        let ids = world.query();
+        (Self(world, ids), entities)
     }
 }
 
 impl Engine for Ours {
     type Entity = pagemark::Entity;
 
-    fn frame(&mut self, writes: &[(Self::Entity, u64)], sought: u64) -> Option<Self::Entity> {
-        for &(entity, key) in writes {
-            self.0.get_mut::<NetId>(entity)?.0 = key;
+    fn frame(
+        &mut self,
+        written: &[Self::Entity],
+        keys: &[u64],
+        sought: u64,
+    ) -> Option<Self::Entity> {
+        {
+            let mut ids = self.1.iter_many_mut(&mut self.0, written);
+            for &key in keys {
+                ids.fetch_next()?.ok()?.0 = key;
+            }
         }
         let found = self.0.index::<NetId>().single(&NetId(sought)).ok();
         self.0.clear_trackers();
@@ -105,6 +121,7 @@ mod bevy {
     /// It may assume that keys are unique, and that nothing is removed.
     pub struct ByHand {
         world: World,
+        ids: QueryState<&'static mut NetId>,
         changed: QueryState<(Entity, &'static NetId), Changed<NetId>>,
         by_key: HashMap<u64, Entity>,
         keys: EntityHashMap<u64>,
@@ -116,6 +133,7 @@ mod bevy {
             let ids = (0..ENTITIES).map(|serial| NetId(key(serial)));
             let entities = world.spawn_batch(ids).collect();
             let engine = Self {
+                ids: world.query(),
                 changed: world.query_filtered(),
                 world,
                 by_key: HashMap::new(),
@@ -128,9 +146,10 @@ mod bevy {
     impl Engine for ByHand {
         type Entity = Entity;
 
-        fn frame(&mut self, writes: &[(Entity, u64)], sought: u64) -> Option<Entity> {
-            for &(entity, key) in writes {
-                self.world.get_mut::<NetId>(entity)?.0 = key;
+        fn frame(&mut self, written: &[Entity], keys: &[u64], sought: u64) -> Option<Entity> {
+            let mut ids = self.ids.iter_many_mut(&mut self.world, written);
+            for &key in keys {
+                ids.fetch_next()?.ok()?.0 = key;
             }
             self.changed.iter(&self.world).for_each(|(entity, id)| {
                 if let Some(old) = self.keys.insert(entity, id.0) {

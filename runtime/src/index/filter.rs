@@ -18,7 +18,7 @@ use crate::{
 )]
 pub trait IndexFilter: Membership {}
 
-/// The hidden side of [`IndexFilter`], which seals it.
+/// The methods of [`IndexFilter`]. Users cannot name this trait, which seals that one.
 pub trait Membership: 'static {
     /// Appends the types whose presence the filter asks about.
     fn list_types(types: &mut Vec<TypeId>);

@@ -1,9 +1,12 @@
 //! The entities that share a key, in ascending order.
 
-use std::{collections::BTreeSet, error::Error, fmt, mem};
+use std::{collections::BTreeSet, error::Error, fmt, mem, num::NonZeroU64};
 
 use super::bytes;
-use crate::base::entity::{Entity, IndexEntities};
+use crate::base::{
+    entity::{Entity, IndexEntities},
+    memory::prefetch,
+};
 
 /// Up to here, shifting a sorted array is cheaper than editing a tree.
 const MOST_IN_ARRAY: usize = 256;
@@ -11,20 +14,25 @@ const MOST_IN_ARRAY: usize = 256;
 /// The entities of one key, at least one.
 ///
 /// A unique key is the common case, so this is the entity's own bits. For several, it is their
-/// index in [`Groups::crowds`] with generation 0, which no entity has.
+/// index in [`Groups::crowds`] plus one, with generation 0, which no entity has.
 #[derive(Clone, Copy)]
-pub(super) struct Group(u64);
+pub(super) struct Group(NonZeroU64);
 
 impl Group {
     #[inline]
     pub fn of(entity: Entity) -> Self {
-        Self(entity.to_bits())
+        Self::from_bits(entity.to_bits())
+    }
+
+    #[inline]
+    fn from_bits(bits: u64) -> Self {
+        Self(NonZeroU64::new(bits).expect("its generation or its index is not 0"))
     }
 
     /// The only entity, or else the index of its crowd.
     #[inline]
     fn only(self) -> Result<Entity, usize> {
-        Entity::try_from_bits(self.0).ok_or((self.0 >> 32) as usize)
+        Entity::try_from_bits(self.0.get()).ok_or_else(|| (self.0.get() >> 32) as usize - 1)
     }
 }
 
@@ -50,6 +58,32 @@ impl Groups {
         bytes::of_vec(&self.crowds) + bytes::of_vec(&self.vacant) + crowds.sum::<usize>()
     }
 
+    /// Whether the crowds are too many to stay in the cache.
+    #[inline]
+    pub fn are_many(&self) -> bool {
+        self.crowds.len() - self.vacant.len() > 256
+    }
+
+    /// Starts to load what `prefetch_entities` reads.
+    #[inline]
+    pub fn prefetch_crowd(&self, group: Option<Group>) {
+        if let Some(Err(index)) = group.map(Group::only) {
+            prefetch(self.crowds.as_ptr().wrapping_add(index));
+        }
+    }
+
+    /// Starts to load the start, middle and end of a group's array.
+    #[inline]
+    pub fn prefetch_entities(&self, group: Option<Group>) {
+        if let Some(Err(index)) = group.map(Group::only)
+            && let Crowd::Array(array) = &self.crowds[index]
+        {
+            for at in [0, array.len() / 2, array.len()] {
+                prefetch(array.as_ptr().wrapping_add(at));
+            }
+        }
+    }
+
     /// Adds an entity that the group lacks.
     pub fn add(&mut self, group: &mut Group, entity: Entity) {
         let crowd = match group.only() {
@@ -60,7 +94,7 @@ impl Groups {
                     Some(vacancy) => *vacancy = pair,
                     None => self.crowds.push(pair),
                 }
-                *group = Group((index as u64) << 32);
+                *group = Group::from_bits((index as u64 + 1) << 32);
                 return;
             }
             Err(index) => &mut self.crowds[index],
@@ -90,7 +124,7 @@ impl Groups {
         }
     }
 
-    /// If one entity is left, ends the crowd and returns that.
+    /// If one entity is left, frees the crowd and returns that entity.
     fn leave_crowd(&mut self, index: usize, entity: Entity) -> Option<Entity> {
         let crowd = &mut self.crowds[index];
         match crowd {

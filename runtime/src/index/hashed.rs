@@ -1,13 +1,19 @@
 //! The index that finds equal keys.
 
-use std::{borrow::Borrow, collections::hash_map::Entry, fmt, hash::Hash, hint::black_box, mem};
+use std::{borrow::Borrow, fmt, hash::Hash, mem};
 
 use super::{
-    IndexEntities, IndexError, KeyMap, Map, bytes,
+    IndexEntities, IndexError, KeyMap, Map,
     groups::{Group, Groups},
-    seeded::{self, SeededMap},
+    key_table::KeyTable,
 };
-use crate::base::entity::{Entity, Mirror};
+use crate::{
+    base::{
+        entity::{Entity, Mirror},
+        memory::load_batch,
+    },
+    world::feed::BATCH,
+};
 
 /// A key of a hashed index: any `Clone + Eq + Hash` type.
 #[diagnostic::on_unimplemented(
@@ -22,19 +28,19 @@ impl<K: Clone + Eq + Hash> HashedKey for K {}
 
 /// Finds the entities that have a key, in constant time. An [`Index`](super::Index) leads here.
 pub struct HashedIndex<K> {
-    by_key: SeededMap<K, Group>,
+    by_key: KeyTable<K>,
     groups: Groups,
     keys: Mirror<K>,
 }
 
 impl<K> Map for HashedIndex<K> {
     fn bytes(&self) -> usize {
-        bytes::of_map(&self.by_key) + self.groups.bytes() + self.keys.bytes()
+        self.by_key.bytes() + self.groups.bytes() + self.keys.bytes()
     }
 
     fn empty(_: f32) -> Self {
         Self {
-            by_key: seeded::new_map(),
+            by_key: KeyTable::new(),
             groups: Groups::default(),
             keys: Mirror::new(),
         }
@@ -47,8 +53,9 @@ impl<K> HashedIndex<K> {
         &self,
     ) -> impl ExactSizeIterator<Item = (&K, IndexEntities<'_>)> + DoubleEndedIterator + Clone {
         let entities = |group| self.groups.entities(Some(group));
-        let with_lowest = |(key, group)| (entities(group).next(), key, group);
-        let mut keys: Vec<_> = self.by_key.iter().map(with_lowest).collect();
+        let with_lowest =
+            (self.by_key.iter()).map(|(key, group)| (entities(group).next(), key, group));
+        let mut keys: Vec<_> = with_lowest.collect();
         keys.sort_unstable_by_key(|&(lowest, ..)| lowest);
         keys.into_iter()
             .map(move |(_, key, group)| (key, entities(group)))
@@ -76,27 +83,14 @@ impl<K: HashedKey> HashedIndex<K> {
     {
         self.groups.single(self.by_key.get(key))
     }
-
-    #[inline]
-    fn enter(&mut self, entity: Entity, key: K) {
-        self.by_key
-            .entry(key)
-            .and_modify(|group| self.groups.add(group, entity))
-            .or_insert(Group::of(entity));
-    }
-
-    #[inline]
-    fn leave(&mut self, entity: Entity, key: K) {
-        if let Entry::Occupied(mut group) = self.by_key.entry(key)
-            && self.groups.remove(group.get_mut(), entity)
-        {
-            group.remove();
-            seeded::shrink_if_sparse(&mut self.by_key);
-        }
-    }
 }
 
 impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
+    #[inline]
+    fn prefetch(&self, entity: Entity) {
+        self.keys.prefetch(entity);
+    }
+
     #[inline]
     fn agrees(&self, entity: Entity, key: Option<&K>) -> bool {
         self.keys.get(entity) == key
@@ -107,12 +101,25 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
     where
         K: 'k,
     {
-        // A key that owns memory costs too much to hash twice.
-        if !mem::needs_drop::<K>() {
-            let has = |key: Option<&K>| key.is_some_and(|key| self.by_key.contains_key(key));
-            for (entity, key) in rows {
-                black_box([has(self.keys.get(entity)), has(key)]);
+        // `put` hashes each key again, which costs too much for one that owns memory.
+        if mem::needs_drop::<K>() {
+            return;
+        }
+        let (mut hashes, mut count) = ([0; 2 * BATCH], 0);
+        for (entity, new) in rows {
+            for key in [self.keys.get(entity), new].into_iter().flatten() {
+                hashes[count] = self.by_key.hash(key);
+                self.by_key.prefetch(hashes[count]);
+                count += 1;
             }
+        }
+        if self.groups.are_many() {
+            let group = |at: usize| self.by_key.guess(hashes[at]);
+            load_batch(
+                count,
+                |at| self.groups.prefetch_crowd(group(at)),
+                |at| self.groups.prefetch_entities(group(at)),
+            );
         }
     }
 
@@ -123,10 +130,12 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
         }
         let old = self.keys.set(entity, key.cloned());
         if let Some((owner, old)) = old {
-            self.leave(owner, old);
+            (self.by_key).remove_if(&old, |group| self.groups.remove(group, owner));
         }
-        if let Some(key) = key {
-            self.enter(entity, key.clone());
+        if let Some(key) = key
+            && let Some(group) = self.by_key.try_insert(key, Group::of(entity))
+        {
+            self.groups.add(group, entity);
         }
     }
 }

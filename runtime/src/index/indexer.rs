@@ -1,4 +1,4 @@
-//! What says which keys a component is filed under, and in which kind of index.
+//! The traits that choose the keys of a component, and the kind of index that holds them.
 
 use super::{
     HashedIndex, HashedKey, KeyMap, Map, OrderedIndex, OrderedKey, SpatialIndex, SpatialKey,
@@ -166,7 +166,7 @@ pub trait Indexed: Tracked {
     fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&Self>)]);
 }
 
-/// Its keys are borrowed from the value by the derive's code, so none is made here.
+/// `Key` is `()` because the derive's code borrows each key straight from the component.
 impl<T: Indexed> Indexer<T> for Declared {
     type Key = ();
     type Kind = AsDeclared;
@@ -207,7 +207,7 @@ pub const fn is_valid_cell(cell: f32) -> bool {
     cell > 0.0 && cell.is_finite()
 }
 
-/// The check of `CELL` needs a whole build, which the UI tests do not make.
+/// These are doctests because a bad `CELL` fails only in a full build, and UI tests run `cargo check`.
 #[cfg(doctest)]
 mod cell {
     macro_rules! case {

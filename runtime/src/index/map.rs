@@ -4,7 +4,7 @@ use crate::{base::entity::Entity, world::feed::BATCH};
 
 static_assertions::const_assert!(BATCH <= u64::BITS as usize);
 
-/// The part of a map that asks nothing of its keys.
+/// The methods of a map that need no bounds on its keys.
 pub trait Map {
     /// Only a spatial map uses `cell`.
     fn empty(cell: f32) -> Self;
@@ -13,7 +13,8 @@ pub trait Map {
     fn bytes(&self) -> usize;
 }
 
-/// Keeps the maps in a derive's struct from the code around the derive, which could reach a field.
+/// Hides the maps in a struct that the derive generates. That struct is in the user's module, where
+/// even its private fields can be reached.
 pub struct Opaque<T>(T);
 
 impl<T> Opaque<T> {
@@ -22,7 +23,7 @@ impl<T> Opaque<T> {
         Self(maps)
     }
 
-    /// The maps. It is no method, so that the compiler never suggests it.
+    /// The maps. It takes no `self`, so that the compiler never suggests it.
     #[inline(always)]
     pub fn open(this: &Self) -> &T {
         &this.0
@@ -35,8 +36,11 @@ impl<T> Opaque<T> {
     }
 }
 
-/// A map between entities and keys of type `K`. A key of `None` stands for not being in it.
+/// A map between entities and keys of type `K`. A key of `None` means that the entity is not in the map.
 pub trait KeyMap<K> {
+    /// Starts to load what `agrees` reads.
+    fn prefetch(&self, entity: Entity);
+
     /// Whether `put` would change nothing.
     fn agrees(&self, entity: Entity, key: Option<&K>) -> bool;
 
@@ -53,13 +57,14 @@ pub trait KeyMap<K> {
 
     /// Puts up to `BATCH` rows.
     ///
-    /// A change is a chain of cache misses, and too much code for the processor to start the next
-    /// meanwhile. Short passes over the batch let the misses of different rows overlap.
+    /// Each `put` misses the cache several times in a row, and is too long for the processor to start
+    /// the next one early. So short passes over the batch load the memory first, for all rows at once.
     #[inline]
     fn put_all<'k>(&mut self, rows: impl Iterator<Item = (Entity, Option<&'k K>)> + Clone)
     where
         K: 'k,
     {
+        rows.clone().for_each(|(entity, _)| self.prefetch(entity));
         let mut stale = 0_u64;
         for (position, (entity, key)) in rows.clone().enumerate() {
             stale |= u64::from(!self.agrees(entity, key)) << position;

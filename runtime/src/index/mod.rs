@@ -8,6 +8,7 @@ mod filter;
 mod groups;
 mod hashed;
 mod indexer;
+mod key_table;
 mod map;
 mod order;
 mod ordered;
@@ -84,7 +85,7 @@ impl<'w, T: Tracked, F: IndexFilter, I: Indexer<T>> Index<'w, T, F, I> {
     }
 }
 
-/// The target is a reference, so that results borrow the world and outlive this handle.
+/// `Target` is itself a reference, so that results borrow the world and can outlive the `Index`.
 impl<'w, T: Tracked, F: IndexFilter, I: Indexer<T>> Deref for Index<'w, T, F, I> {
     type Target = &'w Maps<T, I>;
 

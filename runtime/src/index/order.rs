@@ -1,7 +1,7 @@
 //! One total order for `Ord` types and floats.
 //!
 //! Rust cannot implement a trait for both every `Ord` type and `f32`. So keys are compared as
-//! `PartialOrd`, and the type is looked at only when that has no answer.
+//! `PartialOrd`, and only if that gives `None` is the type checked for being a float.
 
 use std::{
     any::{TypeId, type_name},
@@ -27,7 +27,8 @@ pub trait OrderedKey: Clone + PartialOrd + 'static {}
 #[diagnostic::do_not_recommend]
 impl<K: Clone + PartialOrd + 'static> OrderedKey for K {}
 
-/// The exact rule of [`OrderedKey`], for where the compiler can infer `Why`.
+/// Holds for `Ord` types and floats alone, unlike [`OrderedKey`]. `Why` keeps its impls from
+/// overlapping, and the compiler can infer it only for a concrete type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the key of an ordered index",
     label = "this must be `Clone + Ord`, `f32` or `f64`",
@@ -50,7 +51,7 @@ pub(super) fn compare<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Orderin
     a.partial_cmp(b).unwrap_or_else(|| compare_with_nan(a, b))
 }
 
-/// The bits of a NaN play no part, as processors disagree on them, even on the sign.
+/// All NaNs are equal and come last. Their bits, even the sign, differ between processors.
 #[cold]
 fn compare_with_nan<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Ordering {
     assert!(
@@ -62,7 +63,7 @@ fn compare_with_nan<Q: PartialOrd + ?Sized + 'static>(a: &Q, b: &Q) -> Ordering 
     is_nan(a).cmp(&is_nan(b))
 }
 
-/// A key in a tree.
+/// A key as the `BTreeMap` stores it, ordered by [`compare`].
 pub(super) struct Stored<K>(pub K);
 
 /// A borrowed key to search a tree for.

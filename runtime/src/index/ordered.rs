@@ -91,7 +91,7 @@ impl<K: OrderedKey> OrderedIndex<K> {
     {
         let start = range.start_bound().map(Sought::ref_cast);
         let end = range.end_bound().map(Sought::ref_cast);
-        // The tree would panic at these.
+        // `BTreeMap::range` panics on a reversed range, and on equal bounds that are both excluded.
         let groups = match (start, end) {
             (Excluded(start), Excluded(end)) if start == end => Range::default(),
             (Included(start) | Excluded(start), Included(end) | Excluded(end)) if start > end => {
@@ -104,6 +104,11 @@ impl<K: OrderedKey> OrderedIndex<K> {
 }
 
 impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
+    #[inline]
+    fn prefetch(&self, entity: Entity) {
+        self.keys.prefetch(entity);
+    }
+
     #[inline]
     fn agrees(&self, entity: Entity, key: Option<&K>) -> bool {
         match (self.keys.get(entity), key) {

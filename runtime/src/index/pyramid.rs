@@ -70,7 +70,7 @@ impl<P: Point> Pyramid<P> {
         (1_u64 << (height * Self::SHIFT)) as f64
     }
 
-    /// The block that holds `block`, `heights` further up.
+    /// The block that contains `block`, and is `heights` levels above it.
     #[inline]
     pub fn above(block: Block, heights: usize) -> Block {
         let shift = heights * Self::SHIFT;
@@ -129,7 +129,7 @@ impl<P: Point> Pyramid<P> {
     /// Shows every occupied cell of the box from `low` to `high`, and perhaps a few empty ones.
     #[inline]
     pub fn for_each_cell(&self, low: Block, high: Block, mut visit: impl FnMut(Block)) {
-        /// Up to here, trying each block is cheaper than asking which are occupied.
+        /// For up to this many blocks, looking each one up is cheaper than descending from above.
         const MOST_TRIED: u128 = 36;
         let corners = |height| [low, high].map(|corner| Self::above(corner, height));
         let is_small = |&height: &usize| {

@@ -1,4 +1,4 @@
-//! Hash maps for keys that a stranger may have chosen.
+//! Hash maps for keys that may have been chosen to collide.
 
 use std::{
     collections::HashMap,
@@ -11,13 +11,18 @@ use foldhash::{SharedSeed, fast::SeedableRandomState};
 /// Its order differs between runs, so nothing that users see may depend on it.
 pub(super) type SeededMap<K, V> = HashMap<K, V, SeedableRandomState>;
 
-/// Left alone, foldhash seeds itself from addresses. The standard library asks the system.
 pub(super) fn new_map<K, V>() -> SeededMap<K, V> {
+    HashMap::with_hasher(new_hasher())
+}
+
+/// foldhash's own seeds come from addresses, which can be guessed. These come from the standard
+/// library, which asks the operating system.
+pub(super) fn new_hasher() -> SeedableRandomState {
     fn random() -> u64 {
         RandomState::new().hash_one(())
     }
     static SHARED: LazyLock<SharedSeed> = LazyLock::new(|| SharedSeed::from_u64(random()));
-    HashMap::with_hasher(SeedableRandomState::with_seed(random(), &SHARED))
+    SeedableRandomState::with_seed(random(), &SHARED)
 }
 
 /// Gives memory back once a map is mostly empty, in constant time per removal.

@@ -10,9 +10,9 @@ use super::advice::{end_huge_pages, expect_writes, prefer_huge_pages, wants_huge
 /// A `Vec` that has huge pages while it is large, as a [`Buffer`](super::Buffer) does.
 ///
 /// The `Vec` must never move or free a large block by itself, which would leave the advice behind.
-pub(crate) struct LargeVec<T: Copy>(Vec<T>);
+pub(crate) struct LargeVec<T>(Vec<T>);
 
-impl<T: Copy> LargeVec<T> {
+impl<T> LargeVec<T> {
     pub const fn new() -> Self {
         Self(Vec::new())
     }
@@ -71,7 +71,10 @@ impl<T: Copy> LargeVec<T> {
     }
 
     #[inline]
-    pub fn resize(&mut self, length: usize, item: T) {
+    pub fn resize(&mut self, length: usize, item: T)
+    where
+        T: Clone,
+    {
         self.reserve(length.saturating_sub(self.len()));
         self.0.resize(length, item);
     }
@@ -104,7 +107,7 @@ impl<T: Copy> LargeVec<T> {
 
     fn move_to_new(&mut self, capacity: usize) {
         let mut new = Self::from(Vec::with_capacity(capacity));
-        new.0.extend_from_slice(self);
+        new.0.append(&mut self.0);
         *self = new;
     }
 
@@ -113,7 +116,7 @@ impl<T: Copy> LargeVec<T> {
     }
 }
 
-impl<T: Copy> From<Vec<T>> for LargeVec<T> {
+impl<T> From<Vec<T>> for LargeVec<T> {
     fn from(items: Vec<T>) -> Self {
         let mut items = Self(items);
         let (start, bytes) = items.block();
@@ -122,13 +125,13 @@ impl<T: Copy> From<Vec<T>> for LargeVec<T> {
     }
 }
 
-impl<T: Copy> Default for LargeVec<T> {
+impl<T> Default for LargeVec<T> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<T: Copy> Clone for LargeVec<T> {
+impl<T: Clone> Clone for LargeVec<T> {
     fn clone(&self) -> Self {
         let mut copy = Self::from(Vec::with_capacity(self.len()));
         copy.0.extend_from_slice(self);
@@ -136,7 +139,7 @@ impl<T: Copy> Clone for LargeVec<T> {
     }
 }
 
-impl<T: Copy> Deref for LargeVec<T> {
+impl<T> Deref for LargeVec<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -145,14 +148,14 @@ impl<T: Copy> Deref for LargeVec<T> {
     }
 }
 
-impl<T: Copy> DerefMut for LargeVec<T> {
+impl<T> DerefMut for LargeVec<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.0
     }
 }
 
-impl<T: Copy> Drop for LargeVec<T> {
+impl<T> Drop for LargeVec<T> {
     fn drop(&mut self) {
         self.0.clear();
         let (start, bytes) = self.block();

@@ -209,6 +209,11 @@ impl<P: SpatialKey> SpatialIndex<P> {
 
 impl<P: SpatialKey> KeyMap<P> for SpatialIndex<P> {
     #[inline]
+    fn prefetch(&self, entity: Entity) {
+        self.points.prefetch(entity);
+    }
+
+    #[inline]
     fn agrees(&self, entity: Entity, key: Option<&P>) -> bool {
         self.points.get(entity).map(|(point, _)| point) == key.filter(|&&point| is_finite(point))
     }
