@@ -89,10 +89,11 @@ impl<G: Game> Workload for Rollback<G> {
 
 type Writer<const N: usize> = QueryState<&'static mut Vector<N>>;
 
-/// Makes the writes to column `N`. `iter_many_mut` loads rows ahead, which a loop of `get_mut` cannot.
+/// Makes the writes to column `N`. `iter_many_mut` loads rows ahead, if it gets its ids as a slice.
 fn add_to<const N: usize>(world: &mut World, query: &mut Writer<N>, writes: &[(Entity, f32)]) {
     let writes = writes[N..].iter().step_by(COLUMNS);
-    let mut vectors = query.iter_many_mut(world, writes.clone().map(|&(entity, _)| entity));
+    let entities = Vec::from_iter(writes.clone().map(|&(entity, _)| entity));
+    let mut vectors = query.iter_many_mut(world, &entities);
     for &(_, amount) in writes {
         let vector = vectors.fetch_next().expect("there is one for each write");
         vector.expect("it was spawned with one").0[0] += amount;

@@ -190,9 +190,10 @@ impl Rewinding {
     }
 }
 
-/// `iter_many_mut` loads rows ahead, which a loop of `get_mut` cannot.
+/// `iter_many_mut` loads rows ahead, if it gets its ids as a slice.
 fn add<const N: usize>(world: &mut World, query: &mut Writer<N>, writes: &[Write<Entity>]) {
-    let mut vectors = query.iter_many_mut(world, writes.iter().map(|&(entity, _)| entity));
+    let entities = Vec::from_iter(writes.iter().map(|&(entity, _)| entity));
+    let mut vectors = query.iter_many_mut(world, &entities);
     for &(_, amount) in writes {
         let vector = vectors.fetch_next().expect("there is one for each write");
         vector.expect("it was spawned with one").0[0] += amount;
