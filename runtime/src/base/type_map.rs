@@ -88,6 +88,19 @@ impl TypeIndexes {
         }
     }
 
+    /// Like `find`, but it also gives `None` if the guess is wrong, and so makes no call.
+    #[inline(always)]
+    pub fn guess_mut<'a, T>(
+        &self,
+        id: TypeId,
+        items: &'a mut [T],
+        id_of: impl Fn(&T) -> TypeId,
+    ) -> Option<(u32, &'a mut T)> {
+        let guess = self.guesses[bucket_of(id, BUCKETS)];
+        let item = items.get_mut(usize::from(guess))?;
+        (id_of(item) == id).then_some((guess.into(), item))
+    }
+
     #[cold]
     fn search(&self, id: TypeId) -> Option<usize> {
         self.all.get(&id).map(|&index| index as usize)

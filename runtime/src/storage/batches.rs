@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Parts, Storage, Visitor, parts::assert_distinct_types};
+use super::{Parts, Storage, Visitor, bundle::Shape, parts::assert_distinct_types};
 use crate::{
     base::{
         entity::{Entity, Location},
@@ -37,6 +37,23 @@ impl<V> Visitor for InSets<'_, V> {
     }
 }
 
+/// Starts loading what an edit of an entity will touch, given that its directory entry has arrived.
+pub(crate) type LoadAhead = fn(&Storage, Entity);
+
+/// Starts loading the entity's place in the set of each sparse part.
+struct RowNumbers<'a>(&'a Storage, Entity);
+
+impl Visitor for RowNumbers<'_> {
+    #[inline(always)]
+    fn visit<T: Component>(&mut self) {
+        if T::SPARSE
+            && let Some(set) = self.0.sparse.find(TypeId::of::<T>())
+        {
+            set.prefetch_row_number(self.1);
+        }
+    }
+}
+
 /// Hands the staged `reclaim` values over, however an edit ends.
 pub(super) struct Flushing<'a>(pub &'a mut Storage);
 
@@ -55,7 +72,7 @@ impl Storage {
             if storage.despawns_slowly(location) {
                 storage.despawn_slowly(entity, location);
             } else {
-                storage.despawn_plainly(entity, location);
+                storage.despawn_plainly(entity);
             }
         })
     }
@@ -153,8 +170,29 @@ impl Storage {
             edits,
         });
         if moves_rows {
-            let locations = entities().filter_map(|entity| self.directory.locate(entity));
-            locations.for_each(|at| self.tables[at.table].prefetch_row(at.row as usize));
+            entities().for_each(|entity| self.load_row(entity));
+        }
+    }
+
+    /// The [`LoadAhead`] of a despawn, or of a move between tables.
+    #[inline]
+    pub(crate) fn load_row(&self, entity: Entity) {
+        if let Some(at) = self.directory.locate(entity) {
+            self.tables[at.table].prefetch_row(at.row as usize);
+        }
+    }
+
+    /// The [`LoadAhead`] of an insert or a removal of `B`.
+    #[inline]
+    pub(crate) fn load_for<B, S: Shape<B>>(_: &S) -> LoadAhead {
+        if !S::Parts::ANY_SPARSE {
+            return Self::load_row;
+        }
+        |storage, entity| {
+            S::Parts::visit(&mut RowNumbers(storage, entity));
+            if S::Parts::ANY_IN_TABLE {
+                storage.load_row(entity);
+            }
         }
     }
 }

@@ -50,7 +50,7 @@ impl Storage {
                 let location = Location { table: id, row };
                 assert_eq!(self.directory.locate(entity), Some(location));
             }
-            for presence in &table.presences {
+            for presence in table.presences.iter() {
                 let mut row = 0;
                 while let Some(present) = presence.rows.first_from(row) {
                     let set = &self.sparse[presence.set];

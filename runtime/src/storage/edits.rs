@@ -4,11 +4,14 @@
 //! storage is whole again. If a user's `Drop` panics, the other values are still dropped.
 #![expect(unsafe_code, reason = "moves values between columns")]
 
+use std::hint::assert_unchecked;
+
 use super::{
     Column, Parts, Step, Storage, Table,
+    batches::Flushing,
     events::{Cause, EventKind},
     parts::assert_distinct_types,
-    slow_path::{self, EditKind, type_bits},
+    slow_path::{self, EditKind},
     tables::{Direction, Edge},
     writer::{Discarder, Evicted, OLD_ROW, Writer},
 };
@@ -19,10 +22,15 @@ use crate::base::{
 
 impl Storage {
     #[inline(always)]
-    pub(super) fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
+    pub(super) fn note_types<P: Parts>(&mut self) {
         if P::ANY_RECLAIMED {
             self.slow_path.set(slow_path::RECLAIMING, true);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn route<P: Parts>(&mut self, source: u32, direction: Direction) -> u32 {
+        self.note_types::<P>();
         self.tables
             .route::<P>(source, direction, &mut self.sparse, &mut self.histories)
     }
@@ -30,54 +38,51 @@ impl Storage {
     /// Returns whether the entity was alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
+        if self.slow_path.any(EditKind::Removal) {
+            self.despawn_and_flush(entity)
+        } else {
+            self.despawn_plainly(entity)
+        }
+    }
+
+    #[inline(never)]
+    fn despawn_and_flush(&mut self, entity: Entity) -> bool {
+        match self.directory.locate(entity) {
+            Some(location) if self.despawns_slowly(location) => {
+                Flushing(self).0.despawn_slowly(entity, location);
+                true
+            }
+            _ => self.despawn_plainly(entity),
+        }
+    }
+
+    /// `despawn`, unless that `despawns_slowly`.
+    #[inline(never)]
+    pub(super) fn despawn_plainly(&mut self, entity: Entity) -> bool {
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
-        if self.despawns_slowly(location) {
-            self.despawn_one_slowly(entity, location);
-        } else {
-            self.despawn_plainly(entity, location);
-        }
-        true
-    }
-
-    #[inline(always)]
-    pub(super) fn despawns_slowly(&mut self, location: Location) -> bool {
-        self.slow_path.any(EditKind::Removal) && {
-            let table = &self.tables[location.table];
-            let sparse = table
-                .presences
-                .iter()
-                .filter(|presence| presence.count != 0);
-            let bits = sparse.fold(table.type_bits, |bits, it| {
-                bits | self.sparse[it.set].type_bit
-            });
-            self.slow_path.apply_to(EditKind::Removal, bits)
-        }
-    }
-
-    /// Despawns the entity at `location`, unless that `despawns_slowly`.
-    pub(super) fn despawn_plainly(&mut self, entity: Entity, location: Location) {
-        let (table, row) = (
-            &mut self.tables.all_mut()[location.table as usize],
-            location.row as usize,
-        );
+        let (tables, row) = (self.tables.all_mut(), location.row as usize);
+        // SAFETY: the directory gives a row that exists (1).
+        let table = unsafe {
+            let table = tables.get_unchecked_mut(location.table as usize);
+            assert_unchecked(row < table.len());
+            table
+        };
         let sparse = &mut self.sparse;
-        if let Some(moved) = table.remove_entity(row, move |set| sparse.discard(set, entity)) {
-            self.directory.relocate(moved, location);
-        }
+        let moved = table.remove_entity(row, move |set| sparse.discard(set, entity));
         prefetch_next_mover(&self.directory, table);
+        self.directory.relocate(moved, location);
         self.directory.release(entity);
-        let mut any_to_drop = false;
         for column in &mut table.columns {
-            // SAFETY: `remove_entity` checked the row.
+            // SAFETY: as above.
             unsafe { column.evict(row, false) };
-            any_to_drop |= column.needs_drop();
         }
-        if any_to_drop || self.sparse.any_evicted() {
+        if table.needs_drop || self.sparse.any_evicted() {
             // SAFETY: these sets and columns were evicted just now.
             unsafe { self.sparse.drop_evicted(table.columns.iter_mut()) };
         }
+        true
     }
 
     /// Inserts into the entity at `location`, and keeps `location` up to date.
@@ -90,7 +95,7 @@ impl Storage {
         now: Stamp,
     ) {
         self.debug_assert_at(entity, *location);
-        let is_noted = self.slow_path.apply_to(EditKind::Insert, type_bits::<P>());
+        let is_noted = self.edits_slowly::<P>(EditKind::Insert);
         let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
             let route = self.route::<P>(location.table, Direction::Insert);
             if is_noted {
@@ -160,7 +165,7 @@ impl Storage {
         self.debug_assert_at(entity, *location);
         let from = *location;
         let mut moved_along = None;
-        if self.slow_path.apply_to(EditKind::Removal, type_bits::<P>()) {
+        if self.edits_slowly::<P>(EditKind::Removal) {
             // Where no row moves, lending a copy lets the caller keep its own in registers.
             let location = if P::ANY_IN_TABLE {
                 location
@@ -219,7 +224,7 @@ impl Storage {
         }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
-        if self.slow_path.apply_to(EditKind::Removal, type_bits::<P>()) {
+        if self.edits_slowly::<P>(EditKind::Removal) {
             self.note_traffic(route, from.table);
             for ty in self.tables.edge(route).0.types(&self.sparse) {
                 (self.events).announce(EventKind::Removed, ty, &[entity], Cause::Remove);
@@ -231,8 +236,8 @@ impl Storage {
         }
         for &set in &edge.sparse {
             tables[location.table as usize]
-                .presence_mut(set)
-                .remove(location.row as usize);
+                .presences
+                .remove(set, location.row as usize);
             self.sparse[set].evict(entity, true);
         }
         let mut evicted = Evicted {
@@ -299,9 +304,8 @@ pub(super) unsafe fn move_row(
         row: new_row as u32,
     };
     let entity = source.entities[row];
-    if let Some(moved) = source.remove_entity(row, |set| target.presence_mut(set).insert(new_row)) {
-        directory.relocate(moved, from);
-    }
+    let moved = source.remove_entity(row, |set| target.presences.insert(set, new_row));
+    directory.relocate(moved, from);
     prefetch_next_mover(directory, source);
     // SAFETY: room was reserved above.
     unsafe { target.push_entity(entity) };

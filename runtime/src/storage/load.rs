@@ -195,8 +195,8 @@ impl Loader {
         // SAFETY: the set was found by the type.
         unsafe { storage.sparse[set].push(entity, value, self.now) };
         storage.tables.all_mut()[at.table as usize]
-            .presence_mut(set)
-            .insert(at.row as usize);
+            .presences
+            .insert(set, at.row as usize);
         Ok(())
     }
 

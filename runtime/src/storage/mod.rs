@@ -7,6 +7,7 @@ pub(crate) mod bundle;
 pub(crate) mod checked;
 mod column;
 mod column_type;
+mod condense;
 mod edits;
 mod events;
 #[cfg(feature = "serde")]
@@ -14,6 +15,7 @@ mod load;
 mod loans;
 mod parked;
 mod parts;
+mod presence;
 mod removal;
 mod resources;
 mod restore;
@@ -34,6 +36,7 @@ mod writer;
 
 use std::any::TypeId;
 
+pub(crate) use batches::LoadAhead;
 pub(crate) use column::Column;
 pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;
@@ -120,14 +123,16 @@ impl Storage {
         self.undo.holds -= 1;
     }
 
-    /// Frees the events that every reader has passed.
+    /// Frees the events that every reader has passed, and the values that no checkpoint has.
     #[inline]
     pub(crate) fn end_frame(&mut self) {
         self.events.trim();
+        self.review_edits_at_frame_end();
     }
 
     /// Gives up the room for rows and ids that are not in use.
     pub(crate) fn shrink_to_fit(&mut self) {
+        self.condense_edits();
         self.directory.shrink_to_fit();
         (self.tables.all_mut().iter_mut()).for_each(Table::shrink_to_fit);
         self.sparse.shrink_to_fit();

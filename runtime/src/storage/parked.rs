@@ -50,9 +50,7 @@ impl ParkedEntities {
             announce(column.id());
             self.take_in(entity, column, row);
         });
-        if let Some(moved) = moved {
-            storage.directory.relocate(moved, location);
-        }
+        storage.directory.relocate(moved, location);
         storage.directory.withhold(entity);
         announce(EXISTENCE);
         for column in &mut table.columns {
@@ -101,7 +99,7 @@ impl ParkedEntities {
             if parked.row_of(entity).is_some() {
                 let set = storage.sparse.index_of(parked.column().id());
                 let set = set.expect("what is in no table is sparse");
-                table.presence_mut(set).insert(location.row as usize);
+                table.presences.insert(set, location.row as usize);
                 give_back(parked, entity, storage.sparse[set].link(entity), now);
                 announce(parked.column().id());
             }

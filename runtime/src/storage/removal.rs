@@ -85,7 +85,7 @@ impl Removal<'_> {
         row: u32,
     ) {
         self.leave_set(sparse, set);
-        table.presence_mut(set).remove(row as usize);
+        table.presences.remove(set, row as usize);
     }
 
     /// Removes the entity's row and all its values. The caller must free its id.
@@ -98,9 +98,8 @@ impl Removal<'_> {
         location: Location,
     ) {
         let row = location.row as usize;
-        if let Some(moved) = table.remove_entity(row, |set| self.leave_set(sparse, set)) {
-            directory.relocate(moved, location);
-        }
+        let moved = table.remove_entity(row, |set| self.leave_set(sparse, set));
+        directory.relocate(moved, location);
         self.note(Step::Despawned(self.entity, location));
         self.announce(EXISTENCE);
         (table.columns.iter_mut()).for_each(|column| self.leave(column, row));
@@ -135,11 +134,6 @@ macro_rules! removal {
 }
 
 impl Storage {
-    #[inline(never)]
-    pub(super) fn despawn_one_slowly(&mut self, entity: Entity, location: Location) {
-        Flushing(self).0.despawn_slowly(entity, location);
-    }
-
     /// The caller must flush the outbox.
     pub(super) fn despawn_slowly(&mut self, entity: Entity, location: Location) {
         let table = &mut self.tables.all_mut()[location.table as usize];
@@ -148,6 +142,7 @@ impl Storage {
         self.directory.release(entity);
         // SAFETY: the entity has just left all of these.
         unsafe { removal.finish(&mut self.sparse, table.columns.iter_mut()) };
+        self.review_edits_after_removal();
     }
 
     #[inline(never)]
@@ -178,6 +173,7 @@ impl Storage {
         }
         // SAFETY: the entity has just left all of these.
         unsafe { removal.finish(sparse, edge.left_behind(&mut tables[from.table as usize])) };
+        storage.review_edits_after_removal();
     }
 
     /// `take`, of parts that the entity has, while a checkpoint needs the originals.

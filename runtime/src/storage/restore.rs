@@ -21,6 +21,7 @@ impl Storage {
 
     /// Makes a checkpoint of the state at `tick`, which has `stamp`. The clock is past it.
     pub(crate) fn begin_interval(&mut self, tick: Tick, stamp: Stamp) -> Serial {
+        self.review_edits_at_checkpoint();
         let id_undo = self.directory.start_undo();
         if let Some(previous) = self.undo.intervals.back_mut() {
             previous.id_undo = id_undo;

@@ -7,11 +7,11 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use super::{Column, ColumnType, slow_path::type_bit, tables::ABSENT};
+use super::{Column, ColumnType, slow_path::type_bit};
 use crate::{
     base::{
         entity::Entity,
-        memory::{self, LargeVec},
+        memory::{self, MostlyEmpty},
         panics::FirstPanic,
         tick::Stamp,
         type_map::TypeIndexes,
@@ -19,12 +19,12 @@ use crate::{
     component::{Component, history::TypeHistories},
 };
 
-/// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is the
-/// row of each of `entities`, and every other item is `ABSENT`.
+/// Invariants: (1) `column` and `entities` have the same length; (2) `rows[entity.index()]` is one
+/// more than the row of each of `entities`, and every other item is 0.
 pub(crate) struct SparseSet {
     column: Column,
     entities: Vec<Entity>,
-    rows: LargeVec<u32>,
+    rows: MostlyEmpty<u32>,
     pub(super) type_bit: u64,
 }
 
@@ -34,7 +34,7 @@ impl SparseSet {
         Self {
             column: Column::new(ty, histories),
             entities: Vec::new(),
-            rows: LargeVec::default(),
+            rows: MostlyEmpty::default(),
             type_bit: type_bit(ty.key().id),
         }
     }
@@ -57,26 +57,19 @@ impl SparseSet {
     /// The row of a live entity's value.
     #[inline]
     pub fn row_of(&self, entity: Entity) -> Option<usize> {
-        self.rows
-            .get(entity.index())
-            .filter(|&&row| row != ABSENT)
-            .map(|&row| row as usize)
+        (self.rows.get(entity.index()) as usize).checked_sub(1)
     }
 
     #[inline(always)]
     pub fn prefetch_row_number(&self, entity: Entity) {
-        memory::prefetch(self.rows.as_ptr().wrapping_add(entity.index()));
+        self.rows.prefetch(entity.index());
     }
 
     /// Starts loading what removing the entity's value would write. It has no branch on whether there
     /// is one.
     #[inline(always)]
     pub(super) fn prefetch_value<T: Component>(&self, entity: Entity) {
-        let row = self
-            .rows
-            .get(entity.index())
-            .map_or(0, |&row| row as usize)
-            .min(self.entities.len());
+        let row = self.rows.get(entity.index()).saturating_sub(1) as usize;
         memory::prefetch(self.entities.as_ptr().wrapping_add(row));
         self.column.prefetch_row_as::<T>(row);
     }
@@ -96,18 +89,10 @@ impl SparseSet {
     /// Gives the next row to an entity that has none. The caller must push its value.
     #[inline]
     pub(super) fn link(&mut self, entity: Entity) -> &mut Column {
-        if entity.index() >= self.rows.len() {
-            self.cover(entity);
-        }
-        self.rows[entity.index()] = self.entities.len() as u32;
         self.entities.push(entity);
+        let holders = self.entities.len();
+        self.rows.set(entity.index(), holders, holders as u32);
         &mut self.column
-    }
-
-    #[cold]
-    fn cover(&mut self, entity: Entity) {
-        let length = (entity.index() + 1).next_multiple_of(256);
-        self.rows.resize(length, ABSENT);
     }
 
     /// Takes away the row of an entity that has one, and returns it. The caller must remove that
@@ -115,16 +100,66 @@ impl SparseSet {
     #[inline(always)]
     pub(super) fn unlink(&mut self, entity: Entity) -> (&mut Column, usize) {
         let row = self.row_of(entity).expect("the entity has a value");
-        // SAFETY: by (2) the set has that row, so it has a last entity, whose index is within `rows`.
-        unsafe {
-            assert_unchecked(row < self.entities.len());
-            // The last entity is known before the row is, so the two cache misses overlap.
-            let (last, rows) = (self.entities[self.entities.len() - 1], &mut self.rows[..]);
-            self.entities.swap_remove(row);
-            *rows.get_unchecked_mut(last.index()) = row as u32;
-            rows[entity.index()] = ABSENT;
-        }
+        let holders = self.entities.len();
+        // SAFETY: by (2) the set has that row.
+        unsafe { assert_unchecked(row < holders) };
+        // The last entity is known before the row is, so the two cache misses overlap.
+        let last = self.entities[holders - 1];
+        self.entities.swap_remove(row);
+        self.rows.set(last.index(), holders, row as u32 + 1);
+        self.rows.set(entity.index(), holders, 0);
         (&mut self.column, row)
+    }
+
+    /// `push` in the usual case, which needs no call. It gives `value` back if the entity has a value, or
+    /// an array would have to grow.
+    ///
+    /// # Safety
+    /// `T` is the set's type.
+    #[inline(always)]
+    pub(super) unsafe fn push_quickly<T: Component>(
+        &mut self,
+        entity: Entity,
+        value: T,
+        now: Stamp,
+    ) -> Result<(), T> {
+        let row = self.entities.len();
+        // SAFETY: (1).
+        unsafe { assert_unchecked(self.column.len() == row) };
+        match self.rows.front_mut().get_mut(entity.index()) {
+            Some(place @ 0) if self.column.has_room() && row != self.entities.capacity() => {
+                self.entities.push(entity);
+                // SAFETY: the caller guarantees the type, and there is room.
+                unsafe { self.column.push(value, entity.index(), now) };
+                *place = row as u32 + 1;
+                Ok(())
+            }
+            _ => Err(value),
+        }
+    }
+
+    /// `evict` in the usual case, which needs no call. Returns whether the entity had a value, or `None`,
+    /// with nothing done, if it is not that case.
+    ///
+    /// # Safety
+    /// `T` is the set's type.
+    #[inline(always)]
+    pub(super) unsafe fn evict_quickly<T: Component>(&mut self, entity: Entity) -> Option<bool> {
+        let places = self.rows.front_mut();
+        let place = *places.get(entity.index())?;
+        if place == 0 {
+            return Some(false);
+        }
+        let row = place as usize - 1;
+        // SAFETY: by (2) the set has that row.
+        unsafe { assert_unchecked(row < self.entities.len()) };
+        let last_place = places.get_mut(self.entities[self.entities.len() - 1].index())?;
+        self.entities.swap_remove(row);
+        *last_place = place;
+        places[entity.index()] = 0;
+        // SAFETY: the caller guarantees the type, and by (1) the column has the row.
+        unsafe { self.column.evict_as::<T>(row, false) };
+        Some(true)
     }
 
     /// Removes the value of an entity that has one, as [`Column::evict`] does.
@@ -155,6 +190,12 @@ impl SparseSets {
         self.find_with_index(id).map(|(index, _)| index as u32)
     }
 
+    /// The set of `T` and its index, if it can be found with no call, as most can.
+    #[inline(always)]
+    pub(super) fn find_quickly<T: 'static>(&mut self) -> Option<(u32, &mut SparseSet)> {
+        (self.by_type).guess_mut(TypeId::of::<T>(), &mut self.sets, |set| set.column.id())
+    }
+
     #[inline(always)]
     pub fn find(&self, id: TypeId) -> Option<&SparseSet> {
         self.find_with_index(id).map(|(_, set)| set)
@@ -179,28 +220,13 @@ impl SparseSets {
             sets.register(&ColumnType::of::<T>(), histories)
         }
 
-        let index = (self.index_of(TypeId::of::<T>())).unwrap_or_else(|| add::<T>(self, histories));
+        let index = self
+            .index_of(TypeId::of::<T>())
+            .unwrap_or_else(|| add::<T>(self, histories));
         // SAFETY: both give the index of a set.
         (index, unsafe {
             self.sets.get_unchecked_mut(index as usize)
         })
-    }
-
-    /// Removes the `T` of a live entity, and returns the index of its set, if the entity has one.
-    /// `drop_evicted` must follow.
-    #[inline(always)]
-    pub(super) fn discard_as<T: Component>(&mut self, entity: Entity) -> Option<u32> {
-        let index = self.index_of(TypeId::of::<T>())?;
-        // SAFETY: that is the index of a set.
-        let set = unsafe { self.sets.get_unchecked_mut(index as usize) };
-        set.row_of(entity)?;
-        let (column, row) = set.unlink(entity);
-        // SAFETY: the set was found by the type, `unlink` checked the row, and (1).
-        unsafe { column.evict_as::<T>(row, false) };
-        if std::mem::needs_drop::<T>() {
-            self.evicted.push(index);
-        }
-        Some(index)
     }
 
     /// Removes the value of an entity that has one. `drop_evicted` must follow.
@@ -241,8 +267,6 @@ impl SparseSets {
 
     pub(super) fn shrink_to_fit(&mut self) {
         for set in &mut self.sets {
-            let last = set.entities.iter().map(|entity| entity.index()).max();
-            set.rows.truncate(last.map_or(0, |last| last + 1));
             set.rows.shrink_to_fit();
             set.entities.shrink_to_fit();
             set.column.shrink_to_fit();

@@ -4,7 +4,7 @@
 use super::{
     EXISTENCE, Parts, Step, Storage, Table,
     events::{Cause, EventKind},
-    slow_path::{EditKind, type_bit, type_bits},
+    slow_path::EditKind,
     tables::{BARE, Direction},
     writer::{NEW_ROW, Writer},
 };
@@ -40,9 +40,11 @@ impl Storage {
         now: Stamp,
     ) -> (Entity, Location) {
         assert!(reserved.is_none_or(|entity| self.directory.is_reserved(entity)));
-        let route = self.route::<P>(BARE, Direction::Insert);
+        self.note_types::<P>();
+        let route = (self.tables).spawn_route::<P>(&mut self.sparse, &mut self.histories);
         let (edge, tables) = self.tables.edge(route);
-        let table = &mut tables[edge.target as usize];
+        // SAFETY: an edge leads to a table, as `Tables::truncate` removes the edges with the tables.
+        let table = unsafe { tables.get_unchecked_mut(edge.target as usize) };
         let (entity, location) = add_row(&mut self.directory, reserved, table, edge.target);
         let (sparse, outbox, row) = (&mut self.sparse, &mut self.outbox, location.row as usize);
         let mut writer = Writer::<NEW_ROW> {
@@ -57,7 +59,7 @@ impl Storage {
         };
         // SAFETY: the edge is for `P`, and `add_row` made room.
         unsafe { parts.put(&mut writer) };
-        if (self.slow_path).apply_to(EditKind::Spawn, type_bits::<P>() | type_bit(EXISTENCE)) {
+        if self.edits_slowly::<P>(EditKind::Spawn) {
             self.note_spawns(route, location.row as usize);
         }
         (entity, location)

@@ -3,37 +3,19 @@
 
 use std::any::TypeId;
 
-use super::{Column, ColumnType, EXISTENCE, slow_path::type_bit};
+use super::{
+    Column, ColumnType, EXISTENCE,
+    presence::{Presence, Presences},
+    slow_path::type_bit,
+};
 use crate::{
     base::{
         entity::Entity,
         memory::{self, LargeVec, StableSlice},
         type_map::TypeIndexes,
     },
-    component::{change::RowSet, history::TypeHistories},
+    component::history::TypeHistories,
 };
-
-/// The rows of a table whose entities are in one sparse set.
-pub(crate) struct Presence {
-    pub set: u32,
-    pub rows: RowSet,
-    pub count: usize,
-}
-
-impl Presence {
-    #[inline]
-    pub(super) fn insert(&mut self, row: usize) {
-        self.rows.insert(row);
-        self.count += 1;
-    }
-
-    #[inline]
-    pub(super) fn remove(&mut self, row: usize) -> bool {
-        let removed = self.count != 0 && self.rows.remove(row);
-        self.count -= usize::from(removed);
-        removed
-    }
-}
 
 /// Null, or a column of a table. It is valid for as long as that table is.
 #[derive(Clone, Copy)]
@@ -50,13 +32,15 @@ pub struct Table {
     pub(super) entities: LargeVec<Entity>,
     /// They stay put, and queries keep pointers to them.
     pub(super) columns: StableSlice<Column>,
-    pub(super) presences: Vec<Presence>,
+    pub(super) presences: Presences,
     pub(super) capacity: usize,
     /// Rises whenever an entity leaves, or comes from another table, so that a copy of the rows can
     /// tell that it is out of date.
     pub(super) edition: u64,
     /// The slow-path bits of its types, and of existence itself.
     pub(super) type_bits: u64,
+    /// Whether any of its types has a destructor.
+    pub(super) needs_drop: bool,
     by_type: TypeIndexes,
 }
 
@@ -71,11 +55,12 @@ impl Table {
                 .map(|&ty| Column::new(ty, Some(histories)))
                 .collect::<Box<_>>()
                 .into(),
-            presences: Vec::new(),
+            presences: Presences::default(),
             capacity: 0,
             edition,
             type_bits: (types.iter())
                 .fold(type_bit(EXISTENCE), |bits, ty| bits | type_bit(ty.key().id)),
+            needs_drop: types.iter().any(|ty| ty.value().needs_drop()),
             by_type,
         }
     }
@@ -120,30 +105,7 @@ impl Table {
     /// The rows that are in sparse set `set`, if there are any.
     #[inline]
     pub(crate) fn presence(&self, set: u32) -> Option<&Presence> {
-        self.presences
-            .iter()
-            .find(|presence| presence.set == set && presence.count != 0)
-    }
-
-    #[inline]
-    pub(super) fn presence_mut(&mut self, set: u32) -> &mut Presence {
-        #[cold]
-        fn add(presences: &mut Vec<Presence>, set: u32) -> &mut Presence {
-            presences.push_mut(Presence {
-                set,
-                rows: RowSet::default(),
-                count: 0,
-            })
-        }
-
-        match self
-            .presences
-            .iter()
-            .position(|presence| presence.set == set)
-        {
-            Some(index) => &mut self.presences[index],
-            None => add(&mut self.presences, set),
-        }
+        self.presences.get(set).filter(|it| it.count != 0)
     }
 
     /// Starts loading all that a move of `row` touches.
@@ -189,11 +151,7 @@ impl Table {
         self.capacity = self.len();
         self.entities.shrink_to_fit();
         self.columns.iter_mut().for_each(Column::shrink_to_fit);
-        self.presences.retain(|presence| presence.count != 0);
         self.presences.shrink_to_fit();
-        for presence in &mut self.presences {
-            presence.rows.shrink_to_fit();
-        }
     }
 
     /// Starts a row. The caller must fill the columns.
@@ -215,43 +173,21 @@ impl Table {
         self.columns
             .iter_mut()
             .for_each(|column| column.swap_with_last(row));
-        for presence in &mut self.presences {
-            let were_in = [presence.remove(row), presence.remove(last)];
-            for (was_in, now_at) in were_in.into_iter().zip([last, row]) {
-                if was_in {
-                    presence.insert(now_at);
-                }
-            }
-        }
+        self.presences.swap_rows(row, last);
     }
 
     /// Takes `row` out of all but the columns, and moves the last row into its place. Shows each
-    /// sparse set that the row was in, and returns the entity that moved.
+    /// sparse set that the row was in. Returns the entity that was last, which may be the one that left.
     #[inline(always)]
-    pub(super) fn remove_entity(&mut self, row: usize, was_in: impl FnMut(u32)) -> Option<Entity> {
-        /// It is not inlined, so that a table without sparse components does not pay for its registers.
-        #[inline(never)]
-        fn update(
-            presences: &mut [Presence],
-            row: usize,
-            last: usize,
-            mut was_in: impl FnMut(u32),
-        ) {
-            for presence in presences {
-                if presence.remove(row) {
-                    was_in(presence.set);
-                }
-                if presence.remove(last) {
-                    presence.insert(row);
-                }
-            }
-        }
-
+    pub(super) fn remove_entity(&mut self, row: usize, was_in: impl FnMut(u32)) -> Entity {
+        // Stores that miss the cache wait for each other. After prefetches, the misses overlap.
+        memory::prefetch(&self.entities[row]);
+        let last = self.len() - 1;
+        let moved = self.entities[last];
         self.entities.swap_remove(row);
         self.edition += 1;
-        let (last, moved) = (self.entities.len(), self.entities.get(row).copied());
         if !self.presences.is_empty() {
-            update(&mut self.presences, row, last, was_in);
+            self.presences.replace_row(row, last, was_in);
         }
         moved
     }

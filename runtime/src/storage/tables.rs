@@ -67,6 +67,8 @@ pub(crate) struct Tables {
     edges: Vec<Edge>,
     /// For each table and direction, the indexes in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
+    /// The parts that were spawned last, and their edge. Loops spawn the same parts again.
+    last_spawn: Option<(TypeId, u32)>,
     /// Rises whenever a table is made or removed.
     version: u64,
     /// For each table, the version that its making led to.
@@ -83,6 +85,7 @@ impl Default for Tables {
             columns_by_type: TypeMap::default(),
             edges: Vec::new(),
             routes: Vec::new(),
+            last_spawn: None,
             version: 0,
             made_at: Vec::new(),
             first_edition: 0,
@@ -146,6 +149,7 @@ impl Tables {
                 let (source, direction, parts) = edge.route;
                 self.routes[source as usize][direction as usize].remove(&parts);
             }
+            self.last_spawn = None;
             self.routes.truncate(count);
             self.made_at.truncate(count);
             self.version += 1;
@@ -170,6 +174,23 @@ impl Tables {
             None => {
                 assert_distinct_types::<P>();
                 self.add_edge(source, direction, parts, P::list_types, sparse, histories)
+            }
+        }
+    }
+
+    /// The `route` that spawns `P`.
+    #[inline(always)]
+    pub(super) fn spawn_route<P: Parts>(
+        &mut self,
+        sparse: &mut SparseSets,
+        histories: &mut TypeHistories,
+    ) -> u32 {
+        match self.last_spawn {
+            Some((parts, edge)) if parts == TypeId::of::<P>() => edge,
+            _ => {
+                let edge = self.route::<P>(BARE, Direction::Insert, sparse, histories);
+                self.last_spawn = Some((TypeId::of::<P>(), edge));
+                edge
             }
         }
     }

@@ -1,15 +1,19 @@
 //! What the structure of the world was at each kept checkpoint.
 
-use std::{any::TypeId, collections::VecDeque};
+use std::{any::TypeId, collections::VecDeque, sync::atomic::AtomicBool};
 
-use super::{Column, ColumnType};
+use super::{Column, ColumnType, condense::Review};
 use crate::{
     base::{
         entity::{Entity, IdUndo, Location},
         tick::{Rebase, Stamp, Stamped, Tick},
+        type_map::TypeMap,
     },
     component::{history::Serial, reclaim::Batch},
 };
+
+/// So many kinds of removed values are quicker to go through than to look up.
+const FEW_KINDS: usize = 8;
 
 /// One structural edit, with what it takes to reverse it. The values that it removed are the
 /// newest of their types in its [`EditLog`].
@@ -20,16 +24,37 @@ pub(crate) enum Step {
     Despawned(Entity, Location),
     /// The entity left this row for another table.
     Moved(Entity, Location),
+    /// The entity left this row of its table, in exchange for another's. Only condensing makes one.
+    Displaced(Entity, u32),
+    /// The entity lost its value in this column of its table, and got another. Only condensing makes one.
+    Exchanged(Entity, u32),
     SparseAdded(Entity, u32),
     SparseRemoved(Entity, u32),
     ResourceAdded(u32),
     ResourceRemoved(u32),
 }
 
-/// The values of one type that some edits removed, oldest first.
+/// The values of one type that some edits removed, in the order of their steps.
 pub(crate) struct RemovedValues {
     pub column: Column,
     pub owners: Vec<Entity>,
+    /// The rows that condensing has rearranged, which come first, in the order that they were removed.
+    pub(super) by_loss: Vec<usize>,
+}
+
+impl RemovedValues {
+    pub(super) fn new(ty: &ColumnType) -> Self {
+        Self {
+            column: Column::new(*ty, None),
+            owners: Vec::new(),
+            by_loss: Vec::new(),
+        }
+    }
+
+    /// All rows, in the order that they were removed.
+    pub(super) fn rows_by_loss(&self) -> impl Iterator<Item = usize> {
+        (self.by_loss.iter().copied()).chain(self.by_loss.len()..self.owners.len())
+    }
 }
 
 /// Structural edits in the order that they were made, and the values that they removed.
@@ -37,6 +62,11 @@ pub(crate) struct RemovedValues {
 pub(crate) struct EditLog {
     pub steps: Vec<Step>,
     pub removed: Vec<RemovedValues>,
+    /// Guesses at indexes in `removed`, beyond the first `FEW_KINDS`.
+    guesses: TypeMap<usize>,
+    pub(super) review: Review,
+    /// Whether a reader of the past may remember places in it.
+    pub(super) was_indexed: AtomicBool,
 }
 
 /// The time from one checkpoint to the next, or to the present.
@@ -51,18 +81,32 @@ pub(crate) struct Interval {
 }
 
 impl EditLog {
+    /// `Err` has the index if it took a search, as the guess was wrong or missing.
+    #[inline]
+    fn index_of(&self, kind: TypeId) -> Result<usize, Option<usize>> {
+        let is_it = |it: &RemovedValues| it.column.ty().kind() == kind;
+        let guess = || self.guesses.get(&kind).copied();
+        (self.removed.iter().take(FEW_KINDS).position(is_it))
+            .or_else(|| guess().filter(|&index| self.removed.get(index).is_some_and(is_it)))
+            .ok_or_else(|| self.removed.iter().position(is_it))
+    }
+
     pub fn removed_of(&self, kind: TypeId) -> Option<&RemovedValues> {
-        self.removed.iter().find(|it| it.column.ty().kind() == kind)
+        Some(&self.removed[self.index_of(kind).map_or_else(|found| found, Some)?])
     }
 
     pub(super) fn removed_mut(&mut self, ty: &ColumnType) -> &mut RemovedValues {
-        match (self.removed.iter()).position(|it| it.column.ty().kind() == ty.kind()) {
-            Some(index) => &mut self.removed[index],
-            None => self.removed.push_mut(RemovedValues {
-                column: Column::new(*ty, None),
-                owners: Vec::new(),
-            }),
-        }
+        let index = self.index_of(ty.kind()).unwrap_or_else(|found| {
+            let index = found.unwrap_or(self.removed.len());
+            if found.is_none() {
+                self.removed.push(RemovedValues::new(ty));
+            }
+            if index >= FEW_KINDS {
+                self.guesses.insert(ty.kind(), index);
+            }
+            index
+        });
+        &mut self.removed[index]
     }
 
     /// Takes `row` of `column`, which was `owner`'s.
@@ -79,11 +123,15 @@ impl EditLog {
         (self.removed.into_iter()).map(|mut removed| removed.column.take_values())
     }
 
-    fn bytes(&self) -> usize {
-        let of_type =
-            |it: &RemovedValues| it.column.bytes() + it.owners.capacity() * size_of::<Entity>();
+    pub(super) fn bytes(&self) -> usize {
+        let of_type = |it: &RemovedValues| {
+            it.column.bytes()
+                + it.owners.capacity() * size_of::<Entity>()
+                + it.by_loss.capacity() * size_of::<usize>()
+        };
         self.steps.capacity() * size_of::<Step>()
             + self.removed.capacity() * size_of::<RemovedValues>()
+            + self.guesses.capacity() * size_of::<(TypeId, usize)>()
             + self.removed.iter().map(of_type).sum::<usize>()
     }
 }

@@ -1,6 +1,6 @@
 //! What readers of the past can ask of the undo log.
 
-use std::{any::TypeId, mem};
+use std::{any::TypeId, mem, sync::atomic::Ordering::Relaxed};
 
 use super::{Column, Step, UndoLog};
 use crate::{
@@ -89,12 +89,10 @@ impl UndoLog {
     ) -> impl Iterator<Item = (Entity, RemovedAt)> {
         (self.intervals.range(self.place_from(checkpoint)..)).flat_map(move |interval| {
             let checkpoint = interval.checkpoint;
-            let owners = interval
-                .edits
-                .removed_of(kind)
-                .into_iter()
-                .flat_map(|it| &it.owners);
-            (owners.enumerate()).map(move |(row, &owner)| (owner, RemovedAt { checkpoint, row }))
+            (interval.edits.removed_of(kind).into_iter()).flat_map(move |removed| {
+                (removed.rows_by_loss())
+                    .map(move |row| (removed.owners[row], RemovedAt { checkpoint, row }))
+            })
         })
     }
 
@@ -117,6 +115,7 @@ impl UndoLog {
         let intervals = self.intervals.range(self.place_from(cursor.checkpoint)..);
         for interval in intervals.take_while(|interval| interval.checkpoint < end) {
             let (checkpoint, edits) = (interval.checkpoint, &interval.edits);
+            edits.was_indexed.store(!edits.steps.is_empty(), Relaxed);
             if mem::replace(&mut cursor.checkpoint, checkpoint) != checkpoint {
                 cursor.steps = 0;
                 cursor.removed_rows.clear();

@@ -56,18 +56,29 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
     #[inline(always)]
     unsafe fn put<T: Component>(&mut self, value: T) -> Option<T> {
         if T::SPARSE {
-            let (index, set) = self.sparse.find_or_add::<T>(self.histories);
-            if ROW == OLD_ROW
-                && let Some(row) = set.row_of(self.entity)
-            {
-                // SAFETY: the set was found by the type, and has the row.
-                let old = unsafe { set.column_mut().replace(row, value, self.now) };
-                return self.replaced(old);
+            let (entity, now) = (self.entity, self.now);
+            let mut value = value;
+            if let Some((index, set)) = self.sparse.find_quickly::<T>() {
+                // SAFETY: the set was found by the type.
+                match unsafe { set.push_quickly(entity, value, now) } {
+                    Ok(()) => {
+                        self.table.presences.insert(index, self.row);
+                        return None;
+                    }
+                    Err(refused) => value = refused,
+                }
+                if ROW == OLD_ROW
+                    && let Some(row) = set.row_of(entity)
+                {
+                    // SAFETY: the set was found by the type, and has the row.
+                    let old = unsafe { set.column_mut().replace(row, value, now) };
+                    return self.replaced(old);
+                }
             }
-            // SAFETY: the set was found by the type.
-            unsafe { set.push(self.entity, value, self.now) };
-            self.table.presence_mut(index).insert(self.row);
-            return None;
+            std::hint::cold_path();
+            let row = (&mut *self.table, self.row);
+            let old = put_sparse(self.sparse, self.histories, row, entity, value, now);
+            return self.replaced(old);
         }
         // SAFETY: the next slot is the index of a column of `T`, which either has the row, or ends just
         // before it and has room.
@@ -84,6 +95,28 @@ impl<const ROW: bool> Sink for Writer<'_, ROW> {
     }
 }
 
+/// Stores a sparse value in any case, and returns the one that it replaces. It is not inlined, so that the
+/// usual case keeps its state in registers.
+#[inline(never)]
+fn put_sparse<T: Component>(
+    sparse: &mut SparseSets,
+    histories: &mut TypeHistories,
+    (table, row): (&mut Table, usize),
+    entity: Entity,
+    value: T,
+    now: Stamp,
+) -> Option<T> {
+    let (index, set) = sparse.find_or_add::<T>(histories);
+    if let Some(row) = set.row_of(entity) {
+        // SAFETY: the set was found by the type, and has the row.
+        return unsafe { set.column_mut().replace(row, value, now) };
+    }
+    // SAFETY: the set was found by the type.
+    unsafe { set.push(entity, value, now) };
+    table.presences.insert(index, row);
+    None
+}
+
 /// Takes one entity out of the sets of the sparse parts. `SparseSets::drop_evicted` must follow.
 pub(super) struct Discarder<'a> {
     pub table: &'a mut Table,
@@ -95,11 +128,34 @@ pub(super) struct Discarder<'a> {
 impl Visitor for Discarder<'_> {
     #[inline(always)]
     fn visit<T: Component>(&mut self) {
-        if T::SPARSE
-            && let Some(set) = self.sparse.discard_as::<T>(self.entity)
-        {
-            self.table.presence_mut(set).remove(self.row);
+        if !T::SPARSE {
+            return;
         }
+        if let Some((index, set)) = self.sparse.find_quickly::<T>()
+            // SAFETY: the set was found by the type.
+            && let Some(had_one) = unsafe { set.evict_quickly::<T>(self.entity) }
+        {
+            if had_one {
+                self.table.presences.remove(index, self.row);
+                if std::mem::needs_drop::<T>() {
+                    self.sparse.evicted.push(index);
+                }
+            }
+        } else {
+            std::hint::cold_path();
+            discard::<T>(self.sparse, self.table, self.row, self.entity);
+        }
+    }
+}
+
+/// The same in any case. It is not inlined, so that the usual case keeps its state in registers.
+#[inline(never)]
+fn discard<T: Component>(sparse: &mut SparseSets, table: &mut Table, row: usize, entity: Entity) {
+    if let Some(set) = sparse.index_of(TypeId::of::<T>())
+        && sparse[set].row_of(entity).is_some()
+    {
+        sparse.discard(set, entity);
+        table.presences.remove(set, row);
     }
 }
 

@@ -1,6 +1,7 @@
 //! History, rewinds, past reads and the reclaimer, a module per behaviour.
 
 mod budget;
+mod came_and_went;
 mod errors;
 mod held_messages;
 mod interrupted;

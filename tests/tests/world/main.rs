@@ -7,6 +7,7 @@ mod change_detection;
 mod entities;
 mod forgetting;
 mod listed;
+mod many_sparse_types;
 mod many_tables;
 mod other_worlds;
 mod parallel;

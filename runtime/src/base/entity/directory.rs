@@ -6,7 +6,7 @@ use super::Entity;
 use crate::base::memory::{self, LargeVec};
 
 /// A row of a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location {
     pub(crate) table: u32,
     pub(crate) row: u32,

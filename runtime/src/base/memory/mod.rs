@@ -5,6 +5,7 @@ mod advice;
 #[allow(dead_code)]
 mod ahead;
 mod large_vec;
+mod mostly_empty;
 mod prefetch;
 mod stable_slice;
 
@@ -20,6 +21,7 @@ use advice::{end_huge_pages, prefer_huge_pages, wants_huge_pages};
 #[allow(unused_imports)]
 pub(crate) use ahead::{ENTRIES_AHEAD, are_scattered, load_batch, look_ahead};
 pub(crate) use large_vec::LargeVec;
+pub(crate) use mostly_empty::MostlyEmpty;
 pub use prefetch::Hint;
 use prefetch::LINE;
 pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};

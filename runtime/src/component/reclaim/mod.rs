@@ -14,6 +14,8 @@ use worker::Account;
 pub(crate) struct Outbox {
     /// The `reclaim` values of the running edit, one batch for each type.
     staged: Vec<Batch>,
+    /// Whether any may have values, which saves an edit that staged none from looking at each.
+    has_staged: bool,
     /// Made at the first hand-over, so that other worlds start no thread.
     account: Option<Arc<Account>>,
 }
@@ -22,16 +24,18 @@ impl Outbox {
     /// The batch for `reclaim` values of `ty`. `flush` hands it over.
     #[inline]
     pub fn staged(&mut self, ty: &ValueType) -> &mut Batch {
+        self.has_staged = true;
         Batch::of_type_in(&mut self.staged, ty)
     }
 
     #[inline]
     pub fn flush(&mut self) {
-        if self.staged.iter().any(|batch| !batch.is_empty()) {
+        if self.has_staged && self.staged.iter().any(|batch| !batch.is_empty()) {
             self.account
                 .get_or_insert_default()
                 .add_values(&mut self.staged);
         }
+        self.has_staged = false;
     }
 
     /// Hands over values that history has forgotten. Those without a destructor are just freed.

@@ -205,6 +205,11 @@ impl Column {
     }
 
     #[inline]
+    pub fn has_room(&self) -> bool {
+        self.len != self.capacity
+    }
+
+    #[inline]
     pub fn reserve_one(&mut self) {
         if self.len == self.capacity {
             self.grow((self.len * 2).max(1));

@@ -104,6 +104,7 @@ impl Events {
     }
 
     /// Whether `announce` may have anyone to tell about `ty`.
+    #[inline]
     pub(super) fn is_read(&self, ty: TypeId) -> bool {
         self.logs.get(ty).is_some()
     }

@@ -2,7 +2,10 @@ use super::*;
 use crate::{
     World,
     component::{Component, change::Untracked},
-    storage::slow_path::EditKind,
+    storage::{
+        One,
+        slow_path::{COUNTING_MOVES, EditKind, RECLAIMING, RECORDING},
+    },
 };
 
 struct Part<const N: usize, const SPARSE: bool>;
@@ -80,4 +83,24 @@ fn a_reader_leaves_the_edits_of_other_types_on_their_fast_paths() {
         // About one type in 61 has the same bit.
         assert!(others.into_iter().filter(|&id| is_slow(id)).count() < 5);
     }
+}
+
+#[test]
+fn a_type_that_shares_its_bit_with_a_read_one_stays_on_its_fast_paths() {
+    type Unread = (One<Part<0, false>>, One<Part<0, true>>);
+    let mut world = World::new();
+    let entity = world.spawn((Part::<0, false>, Part::<0, true>)).id();
+    let location = world.storage.directory.locate(entity).unwrap();
+    // As if so many other types had readers that every bit is set.
+    let all_types = !(RECORDING | RECLAIMING | COUNTING_MOVES);
+    (Topic::ALL.into_iter()).for_each(|topic| world.storage.slow_path.add_reader(all_types, topic));
+    let slow_paths = |storage: &mut Storage| {
+        let edits = [EditKind::Spawn, EditKind::Insert, EditKind::Removal];
+        let slow = edits.map(|edit| storage.edits_slowly::<Unread>(edit));
+        (slow, storage.despawns_slowly(location))
+    };
+
+    assert_eq!(slow_paths(&mut world.storage), ([false; 3], false));
+    let _reader = subscribe(&world, TypeId::of::<Part<0, true>>(), Topic::Losses, false);
+    assert_eq!(slow_paths(&mut world.storage), ([true; 3], true));
 }

@@ -5,6 +5,7 @@ use std::{any::TypeId, collections::HashSet};
 
 use super::{
     ABSENT, Column, EXISTENCE, EditLog, Events, Step, Storage,
+    condense::Review,
     edits::move_row,
     events::{Cause, EventKind},
     removal::Removal,
@@ -83,6 +84,7 @@ impl Storage {
             self.reverse(step, log, reversal);
         }
         log.removed.clear();
+        log.review = Review::default();
     }
 
     fn reverse(&mut self, step: Step, log: &mut EditLog, reversal: &mut Reversal) {
@@ -144,6 +146,26 @@ impl Storage {
                     .for_each(|column| reversal.restore(log, column, events));
                 self.send_last_row_to(was);
             }
+            Step::Displaced(entity, row) => {
+                let at = locate(entity);
+                assert!((row as usize) < tables[at.table as usize].len());
+                reversal.inverse.steps.push(Step::Displaced(entity, at.row));
+                // Three exchanges with the last row make one of the two rows, unless one is the last.
+                let last = tables[at.table as usize].len() as u32 - 1;
+                let (low, high) = (row.min(at.row), row.max(at.row));
+                for &row in &[low, high, low][..if high == last { 1 } else { 3 }] {
+                    self.send_last_row_to(Location { row, ..at });
+                }
+            }
+            Step::Exchanged(entity, index) => {
+                let at = locate(entity);
+                let column = &mut tables[at.table as usize].columns[index as usize];
+                log.assert_removed(entity, [&*column]);
+                removal!(entity).leave(column, at.row as usize);
+                reversal.restore(log, column, events);
+                column.swap_with_last(at.row as usize);
+                reversal.inverse.steps.push(step);
+            }
             Step::SparseAdded(entity, set) => {
                 let at = locate(entity);
                 removal!(entity).remove_sparse(sparse, set, &mut tables[at.table as usize], at.row);
@@ -152,7 +174,7 @@ impl Storage {
                 let at = locate(entity);
                 assert!(sparse[set].row_of(entity).is_none());
                 log.assert_removed(entity, [sparse[set].column()]);
-                (tables[at.table as usize].presence_mut(set)).insert(at.row as usize);
+                (tables[at.table as usize].presences).insert(set, at.row as usize);
                 reversal.restore(log, sparse[set].link(entity), events);
                 reversal.inverse.steps.push(Step::SparseAdded(entity, set));
             }

@@ -1,5 +1,9 @@
 //! Sets of rows as bits.
 
+use std::mem;
+
+use crate::base::memory::MostlyEmpty;
+
 /// The rows in one word of bits.
 pub(crate) const WORD: usize = u64::BITS as usize;
 
@@ -33,62 +37,78 @@ impl Iterator for Bits {
 /// A bit per row, under a bit per word so that a walk skips 4,096 absent rows at a time.
 #[derive(Default)]
 pub(crate) struct RowSet {
-    words: Vec<u64>,
+    words: MostlyEmpty<u64>,
     occupied: Vec<u64>,
+    /// The bits that are set in `occupied`.
+    used: usize,
 }
 
 impl RowSet {
-    #[cold]
-    fn grow(&mut self, words: usize) {
-        self.words.resize(words, 0);
-        self.occupied.resize(words.div_ceil(WORD), 0);
-    }
-
     pub fn shrink_to_fit(&mut self) {
-        let words = self
-            .words
-            .iter()
-            .rposition(|&word| word != 0)
-            .map_or(0, |last| last + 1);
-        for (level, len) in [
-            (&mut self.words, words),
-            (&mut self.occupied, words.div_ceil(WORD)),
-        ] {
-            level.truncate(len);
-            level.shrink_to_fit();
-        }
+        self.words.shrink_to_fit();
+        while self.occupied.pop_if(|group| *group == 0).is_some() {}
+        self.occupied.shrink_to_fit();
     }
 
     #[inline]
     pub fn word(&self, word: usize) -> u64 {
-        self.words.get(word).copied().unwrap_or(0)
+        self.words.get(word)
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, row: usize) -> bool {
+        self.word(row / WORD) >> (row % WORD) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, row: usize) {
+        match self.words.front_mut().get_mut(row / WORD) {
+            Some(bits) if *bits != 0 => *bits |= 1 << (row % WORD),
+            _ => self.insert_anywhere(row),
+        }
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(&mut self, row: usize) {
+        let (word, bit) = (row / WORD, 1 << (row % WORD));
+        if self.words.update(word, self.used, move |bits| bits | bit) == 0 {
+            self.occupy(word);
+        }
     }
 
     #[inline]
-    pub fn insert(&mut self, row: usize) {
-        let word = row / WORD;
-        if word >= self.words.len() {
-            self.grow(word + 1);
+    fn occupy(&mut self, word: usize) {
+        #[cold]
+        fn grow(occupied: &mut Vec<u64>, groups: usize) {
+            occupied.resize(groups, 0);
         }
-        let before = self.words[word];
-        self.words[word] = before | 1 << (row % WORD);
-        if before == 0 {
-            self.occupied[word / WORD] |= 1 << (word % WORD);
+
+        if word / WORD >= self.occupied.len() {
+            grow(&mut self.occupied, word / WORD + 1);
         }
+        self.occupied[word / WORD] |= 1 << (word % WORD);
+        self.used += 1;
     }
 
     /// Returns whether the row was there.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, row: usize) -> bool {
-        let (word, bit) = (row / WORD, 1 << (row % WORD));
-        let Some(bits) = self.words.get_mut(word).filter(|bits| **bits & bit != 0) else {
-            return false;
-        };
-        *bits ^= bit;
-        if *bits == 0 {
-            self.occupied[word / WORD] &= !(1 << (word % WORD));
+        let bit = 1 << (row % WORD);
+        match self.words.front_mut().get_mut(row / WORD) {
+            Some(bits) if *bits & !bit != 0 => mem::replace(bits, *bits & !bit) & bit != 0,
+            _ => self.remove_anywhere(row),
         }
-        true
+    }
+
+    #[inline(never)]
+    fn remove_anywhere(&mut self, row: usize) -> bool {
+        let (word, bit) = (row / WORD, 1 << (row % WORD));
+        let before = self.words.update(word, self.used, move |bits| bits & !bit);
+        if before == bit {
+            self.occupied[word / WORD] &= !(1 << (word % WORD));
+            self.used -= 1;
+        }
+        before & bit != 0
     }
 
     /// The first row from `row` on.
@@ -106,7 +126,7 @@ impl RowSet {
             occupied = *self.occupied.get(group)?;
         }
         let word = group * WORD + occupied.trailing_zeros() as usize;
-        Some(word * WORD + self.words[word].trailing_zeros() as usize)
+        Some(word * WORD + self.word(word).trailing_zeros() as usize)
     }
 
     /// Shows each word that has rows, ascending.
@@ -114,9 +134,14 @@ impl RowSet {
     pub fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
         for (group, &occupied) in self.occupied.iter().enumerate() {
             for word in Bits(occupied).map(|bit| group * WORD + bit) {
-                visit(word, self.words[word]);
+                visit(word, self.word(word));
             }
         }
+    }
+
+    /// Shows each row, ascending.
+    pub fn for_each_row(&self, mut visit: impl FnMut(usize)) {
+        self.for_each_word(|word, bits| Bits(bits).for_each(|bit| visit(word * WORD + bit)));
     }
 }
 

@@ -20,7 +20,9 @@ fn it_agrees_with_an_ordered_set() {
                 _ => {
                     set.shrink_to_fit();
                     let words = model.last().map_or(0, |last| last / WORD + 1);
-                    assert_eq!(set.words.capacity(), words);
+                    assert_eq!(set.occupied.capacity(), words.div_ceil(WORD));
+                    assert!(set.words.room() <= words.next_power_of_two());
+                    assert_eq!(set.words.room() == 0, words == 0);
                 }
             }
 
