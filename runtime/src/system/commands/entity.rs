@@ -5,7 +5,7 @@ use std::{any::type_name, fmt};
 use super::Commands;
 use crate::{
     base::entity::{Entity, NoSuchEntity},
-    storage::bundle::Bundle,
+    storage::{Storage, bundle::Bundle},
 };
 
 /// Queues edits of one entity.
@@ -98,10 +98,14 @@ impl<'a> EntityCommands<'a> {
     }
 
     #[inline]
-    fn insert_or(&mut self, bundle: impl Bundle, if_dead: impl IfDead) -> &mut Self {
-        let entity = self.entity;
-        let queue = &mut self.commands.queue;
-        queue.push(move |world, system| match world.get_entity_mut(entity) {
+    fn insert_or<B: Bundle>(&mut self, bundle: B, if_dead: impl IfDead) -> &mut Self {
+        let (queue, load) = (
+            &mut self.commands.queue,
+            Storage::load_for::<B, _>(&B::shape()),
+        );
+        queue.push_for(self.entity, load, move |world, entity, system| match world
+            .get_entity_mut(entity)
+        {
             Ok(mut entity) => _ = entity.insert(bundle),
             Err(error) => if_dead(system, error),
         });
@@ -110,9 +114,13 @@ impl<'a> EntityCommands<'a> {
 
     #[inline]
     fn remove_or<B: Bundle>(&mut self, if_dead: impl IfDead) -> &mut Self {
-        let entity = self.entity;
-        let queue = &mut self.commands.queue;
-        queue.push(move |world, system| match world.get_entity_mut(entity) {
+        let (queue, load) = (
+            &mut self.commands.queue,
+            Storage::load_for::<B, _>(&B::shape()),
+        );
+        queue.push_for(self.entity, load, move |world, entity, system| match world
+            .get_entity_mut(entity)
+        {
             Ok(mut entity) => _ = entity.remove::<B>(),
             Err(error) => if_dead(system, error),
         });
@@ -121,12 +129,16 @@ impl<'a> EntityCommands<'a> {
 
     #[inline]
     fn despawn_or(&mut self, if_dead: impl IfDead) {
-        let entity = self.entity;
-        self.commands.queue.push(move |world, system| {
-            if !world.despawn(entity) {
-                if_dead(system, NoSuchEntity { entity });
-            }
-        });
+        let queue = &mut self.commands.queue;
+        queue.push_for(
+            self.entity,
+            Storage::load_row,
+            move |world, entity, system| {
+                if !world.despawn(entity) {
+                    if_dead(system, NoSuchEntity { entity });
+                }
+            },
+        );
     }
 }
 

@@ -3,13 +3,18 @@
 
 use std::mem::MaybeUninit;
 
-use crate::world::{World, WorldId};
+use super::subjects::Subjects;
+use crate::{
+    base::entity::Entity,
+    storage::LoadAhead,
+    world::{World, WorldId},
+};
 
 /// The world to apply a command to and the name of the system that queued it, or `None` to drop it.
 type Target<'w> = Option<(&'w mut World, &'static str)>;
 
 /// Moves the closure out of the bytes, adds its size to the offset, and only then runs or drops it.
-type Consume = unsafe fn(*const MaybeUninit<u8>, &mut usize, Target<'_>);
+type Consume = unsafe fn(*const MaybeUninit<u8>, &mut usize, &mut Subjects, Target<'_>);
 
 /// Invariant: `bytes[next..]` is a series of a `Consume` and the closure that it is for, which the
 /// queue owns and which is `Send`. Nothing is aligned, so values are only ever copied in and out.
@@ -17,6 +22,8 @@ type Consume = unsafe fn(*const MaybeUninit<u8>, &mut usize, Target<'_>);
 pub(crate) struct Queue {
     bytes: Vec<MaybeUninit<u8>>,
     next: usize,
+    /// One for each command of `push_for`.
+    subjects: Subjects,
 }
 
 impl Queue {
@@ -26,7 +33,34 @@ impl Queue {
     }
 
     #[inline]
-    pub fn push<C: FnOnce(&mut World, &'static str) + Send + 'static>(&mut self, command: C) {
+    pub fn push(&mut self, command: impl FnOnce(&mut World, &'static str) + Send + 'static) {
+        self.append(move |_, target| {
+            if let Some((world, system)) = target {
+                command(world, system);
+            }
+        });
+    }
+
+    /// Queues a command for `entity`, whose memory `load` starts loading some commands before.
+    #[inline]
+    pub fn push_for(
+        &mut self,
+        entity: Entity,
+        load: LoadAhead,
+        command: impl FnOnce(&mut World, Entity, &'static str) + Send + 'static,
+    ) {
+        self.subjects.push(entity, load);
+        self.append(move |subjects, target| match target {
+            Some((world, system)) => {
+                subjects.load_ahead(&world.storage);
+                command(world, subjects.take_next(), system);
+            }
+            None => _ = subjects.take_next(),
+        });
+    }
+
+    #[inline]
+    fn append<C: FnOnce(&mut Subjects, Target<'_>) + Send + 'static>(&mut self, command: C) {
         let size = size_of::<Consume>() + size_of::<C>();
         self.bytes.reserve(size);
         let len = self.bytes.len();
@@ -60,35 +94,48 @@ impl Queue {
         self.next += size_of::<Consume>();
         // SAFETY: the invariant, as both callers checked that an entry is left. `consume` restores
         // the invariant before user code can panic.
-        unsafe { head.read_unaligned()(head.add(1).cast(), &mut self.next, target) }
+        unsafe {
+            head.read_unaligned()(
+                head.add(1).cast(),
+                &mut self.next,
+                &mut self.subjects,
+                target,
+            )
+        }
     }
 
-    /// Reuses the buffer of an empty queue, and shrinks it if it was mostly unused.
+    /// Readies an empty queue for new commands.
     pub fn reset(&mut self) {
         assert!(self.is_empty());
-        /// A buffer of this many bytes is not worth shrinking.
-        const SMALL: usize = 1 << 16;
-        let used = std::mem::take(&mut self.next).max(SMALL);
-        self.bytes.clear();
-        if self.bytes.capacity() / 8 > used {
-            self.bytes.shrink_to(self.bytes.capacity() / 2);
-        }
+        self.next = 0;
+        reuse(&mut self.bytes);
+        self.subjects.reset();
+    }
+}
+
+/// Empties a buffer, and shrinks it if it was mostly unused.
+pub(super) fn reuse<T>(buffer: &mut Vec<T>) {
+    /// A buffer of this many bytes is not worth shrinking.
+    const SMALL: usize = 1 << 16;
+    let used = buffer.len().max(SMALL / size_of::<T>());
+    buffer.clear();
+    if buffer.capacity() / 8 > used {
+        buffer.shrink_to(buffer.capacity() / 2);
     }
 }
 
 /// # Safety
 /// `bytes` holds a `C`, which nobody uses again.
-unsafe fn consume<C: FnOnce(&mut World, &'static str)>(
+unsafe fn consume<C: FnOnce(&mut Subjects, Target<'_>)>(
     bytes: *const MaybeUninit<u8>,
     next: &mut usize,
+    subjects: &mut Subjects,
     target: Target<'_>,
 ) {
     // SAFETY: the caller guarantees that `bytes` holds a `C` that we may take.
     let command = unsafe { bytes.cast::<C>().read_unaligned() };
     *next += size_of::<C>();
-    if let Some((world, system)) = target {
-        command(world, system);
-    }
+    command(subjects, target);
 }
 
 impl Drop for Queue {
