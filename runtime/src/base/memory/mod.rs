@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "calls the allocator and the kernel")]
 
 mod advice;
-#[allow(dead_code)]
 mod ahead;
 mod large_vec;
 mod mostly_empty;
@@ -18,7 +17,6 @@ use std::{
 
 pub(crate) use advice::expect_writes;
 use advice::{end_huge_pages, prefer_huge_pages, wants_huge_pages};
-#[allow(unused_imports)]
 pub(crate) use ahead::{ENTRIES_AHEAD, are_scattered, load_batch, look_ahead};
 pub(crate) use large_vec::LargeVec;
 pub(crate) use mostly_empty::MostlyEmpty;
