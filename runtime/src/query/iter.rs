@@ -81,7 +81,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     fn next_span(&mut self) -> Option<RowSpan> {
         let span = self.scope.next_span(&self.selection, &mut self.next)?;
         if !Self::BY_TABLE && span.shape == Shape::Few {
-            self.scope.prefetch_later_span(&self.selection, self.next);
+            let later = &self.selection.spans()[self.next..];
+            self.scope
+                .prefetch_later_span(later, self.selection.row_masks());
         }
         if Self::BY_TABLE || span.match_index != self.rest.match_index {
             (self.fetch, self.rest.match_index) =

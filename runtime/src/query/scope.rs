@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     base::memory::{Hint, prefetch},
+    component::change::RowMask,
     storage::{ABSENT, ColumnAddress, Table},
 };
 
@@ -86,15 +87,15 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         }
     }
 
-    /// Starts loading the rows of a span some way after `next`, if its table has few.
-    #[inline(always)]
-    pub fn prefetch_later_span(&self, selection: &Selection, next: usize) {
+    /// Starts loading the rows of a span some way into `spans`, if its table has few.
+    #[inline(never)]
+    pub fn prefetch_later_span(self, spans: &[RowSpan], row_masks: &[RowMask]) {
         const SPANS_AHEAD: usize = 12;
-        if let Some(later) = selection.spans().get(next + SPANS_AHEAD)
+        if let Some(later) = spans.get(SPANS_AHEAD)
             && later.shape == Shape::Few
         {
             let fetch = self.read_only().bind(later.match_index);
-            let row_masks = &selection.row_masks()[later.bounds()];
+            let row_masks = &row_masks[later.bounds()];
             (row_masks.iter()).for_each(|it| fetch.prefetch(Hint::Row(it.first_row())));
         }
     }

@@ -84,7 +84,7 @@ impl Shortlist {
     }
 
     /// Whether no table needs a visit.
-    #[inline]
+    #[inline(never)]
     pub fn is_empty(&self, storage: &Storage, since: Stamp) -> bool {
         self.always.is_empty() && !self.sources.iter().any(|it| it.is_touched(storage, since))
     }

@@ -48,7 +48,9 @@ pub(super) fn take_row_mask<'w>(
     let index = span.start as usize;
     span.start += 1;
     let row_mask = row_masks[index];
-    let ahead = row_masks.get(index + LOOKAHEAD);
+    let ahead = row_masks
+        .get(index + LOOKAHEAD)
+        .filter(|_| span.shape != Shape::Few);
     prefetch_after(fetch, span.shape, row_mask, ahead);
     row_mask
 }
@@ -64,7 +66,7 @@ fn prefetch_after<'w>(
         if row_mask.base() >= FIRST_STREAMED_ROW {
             fetch.prefetch(Hint::Stream(row_mask.base()));
         }
-    } else if let Some(ahead) = ahead.filter(|_| shape != Shape::Few) {
+    } else if let Some(ahead) = ahead {
         // If that row mask is of another table, the hint is wasted and no more.
         fetch.prefetch(Hint::Row(ahead.first_row()));
     }
@@ -151,6 +153,7 @@ pub(super) unsafe fn fold_span<'w, F: Fetch<'w>, B>(
     }
     let mut ahead = row_masks
         .get(span.start as usize + LOOKAHEAD..)
+        .filter(|_| span.shape != Shape::Few)
         .unwrap_or_default()
         .iter();
     for &(mut row_mask) in &row_masks[span.bounds()] {

@@ -79,7 +79,7 @@ fn add_checks<Ours: QueryFilter + 'static, Theirs: QueryFilter + 'static>(to: &m
 
 fn edit(world: &mut World, entity: Entity, rng: &mut Rng) {
     let mut entity = world.entity_mut(entity);
-    match rng.u8(..16) {
+    match rng.u8(..20) {
         0 => _ = entity.insert(Tag::<0>),
         1 => _ = entity.insert(Tag::<1>),
         2 => _ = entity.insert(Tag::<2>),
@@ -91,6 +91,9 @@ fn edit(world: &mut World, entity: Entity, rng: &mut Rng) {
         8 => _ = entity.insert(Paged),
         9 | 10 => _ = entity.get_mut::<Plain>().map(|mut it| it.set_changed()),
         11 | 12 => _ = entity.get_mut::<Sparse>().map(|mut it| it.set_changed()),
+        13 => _ = entity.insert(Tag::<4>),
+        14 => _ = entity.insert(Tag::<5>),
+        15 => _ = entity.insert(Tag::<6>),
         _ => _ = entity.get_mut::<Paged>().map(|mut it| it.set_changed()),
     }
 }
@@ -128,16 +131,16 @@ fn systems_on_threads_write_and_read_different_tables_of_one_type() {
         let mut turn = 0;
         let write = move |mut rows: Query<&mut WithoutHistory, F>| {
             turn += 1;
-            rows.iter_mut().nth(turn % 16).unwrap().set_changed();
+            rows.iter_mut().nth(turn % 128).unwrap().set_changed();
         };
-        let mut expected = 16;
+        let mut expected = 128;
         let read = move |rows: Query<(), (Changed<WithoutHistory>, F)>| {
             assert_eq!(rows.iter().count(), std::mem::replace(&mut expected, 1));
         };
         schedule.add_systems((write, read).chain());
     }
     let mut world = World::new();
-    for number in 0..32 {
+    for number in 0..256 {
         let mut entity = world.spawn(WithoutHistory);
         macro_rules! tag {
             ($($bit:literal)*) => {$(
@@ -146,7 +149,7 @@ fn systems_on_threads_write_and_read_different_tables_of_one_type() {
                 }
             )*};
         }
-        tag!(0 1 2 3 4);
+        tag!(0 1 2 3 4 5 6 7);
     }
     let mut schedule = Schedule::default();
     schedule.set_threading(Threading::Always);

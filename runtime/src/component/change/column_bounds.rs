@@ -72,6 +72,14 @@ impl ColumnBound {
         }
     }
 
+    /// Like `set`, with a plain load, which the compiler can merge with others.
+    #[inline(always)]
+    pub fn set_mut(&mut self, now: Stamp) {
+        if *self.stamp.get_mut() != now {
+            self.set(now);
+        }
+    }
+
     /// Moves it past the last stamp if it is there, and returns whether it was.
     pub fn take_last_stamp(&self) -> bool {
         (self.stamp)

@@ -178,7 +178,10 @@ impl<'w> Rows<'w> {
     /// The rows that pass, if the table has at most one word and can be tested at once.
     #[inline(always)]
     pub(super) fn only_word(&self) -> Option<u64> {
-        (self.len() <= WORD && self.scans_exactly()).then(|| match *self.test {
+        if self.len() > WORD || !self.scans_exactly() {
+            return None;
+        }
+        Some(match *self.test {
             // SAFETY: it is the test's column, which is idle.
             RowTest::Newer { column, signal } => unsafe { self.newer_in(&*column.0, signal, 0) },
             _ => self.keep_compound(0, self.whole(0)),

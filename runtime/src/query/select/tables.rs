@@ -20,6 +20,9 @@ use crate::{
 /// Up to this many rows, comparing every stamp is quicker than asking the summaries.
 const SMALL_TABLE: usize = 512;
 
+/// Up to this many matches, asking each is quicker than listing the written ones.
+const MOST_TO_WALK: usize = 64;
+
 /// So many tables have their summaries loaded together.
 const BATCH: usize = 32;
 
@@ -43,6 +46,7 @@ pub(crate) unsafe fn select(
     context: Context<'_>,
     lone: Option<&mut LoneWord>,
 ) -> Selection {
+    /// Goes through the matches from the first that may have rows.
     #[inline(never)]
     fn run(scan: &Selecting<'_>, lone: Option<&mut LoneWord>) -> Selection {
         if let Some(lone) = lone
@@ -52,22 +56,20 @@ pub(crate) unsafe fn select(
             (lone.match_index, lone.mask) = (scan.first as u32, mask);
             return Selection::default();
         }
-        run_scan(scan)
+        match scan.plan.shortlist() {
+            Some(shortlist) if scan.plan.matches().len() > MOST_TO_WALK => {
+                run_scan(SelectingListed(scan, shortlist))
+            }
+            _ => run_scan(scan),
+        }
     }
 
-    if let Some(shortlist) = plan.shortlist() {
-        if shortlist.is_empty(context.storage, context.window.since) {
-            return Selection::default();
-        }
-        return run_scan(SelectingListed {
-            plan,
-            shortlist,
-            context,
-        });
-    }
-    // SAFETY: the plan is up to date.
-    let first = (plan.matches().iter())
-        .position(|found| unsafe { !is_untouched(&found.test, context.window.since) });
+    let since = context.window.since;
+    let first = match plan.shortlist() {
+        Some(shortlist) => (!shortlist.is_empty(context.storage, since)).then_some(0),
+        // SAFETY: the plan is up to date.
+        None => (plan.matches().iter()).position(|it| unsafe { !is_untouched(&it.test, since) }),
+    };
     let Some(first) = first else {
         return Selection::default();
     };
@@ -105,7 +107,10 @@ impl Selecting<'_> {
         let rows = unsafe { Rows::new(self.context, found) };
         // SAFETY: the plan is up to date.
         let is_quiet = |other: &Match| unsafe { is_untouched(&other.test, rows.since()) };
-        (rows.len() <= WORD && others.iter().all(is_quiet)).then(|| rows.only_word())?
+        if rows.len() > WORD || others.len() >= MOST_TO_WALK || !others.iter().all(is_quiet) {
+            return None;
+        }
+        rows.only_word()
     }
 }
 
@@ -123,23 +128,19 @@ impl Scan for &Selecting<'_> {
     }
 }
 
-/// The matches that `shortlist` leads to. It has the invariant of [`Selecting`].
-struct SelectingListed<'a> {
-    plan: &'a Plan,
-    shortlist: &'a Shortlist,
-    context: Context<'a>,
-}
+/// The matches that the plan's shortlist leads to.
+struct SelectingListed<'a>(&'a Selecting<'a>, &'a Shortlist);
 
 impl Scan for SelectingListed<'_> {
     type Output = Selection;
 
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> Selection {
-        let (plan, context) = (self.plan, self.context);
+        let Self(&Selecting { plan, context, .. }, shortlist) = self;
         let (mut selection, mut gathered) = (Selection::default(), Gathered::default());
         let mut listed = mem::take(&mut selection.buffers().candidates);
         // SAFETY: the invariant.
-        unsafe { list_candidates(plan, self.shortlist, context, &mut gathered, &mut listed) };
+        unsafe { list_candidates(plan, shortlist, context, &mut gathered, &mut listed) };
         for batch in listed.chunks(BATCH) {
             // SAFETY: the invariant.
             unsafe { load_summaries(plan, batch, context) };

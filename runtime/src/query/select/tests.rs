@@ -124,9 +124,9 @@ fn a_reader_that_has_seen_nothing_reads_no_stamp() {
     assert_eq!(found::<Changed<Paged<true>>>(&world), all);
 }
 
-/// Puts the first 64 of `entities` in a table each.
+/// Puts the first 128 of `entities` in a table each.
 fn spread(world: &mut World, entities: &[Entity]) {
-    for (number, &entity) in entities[..64].iter().enumerate() {
+    for (number, &entity) in entities[..128].iter().enumerate() {
         macro_rules! tag {
             ($($bit:literal)*) => {$(
                 if number >> $bit & 1 == 1 {
@@ -134,7 +134,7 @@ fn spread(world: &mut World, entities: &[Entity]) {
                 }
             )*};
         }
-        tag!(0 1 2 3 4 5);
+        tag!(0 1 2 3 4 5 6);
     }
 }
 

@@ -142,9 +142,14 @@ impl RowList {
                 let run = head.base()..rows.min(head.base() + count * WORD);
                 spans.push(RowSpan::new(match_index, Shape::Run, run));
             } else {
-                count = rest
-                    .take_while(|row_mask| row_mask.mask != u64::MAX)
+                // Whole chunks come first, as their loop is unrolled.
+                let is_partial = |row_mask: &RowMask| row_mask.mask != u64::MAX;
+                let (chunks, _) = rest.as_slice().as_chunks::<8>();
+                let skipped = 8 * chunks
+                    .iter()
+                    .take_while(|it| it.iter().all(is_partial))
                     .count();
+                count = skipped + rest.skip(skipped).take_while(|it| is_partial(it)).count();
                 let covered = first..first + count;
                 let shape = if are_few {
                     Shape::Few

@@ -114,7 +114,9 @@ impl Journal {
         if last_noted != Some(self.last_row) {
             self.streak = 0;
         }
-        if !self.wants(row) {
+        // A neighbour that was fetched at an earlier tick is no sign of a cluster.
+        let is_first_of_tick = self.in_use().last().is_some_and(|last| last.fetched != now);
+        if !self.wants(row) && !is_first_of_tick {
             return None;
         }
         if self.lacks_room(1, rows) {

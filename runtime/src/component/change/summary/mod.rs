@@ -207,7 +207,7 @@ impl Summary {
     /// Notes that `row` is stamped `now`. `paged` lets the caller settle that at compile time.
     #[inline(always)]
     pub fn raise_now(&mut self, row: usize, now: Stamp, paged: bool) {
-        self.latest.set(now);
+        self.latest.set_mut(now);
         if paged {
             self.raise_page(row, now);
         }
