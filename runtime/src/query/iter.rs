@@ -86,8 +86,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
                 .prefetch_later_span(later, self.selection.row_masks());
         }
         if Self::BY_TABLE || span.match_index != self.rest.match_index {
-            (self.fetch, self.rest.match_index) =
-                (Some(self.scope.bind(span.match_index)), span.match_index);
+            let match_index = if Self::BY_TABLE {
+                self.next - 1
+            } else {
+                span.match_index as usize
+            };
+            self.fetch = Some(self.scope.bind_at(match_index));
+            self.rest.match_index = span.match_index;
         }
         Some(span)
     }

@@ -156,9 +156,15 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
     /// Binds to a match in which the query has rows.
     #[inline(always)]
     pub fn bind(&self, match_index: u32) -> D::Fetch<'w> {
-        let table = self.plan.matches()[match_index as usize].table;
+        self.bind_at(match_index as usize)
+    }
+
+    /// Like `bind`. An index that was never narrowed lets the compiler reuse an earlier bounds check.
+    #[inline(always)]
+    pub fn bind_at(&self, match_index: usize) -> D::Fetch<'w> {
+        let table = self.plan.matches()[match_index].table;
         // SAFETY: the table is that of the match.
-        unsafe { self.bind_to(Routes::of(self.plan), table, match_index as usize) }
+        unsafe { self.bind_to(Routes::of(self.plan), table, match_index) }
             .expect("a table with matching rows has their data")
     }
 

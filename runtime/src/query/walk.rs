@@ -84,7 +84,10 @@ pub(super) unsafe fn fold_run<'w, F: Fetch<'w>, B>(
     fold: &mut impl FnMut(B, F::Item) -> B,
 ) -> B {
     // SAFETY: the caller guarantees the access, and no span is empty.
-    unsafe { fetch.prepare(Upcoming::Run(run.bounds())) };
+    unsafe {
+        assert_unchecked(run.start < run.end);
+        fetch.prepare(Upcoming::Run(run.bounds()));
+    }
     if const { F::PAGE != usize::MAX && F::PAGE >= SMALLEST_WATCHED_PAGE && !F::KEEPS } {
         // SAFETY: the same contract, and the rows are open.
         return unsafe { fold_pages(fetch, run.bounds(), folded, fold) };

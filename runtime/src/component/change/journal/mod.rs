@@ -104,9 +104,6 @@ impl Journal {
         rows: usize,
         evict: impl FnMut(Entry),
     ) -> Option<&AtomicU32> {
-        if rows < LEAST_ROWS {
-            return None;
-        }
         let last_noted = self.in_use().last().map(|entry| entry.row as usize);
         if self.last_row == IN_BLANKS {
             self.last_row = last_noted.unwrap_or(0);

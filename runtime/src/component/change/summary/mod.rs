@@ -354,7 +354,13 @@ impl Summary {
             journal.pass_over(row);
             return page;
         }
-        levels.open_unstamped(journal, row, now, rows())
+        let rows = rows();
+        if Journal::limit(rows) != 0 {
+            return levels.open_unstamped(journal, row, now, rows);
+        }
+        // SAFETY: the same contract.
+        unsafe { self.open(row..row + 1, shift, now) };
+        page
     }
 
     /// Tries to make room in the journal for `fetches` calls of `open_row`.
