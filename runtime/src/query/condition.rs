@@ -48,6 +48,19 @@ impl RowTest {
 impl Condition {
     pub(crate) const ALWAYS: Self = Self::All(Vec::new());
 
+    /// What all of `members` ask, without the nesting that tuples give. Each table evaluates it anew.
+    pub(super) fn all_of(members: impl IntoIterator<Item = Self>) -> Self {
+        fn flatten(condition: Condition, flat: &mut Vec<Condition>) {
+            match condition {
+                Condition::All(inner) => inner.into_iter().for_each(|it| flatten(it, flat)),
+                other => flat.push(other),
+            }
+        }
+        let mut flat = Vec::new();
+        members.into_iter().for_each(|it| flatten(it, &mut flat));
+        <[Self; 1]>::try_from(flat).map_or_else(Self::All, |[only]| only)
+    }
+
     pub(super) fn tests_stamps(&self) -> bool {
         match self {
             Self::Has(_) | Self::Lacks(_) => false,

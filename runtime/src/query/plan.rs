@@ -102,7 +102,7 @@ impl Plan {
             name,
             world: world.id(),
             terms: terms.into(),
-            condition: Condition::All(conditions.map(|make| make()).into()),
+            condition: Condition::all_of(conditions.map(|make| make())),
             matches: Vec::new(),
             columns: Vec::new(),
             match_of_table: Vec::new(),
