@@ -34,6 +34,7 @@ mod component;
 mod index;
 #[cfg(feature = "inspect")]
 pub mod inspect;
+mod public;
 mod query;
 mod rewind;
 #[cfg(feature = "ggrs")]
@@ -57,6 +58,7 @@ pub use index::{
     SpatialIndex, SpatialKey,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
+pub use public::all;
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{

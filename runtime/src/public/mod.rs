@@ -1,0 +1,3 @@
+//! The public modules that gather names from the layers. They hold no code.
+
+pub mod all;
