@@ -157,7 +157,9 @@ fn imports_point_to_earlier_layers() {
     );
 
     let mut upward = Vec::new();
-    for source in sources.iter().filter(|source| !source.is_unit_tests()) {
+    // The last layer only gathers names, and may take them from anywhere.
+    let is_checked = |source: &&Source| !source.is_unit_tests() && source.module() != "public";
+    for source in sources.iter().filter(is_checked) {
         let mut names = BTreeSet::new();
         find_imports(&source.tokens, source.depth(), &mut names);
         for name in names {
