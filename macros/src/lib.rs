@@ -96,6 +96,16 @@ pub fn derive_system_set(input: TokenStream) -> TokenStream {
     run(input, marker::derive_system_set)
 }
 
+/// Makes each value of a type the name of a schedule.
+///
+/// The type must also be `Debug`, `Eq` and `Hash`.
+///
+/// `#[schedule_label(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(ScheduleLabel, attributes(schedule_label))]
+pub fn derive_schedule_label(input: TokenStream) -> TokenStream {
+    run(input, marker::derive_schedule_label)
+}
+
 /// Makes a struct of system parameters a system parameter.
 ///
 /// Its lifetimes, if it has any, are `'w` for the world and `'s` for the system's state. References

@@ -59,6 +59,7 @@ pub use index::{
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 pub use public::all;
+pub use public::systems;
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{

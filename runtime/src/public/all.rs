@@ -9,6 +9,8 @@ pub use crate::QueryParIter;
 #[doc(no_inline)]
 pub use crate::prelude::*;
 #[doc(no_inline)]
+pub use crate::systems::*;
+#[doc(no_inline)]
 pub use crate::{
     Condition, HashedIndex, HashedKey, IndexEntities, IndexFilter, IndexKind, LocatedSlices,
     MessageId, MessageIds, MessageIter, NoSuchEntity, OrderedIndex, OrderedKey, QueryIter,

@@ -1,3 +1,4 @@
 //! The public modules that gather names from the layers. They hold no code.
 
 pub mod all;
+pub mod systems;

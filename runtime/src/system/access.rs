@@ -282,6 +282,11 @@ impl Access {
         }
     }
 
+    /// Whether it writes a component or a resource through a parameter other than `&mut World`.
+    pub fn writes_any(&self) -> bool {
+        self.claims.iter().flat_map(Claim::writes).next().is_some()
+    }
+
     /// The types that its parameters can write, and that a rewind does not restore.
     pub fn writes_without_history(&self) -> impl Iterator<Item = TypeKey> {
         let rewound = |claim: &Claim| matches!(claim, Claim::Resource { rewound: true, .. });

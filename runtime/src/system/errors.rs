@@ -2,6 +2,7 @@
 
 use std::{error::Error, fmt};
 
+use super::Unavailable;
 use crate::{base::name::Name, query::QuerySingleError};
 
 pub(crate) type BoxedError = Box<dyn Error + Send + Sync>;
@@ -58,6 +59,14 @@ pub enum RunSystemError {
         /// What it returned.
         error: Box<dyn Error + Send + Sync>,
     },
+    /// The world lacks a resource that is inside an [`If`](crate::systems::If), so the body did not run.
+    #[non_exhaustive]
+    SkippedWithoutResource {
+        /// The system's name.
+        system: &'static str,
+        /// The name of the resource's type.
+        resource: &'static str,
+    },
 }
 
 impl fmt::Display for RunSystemError {
@@ -76,8 +85,50 @@ impl fmt::Display for RunSystemError {
                 "system `{}` needs the resource `{}`, which the world lacks; add it with `insert_resource` or `init_resource`, or wrap the parameter in `Option` (for a condition, use the `resource_exists_and_..` form)", Name(system), Name(resource)
             ),
             Self::Failed { system, error } => write!(f, "system `{system}` failed: {error}"),
+            Self::SkippedWithoutResource { system, resource } => write!(
+                f,
+                "system `{}` was skipped: the world lacks the resource `{}`", Name(system), Name(resource)
+            ),
         }
     }
 }
 
 impl Error for RunSystemError {}
+
+impl RunSystemError {
+    /// Whether a schedule goes on as if the system had not been there.
+    #[inline]
+    pub(crate) fn is_skip(&self) -> bool {
+        matches!(
+            self,
+            Self::Skipped { .. } | Self::SkippedWithoutResource { .. }
+        )
+    }
+}
+
+/// Why a [`SystemState`](crate::systems::SystemState) cannot give its parameters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SystemParamValidationError {
+    /// Whether a schedule would skip a system for this, and not panic.
+    pub skipped: bool,
+    message: String,
+}
+
+impl SystemParamValidationError {
+    #[cold]
+    pub(super) fn new(why: Unavailable, state: &'static str) -> Self {
+        let error = why.in_system(state);
+        Self {
+            skipped: error.is_skip(),
+            message: error.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for SystemParamValidationError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl Error for SystemParamValidationError {}

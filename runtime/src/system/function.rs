@@ -1,8 +1,14 @@
 //! Which functions and closures are systems.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    any::TypeId,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
 
-use super::{BoxedError, Never, ParamItem, System, SystemParam};
+use super::{
+    AdapterSystem, BoxedError, FunctionSystem, Never, ParamItem, PipeSystem, System, SystemParam,
+};
 
 /// The first parameter of a system that takes a value from [`World::run_system_with`](crate::World::run_system_with).
 ///
@@ -62,8 +68,70 @@ impl<T: 'static> SystemInput for In<T> {
     note = "each parameter must be a system parameter, such as `Query<&T>`, `Res<T>`, `Local<T>` or `Commands`, after an optional `In<T>`; a closure must give the type of each"
 )]
 pub trait IntoSystem<I: SystemInput, O, Marker>: Sized + 'static {
+    /// The parameters of all its functions.
     #[doc(hidden)]
-    fn into_system(self) -> System<I, O>;
+    type Params;
+
+    #[doc(hidden)]
+    fn erase(self) -> System<I, O>;
+
+    /// Appends the functions that `before` and `after` can name it by.
+    #[doc(hidden)]
+    fn list_functions(functions: &mut Vec<TypeId>) {
+        functions.push(TypeId::of::<Self>());
+    }
+
+    /// The same system with `()` for its `Marker`, so that a function can return it.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// fn every(period: u32) -> impl SystemCondition<()> {
+    ///     IntoSystem::into_system(move |mut checks: Local<u32>| {
+    ///         *checks += 1;
+    ///         *checks % period == 0
+    ///     })
+    /// }
+    /// # fn autosave() {}
+    /// Schedule::default().add_systems(autosave.run_if(every(600)));
+    /// ```
+    fn into_system(self) -> FunctionSystem<Self, (I, O, Marker)> {
+        FunctionSystem(self, PhantomData)
+    }
+
+    /// A system that runs this one, and then `next` with the output as its [`In`].
+    ///
+    /// The two may use the same data, and each sees the other's writes as changes. Their commands
+    /// are applied after both. In a schedule, no other system runs at the same time as a pipe.
+    ///
+    /// ```
+    /// # use pagemark::prelude::*;
+    /// fn parse() -> Result<u32> {
+    ///     Ok("many".parse()?)
+    /// }
+    ///
+    /// fn or_zero(In(parsed): In<Result<u32>>) -> u32 {
+    ///     parsed.unwrap_or(0)
+    /// }
+    ///
+    /// assert_eq!(World::new().run_system_cached(parse.pipe(or_zero)).unwrap(), 0);
+    /// ```
+    #[expect(clippy::type_complexity, reason = "it lists what was inferred")]
+    fn pipe<B, T, M>(self, next: B) -> PipeSystem<(Self, B), (I, O, T, Marker, M)>
+    where
+        O: 'static,
+        B: IntoSystem<In<O>, T, M>,
+    {
+        PipeSystem((self, next), PhantomData)
+    }
+
+    /// A system that runs this one, and returns what `convert` makes of the output.
+    #[expect(clippy::type_complexity, reason = "it lists what was inferred")]
+    fn map<T, F>(self, convert: F) -> AdapterSystem<(Self, F), (I, O, T, Marker)>
+    where
+        F: FnMut(O) -> T + Send + 'static,
+    {
+        AdapterSystem((self, convert), PhantomData)
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -71,7 +139,9 @@ impl<F, O: 'static, Marker: 'static> IntoSystem<F::In, O, Marker> for F
 where
     F: SystemFunction<Marker, Out: Outcome<O>>,
 {
-    fn into_system(self) -> System<F::In, O> {
+    type Params = F::Params;
+
+    fn erase(self) -> System<F::In, O> {
         System::new(self)
     }
 }

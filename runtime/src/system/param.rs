@@ -24,6 +24,7 @@ use crate::{
 /// | [`ParamSet`](crate::ParamSet) | conflicting parameters, one at a time |
 /// | `&World`, `&mut World` | everything; the system runs on its own |
 /// | `Option<P>` | `None` where `P` is missing |
+/// | [`If<P>`](crate::systems::If) | `P`; the system is skipped where that is missing |
 /// | a tuple of up to 16, or a struct that derives this trait | each member |
 ///
 /// ```
@@ -140,6 +141,8 @@ impl<'a> SystemRun<'a> {
 pub enum Unavailable {
     Single(QuerySingleError),
     Resource(&'static str),
+    /// A resource inside an `If`.
+    AwaitedResource(&'static str),
 }
 
 impl Unavailable {
@@ -148,6 +151,9 @@ impl Unavailable {
         match self {
             Self::Single(cause) => RunSystemError::Skipped { system, cause },
             Self::Resource(resource) => RunSystemError::MissingResource { system, resource },
+            Self::AwaitedResource(resource) => {
+                RunSystemError::SkippedWithoutResource { system, resource }
+            }
         }
     }
 }

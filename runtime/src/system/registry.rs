@@ -98,7 +98,7 @@ impl World {
         &mut self,
         system: impl IntoSystem<I, O, M>,
     ) -> SystemId<I, O> {
-        let system = system.into_system();
+        let system = system.erase();
         let slot = StoredSystem {
             name: system.name(),
             simulator: Simulator::default(),

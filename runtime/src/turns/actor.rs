@@ -202,7 +202,7 @@ mod tests {
     }
 
     fn actor<const N: usize>(others: &[Actor], world: &mut World) -> Result<Actor, String> {
-        let system = IntoSystem::into_system(|_: Turn<ActorComponent<N>>| Wait::forever());
+        let system = IntoSystem::erase(|_: Turn<ActorComponent<N>>| Wait::forever());
         Actor::new(system, others, &Arc::default(), world)
     }
 

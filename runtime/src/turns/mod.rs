@@ -70,7 +70,7 @@ impl World {
     /// world has an actor system for `T` already, or this is inside a turn.
     #[track_caller]
     pub fn add_actor<M>(&mut self, system: impl IntoSystem<(), Wait, M>) {
-        let system = system.into_system();
+        let system = system.erase();
         if let Err(problem) =
             self.with_rounds("add_actor", |rounds, world| rounds.enrol(system, world))
         {

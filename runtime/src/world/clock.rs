@@ -51,6 +51,19 @@ impl World {
         self.since_stamp = self.clock.stamp_of(self.since);
     }
 
+    /// Moves the clock past `count` ticks that each have a stamp, and returns the first.
+    pub(crate) fn take_ticks(&mut self, count: usize) -> Tick {
+        loop {
+            let first = self.tick();
+            let stamp = self.stamp_of(first);
+            self.advance(count as Tick);
+            // A rebase keeps no stamps for the ticks that it jumps over, but leaves room to try again.
+            if Tick::from(self.stamp_of(self.tick())) == Tick::from(stamp) + count as Tick {
+                return first;
+            }
+        }
+    }
+
     /// The tick that writes are dated to.
     #[inline]
     pub(crate) fn tick(&self) -> Tick {

@@ -41,6 +41,13 @@ pub(crate) struct OrdinaryCursors {
     pub reads_removals: bool,
 }
 
+impl OrdinaryCursors {
+    pub fn append(&mut self, other: Self) {
+        self.cursors.extend(other.cursors);
+        self.reads_removals |= other.reads_removals;
+    }
+}
+
 struct SimulatedCursor {
     number: Weak<AtomicU64>,
     /// It starts as `NOT_STARTED`, or as what the cursor was when it entered simulated time.

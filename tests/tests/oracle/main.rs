@@ -6,6 +6,8 @@
 
 use pagemark_tests::for_each_seed;
 
+mod system_tools;
+
 pagemark_tests::check_layouts!();
 
 #[path = "."]

@@ -84,6 +84,31 @@ impl<T> Backlog<T> {
         self.entries.push_back(entry);
     }
 
+    /// Tells this log from every other.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// Whether a rewind could bring back an entry from `number` on.
+    pub fn is_kept_from(&self, number: u64) -> bool {
+        self.saved
+            .first_that(|extent| extent.end > number)
+            .is_some()
+    }
+
+    /// The last `count` entries, which no checkpoint may have.
+    pub fn newest_mut(&mut self, count: usize) -> vec_deque::IterMut<'_, T> {
+        self.entries.range_mut(self.entries.len() - count..)
+    }
+
+    /// Like `clear`, but returns the last `count` entries, which no checkpoint may have.
+    pub fn drain(&mut self, count: usize) -> vec_deque::Drain<'_, T> {
+        self.hidden = self.end();
+        self.free_before(self.hidden - count as u64);
+        self.first = self.hidden;
+        self.entries.drain(..)
+    }
+
     /// Whether the next `push` would allocate.
     #[inline]
     pub fn is_full(&self) -> bool {
@@ -280,6 +305,12 @@ impl<'a, T> Reader<'a, T> {
             log: log.filter(|log| log.is_read_by(cursor)),
             next: &cursor.next,
         }
+    }
+
+    /// Reads `log` with a cursor that it need not know of.
+    pub fn read_from(log: &'a Backlog<T>, next: &'a AtomicU64) -> Unread<'a, T> {
+        let log = Some(log);
+        Self { log, next }.unread()
     }
 
     /// What `cursor` has yet to read, without moving it.

@@ -4,6 +4,7 @@ mod command;
 mod deferred;
 mod entity;
 mod queue;
+mod running;
 mod subjects;
 
 use std::fmt;

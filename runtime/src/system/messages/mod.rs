@@ -1,6 +1,8 @@
 //! Values that systems send to each other.
 
+mod cursor;
 mod id;
+mod mutator;
 mod params;
 
 use std::{
@@ -9,11 +11,14 @@ use std::{
     sync::Arc,
 };
 
+pub use cursor::MessageCursor;
 pub use id::{MessageId, MessageIds};
+pub use mutator::{MessageMutIterator, MessageMutator};
 pub use params::{MessageIter, MessageReader, MessageWriter};
 
+use self::cursor::Cuts;
 use crate::{
-    base::type_map::TypeMap,
+    base::{name::Name, type_map::TypeMap},
     component::{
         Component, Resource, ResourceKind,
         change::RowTracked,
@@ -60,6 +65,7 @@ pub struct Messages<M: Message> {
     log: Backlog<M>,
     /// The numbers of the first messages of the last frame and of this one.
     frames: Rewindable<[u64; 2]>,
+    cuts: Cuts,
 }
 
 impl<M: Message> Default for Messages<M> {
@@ -67,6 +73,7 @@ impl<M: Message> Default for Messages<M> {
         Self {
             log: Backlog::default(),
             frames: Rewindable::default(),
+            cuts: Cuts::default(),
         }
     }
 }
@@ -125,10 +132,48 @@ impl<M: Message> Messages<M> {
         self.log.clear();
     }
 
-    /// Counts a reader of this type for as long as the result lives.
-    fn count_reader(world: &mut World) -> Arc<()> {
+    /// Like [`clear`](Self::clear), but returns the messages of the last two frames.
+    ///
+    /// # Panics
+    /// If one was written before a checkpoint that is still kept, as no rewind could bring it back.
+    #[track_caller]
+    pub fn drain(&mut self) -> impl Iterator<Item = M> + '_ {
+        self.refuse_if_kept(self.frames[0], "drain");
+        let count = self.len();
+        *self.frames = [self.log.end(); 2];
+        self.log.drain(count)
+    }
+
+    /// Messages need not be `Clone`, so a checkpoint has no copy of those that it needs.
+    #[track_caller]
+    fn refuse_if_kept(&self, first: u64, verb: &str) {
+        assert!(
+            !self.log.is_kept_from(first),
+            "cannot {verb} a message `{}` that was written before a checkpoint, as a rewind needs it as it was; do that before the checkpoint, or read it with a `MessageReader`",
+            Name::of::<M>()
+        );
+    }
+
+    /// The cursor of a new parameter, and a token that counts it as a reader while it lives.
+    fn add_reader(world: &mut World) -> (Cursor, Arc<()>) {
+        world.init_resource::<Self>();
+        let cursor = world.resource::<Self>().subscribe();
+        world.rewind_if_simulating(cursor.place(), |world| {
+            (world.get_resource::<Self>()).map_or(0, |messages| messages.frames[0])
+        });
         let ReaderCounts(counts) = world.get_resource_or_init::<ReaderCounts>().into_inner();
-        Arc::clone(counts.entry(TypeId::of::<M>()).or_default())
+        (
+            cursor,
+            Arc::clone(counts.entry(TypeId::of::<M>()).or_default()),
+        )
+    }
+
+    /// If this has replaced the resource that `cursor` was reading, has it read this from the start.
+    #[inline]
+    fn welcome(&self, cursor: &mut Cursor) {
+        if !self.log.is_read_by(cursor) {
+            self.log.adopt(cursor, 0);
+        }
     }
 
     fn history_bytes(world: &World) -> usize {
@@ -150,9 +195,13 @@ impl<M: Message> Messages<M> {
 
     fn follow(world: &mut World, history_event: HistoryEvent) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self { log, frames } = messages.bypass_change_detection();
+            let Self { log, frames, cuts } = messages.bypass_change_detection();
             frames.follow(history_event);
             log.follow(history_event, frames[0]);
+            if let HistoryEvent::Rewound(_) = history_event {
+                cuts.add(log.end());
+            }
+            cuts.forget_up_to(frames.oldest().unwrap_or(frames)[0]);
         }
     }
 
@@ -161,7 +210,7 @@ impl<M: Message> Messages<M> {
             .and_then(|ReaderCounts(counts)| counts.get(&TypeId::of::<M>()))
             .map_or(0, |count| Arc::strong_count(count) - 1);
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self { log, frames } = messages.bypass_change_detection();
+            let Self { log, frames, .. } = messages.bypass_change_detection();
             **frames = [frames[1], log.end()];
             // If this has replaced another, it keeps all until each reader has found it.
             if log.reader_count() >= readers {

@@ -53,25 +53,14 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
     type Item<'a> = MessageReader<'a, 'a, M>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, M> {
-        world.init_resource::<Messages<M>>();
-        let cursor = world.resource::<Messages<M>>().subscribe();
-        world.rewind_if_simulating(cursor.place(), |world| {
-            world
-                .get_resource::<Messages<M>>()
-                .map_or(0, |messages| messages.frames[0])
-        });
-        let counted = Messages::<M>::count_reader(world);
-        let (name, state) = (Some(type_name::<Self>()), (cursor, counted));
+        let (name, state) = (Some(type_name::<Self>()), Messages::<M>::add_reader(world));
         compose::<Self::Static, Option<Res<Messages<M>>>, _, _>(
             world,
             name,
             state,
             |messages, (cursor, _)| {
-                let log = messages.map(|messages| &messages.into_inner().log);
-                // If the resource was replaced, read the new one from its start.
-                if let Some(new) = log.filter(|log| !log.is_read_by(cursor)) {
-                    new.adopt(cursor, 0);
-                }
+                let messages = messages.map(Res::into_inner);
+                let log = messages.inspect(|it| it.welcome(cursor)).map(|it| &it.log);
                 MessageReader {
                     reader: Reader::new(log, cursor),
                     state: PhantomData,
@@ -83,7 +72,7 @@ impl<'w, 's, M: Message> SystemParam for MessageReader<'w, 's, M> {
 
 /// What [`MessageReader::read`] returns.
 #[must_use = "messages stay unread until the iterator yields them; `clear` skips them all"]
-pub struct MessageIter<'a, M>(Unread<'a, M>);
+pub struct MessageIter<'a, M>(pub(super) Unread<'a, M>);
 
 impl<'a, M> Iterator for MessageIter<'a, M> {
     type Item = &'a M;

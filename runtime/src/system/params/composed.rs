@@ -1,7 +1,10 @@
-//! Parameters that are made of others: derived structs, options and tuples.
+//! Parameters that are made of others: derived structs, options, `If` and tuples.
 #![expect(unsafe_code, reason = "forwards the contract of parameters")]
 
-use std::marker::PhantomData;
+use std::{
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
 
 use crate::{
     system::{
@@ -105,6 +108,83 @@ unsafe impl<P: SystemParam, State: ParamState<P>> ParamState<Option<P>> for Opti
     ) -> Result<Option<P::Item<'a>>, Unavailable> {
         // SAFETY: the same contract.
         Ok(unsafe { self.0.get(run) }.ok())
+    }
+}
+
+/// The parameter `P`. Where that is missing, the system is skipped and does not fail.
+///
+/// ```
+/// # use pagemark::all::*;
+/// # #[derive(Resource)] struct Boss(u32);
+/// fn enrage(If(mut boss): If<ResMut<Boss>>) {
+///     boss.0 += 1;
+/// }
+///
+/// Schedule::default().add_systems(enrage).run(&mut World::new());
+/// ```
+#[derive(Debug)]
+pub struct If<P>(pub P);
+
+impl<P> If<P> {
+    /// The parameter inside.
+    #[inline]
+    pub fn into_inner(self) -> P {
+        self.0
+    }
+}
+
+impl<P> Deref for If<P> {
+    type Target = P;
+
+    #[inline]
+    fn deref(&self) -> &P {
+        &self.0
+    }
+}
+
+impl<P> DerefMut for If<P> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut P {
+        &mut self.0
+    }
+}
+
+impl<P: ReadOnlySystemParam> ReadOnlySystemParam for If<P> {}
+
+impl<P: SystemParam> SystemParam for If<P> {
+    type Static = If<P::Static>;
+    type Item<'a> = If<P::Item<'a>>;
+
+    fn init(world: &mut World) -> impl ParamState<Self::Static> + use<P>
+    where
+        Self: 'static,
+    {
+        If(P::init(world))
+    }
+}
+
+// SAFETY: it uses the world only through the state inside.
+unsafe impl<P: SystemParam, State: ParamState<P>> ParamState<If<P>> for If<State> {
+    fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
+        self.0.declare(claims);
+    }
+
+    #[inline]
+    unsafe fn prepare(&mut self, run: &SystemRun<'_>) {
+        // SAFETY: the same contract.
+        unsafe { self.0.prepare(run) }
+    }
+
+    #[inline]
+    unsafe fn get<'a>(
+        &'a mut self,
+        run: &'a SystemRun<'a>,
+    ) -> Result<If<P::Item<'a>>, Unavailable> {
+        // SAFETY: the same contract.
+        match unsafe { self.0.get(run) } {
+            Err(Unavailable::Resource(name)) => Err(Unavailable::AwaitedResource(name)),
+            fetched => fetched.map(If),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ mod removals;
 mod resource;
 mod set;
 
-pub use composed::compose;
+pub use composed::{If, compose};
 pub(crate) use derived::derived;
 pub use local::Local;
 pub use query::Single;

@@ -4,7 +4,10 @@ use std::fmt;
 
 use crate::{
     base::name::Name,
-    system::{IntoSystem, ReadOnlySystemParam, System, SystemFunction},
+    system::{
+        AdapterSystem, FunctionSystem, IntoSystem, PipeSystem, ReadOnlySystemParam, System,
+        SystemFunction,
+    },
 };
 
 /// What `run_if` takes: a system that only reads and returns `bool`, or a combination of such.
@@ -58,7 +61,7 @@ where
     F: SystemFunction<Marker, Params: ReadOnlySystemParam> + IntoSystem<(), bool, Marker>,
 {
     fn into_condition(self) -> Condition {
-        Condition(Box::new(Test::System(self.into_system())))
+        Condition(Box::new(Test::System(self.erase())))
     }
 }
 
@@ -68,6 +71,22 @@ impl SystemCondition<()> for Condition {
         self
     }
 }
+
+macro_rules! adapter_conditions {
+    ($($Adapter:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<S, Types> SystemCondition<()> for $Adapter<S, Types>
+        where
+            Self: IntoSystem<(), bool, (), Params: ReadOnlySystemParam>,
+        {
+            fn into_condition(self) -> Condition {
+                Condition(Box::new(Test::System(self.erase())))
+            }
+        }
+    )*};
+}
+
+adapter_conditions!(FunctionSystem, PipeSystem, AdapterSystem);
 
 /// A combination of conditions.
 #[must_use = "a condition does nothing until it is given to `run_if`"]

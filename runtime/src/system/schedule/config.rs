@@ -1,6 +1,6 @@
 //! What users say about systems and sets before they add them.
 
-use std::{fmt, marker::PhantomData};
+use std::{any::TypeId, fmt, marker::PhantomData};
 
 use super::{Condition, IntoSystemSet, SystemCondition, SystemSet, set::SetKey};
 use crate::system::{IntoSystem, System};
@@ -26,9 +26,13 @@ pub(super) struct Config {
 }
 
 pub(super) enum Subject {
-    System(Box<System<(), ()>>, SetKey),
+    /// With the functions that it is made of.
+    System(Box<System<(), ()>>, Vec<TypeId>),
     Set(SetKey),
-    Tuple { members: Members, chained: bool },
+    Tuple {
+        members: Members,
+        chained: bool,
+    },
 }
 
 pub(super) struct Members(pub Vec<Config>);
@@ -148,6 +152,30 @@ pub trait IntoScheduleConfigs<Kind, Marker>: Sized {
         configs.0.conditions.push(condition.into_condition());
         configs
     }
+
+    /// Gives each of these its own clone of `condition`, which is checked just before it. So an
+    /// earlier member can change the answer for a later one.
+    fn distributive_run_if<M>(
+        self,
+        condition: impl SystemCondition<M> + Clone,
+    ) -> ScheduleConfigs<Kind> {
+        let mut configs = self.into_configs();
+        let mut pending = vec![&mut configs.0];
+        while let Some(Config {
+            subject,
+            conditions,
+            ..
+        }) = pending.pop()
+        {
+            match subject {
+                Subject::Tuple { members, .. } => pending.extend(&mut members.0),
+                Subject::System(..) | Subject::Set(_) => {
+                    conditions.push(condition.clone().into_condition())
+                }
+            }
+        }
+        configs
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -160,8 +188,9 @@ impl<Kind> IntoScheduleConfigs<Kind, ()> for ScheduleConfigs<Kind> {
 #[diagnostic::do_not_recommend]
 impl<F: IntoSystem<(), (), Marker>, Marker> IntoScheduleConfigs<ScheduleSystem, (Marker,)> for F {
     fn into_configs(self) -> ScheduleConfigs<ScheduleSystem> {
-        let system = Box::new(self.into_system());
-        ScheduleConfigs::new(Subject::System(system, SetKey::of_function::<F>()))
+        let mut functions = Vec::new();
+        F::list_functions(&mut functions);
+        ScheduleConfigs::new(Subject::System(Box::new(self.erase()), functions))
     }
 }
 

@@ -20,3 +20,23 @@ impl fmt::Debug for ScheduleBuildError {
 }
 
 impl Error for ScheduleBuildError {}
+
+/// Why a world cannot give a stored schedule: none has the label, or it is in use.
+#[derive(Clone, Debug)]
+pub struct TryRunScheduleError {
+    pub(super) label: String,
+    pub(super) in_use: bool,
+}
+
+impl fmt::Display for TryRunScheduleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = if self.in_use {
+            "is in use, and cannot run inside itself; run it again after it returns"
+        } else {
+            "is not in this world; store it with `add_schedule`"
+        };
+        write!(f, "the schedule `{}` {why}", self.label)
+    }
+}
+
+impl Error for TryRunScheduleError {}

@@ -68,8 +68,9 @@ impl Graph {
     fn open(&mut self, config: Config, steps: &mut Vec<ScheduleStep>) -> OpenConfig {
         let (node, members, chained) = match config.subject {
             Subject::Set(key) => (self.set(key), Vec::new(), false),
-            Subject::System(system, function) => {
-                let parents = vec![self.set(function)];
+            Subject::System(system, functions) => {
+                let sets = functions.into_iter().map(|id| SetKey::function("", id));
+                let parents = sets.map(|key| self.set(key)).collect();
                 let node = self.push(Node {
                     name: Some(format!("`{}`", system.name())),
                     system: Some(steps.len()),

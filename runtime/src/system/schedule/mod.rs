@@ -1,11 +1,13 @@
 //! Running many systems in a fixed order, on as many threads as pays.
 
+mod apply_deferred;
 pub mod common_conditions;
 mod condition;
 mod config;
 mod errors;
 mod flag;
 mod graph;
+mod label;
 #[cfg(feature = "rayon")]
 mod links;
 mod order;
@@ -16,18 +18,22 @@ mod precedence;
 mod set;
 mod stage;
 mod step;
+mod stored;
 #[cfg(feature = "rayon")]
 mod threading;
 
-use std::{any::TypeId, fmt, mem};
+use std::{any::TypeId, fmt, mem, sync::Arc};
 
+pub use apply_deferred::ApplyDeferred;
 pub use condition::{Condition, SystemCondition};
 pub use config::{IntoScheduleConfigs, ScheduleConfigs, ScheduleSet, ScheduleSystem};
-pub use errors::ScheduleBuildError;
+pub use errors::{ScheduleBuildError, TryRunScheduleError};
+pub use label::ScheduleLabel;
 pub use set::{IntoSystemSet, SystemSet};
 
 use self::{
     graph::Graph,
+    label::AnyLabel,
     precedence::Joins,
     stage::Stage,
     step::{ScheduleStep, Work},
@@ -66,6 +72,7 @@ use crate::{
 /// ```
 #[derive(Default)]
 pub struct Schedule {
+    label: Option<Arc<dyn AnyLabel>>,
     graph: Graph,
     /// The systems and conditions. While there are `stages`, they are in their serial order.
     steps: Vec<ScheduleStep>,
@@ -101,6 +108,20 @@ pub enum Threading {
 }
 
 impl Schedule {
+    /// An empty schedule, which [`World::add_schedule`] can store under `label`. One that you keep
+    /// yourself needs no label: use `Schedule::default()`.
+    #[must_use]
+    pub fn new(label: impl ScheduleLabel) -> Self {
+        Self::default().with_label(label)
+    }
+
+    /// Gives the schedule a label, as in `Schedule::rewindable().with_label(Simulate)`.
+    #[must_use]
+    pub fn with_label(mut self, label: impl ScheduleLabel) -> Self {
+        self.label = Some(Arc::new(label));
+        self
+    }
+
     /// A schedule that lives in simulated time: [`World::rewind`] rewinds its systems too, so that
     /// the same inputs replay exactly.
     ///

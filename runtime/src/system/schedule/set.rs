@@ -73,7 +73,11 @@ pub struct SetKey {
 
 impl SetKey {
     pub(super) fn of_function<F: 'static>() -> Self {
-        Self::new(type_name::<F>().into(), true, TypeId::of::<F>())
+        Self::function(type_name::<F>(), TypeId::of::<F>())
+    }
+
+    pub(super) fn function(name: &str, id: TypeId) -> Self {
+        Self::new(name.into(), true, id)
     }
 
     fn new<K: Eq + Hash + Send + Sync + 'static>(name: String, is_function: bool, key: K) -> Self {

@@ -111,7 +111,7 @@ pub(super) fn output<O: Default>(outcome: Result<O, RunSystemError>) -> O {
 
     match outcome {
         Ok(output) => output,
-        Err(RunSystemError::Skipped { .. }) => O::default(),
+        Err(error) if error.is_skip() => O::default(),
         Err(error) => fail(&error),
     }
 }

@@ -273,7 +273,7 @@ fn failed_turn(
     world: &mut World,
 ) -> Wait {
     first_panic.catch(|| match error {
-        Some(RunSystemError::Skipped { .. }) => {}
+        Some(error) if error.is_skip() => {}
         Some(error) => panic!("{error}"),
         None => system.abandon_unfinished(world),
     });

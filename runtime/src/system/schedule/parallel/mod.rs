@@ -68,7 +68,7 @@ pub(super) fn run(
     world: &mut World,
 ) -> Vec<Duration> {
     // The present tick is left to earlier writes, which an `Index` must tell from the stage's.
-    let first_tick = take_ticks(world, 1 + indices.len()) + 1;
+    let first_tick = world.take_ticks(1 + indices.len()) + 1;
     let stage = SharedStage {
         world: world.cell(),
         first_tick,
@@ -84,19 +84,6 @@ pub(super) fn run(
     world.storage.settle_ids();
     let outcome = crashed.and(outcome);
     outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
-}
-
-/// Moves the clock past `count` ticks that each have a stamp, and returns the first.
-fn take_ticks(world: &mut World, count: usize) -> Tick {
-    loop {
-        let first = world.tick();
-        let stamp = world.stamp_of(first);
-        world.advance(count as Tick);
-        // A rebase keeps no stamps for the ticks that it jumps over, but leaves room to try again.
-        if Tick::from(world.stamp_of(world.tick())) == Tick::from(stamp) + count as Tick {
-            return first;
-        }
-    }
 }
 
 impl<'a> SharedStage<'a> {

@@ -4,9 +4,14 @@
     reason = "turns a borrow of the world into a system's access"
 )]
 
+mod combined;
+mod state;
+
 use std::{any::type_name, marker::PhantomData, mem, ptr::NonNull, sync::Arc};
 
 use sync_wrapper::SyncWrapper;
+
+pub use state::SystemState;
 
 use super::{
     Access, Claims, Conflict, ParamState, RunSystemError, SystemFunction, SystemInput, SystemParam,
