@@ -1,7 +1,7 @@
 //! Despawned entities that can come back one at a time, in any order.
 #![expect(unsafe_code, reason = "reads and restamps parked rows")]
 
-use std::any::TypeId;
+use std::{any::TypeId, iter, mem};
 
 use super::{
     ABSENT, Column, EXISTENCE, SparseSet, Storage,
@@ -23,25 +23,91 @@ use crate::{
 /// wrong call panics and changes nothing.
 #[derive(Default)]
 pub(crate) struct ParkedEntities {
-    sets: Vec<SparseSet>,
-    by_type: TypeMap<usize>,
-    /// The table that each parked entity left, by index, and `ABSENT` for the others.
-    tables: Vec<u32>,
+    sets: Vec<ParkedSet>,
+    by_type: TypeMap<u32>,
+    /// By entity index.
+    entries: Vec<Entry>,
+}
+
+/// Both are `ABSENT` unless the entity is parked.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The table that it left.
+    table: u32,
+    /// The start of a chain through the sets that have its values.
+    first_set: u32,
+}
+
+impl Entry {
+    const VACANT: Self = Self {
+        table: ABSENT,
+        first_set: ABSENT,
+    };
+}
+
+struct ParkedSet {
+    values: SparseSet,
+    /// For each row, the next set in its entity's chain, or `ABSENT`.
+    next_sets: Vec<u32>,
+}
+
+impl ParkedSet {
+    fn next_set(&self, entity: Entity) -> Option<u32> {
+        Some(self.next_sets[self.values.row_of(entity)?])
+    }
+
+    /// Like [`SparseSet::unlink`]. It does not mend the entity's chain.
+    fn unlink(&mut self, entity: Entity) -> (&mut Column, usize) {
+        let (column, row) = self.values.unlink(entity);
+        self.next_sets.swap_remove(row);
+        (column, row)
+    }
 }
 
 impl ParkedEntities {
     fn take_in(&mut self, entity: Entity, column: &mut Column, row: usize) {
         let index = *self.by_type.entry(column.id()).or_insert_with(|| {
-            self.sets.push(SparseSet::new(*column.ty(), None));
-            self.sets.len() - 1
+            let (values, next_sets) = (SparseSet::new(*column.ty(), None), Vec::new());
+            self.sets.push(ParkedSet { values, next_sets });
+            self.sets.len() as u32 - 1
         });
-        column.move_to(row, self.sets[index].link(entity));
+        let (set, entry) = (
+            &mut self.sets[index as usize],
+            &mut self.entries[entity.index()],
+        );
+        set.next_sets
+            .push(mem::replace(&mut entry.first_set, index));
+        column.move_to(row, set.values.link(entity));
+    }
+
+    /// The sets that have the entity's values.
+    fn sets_of(&self, entity: Entity) -> impl Iterator<Item = &SparseSet> {
+        let first = self.entries.get(entity.index());
+        let first = first.and_then(|entry| self.sets.get(entry.first_set as usize));
+        iter::successors(first, move |set| {
+            self.sets.get(set.next_set(entity)? as usize)
+        })
+        .map(|set| &set.values)
+    }
+
+    /// Forgets that the entity is parked, and shows each set that has its values. `take` must unlink it.
+    fn release(&mut self, entity: Entity, mut take: impl FnMut(&mut ParkedSet)) {
+        let entry = self.entries.get_mut(entity.index());
+        let mut next = entry.map_or(ABSENT, |it| mem::replace(it, Entry::VACANT).first_set);
+        while let Some(set) = self.sets.get_mut(next as usize) {
+            next = set.next_set(entity).expect("its chain leads here");
+            take(set);
+        }
     }
 
     /// Despawns a live entity, and keeps its values and its id.
     pub fn park(&mut self, storage: &mut Storage, entity: Entity) {
         let location = storage.directory.locate(entity).expect("it is alive");
         assert!(self.table_left_by(entity).is_none() && !storage.undo.is_recording());
+        if entity.index() >= self.entries.len() {
+            self.entries.resize(entity.index() + 1, Entry::VACANT);
+        }
+        self.entries[entity.index()].table = location.table;
         let table = &mut storage.tables.all_mut()[location.table as usize];
         let mut announce =
             |ty| (storage.events).announce(EventKind::Removed, ty, &[entity], Cause::Despawn);
@@ -57,21 +123,16 @@ impl ParkedEntities {
             announce(column.id());
             self.take_in(entity, column, location.row as usize);
         }
-        if entity.index() >= self.tables.len() {
-            self.tables.resize(entity.index() + 1, ABSENT);
-        }
-        self.tables[entity.index()] = location.table;
     }
 
     fn table_left_by(&self, entity: Entity) -> Option<u32> {
-        (self.tables.get(entity.index()).copied()).filter(|&table| table != ABSENT)
+        Some(self.entries.get(entity.index())?.table).filter(|&table| table != ABSENT)
     }
 
     /// Whether the entity's parked values are one for each column of `table`, and any others sparse.
     fn fits(&self, storage: &Storage, entity: Entity, table: u32) -> bool {
         let (table, mut columns_filled) = (&storage.tables[table], 0);
-        let mut sets = (self.sets.iter()).filter(|parked| parked.row_of(entity).is_some());
-        sets.all(|parked| {
+        self.sets_of(entity).all(|parked| {
             let id = parked.column().id();
             let is_in_table = table.column(id).is_some();
             columns_filled += usize::from(is_in_table);
@@ -84,50 +145,41 @@ impl ParkedEntities {
         assert!(storage.directory.is_reserved(entity) && !storage.undo.is_recording());
         let id = self.table_left_by(entity).expect("it is parked");
         assert!(self.fits(storage, entity, id));
-        self.tables[entity.index()] = ABSENT;
         let table = &mut storage.tables.all_mut()[id as usize];
         let (_, location) = add_row(&mut storage.directory, Some(entity), table, id);
         let mut announce =
             |ty| (storage.events).announce(EventKind::Added, ty, &[entity], Cause::Repair);
         announce(EXISTENCE);
-        for column in &mut table.columns {
-            let parked = &mut self.sets[self.by_type[&column.id()]];
-            give_back(parked, entity, column, now);
-            announce(column.id());
-        }
-        for parked in &mut self.sets {
-            if parked.row_of(entity).is_some() {
-                let set = storage.sparse.index_of(parked.column().id());
-                let set = set.expect("what is in no table is sparse");
+        self.release(entity, |parked| {
+            let id = parked.values.column().id();
+            if let Some(column) = table.column_of(id) {
+                give_back(parked, entity, &mut table.columns[column], now);
+            } else {
+                let set = (storage.sparse.index_of(id)).expect("what is in no table is sparse");
                 table.presences.insert(set, location.row as usize);
                 give_back(parked, entity, storage.sparse[set].link(entity), now);
-                announce(parked.column().id());
             }
-        }
+            announce(id);
+        });
     }
 
     /// Moves the values of a parked entity to `batches`. Its id stays reserved.
     pub fn discard(&mut self, entity: Entity, batches: &mut Vec<Batch>) {
-        if let Some(table) = self.tables.get_mut(entity.index()) {
-            *table = ABSENT;
-        }
-        for parked in &mut self.sets {
-            if parked.row_of(entity).is_some() {
-                let (column, row) = parked.unlink(entity);
-                column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
-            }
-        }
+        self.release(entity, |parked| {
+            let (column, row) = parked.unlink(entity);
+            column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
+        });
     }
 
     /// Moves the values of every parked entity to `batches`. Their ids stay reserved.
     pub fn discard_all(&mut self, batches: &mut Vec<Batch>) {
-        let sets = std::mem::take(self).sets.into_iter();
-        batches.extend(sets.map(|mut parked| parked.column_mut().take_values()));
+        let sets = mem::take(self).sets.into_iter();
+        batches.extend(sets.map(|mut parked| parked.values.column_mut().take_values()));
     }
 
     /// The `T` of a parked entity.
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        let parked = &self.sets[*self.by_type.get(&TypeId::of::<T>())?];
+        let parked = &self.sets[*self.by_type.get(&TypeId::of::<T>())? as usize].values;
         // SAFETY: the column is of `T` and has the row, and only `&mut self` edits it.
         Some(unsafe { &*parked.column().value_at(parked.row_of(entity)?).cast() })
     }
@@ -149,7 +201,7 @@ impl Storage {
     }
 }
 
-fn give_back(parked: &mut SparseSet, entity: Entity, target: &mut Column, now: Stamp) {
+fn give_back(parked: &mut ParkedSet, entity: Entity, target: &mut Column, now: Stamp) {
     let (column, row) = parked.unlink(entity);
     // The clock does not renumber the stamps of a parked value, so none of them may leave it.
     column.restamp(row, [now; 2]);

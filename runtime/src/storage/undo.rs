@@ -61,9 +61,10 @@ impl RemovedValues {
 #[derive(Default)]
 pub(crate) struct EditLog {
     pub steps: Vec<Step>,
+    /// Only `add` and `drop_empty_kinds` change which kinds it has.
     pub removed: Vec<RemovedValues>,
-    /// Guesses at indexes in `removed`, beyond the first `FEW_KINDS`.
-    guesses: TypeMap<usize>,
+    /// The index of each kind in `removed`, beyond the first `FEW_KINDS`. Few logs have any.
+    later_kinds: Option<Box<TypeMap<usize>>>,
     pub(super) review: Review,
     /// Whether a reader of the past may remember places in it.
     pub(super) was_indexed: AtomicBool,
@@ -81,32 +82,39 @@ pub(crate) struct Interval {
 }
 
 impl EditLog {
-    /// `Err` has the index if it took a search, as the guess was wrong or missing.
     #[inline]
-    fn index_of(&self, kind: TypeId) -> Result<usize, Option<usize>> {
-        let is_it = |it: &RemovedValues| it.column.ty().kind() == kind;
-        let guess = || self.guesses.get(&kind).copied();
-        (self.removed.iter().take(FEW_KINDS).position(is_it))
-            .or_else(|| guess().filter(|&index| self.removed.get(index).is_some_and(is_it)))
-            .ok_or_else(|| self.removed.iter().position(is_it))
+    fn index_of(&self, kind: TypeId) -> Option<usize> {
+        (self.removed.iter().take(FEW_KINDS))
+            .position(|it| it.column.ty().kind() == kind)
+            .or_else(|| self.later_kinds.as_ref()?.get(&kind).copied())
     }
 
     pub fn removed_of(&self, kind: TypeId) -> Option<&RemovedValues> {
-        Some(&self.removed[self.index_of(kind).map_or_else(|found| found, Some)?])
+        Some(&self.removed[self.index_of(kind)?])
     }
 
     pub(super) fn removed_mut(&mut self, ty: &ColumnType) -> &mut RemovedValues {
-        let index = self.index_of(ty.kind()).unwrap_or_else(|found| {
-            let index = found.unwrap_or(self.removed.len());
-            if found.is_none() {
-                self.removed.push(RemovedValues::new(ty));
-            }
-            if index >= FEW_KINDS {
-                self.guesses.insert(ty.kind(), index);
-            }
-            index
-        });
+        let index = (self.index_of(ty.kind())).unwrap_or_else(|| self.add(RemovedValues::new(ty)));
         &mut self.removed[index]
+    }
+
+    /// Adds the values of a new kind, and returns their index.
+    fn add(&mut self, values: RemovedValues) -> usize {
+        let (index, kind) = (self.removed.len(), values.column.ty().kind());
+        self.removed.push(values);
+        if index >= FEW_KINDS {
+            self.later_kinds.get_or_insert_default().insert(kind, index);
+        }
+        index
+    }
+
+    /// Frees the room of the kinds that have no values left.
+    pub(super) fn drop_empty_kinds(&mut self) {
+        self.removed.retain(|removed| !removed.owners.is_empty());
+        self.later_kinds = None;
+        for values in self.removed.split_off(self.removed.len().min(FEW_KINDS)) {
+            self.add(values);
+        }
     }
 
     /// Takes `row` of `column`, which was `owner`'s.
@@ -131,7 +139,7 @@ impl EditLog {
         };
         self.steps.capacity() * size_of::<Step>()
             + self.removed.capacity() * size_of::<RemovedValues>()
-            + self.guesses.capacity() * size_of::<(TypeId, usize)>()
+            + self.later_kinds.as_ref().map_or(0, |it| it.capacity()) * size_of::<(TypeId, usize)>()
             + self.removed.iter().map(of_type).sum::<usize>()
     }
 }

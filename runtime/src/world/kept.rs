@@ -96,25 +96,30 @@ impl<'w, T: History> HistoryView<'w, T> {
         /// About so many stamps are scanned in the time that one step of the log takes.
         const STAMPS_PER_STEP: usize = 64;
         let (storage, id) = (&self.world.storage, TypeId::of::<T>());
-        let in_tables = (storage.tables().with_column(id).into_iter())
-            .flat_map(|columns| columns.iter(storage.tables().all()))
-            .map(|(table, column)| (column, table.entities()));
-        let in_set = (storage.sparse().find(id)).map(|set| (set.column(), set.entities()));
+        let mut newer = Vec::new();
+        let mut offer = |column: &'w Column, owners: &'w [Entity]| {
+            if column.summary(Signal::Added).latest() > stamp {
+                newer.push((column, owners));
+            }
+        };
+        if let Some(set) = storage.sparse().find(id) {
+            offer(set.column(), set.entities());
+        } else if let Some(columns) = storage.tables().with_column(id) {
+            columns.for_each_candidate(Signal::Added, stamp, |table, column| {
+                let table = &storage.tables()[table];
+                offer(&table.columns()[column], table.entities());
+            });
+        }
         let rows_per_stamp = match T::Tracking::MODE {
             Mode::Pages { shift } => WORD << shift,
             Mode::Untracked | Mode::Rows => 1,
         };
-        let (mut budget, mut newer) = (storage.undo().steps_since(checkpoint), Vec::new());
-        for (column, owners) in in_tables.chain(in_set) {
-            let mut cost = 1;
-            if column.summary(Signal::Added).latest() > stamp {
-                cost += column.len() / rows_per_stamp / STAMPS_PER_STEP;
-                newer.push((column, owners));
-            }
-            let Some(left) = budget.checked_sub(cost) else {
-                return found.extend(storage.undo().gainers_since(checkpoint));
-            };
-            budget = left;
+        let stamps = newer
+            .iter()
+            .map(|(column, _)| column.len() / rows_per_stamp);
+        let cost = newer.len() + stamps.sum::<usize>() / STAMPS_PER_STEP;
+        if cost > storage.undo().steps_since(checkpoint) {
+            return found.extend(storage.undo().gainers_since(checkpoint));
         }
         for (column, owners) in newer {
             let add = |word, mask| found.extend(Bits(mask).map(|bit| owners[word * WORD + bit]));

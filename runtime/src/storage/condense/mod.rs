@@ -135,7 +135,7 @@ impl Storage {
         (log.review.steps, log.steps) = (steps.len(), steps);
         let unwanted = (log.removed.iter_mut().zip(kept)).map(|(it, kept)| it.keep_only(&kept));
         let unwanted = Vec::from_iter(unwanted);
-        log.removed.retain(|removed| !removed.owners.is_empty());
+        log.drop_empty_kinds();
         self.undo.edition += u64::from(mem::take(log.was_indexed.get_mut()));
         (unwanted.into_iter()).for_each(|values| self.outbox.forget(values));
     }

@@ -4,7 +4,14 @@
 //! cause. That appends the entity to the log of each [`Topic`] that it falls under, if somebody has
 //! subscribed to that topic for the type. An entity's existence counts as a type, [`EXISTENCE`].
 
-use std::{any::TypeId, sync::OnceLock};
+use std::{
+    any::TypeId,
+    mem,
+    sync::{
+        Mutex, OnceLock, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use super::{Storage, slow_path::type_bit};
 use crate::{
@@ -71,12 +78,47 @@ pub(crate) struct LogKey {
 type LazyLog = OnceLock<Box<Backlog<Entity>>>;
 
 #[derive(Default)]
+struct TypeLogs {
+    /// For each topic, the ordinary log and the simulated one.
+    by_topic: [[LazyLog; 2]; Topic::ALL.len()],
+    /// Whether the type is in `Events::busy`.
+    is_busy: bool,
+    /// Whether the type is in `Events::simulated`.
+    is_simulated: AtomicBool,
+}
+
+impl TypeLogs {
+    fn mark_busy(&mut self, ty: TypeId, busy: &mut Vec<TypeId>) {
+        if !mem::replace(&mut self.is_busy, true) {
+            busy.push(ty);
+        }
+    }
+
+    /// Frees what every reader has passed, and the logs without readers. Returns whether there were
+    /// any entries.
+    fn trim_and(&mut self, then: fn(&mut Backlog<Entity>)) -> bool {
+        let mut had_entries = false;
+        for lazy in self.by_topic.as_flattened_mut() {
+            let Some(log) = lazy.get_mut() else { continue };
+            had_entries |= !log.is_empty();
+            if log.trim(log.end()) {
+                then(log);
+            } else {
+                lazy.take();
+            }
+        }
+        had_entries
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct Events {
-    /// For each type and topic, the ordinary log and the simulated one.
-    logs: OnceMap<[[LazyLog; 2]; Topic::ALL.len()]>,
+    logs: OnceMap<TypeLogs>,
     logged: u64,
-    /// Whether `trim` may find anything to free.
-    has_entries: bool,
+    /// The types in which `trim` may find anything to free.
+    busy: Vec<TypeId>,
+    /// The types that have had a simulated log, which are all that `follow` visits.
+    simulated: Mutex<Vec<TypeId>>,
 }
 
 impl Events {
@@ -89,17 +131,21 @@ impl Events {
         entities: &[Entity],
         cause: Cause,
     ) {
-        let Some(logs) = self.logs.get_mut(ty) else {
+        let Some(of_type) = self.logs.get_mut(ty) else {
             return;
         };
+        let logged_before = self.logged;
         let clocks = if cause == Cause::Rewind { 1 } else { 2 };
-        for (topic, logs) in Topic::ALL.into_iter().zip(logs) {
+        for (topic, logs) in Topic::ALL.into_iter().zip(&mut of_type.by_topic) {
             if topic.covers(kind, cause) {
                 for log in logs[..clocks].iter_mut().filter(|log| log.get().is_some()) {
                     entities.iter().for_each(|&entity| push(log, entity));
-                    (self.logged, self.has_entries) = (self.logged + 1, true);
+                    self.logged += 1;
                 }
             }
+        }
+        if self.logged != logged_before {
+            of_type.mark_busy(ty, &mut self.busy);
         }
     }
 
@@ -117,54 +163,54 @@ impl Events {
 
     #[inline]
     pub fn log(&self, key: LogKey) -> Option<&Backlog<Entity>> {
-        let log = &self.logs.get(key.ty)?[key.topic as usize][usize::from(key.simulated)];
+        let log = &self.logs.get(key.ty)?.by_topic[key.topic as usize][usize::from(key.simulated)];
         log.get().map(Box::as_ref)
     }
 
     /// Frees what every reader has passed.
     #[inline]
     pub(super) fn trim(&mut self) {
-        if self.has_entries {
-            self.trim_and(|_| {});
+        if !self.busy.is_empty() {
+            self.trim_busy();
         }
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
-        self.trim_and(Backlog::shrink_to_fit);
+    fn trim_busy(&mut self) {
+        self.busy.retain(|&ty| {
+            let of_type = self.logs.get_mut(ty).expect("it has had entries");
+            // One more trim follows the one that empties a log, and that gives its room back.
+            of_type.is_busy = of_type.trim_and(|_| {});
+            of_type.is_busy
+        });
     }
 
-    fn trim_and(&mut self, then: fn(&mut Backlog<Entity>)) {
-        self.has_entries = false;
-        self.logs.for_each_mut(&mut |logs| {
-            for lazy in logs.as_flattened_mut() {
-                let Some(log) = lazy.get_mut() else { continue };
-                // One more trim follows the one that empties a log, and that gives its room back.
-                self.has_entries |= !log.is_empty();
-                if log.trim(log.end()) {
-                    then(log);
-                } else {
-                    lazy.take();
-                }
-            }
-        });
+    pub(super) fn shrink_to_fit(&mut self) {
+        (self.logs).for_each_mut(&mut |of_type| _ = of_type.trim_and(Backlog::shrink_to_fit));
     }
 
     pub(super) fn follow(&mut self, history_event: HistoryEvent) {
-        self.logs.for_each_mut(&mut |logs| {
-            for log in logs
-                .iter_mut()
-                .filter_map(|[_, simulated]| simulated.get_mut())
-            {
+        let simulated = self.simulated.get_mut();
+        for &ty in &*simulated.unwrap_or_else(PoisonError::into_inner) {
+            let of_type = self.logs.get_mut(ty).expect("it has had a log");
+            let mut has_entries = false;
+            for log in (of_type.by_topic.iter_mut()).filter_map(|[_, log]| log.get_mut()) {
                 log.follow(history_event, log.end());
-                self.has_entries |= !log.is_empty();
+                has_entries |= !log.is_empty();
             }
-        });
+            if has_entries {
+                of_type.mark_busy(ty, &mut self.busy);
+            }
+        }
     }
 
     pub(super) fn history_bytes(&self) -> usize {
         let mut bytes = 0;
         self.logs.for_each(&mut |logs| {
-            let logs = logs.as_flattened().iter().filter_map(OnceLock::get);
+            let logs = logs
+                .by_topic
+                .as_flattened()
+                .iter()
+                .filter_map(OnceLock::get);
             bytes += logs.map(|log| log.history_bytes()).sum::<usize>();
         });
         bytes
@@ -214,7 +260,12 @@ impl Storage {
     pub(crate) fn subscribe(&self, key: LogKey) -> Subscription {
         self.slow_path.add_reader(type_bit(key.ty), key.topic);
         let logs = self.events.logs.get_or_init(key.ty, Default::default);
-        let log = logs[key.topic as usize][usize::from(key.simulated)].get_or_init(Box::default);
+        if key.simulated && !logs.is_simulated.swap(true, Relaxed) {
+            let simulated = self.events.simulated.lock();
+            (simulated.unwrap_or_else(PoisonError::into_inner)).push(key.ty);
+        }
+        let log =
+            logs.by_topic[key.topic as usize][usize::from(key.simulated)].get_or_init(Box::default);
         let cursor = log.subscribe(log.end());
         Subscription { key, cursor }
     }

@@ -104,3 +104,25 @@ fn a_type_that_shares_its_bit_with_a_read_one_stays_on_its_fast_paths() {
     let _reader = subscribe(&world, TypeId::of::<Part<0, true>>(), Topic::Losses, false);
     assert_eq!(slow_paths(&mut world.storage), ([true; 3], true));
 }
+
+#[test]
+fn frames_and_checkpoints_visit_only_the_types_that_need_it() {
+    let mut world = World::new();
+    let [lost, quiet] = [
+        TypeId::of::<Part<0, false>>(),
+        TypeId::of::<Part<1, false>>(),
+    ];
+    let mut reader = subscribe(&world, lost, Topic::Losses, false);
+    let _others = Topic::ALL.map(|topic| subscribe(&world, quiet, topic, true));
+    assert_eq!(*world.storage.events.simulated.lock().unwrap(), [quiet]);
+    for _ in 0..2 {
+        world.checkpoint();
+        (0..3).for_each(|_| world.spawn(Part::<0, false>).despawn());
+        (0..3).for_each(|_| world.clear_trackers());
+        assert_eq!(world.storage.events.busy, [lost]);
+        assert_eq!(reader.reader(&world.storage.events).read().count(), 3);
+        (0..2).for_each(|_| world.clear_trackers());
+        assert!(world.storage.events.log(reader.key).unwrap().is_empty());
+        assert_eq!(world.storage.events.busy, []);
+    }
+}

@@ -83,7 +83,7 @@ impl Storage {
             between_steps();
             self.reverse(step, log, reversal);
         }
-        log.removed.clear();
+        log.drop_empty_kinds();
         log.review = Review::default();
     }
 
