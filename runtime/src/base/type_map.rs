@@ -45,7 +45,9 @@ impl Hasher for TypeHasher {
 pub(crate) struct TypeIndexes {
     /// For each bucket of types, the index of one of its items, or `NO_GUESS` if it has none.
     guesses: [u8; BUCKETS],
-    all: TypeMap<u32>,
+    /// The types that their bucket's guess does not lead to.
+    others: TypeMap<u32>,
+    len: u32,
 }
 
 const BUCKETS: usize = 128;
@@ -56,7 +58,8 @@ impl Default for TypeIndexes {
     fn default() -> Self {
         Self {
             guesses: [NO_GUESS; BUCKETS],
-            all: TypeMap::default(),
+            others: TypeMap::default(),
+            len: 0,
         }
     }
 }
@@ -64,12 +67,15 @@ impl Default for TypeIndexes {
 impl TypeIndexes {
     /// Notes that the next item has the type `id`, which no other has.
     pub fn push(&mut self, id: TypeId) {
-        let (index, guess) = (self.all.len(), &mut self.guesses[bucket_of(id, BUCKETS)]);
+        let (index, guess) = (self.len, &mut self.guesses[bucket_of(id, BUCKETS)]);
         if *guess == NO_GUESS {
             // A wrong guess is only slow.
-            *guess = (index % usize::from(NO_GUESS)) as u8;
+            *guess = (index % u32::from(NO_GUESS)) as u8;
         }
-        self.all.insert(id, index as u32);
+        if u32::from(*guess) != index {
+            self.others.insert(id, index);
+        }
+        self.len += 1;
     }
 
     /// The item of type `id`, and its index.
@@ -103,7 +109,7 @@ impl TypeIndexes {
 
     #[cold]
     fn search(&self, id: TypeId) -> Option<usize> {
-        self.all.get(&id).map(|&index| index as usize)
+        self.others.get(&id).map(|&index| index as usize)
     }
 }
 

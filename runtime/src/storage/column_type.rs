@@ -14,33 +14,45 @@ use crate::component::{
 #[derive(Clone, Copy)]
 pub struct ColumnType {
     key: TypeKey,
-    kind: TypeId,
     value: ValueType,
     mode: Mode,
     movers: Movers,
+    pub(super) details: &'static Details,
+}
+
+/// What is too seldom needed to be copied into each column.
+pub(super) struct Details {
+    kind: TypeId,
     is_ours: bool,
     /// Whether the type has `#[index]`.
-    pub(super) keyed: bool,
+    pub is_keyed: bool,
+}
+
+impl Details {
+    const fn of<T: Component, Kind: 'static>(is_ours: bool) -> Self {
+        Self {
+            kind: TypeId::of::<Kind>(),
+            is_ours,
+            is_keyed: T::Tracking::KEYED,
+        }
+    }
 }
 
 impl ColumnType {
     pub(crate) fn of<T: Component>() -> Self {
         Self {
             key: TypeKey::of::<T>(),
-            kind: TypeId::of::<T>(),
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
-            is_ours: false,
-            keyed: T::Tracking::KEYED,
+            details: const { &Details::of::<T, T>(false) },
         }
     }
 
     pub(crate) fn of_resource<R: Resource>() -> Self {
         struct AsResource<R>(PhantomData<R>);
         Self {
-            kind: TypeId::of::<AsResource<R>>(),
-            is_ours: !matches!(R::KIND, ResourceKind::User),
+            details: const { &Details::of::<R, AsResource<R>>(!matches!(R::KIND, ResourceKind::User)) },
             ..Self::of::<R>()
         }
     }
@@ -53,12 +65,12 @@ impl ColumnType {
     /// The type's id, or another for the type as a resource, which has a history of its own.
     #[inline]
     pub(crate) fn kind(&self) -> TypeId {
-        self.kind
+        self.details.kind
     }
 
     /// Whether it is a resource of this crate: a cache, a queue of messages, or the state of systems.
     pub(crate) fn is_ours(&self) -> bool {
-        self.is_ours
+        self.details.is_ours
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::{Column, ColumnType, Step, Storage, loans::LentResource};
 use crate::{
     base::{
         entity::Entity,
+        memory::PushSparingly,
         tick::{Rebase, Stamp, Stamped},
         type_map::TypeMap,
     },
@@ -67,7 +68,7 @@ impl Storage {
             columns, by_type, ..
         } = &mut self.resources;
         *by_type.entry(TypeId::of::<R>()).or_insert_with(|| {
-            columns.push(Column::new(
+            columns.push_sparingly(Column::new(
                 ColumnType::of_resource::<R>(),
                 Some(&mut self.histories),
             ));

@@ -4,6 +4,7 @@ use super::{EditLog, Interval, Storage, reverse::Reversal, slow_path};
 use crate::{
     base::{
         entity::IdUndo,
+        memory::PushSparingly,
         panics::between_steps,
         tick::{Stamp, Tick},
     },
@@ -28,7 +29,7 @@ impl Storage {
         }
         self.undo.checkpoints += 1;
         let (checkpoint, tables) = (self.undo.checkpoints, self.tables.all().len());
-        self.undo.intervals.push_back(Interval {
+        self.undo.intervals.push_sparingly(Interval {
             checkpoint,
             tick,
             tables,

@@ -127,7 +127,7 @@ unsafe fn restore(field: Option<Projection>, node: Node, column: &Column, row: u
     unsafe { column.note_restored(row, node.header, now) };
     let value = column.value_at(row);
     let Some(field) = field else {
-        let size = column.ty().value().layout().size();
+        let size = column.value_size();
         // SAFETY: `note_restored` checked the row, the types agree, and both are the rewind's.
         return unsafe { swap_items(node.value, value, size) };
     };

@@ -6,7 +6,7 @@ use super::{
     Column, ColumnType, Parts, SparseSets, Table, TypeColumns, parts::assert_distinct_types,
 };
 use crate::{
-    base::{tick::Rebase, type_map::TypeMap},
+    base::{memory::PushSparingly, tick::Rebase, type_map::TypeMap},
     component::history::TypeHistories,
 };
 
@@ -259,7 +259,7 @@ impl Tables {
         };
         let id =
             u32::try_from(self.edges.len()).expect("a world has at most 2^32 ways between tables");
-        self.edges.push(edge);
+        self.edges.push_sparingly(edge);
         self.routes[source as usize][direction as usize].insert(parts, id);
         id
     }
@@ -273,14 +273,14 @@ impl Tables {
         ids.sort_unstable();
         *self.by_types.entry(ids).or_insert_with(|| {
             self.tables
-                .push(Table::new(&types, self.first_edition, histories));
+                .push_sparingly(Table::new(&types, self.first_edition, histories));
             for (column, ty) in types.iter().enumerate() {
                 let of_type = self.columns_by_type.entry(ty.key().id).or_default();
                 of_type.push(&mut self.tables, column);
             }
             self.version += 1;
             self.made_at.push(self.version);
-            self.routes.push(Default::default());
+            self.routes.push_sparingly(Default::default());
             // Each table but the first has an edge to it, and those are counted.
             (self.tables.len() - 1) as u32
         })

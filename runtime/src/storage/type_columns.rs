@@ -2,7 +2,10 @@
 
 use super::{Column, Table};
 use crate::{
-    base::tick::{NEVER, Rebase, Stamp},
+    base::{
+        memory::PushSparingly,
+        tick::{NEVER, Rebase, Stamp},
+    },
     component::change::{ColumnBounds, Mode, Signal, TypeBound},
 };
 
@@ -23,7 +26,7 @@ impl TypeColumns {
     /// Adds a column of the last of `tables`.
     pub(super) fn push(&mut self, tables: &mut [Table], column: usize) {
         let table = tables.len() - 1;
-        self.columns.push((table as u32, column as u32));
+        self.columns.push_sparingly((table as u32, column as u32));
         let is_tracked = tables[table].columns[column].ty().mode() != Mode::Untracked;
         let first_unbounded = match self.bounds {
             Some(_) => self.columns.len() - 1,

@@ -54,6 +54,7 @@ impl World {
     pub(crate) fn register_extension(&mut self, extension: Extension) {
         let all = &mut self.extensions.registered;
         if all.iter().all(|known| known.id != extension.id) {
+            all.reserve_exact(1);
             all.insert(if extension.goes_first { 0 } else { all.len() }, extension);
         }
     }

@@ -221,12 +221,41 @@ fn a_few_old_values_take_a_few_bytes_in_every_frame() {
             slide(&mut world, &mut window);
             all.iter().for_each(|&entity| write(&mut world, entity));
             let held = heap::held() - before;
-            assert!(held < 6_000, "{held} in frame {frame}");
+            assert!(held < 3_600, "{held} in frame {frame}");
         }
     }
     check::<Small>(|world, it| set::<Small>(world, it, 1));
     check::<Paged>(|world, it| set::<Paged>(world, it, 1));
     check::<Split>(|world, it| *world.get_mut::<Split>(it).unwrap().fields().b() = 1);
+}
+
+#[test]
+fn a_small_world_with_many_types_stays_small_in_every_frame() {
+    #[derive(Component, Clone, Copy, Default)]
+    #[component(history)]
+    struct Stat<const N: u8>(u64);
+
+    let mut window = VecDeque::with_capacity(8);
+    let before = heap::held();
+    let mut world = Box::new(World::new());
+    macro_rules! play {
+        ($($n:literal)*) => {
+            let all = Vec::from_iter(world.spawn_batch([($(Stat::<$n>::default(),)*); 10]));
+            // Enough to pass the end of a page five times.
+            for frame in 0..520 {
+                window.drain(..window.len() / 8);
+                window.push_back(world.checkpoint());
+                world.forget_before(window[0]).unwrap();
+                for &entity in &all {
+                    $(world.get_mut::<Stat<$n>>(entity).unwrap().0 += 1;)*
+                }
+                world.clear_trackers();
+                let held = heap::held() - before;
+                assert!(held < 40_000, "{held} in frame {frame}");
+            }
+        };
+    }
+    play!(0 1 2 3 4 5 6 7 8 9);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod ahead;
 mod large_vec;
 mod mostly_empty;
 mod prefetch;
+mod sparing;
 mod stable_slice;
 
 use std::{
@@ -23,17 +24,20 @@ pub(crate) use mostly_empty::MostlyEmpty;
 pub use prefetch::Hint;
 use prefetch::LINE;
 pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};
+pub(crate) use sparing::PushSparingly;
 pub(crate) use stable_slice::StableSlice;
 
 /// An allocation for items of one layout. It never reads, writes or drops them.
 ///
-/// Invariant: `start` is aligned for `item`. If `bytes` is not 0, it lies `lead` bytes into a block
+/// Invariant: `start` is aligned for an item. If `bytes` is not 0, it lies `lead` bytes into a block
 /// from the global allocator, whose layout is `layout_for(bytes)`.
 pub(crate) struct Buffer {
     start: NonNull<u8>,
-    item: Layout,
     bytes: usize,
-    lead: usize,
+    // These are narrow because each column has four buffers.
+    item_size: u32,
+    item_align_log2: u8,
+    lead: u16,
 }
 
 // SAFETY: a buffer is plain memory. Its owner answers for what it stores there.
@@ -45,8 +49,9 @@ impl Buffer {
     pub fn new(item: Layout) -> Self {
         Self {
             start: item.dangling_ptr(),
-            item,
             bytes: 0,
+            item_size: (item.size().try_into()).expect("one value cannot take 4 GiB or more"),
+            item_align_log2: item.align().ilog2() as u8,
             lead: 0,
         }
     }
@@ -58,13 +63,17 @@ impl Buffer {
 
     #[inline]
     pub fn item_size(&self) -> usize {
-        self.item.size()
+        self.item_size as usize
+    }
+
+    fn item_align(&self) -> usize {
+        1 << self.item_align_log2
     }
 
     /// The address of an item.
     #[inline]
     pub fn item(&self, index: usize) -> *mut u8 {
-        self.start::<u8>().wrapping_add(index * self.item.size())
+        self.start::<u8>().wrapping_add(index * self.item_size())
     }
 
     /// The room for items.
@@ -75,7 +84,7 @@ impl Buffer {
 
     /// Makes room for at least `capacity` items, and keeps the bytes of those before.
     pub fn grow(&mut self, capacity: usize) {
-        let bytes = self.item.size().saturating_mul(capacity);
+        let bytes = self.item_size().saturating_mul(capacity);
         if bytes <= self.bytes {
             return;
         }
@@ -95,19 +104,20 @@ impl Buffer {
         };
         let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(layout));
         // SAFETY: the lead is within the block's slack.
-        (self.start, self.bytes) = (unsafe { block.add(self.lead) }, bytes);
+        (self.start, self.bytes) = (unsafe { block.add(self.lead.into()) }, bytes);
         prefer_huge_pages(block.as_ptr(), layout.size());
     }
 
     /// Gives up the room beyond `capacity` items, and keeps the bytes of those.
     pub fn shrink(&mut self, capacity: usize) {
-        if self.item.size().saturating_mul(capacity) < self.bytes {
+        if self.item_size().saturating_mul(capacity) < self.bytes {
             self.move_to_new(capacity);
         }
     }
 
     fn move_to_new(&mut self, capacity: usize) {
-        let mut new = Self::new(self.item);
+        let item = Layout::from_size_align(self.item_size(), self.item_align());
+        let mut new = Self::new(item.expect("these are the parts of a layout"));
         new.grow(capacity);
         let bytes = self.bytes.min(new.bytes);
         // SAFETY: both allocations have this many bytes, and they are distinct.
@@ -116,14 +126,14 @@ impl Buffer {
     }
 
     fn block(&self) -> *mut u8 {
-        self.start::<u8>().wrapping_sub(self.lead)
+        self.start::<u8>().wrapping_sub(self.lead.into())
     }
 
     /// Room for any lead, so that the memory in use does not depend on which it got.
     fn slack_for(&self, bytes: usize) -> usize {
         /// From about this size, allocators start every block at the same place in a page.
         const LEAST_STAGGERED: usize = 128 << 10;
-        if bytes >= LEAST_STAGGERED && self.item.align() <= LINE {
+        if bytes >= LEAST_STAGGERED && self.item_align() <= LINE {
             PAGE
         } else {
             0
@@ -133,7 +143,7 @@ impl Buffer {
     fn layout_for(&self, bytes: usize) -> Layout {
         Layout::from_size_align(
             self.slack_for(bytes).saturating_add(bytes),
-            self.item.align(),
+            self.item_align(),
         )
         .expect("a column cannot be larger than the address space")
     }
@@ -158,12 +168,12 @@ const PAGE: usize = 4096;
 
 /// The same row of all large arrays would compete for one set of the cache. So each starts a
 /// different number of lines into its block.
-fn next_lead() -> usize {
+fn next_lead() -> u16 {
     static ARRAYS: AtomicUsize = AtomicUsize::new(0);
     const LINES: usize = PAGE / LINE;
     /// Odd, so that all lines come, and large, so that those of one table lie far apart.
     const STEP: usize = 23;
-    ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE
+    (ARRAYS.fetch_add(STEP, Relaxed) % LINES * LINE) as u16
 }
 
 /// Exchanges two items, and the common sizes without a loop.

@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::Serial;
+use crate::base::memory::PushSparingly;
 
 /// What has just happened to a world's checkpoints.
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ impl<T: Copy + PartialEq> Rewindable<T> {
         match event {
             HistoryEvent::Checkpoint(serial) => {
                 if saved.back().is_none_or(|(_, last)| *last != self.present) {
-                    saved.push_back((serial, self.present));
+                    saved.push_sparingly((serial, self.present));
                 }
             }
             HistoryEvent::Rewound(serial) => {

@@ -33,9 +33,12 @@ type Consume = unsafe fn(*mut u8, usize);
 
 /// How to store and be rid of values of one type, which is `Send`.
 #[derive(Clone, Copy)]
-pub(crate) struct ValueType {
+pub(crate) struct ValueType(&'static Description);
+
+/// There is one for each type, which all worlds share.
+struct Description {
     id: TypeId,
-    name: &'static str,
+    name: fn() -> &'static str,
     layout: Layout,
     drop: Option<Consume>,
     /// The user's function for whole batches.
@@ -44,22 +47,43 @@ pub(crate) struct ValueType {
     reclaimed: bool,
 }
 
-impl ValueType {
-    pub fn of<T: Send + 'static>(reclaimed: bool) -> Self {
+impl Description {
+    const fn of<T: Send + 'static>(reclaimed: bool) -> Self {
         unsafe fn drop_values<T>(first: *mut u8, count: usize) {
             // SAFETY: the caller gives up `count` live values of `T`.
             unsafe { ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place() }
         }
 
-        let drop = mem::needs_drop::<T>().then_some(drop_values::<T> as _);
         Self {
             id: TypeId::of::<T>(),
-            name: type_name::<T>(),
+            name: type_name::<T>,
             layout: Layout::new::<T>(),
-            drop,
+            drop: if mem::needs_drop::<T>() {
+                Some(drop_values::<T>)
+            } else {
+                None
+            },
             hand_over: None,
             reclaimed,
         }
+    }
+
+    /// For values of `T`, which end as the options of the component `C` say.
+    const fn ending_as<C: crate::Component, T: Send + 'static>(hand_over: Consume) -> Self {
+        Self {
+            hand_over: match C::RECLAIM {
+                Reclaim::With(_) => Some(hand_over),
+                Reclaim::No | Reclaim::Drop => None,
+            },
+            ..Self::of::<T>(C::RECLAIM.is_wanted())
+        }
+    }
+}
+
+impl ValueType {
+    pub fn of<T: Send + 'static>(reclaimed: bool) -> Self {
+        let both = const { &[Description::of::<T>(false), Description::of::<T>(true)] };
+        Self(&both[usize::from(reclaimed)])
     }
 
     pub fn of_component<T: crate::Component>() -> Self {
@@ -74,11 +98,7 @@ impl ValueType {
             }
         }
 
-        let hand_over = matches!(T::RECLAIM, Reclaim::With(_)).then_some(hand_over::<T> as _);
-        Self {
-            hand_over,
-            ..Self::of::<T>(T::RECLAIM.is_wanted())
-        }
+        Self(const { &Description::ending_as::<T, T>(hand_over::<T>) })
     }
 
     /// `Option<T>`, whose values end as those of the component do.
@@ -94,52 +114,48 @@ impl ValueType {
             }
         }
 
-        let hand_over = matches!(T::RECLAIM, Reclaim::With(_)).then_some(hand_over::<T> as _);
-        Self {
-            hand_over,
-            ..Self::of::<Option<T>>(T::RECLAIM.is_wanted())
-        }
+        Self(const { &Description::ending_as::<T, Option<T>>(hand_over::<T>) })
     }
 
     #[inline]
     pub fn id(&self) -> TypeId {
-        self.id
+        self.0.id
     }
 
     #[inline]
     pub fn layout(&self) -> Layout {
-        self.layout
+        self.0.layout
     }
 
     #[inline]
     pub fn needs_drop(&self) -> bool {
-        self.drop.is_some()
+        self.0.drop.is_some()
     }
 
     #[inline]
     pub fn is_reclaimed(&self) -> bool {
-        self.reclaimed
+        self.0.reclaimed
     }
 
     /// Whether values of both can share a batch. A kept field can have a component's type, but
     /// goes by its owner's options.
     #[inline]
     fn ends_like(&self, other: &Self) -> bool {
-        let key = |ty: &Self| (ty.id, ty.reclaimed, ty.hand_over.is_some());
+        let key = |Self(ty): &Self| (ty.id, ty.reclaimed, ty.hand_over.is_some());
         key(self) == key(other)
     }
 
     /// Whether anything happens when a value ends.
     #[inline]
     pub fn needs_disposal(&self) -> bool {
-        self.drop.is_some() || self.hand_over.is_some()
+        self.needs_drop() || self.0.hand_over.is_some()
     }
 
     /// # Safety
     /// The caller gives up `count` live values of this type at `first`.
     #[inline]
     pub unsafe fn drop_values(&self, first: *mut u8, count: usize) {
-        if let Some(drop) = self.drop {
+        if let Some(drop) = self.0.drop {
             // SAFETY: the same contract.
             unsafe { drop(first, count) }
         }
@@ -156,7 +172,7 @@ pub(crate) struct Batch {
 impl Batch {
     pub fn new(ty: ValueType) -> Self {
         Self {
-            values: Buffer::new(ty.layout),
+            values: Buffer::new(ty.layout()),
             live: 0..0,
             ty,
         }
@@ -208,7 +224,7 @@ impl Batch {
     /// If `T` is not the batch's type.
     #[inline]
     pub fn push<T: 'static>(&mut self, value: T) {
-        assert!(TypeId::of::<T>() == self.ty.id);
+        assert!(TypeId::of::<T>() == self.ty.id());
         let value = mem::ManuallyDrop::new(value);
         // SAFETY: the type was checked, and the value is not dropped here.
         unsafe { self.extend((&raw const value).cast(), 1) };
@@ -219,7 +235,7 @@ impl Batch {
     /// # Panics
     /// If its type differs.
     pub fn append(&mut self, other: &mut Self) {
-        assert!(self.ty.id == other.ty.id);
+        assert!(self.ty.id() == other.ty.id());
         if self.is_empty() {
             return mem::swap(self, other);
         }
@@ -230,7 +246,7 @@ impl Batch {
 
     /// Ends every value, whichever of them panic, and describes each panic to `report`.
     pub fn dispose(self, mut report: impl FnMut(String)) {
-        let name = self.ty.name;
+        let name = (self.ty.0.name)();
         self.end_values(|payload| {
             report(format!(
                 "releasing a `{name}` panicked: {}",
@@ -259,7 +275,7 @@ impl Batch {
             }));
             outcome.unwrap_or_else(&mut caught);
         };
-        match (self.ty.hand_over, self.ty.drop) {
+        match (self.ty.0.hand_over, self.ty.0.drop) {
             (Some(hand_over), _) if !live.is_empty() => consume(hand_over, live.start, live.len()),
             (_, Some(drop)) => live.for_each(|index| consume(drop, index, 1)),
             (_, None) => {}

@@ -22,7 +22,7 @@ pub(crate) struct IdleColumn<'s>(&'s Column);
 impl ColumnType {
     /// Whether the type has `#[index]`.
     pub(crate) fn is_keyed(&self) -> bool {
-        self.keyed
+        self.details.is_keyed
     }
 }
 

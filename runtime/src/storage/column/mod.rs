@@ -109,6 +109,11 @@ impl Column {
     }
 
     #[inline]
+    pub fn value_size(&self) -> usize {
+        self.values.item_size()
+    }
+
+    #[inline]
     pub fn value_at(&self, row: usize) -> *mut u8 {
         self.values.item(row)
     }

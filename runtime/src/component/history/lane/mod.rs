@@ -9,7 +9,10 @@ use page::Page;
 
 use super::{Header, Link, Serial, give_back_room};
 use crate::{
-    base::tick::{Rebase, Stamp},
+    base::{
+        memory::PushSparingly,
+        tick::{Rebase, Stamp},
+    },
     component::reclaim::{Batch, Outbox, ValueType},
 };
 
@@ -122,7 +125,11 @@ impl Lane {
     #[cold]
     fn grow(&mut self, slot: usize) {
         let (last, slots) = (slot >> self.shift, 1 << self.shift);
-        let is_short = slot - self.live.start < slots / 4;
+        let nodes = slot - self.live.start;
+        let is_short = nodes < slots / 4;
+        // A node is moved only a few times. A lane that has forgotten nothing may yet grow much more.
+        let has_forgotten = self.base != 0 || self.live.start != 0;
+        let spare = nodes / if has_forgotten { 32 } else { 12 } + 2;
         if self.pages.len() < 2 {
             self.pages.reserve_exact(last + 1 - self.pages.len());
         }
@@ -137,13 +144,11 @@ impl Lane {
             }
             let kept = self.live_part(index);
             let wanted = if is_short {
-                // With room to spare, so that a node is moved only a few times.
                 let needed = end - kept.start;
-                let fits = held.len() >= needed + needed / 8;
-                let length = if fits {
+                let length = if held.len() >= needed + spare / 2 {
                     held.len()
                 } else {
-                    needed + needed / 4 + 2
+                    needed + spare
                 };
                 kept.start..slots.min(kept.start + length)
             } else {
@@ -152,6 +157,7 @@ impl Lane {
             self.pages[index].hold(wanted, kept, self.ty.layout());
         }
         self.room = (last << self.shift) + self.pages[last].held().end;
+        self.shrink_first_page();
     }
 
     /// The live slots of a page, counted from its start.
@@ -258,8 +264,7 @@ impl Lane {
     pub fn mark(&mut self, checkpoint: Serial) {
         let period = self.since(checkpoint);
         if !period.is_empty() {
-            self.marks
-                .push_back((checkpoint, self.base + period.end as u64));
+            (self.marks).push_sparingly((checkpoint, self.base + period.end as u64));
         }
         // The next period is likely to ask for as much as this one.
         self.asked_before = self.room.saturating_sub(period.start);
@@ -356,12 +361,11 @@ impl Lane {
 
     /// A short lane that crosses into a second page must not hold twice its memory.
     fn shrink_first_page(&mut self) {
-        if let [page, _] = &self.pages[..]
-            && self.live.end >> self.shift == 1
-        {
-            let (held, kept) = (page.held().len(), self.live_part(0));
-            if held >> self.shift == 0 && kept.len() < held - held / 8 {
-                self.pages[0].hold(kept.clone(), kept, self.ty.layout());
+        if let [page, _] = &self.pages[..] {
+            let (held, kept, slots) = (page.held(), self.live_part(0), 1 << self.shift);
+            let is_short = held.start != 0 && held.end == slots;
+            if is_short && kept.start - held.start > held.len() / 32 {
+                self.pages[0].hold(kept.start..slots, kept, self.ty.layout());
             }
         }
     }

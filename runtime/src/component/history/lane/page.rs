@@ -21,8 +21,8 @@ pub(super) struct Page {
     value_origin: *mut u8,
     /// The link of slot 0.
     pub first: Link,
-    skipped: usize,
-    capacity: usize,
+    skipped: u32,
+    capacity: u32,
     headers: Buffer,
     values: Buffer,
 }
@@ -55,7 +55,7 @@ impl Page {
     /// The slots that have memory.
     #[inline]
     pub fn held(&self) -> Range<usize> {
-        self.skipped..self.skipped + self.capacity
+        self.skipped as usize..(self.skipped + self.capacity) as usize
     }
 
     #[inline(always)]
@@ -78,13 +78,14 @@ impl Page {
     /// their number changes.
     ///
     /// # Panics
-    /// If `kept` is not held both before and after, or `value` is not of the page's size.
+    /// If `kept` is not held both before and after, or `slots` or `value` do not fit the page.
     pub fn hold(&mut self, slots: Range<usize>, kept: Range<usize>, value: Layout) {
         let covers = |held: &Range<usize>| held.start <= kept.start && kept.end <= held.end;
         assert!(kept.is_empty() || covers(&self.held()) && covers(&slots));
+        assert!(slots.end <= 1 << SLOT_BITS);
         assert_eq!(value.size(), self.values.item_size());
         let (old_headers, old_values) = (self.header(kept.start), self.value(kept.start));
-        let _old_buffers = (slots.len() != self.capacity).then(|| {
+        let _old_buffers = (slots.len() != self.held().len()).then(|| {
             let mut new = [Layout::new::<Header>(), value].map(Buffer::new);
             new.iter_mut().for_each(|buffer| buffer.grow(slots.len()));
             let [headers, values] = new;
@@ -93,7 +94,7 @@ impl Page {
                 mem::replace(&mut self.values, values),
             )
         });
-        (self.skipped, self.capacity) = (slots.start, slots.len());
+        (self.skipped, self.capacity) = (slots.start as u32, slots.len() as u32);
         self.header_origin = self.headers.start::<Header>().wrapping_sub(slots.start);
         self.value_origin = (self.values.start::<u8>()).wrapping_sub(slots.start * value.size());
         if !kept.is_empty() {
@@ -107,7 +108,7 @@ impl Page {
 
     /// The buffer of values, and where `slots` lie in it.
     pub fn into_values(self, slots: Range<usize>) -> (Buffer, Range<usize>) {
-        let items = slots.start - self.skipped..slots.end - self.skipped;
-        (self.values, items)
+        let skipped = self.held().start;
+        (self.values, slots.start - skipped..slots.end - skipped)
     }
 }

@@ -4,18 +4,18 @@
 
 use std::{
     any::TypeId,
-    collections::VecDeque,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::TypeHistory;
+use super::{TypeHistory, written::WrittenTypes};
 use crate::{
     base::{
+        memory::PushSparingly,
         tick::{Rebase, Stamp, Stamped},
         type_map::TypeMap,
     },
     component::{
-        history::{Lane, Period, PreRewindStamps, Recorder, Serial, give_back_room},
+        history::{Lane, Period, PreRewindStamps, Recorder, Serial},
         reclaim::{Batch, Outbox, ValueType},
     },
 };
@@ -28,7 +28,7 @@ const IDLE_PERIODS: u8 = 2;
 #[derive(Default)]
 struct Mailbox {
     period: Period,
-    woken: Vec<usize>,
+    woken: Vec<u32>,
 }
 
 fn lock(mailbox: &Mutex<Mailbox>) -> MutexGuard<'_, Mailbox> {
@@ -39,7 +39,7 @@ fn lock(mailbox: &Mutex<Mailbox>) -> MutexGuard<'_, Mailbox> {
 #[derive(Clone)]
 pub(crate) struct Waker {
     mailbox: Arc<Mutex<Mailbox>>,
-    index: usize,
+    index: u32,
 }
 
 impl Waker {
@@ -59,57 +59,67 @@ struct Member {
     patience: u8,
 }
 
+/// What all columns of one kind share.
+#[derive(Default)]
+struct OfKind {
+    /// Its index among the members, if it has history.
+    index: Option<u32>,
+    pre_rewind_stamps: Arc<PreRewindStamps>,
+}
+
 /// It is part of the storage, and every `Mut` borrows that, so `&mut self` proves that no recorder
 /// is in use.
 #[derive(Default)]
 pub(crate) struct TypeHistories {
     /// In the order of their first use. The lists below hold indexes into this.
     all: Vec<Member>,
-    by_kind: TypeMap<usize>,
+    by_kind: TypeMap<OfKind>,
     /// With `Mailbox::woken`, the types that have a recorder which is awake.
-    awake: Vec<usize>,
-    /// The types that have nodes from each period that has ended, under the checkpoint before it.
-    written: VecDeque<(Serial, usize)>,
+    awake: Vec<u32>,
+    written: WrittenTypes,
     /// The checkpoint that began the present period.
     newest: Serial,
     period: Period,
     mailbox: Arc<Mutex<Mailbox>>,
-    /// For every tracked kind, with history or not.
-    pre_rewind_stamps: TypeMap<Arc<PreRewindStamps>>,
 }
 
 impl TypeHistories {
     pub fn get_or_add(&mut self, kind: TypeId, ty: ValueType) -> Arc<TypeHistory> {
-        let index = *self.by_kind.entry(kind).or_insert_with(|| {
-            let (mailbox, index) = (Arc::clone(&self.mailbox), self.all.len());
-            self.all.push(Member {
+        let of_kind = self.by_kind.entry(kind).or_default();
+        let index = *of_kind.index.get_or_insert_with(|| {
+            let (mailbox, index) = (Arc::clone(&self.mailbox), self.all.len() as u32);
+            self.all.push_sparingly(Member {
                 kind,
                 history: Arc::new(TypeHistory::new(ty, Waker { mailbox, index })),
                 patience: 0,
             });
             index
         });
-        Arc::clone(&self.all[index].history)
+        Arc::clone(&self.all[index as usize].history)
     }
 
     pub fn pre_rewind_stamps(&mut self, kind: TypeId) -> Arc<PreRewindStamps> {
-        Arc::clone(self.pre_rewind_stamps.entry(kind).or_default())
+        Arc::clone(&self.by_kind.entry(kind).or_default().pre_rewind_stamps)
+    }
+
+    fn all_pre_rewind_stamps(&self) -> impl Iterator<Item = &PreRewindStamps> {
+        self.by_kind.values().map(|it| &*it.pre_rewind_stamps)
     }
 
     #[inline]
     pub fn find(&self, kind: TypeId) -> Option<&TypeHistory> {
-        (self.by_kind.get(&kind)).map(|&index| &*self.all[index].history)
+        Some(&self.all[self.by_kind.get(&kind)?.index? as usize].history)
     }
 
     #[inline]
-    fn edit(&mut self, index: usize, edit: impl FnMut(&mut Recorder)) {
+    fn edit(&mut self, index: u32, edit: impl FnMut(&mut Recorder)) {
         // SAFETY: `&mut self` keeps every other user of the storage away.
-        unsafe { self.all[index].history.edit(edit) }
+        unsafe { self.all[index as usize].history.edit(edit) }
     }
 
     /// Edits the lanes of one type, which then goes on in the present period, or sleeps on.
-    fn edit_lanes(&mut self, index: usize, mut edit: impl FnMut(&mut Lane)) {
-        let (period, is_awake) = (self.period, self.all[index].patience != 0);
+    fn edit_lanes(&mut self, index: u32, mut edit: impl FnMut(&mut Lane)) {
+        let (period, is_awake) = (self.period, self.all[index as usize].patience != 0);
         self.edit(index, |recorder| {
             recorder.lanes_mut().for_each(&mut edit);
             if is_awake {
@@ -120,7 +130,7 @@ impl TypeHistories {
 
     fn edit_all_lanes(&mut self, period: Period, mut edit: impl FnMut(&mut Lane)) {
         self.exchange_mail(period);
-        (0..self.all.len()).for_each(|index| self.edit_lanes(index, &mut edit));
+        (0..self.all.len() as u32).for_each(|index| self.edit_lanes(index, &mut edit));
     }
 
     /// Sets the period, and brings `awake` up to date.
@@ -153,9 +163,9 @@ impl TypeHistories {
                 recorder.begin(period);
             });
             if is_written {
-                self.written.push_back((self.newest, index));
+                self.written.push(self.newest, index);
             }
-            let patience = &mut self.all[index].patience;
+            let patience = &mut self.all[index as usize].patience;
             *patience = if is_idle { *patience - 1 } else { IDLE_PERIODS };
             let stays_awake = *patience != 0;
             if !stays_awake {
@@ -185,7 +195,7 @@ impl TypeHistories {
                 is_written |= recorder.lanes().any(|(lane, _)| lane.has_unmarked_nodes());
             });
             if is_written {
-                self.written.push_back((self.newest, index));
+                self.written.push(self.newest, index);
             }
         }
     }
@@ -195,14 +205,17 @@ impl TypeHistories {
         &self,
         checkpoint: Serial,
     ) -> impl Iterator<Item = (TypeId, &TypeHistory)> {
-        (self.written.iter().rev())
-            .take_while(move |&&(after, _)| after >= checkpoint)
-            .map(|&(_, index)| (self.all[index].kind, &*self.all[index].history))
+        (self.written.since(checkpoint)).map(|index| {
+            (
+                self.all[index as usize].kind,
+                &*self.all[index as usize].history,
+            )
+        })
     }
 
     /// Removes the nodes written after `checkpoint`.
     pub fn truncate(&mut self, checkpoint: Serial, undone: &mut Vec<Batch>) {
-        while let Some((_, index)) = self.written.pop_back_if(|(after, _)| *after >= checkpoint) {
+        while let Some(index) = self.written.pop_since(checkpoint) {
             keep_awake(&mut self.all, &mut self.awake, index);
             self.edit(index, |recorder| {
                 (recorder.lanes_mut()).for_each(|lane| lane.truncate(checkpoint, undone));
@@ -220,14 +233,14 @@ impl TypeHistories {
 
     pub fn forget_before(&mut self, checkpoint: Serial, outbox: &mut Outbox) {
         self.exchange_mail(self.period);
-        while let Some((_, index)) = self.written.pop_front_if(|(after, _)| *after < checkpoint) {
+        while let Some(index) = self.written.pop_before(checkpoint) {
             self.edit_lanes(index, |lane| lane.forget_before(checkpoint, outbox));
         }
-        give_back_room(&mut self.written, self.awake.len());
+        self.written.give_back_room(self.awake.len());
     }
 
     pub fn forget_all(&mut self, outbox: &mut Outbox) {
-        self.written = VecDeque::new();
+        self.written = WrittenTypes::default();
         self.edit_all_lanes(Period::IDLE, |lane| lane.forget_all(outbox));
     }
 
@@ -235,7 +248,7 @@ impl TypeHistories {
     pub fn shrink_to_fit(&mut self, is_alive: impl Fn(u32) -> bool) {
         self.written.shrink_to_fit();
         self.edit_all_lanes(self.period, Lane::shrink_to_fit);
-        for pre_rewind_stamps in self.pre_rewind_stamps.values() {
+        for pre_rewind_stamps in self.all_pre_rewind_stamps() {
             // SAFETY: `&mut self` keeps every other user of the storage away.
             unsafe { pre_rewind_stamps.retain(&is_alive) };
         }
@@ -243,7 +256,7 @@ impl TypeHistories {
 
     /// What it holds for checkpoints, beside the lanes.
     pub fn bytes(&self) -> usize {
-        self.written.capacity() * size_of::<(Serial, usize)>()
+        self.written.bytes()
     }
 
     /// # Safety
@@ -255,8 +268,8 @@ impl TypeHistories {
     }
 }
 
-fn keep_awake(all: &mut [Member], awake: &mut Vec<usize>, index: usize) {
-    if std::mem::replace(&mut all[index].patience, IDLE_PERIODS) == 0 {
+fn keep_awake(all: &mut [Member], awake: &mut Vec<u32>, index: u32) {
+    if std::mem::replace(&mut all[index as usize].patience, IDLE_PERIODS) == 0 {
         awake.push(index);
     }
 }
@@ -265,8 +278,7 @@ impl Stamped for TypeHistories {
     fn stamps_in_use(&mut self, found: &mut dyn FnMut(&[Stamp])) {
         // SAFETY: `&mut self` keeps every other user of the storage away.
         unsafe { self.lanes() }.for_each(|lane| lane.stamps_in_use(found));
-        self.pre_rewind_stamps
-            .values()
+        self.all_pre_rewind_stamps()
             .for_each(|stamps| stamps.stamps_in_use(found));
     }
 
@@ -275,8 +287,7 @@ impl Stamped for TypeHistories {
         rebase.apply(&mut period.checkpoint);
         self.edit_all_lanes(period, |lane| lane.renumber(rebase));
         // SAFETY: `&mut self` keeps every other user of the storage away.
-        self.pre_rewind_stamps
-            .values()
+        self.all_pre_rewind_stamps()
             .for_each(|stamps| unsafe { stamps.renumber(rebase) });
     }
 }

@@ -5,6 +5,7 @@
 )]
 
 mod all_types;
+mod written;
 
 use std::{
     cell::UnsafeCell,
