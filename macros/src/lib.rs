@@ -12,6 +12,8 @@ mod errors;
 mod marker;
 mod options;
 mod placement;
+mod query_data;
+mod query_filter;
 mod resource;
 mod root;
 mod system_param;
@@ -117,14 +119,47 @@ pub fn derive_system_param(input: TokenStream) -> TokenStream {
     run(input, system_param::derive)
 }
 
+/// Makes a struct of query data query data, whose item has the same fields.
+///
+/// References in it are `'static`, as in `&'static Position`. For a struct `Foo`, a query yields a
+/// `FooItem<'w, 's>`, which this declares. Options go in `#[query_data(..)]` on the type:
+///
+/// | option | meaning |
+/// |---|---|
+/// | `mutable` | Fields may write. It also declares `FooReadOnly` and `FooReadOnlyItem`, which `iter` and `get` yield. |
+/// | `derive(Debug, ..)` | What the items derive. |
+/// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
+#[proc_macro_derive(QueryData, attributes(query_data))]
+pub fn derive_query_data(input: TokenStream) -> TokenStream {
+    run_unscoped(input, query_data::derive)
+}
+
+/// Makes a struct of query filters a filter, which passes the entities that pass all its fields.
+///
+/// It can also filter an index, if its fields can.
+///
+/// `#[query_filter(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(QueryFilter, attributes(query_filter))]
+pub fn derive_query_filter(input: TokenStream) -> TokenStream {
+    run(input, query_filter::derive)
+}
+
 fn run(
     input: TokenStream,
     derive: fn(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
 ) -> TokenStream {
+    run_unscoped(input, |input, errors| emit::scoped(&derive(input, errors)))
+}
+
+/// For a derive that adds names to the user's module.
+fn run_unscoped(
+    input: TokenStream,
+    derive: impl FnOnce(&DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
+) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();
-    let impls = derive(&input, &mut errors);
+    let items = derive(&input, &mut errors);
     let mut output = errors.into_compile_errors();
-    output.extend(emit::scoped(&impls));
+    output.extend(items);
     output.into()
 }

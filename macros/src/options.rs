@@ -2,10 +2,10 @@
 //!
 //! `syn`'s nested-meta parser gives up at the first mistake; this one resumes at the next comma.
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, LitStr, Meta, Result, Token};
+use syn::{Attribute, Error, LitStr, Meta, Path, Result, Token, parenthesized};
 
 use crate::errors::{Errors, one_of};
 
@@ -102,6 +102,28 @@ impl Argument<'_> {
     /// Whether the option stands alone, without `=`.
     pub(crate) fn is_bare(&self) -> bool {
         self.input.is_empty() || self.input.peek(Token![,])
+    }
+
+    /// Refuses anything after the option's name.
+    pub(crate) fn no_value(&self) -> Result<()> {
+        let name = &self.name;
+        let message = format!("`{name}` takes no value: write just `{name}`, or remove it");
+        (self.is_bare().then_some(())).ok_or_else(|| Error::new(name.span(), message))
+    }
+
+    /// Parses `(path, ..)`.
+    pub(crate) fn list_of_paths(&self) -> Result<Vec<Path>> {
+        let parse = || -> Result<_> {
+            let list;
+            parenthesized!(list in self.input);
+            let paths = list.parse_terminated(Path::parse_mod_style, Token![,]);
+            // What is left in the parentheses would be a second error.
+            list.parse::<TokenStream>()?;
+            Ok(paths?.into_iter().collect())
+        };
+        let (name, example) = (&self.name, self.example);
+        let message = format!("`{name}` takes a list of names, as in `{example}`");
+        parse().map_err(|_| Error::new(name.span(), message))
     }
 
     /// Parses `= value`. `expected` names the kind of value, as in "a number".

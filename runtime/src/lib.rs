@@ -58,8 +58,8 @@ pub use index::{
     SpatialIndex, SpatialKey,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
-pub use public::all;
 pub use public::systems;
+pub use public::{all, entity, name, queries};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{
@@ -118,6 +118,10 @@ pub mod __private {
             reclaim::Reclaim,
         },
         index::{KeyMap, Map, Opaque, is_valid_cell, require_total_order},
+        query::{
+            Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity,
+            SealedData, require_filter, require_read_only,
+        },
         storage::bundle::{Shape, reshape},
         system::{ParamState, compose},
     };

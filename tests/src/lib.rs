@@ -38,6 +38,10 @@ struct Readme;
 struct WorldPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/queries.md")]
+struct QueriesPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/change-detection.md")]
 struct ChangeDetectionPage;
 

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{DeriveInput, Fields, GenericParam};
+use syn::{DeriveInput, Fields};
 
 use crate::emit;
 use crate::root::Root;
@@ -18,7 +18,7 @@ pub(super) fn expand(input: &DeriveInput, fields: Option<&Fields>, root: &Root) 
     };
     let forever = with_lifetimes(input, &quote!('static));
     let item = with_lifetimes(input, &quote!('__pagemark_run));
-    let captured = arguments(input, None);
+    let captured = emit::arguments(input, None);
     let type_params = input.generics.type_params().map(|param| &param.ident);
     let mut bounds: Vec<_> = type_params.map(|param| quote!(#param: 'static)).collect();
 
@@ -65,15 +65,6 @@ fn assemble(input: &DeriveInput, fields: &Fields) -> TokenStream {
 
 /// The input type with `lifetime` in place of each of its own.
 fn with_lifetimes(input: &DeriveInput, lifetime: &TokenStream) -> TokenStream {
-    let (name, arguments) = (&input.ident, arguments(input, Some(lifetime)));
+    let (name, arguments) = (&input.ident, emit::arguments(input, Some(lifetime)));
     quote!(#name<#(#arguments),*>)
-}
-
-fn arguments(input: &DeriveInput, lifetime: Option<&TokenStream>) -> Vec<TokenStream> {
-    let argument = |param: &GenericParam| match param {
-        GenericParam::Lifetime(own) => lifetime.cloned().unwrap_or(own.lifetime.to_token_stream()),
-        GenericParam::Type(param) => param.ident.to_token_stream(),
-        GenericParam::Const(param) => param.ident.to_token_stream(),
-    };
-    input.generics.params.iter().map(argument).collect()
 }

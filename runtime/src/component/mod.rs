@@ -1,10 +1,16 @@
 //! What the derives say about a type.
 
 pub(crate) mod change;
+mod disabled;
 pub(crate) mod history;
+mod name;
 pub(crate) mod reclaim;
 
 use std::any::{Any, TypeId, type_name};
+
+pub(crate) use disabled::DISABLED;
+pub use disabled::Disabled;
+pub use name::Name;
 
 use crate::component::{
     change::{Bypassable, Keeping, Mut, Stamping, Tracking},

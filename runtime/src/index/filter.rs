@@ -4,13 +4,16 @@ use std::any::TypeId;
 
 use crate::{
     base::entity::Entity,
-    component::{Component, Tracked},
-    query::{Or, With, Without},
+    component::{Component, DISABLED, Tracked},
+    query::{Allow, FilterFields, Or, With, Without},
     world::TypeReader,
 };
 
-/// The second parameter of an [`Index`](super::Index): [`With`], [`Without`], [`Or`], or a tuple
-/// of up to 15 filters that must all pass.
+/// The second parameter of an [`Index`](super::Index): [`With`], [`Without`], [`Or`],
+/// [`Allow`], or a derived struct or a tuple of up to 15 filters that must all pass.
+///
+/// Like a query, an index leaves out [`Disabled`](crate::entity::Disabled) entities unless its filter
+/// names that type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot filter an index",
     label = "not `With`, `Without`, `Or` or a tuple of them",
@@ -23,7 +26,10 @@ pub trait Membership: 'static {
     /// Appends the types whose presence the filter asks about.
     fn list_types(types: &mut Vec<TypeId>);
 
-    /// Whether a live entity passes. It reads no value.
+    /// Whether it mentions `Disabled`.
+    fn names_disabled() -> bool;
+
+    /// Whether a live entity passes, leaving aside the rule for disabled ones. It reads no value.
     fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool;
 }
 
@@ -37,6 +43,11 @@ macro_rules! presence_filter {
             }
 
             #[inline]
+            fn names_disabled() -> bool {
+                TypeId::of::<T>() == DISABLED
+            }
+
+            #[inline]
             fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool {
                 reader.has::<T>(entity) == $present
             }
@@ -46,6 +57,42 @@ macro_rules! presence_filter {
 
 presence_filter!(With, true);
 presence_filter!(Without, false);
+
+impl<T: Component> IndexFilter for Allow<T> {}
+
+impl<T: Component> Membership for Allow<T> {
+    fn list_types(_: &mut Vec<TypeId>) {}
+
+    #[inline]
+    fn names_disabled() -> bool {
+        With::<T>::names_disabled()
+    }
+
+    #[inline]
+    fn passes<Of: Tracked>(_: TypeReader<'_, Of>, _: Entity) -> bool {
+        true
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: FilterFields<Tuple: IndexFilter> + 'static> IndexFilter for F {}
+
+#[diagnostic::do_not_recommend]
+impl<F: FilterFields<Tuple: Membership> + 'static> Membership for F {
+    fn list_types(types: &mut Vec<TypeId>) {
+        F::Tuple::list_types(types);
+    }
+
+    #[inline]
+    fn names_disabled() -> bool {
+        F::Tuple::names_disabled()
+    }
+
+    #[inline]
+    fn passes<Of: Tracked>(reader: TypeReader<'_, Of>, entity: Entity) -> bool {
+        F::Tuple::passes(reader, entity)
+    }
+}
 
 macro_rules! tuple_filter {
     ($($F:ident $_U:ident $_place:tt),*) => {
@@ -59,6 +106,11 @@ macro_rules! tuple_filter {
         impl<$($F: Membership),*> Membership for $filter {
             fn list_types(types: &mut Vec<TypeId>) {
                 $($F::list_types(types);)*
+            }
+
+            #[inline]
+            fn names_disabled() -> bool {
+                false $(|| $F::names_disabled())*
             }
 
             #[inline]

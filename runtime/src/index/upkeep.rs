@@ -5,10 +5,15 @@ use std::any::TypeId;
 use super::{Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell};
 use crate::{
     base::entity::Entity,
-    component::Tracked,
+    component::{DISABLED, Disabled, Tracked},
     system::{ParamState, ReadOnlySystemParam, SystemParam, derived},
     world::{TypeReader, World, derived::Derivation},
 };
+
+#[inline]
+fn skips_disabled<T: Tracked, F: IndexFilter>() -> bool {
+    TypeId::of::<T>() != DISABLED && !F::names_disabled()
+}
 
 impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static, T, F, I> {
     type Value = Maps<T, I>;
@@ -25,6 +30,7 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static,
 
     fn list_markers(types: &mut Vec<TypeId>) {
         F::list_types(types);
+        types.extend(skips_disabled::<T, F>().then_some(DISABLED));
     }
 
     #[inline]
@@ -32,11 +38,17 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static,
         for (entity, value) in &mut *rows {
             *value = value.filter(|_| F::passes(reader, *entity));
         }
+        if skips_disabled::<T, F>() && reader.cell().tables().has_had_disabled() {
+            for (entity, value) in &mut *rows {
+                value.take_if(|_| reader.has::<Disabled>(*entity));
+            }
+        }
         I::Kind::put(maps, rows, I::key);
     }
 
     fn agrees(maps: &Self::Value, entity: Entity, row: &T, reader: TypeReader<'_, T>) -> bool {
-        let member = F::passes(reader, entity).then_some(row);
+        let is_skipped = skips_disabled::<T, F>() && reader.has::<Disabled>(entity);
+        let member = (!is_skipped && F::passes(reader, entity)).then_some(row);
         I::Kind::agrees(maps, entity, member, I::key)
     }
 

@@ -19,3 +19,5 @@ pub use crate::{
     ScheduleSet, ScheduleSystem, SliceData, SliceMut, SpatialIndex, SpatialKey, SpawnedBatch,
     SystemInput, TableRows, Threading, common_conditions,
 };
+#[doc(no_inline)]
+pub use crate::{entity::*, name::*, queries::*};

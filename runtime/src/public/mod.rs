@@ -1,4 +1,7 @@
 //! The public modules that gather names from the layers. They hold no code.
 
 pub mod all;
+pub mod entity;
+pub mod name;
+pub mod queries;
 pub mod systems;

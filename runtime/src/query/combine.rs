@@ -30,6 +30,7 @@ impl<D: QueryData> QueryData for Option<D> {
 // SAFETY: it has the terms of `F`, and fetches through it only where `has` allows.
 unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     type Item = Option<F::Item>;
+    type Outline = Option<F::Outline>;
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
     const WRITES: bool = F::WRITES;
@@ -103,6 +104,16 @@ unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for Option<F> {
     }
 }
 
+impl<T: ?Sized> Sealed for PhantomData<T> {}
+impl<T: ?Sized> ReadOnlyQueryData for PhantomData<T> {}
+
+/// Fetches nothing. It lets a derived struct have a parameter that no other field uses.
+impl<T: ?Sized> QueryData for PhantomData<T> {
+    type Item<'w> = ();
+    type ReadOnly = Self;
+    type Fetch<'w> = ();
+}
+
 /// Query data: whether the entity has a `T`. It does not borrow the `T`.
 #[derive(Debug)]
 pub struct Has<T>(PhantomData<T>);
@@ -122,6 +133,7 @@ pub struct IsSome<F>(pub(super) Option<F>);
 // SAFETY: it has the terms of `F`, and fetches nothing.
 unsafe impl<'w, F: Fetch<'w>> Fetch<'w> for IsSome<F> {
     type Item = bool;
+    type Outline = IsSome<F::Outline>;
     const TERMS: usize = F::TERMS;
     const BY_TABLE: bool = true;
 
@@ -179,6 +191,7 @@ macro_rules! tuple_data {
         #[allow(unused, clippy::unused_unit, reason = "for the empty tuple and the last member")]
         unsafe impl<'w, $($F: Fetch<'w>),*> Fetch<'w> for ($($F,)*) {
             type Item = ($($F::Item,)*);
+            type Outline = ($($F::Outline,)*);
             const TERMS: usize = 0 $(+ $F::TERMS)*;
             const BY_TABLE: bool = true $(&& $F::BY_TABLE)*;
             const WRITES: bool = false $(|| $F::WRITES)*;
@@ -266,6 +279,7 @@ macro_rules! tuple_data {
         #[allow(unused, reason = "for the empty tuple")]
         unsafe impl<'w, $($F: Fetch<'w>),*> Fetch<'w> for AtLeastOne<($(Option<$F>,)*)> {
             type Item = ($(Option<$F::Item>,)*);
+            type Outline = AtLeastOne<($($F::Outline,)*)>;
             const TERMS: usize = <($($F,)*)>::TERMS;
             const BY_TABLE: bool = <($($F,)*)>::BY_TABLE;
             const WRITES: bool = <($($F,)*)>::WRITES;

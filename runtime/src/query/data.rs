@@ -25,10 +25,12 @@ use crate::{
 /// | [`Entity`] | its id | anything |
 /// | `&T`, [`Ref<T>`] | the same | a `T` |
 /// | `&mut T` | [`Mut<T>`] | a `T` |
+/// | [`Mut<T>`] | the same, and a [`Ref<T>`] when it is only read | a `T` |
 /// | `Option<D>` | `Option` of `D`'s item | anything |
 /// | [`Has<T>`](crate::Has) | `bool` | anything |
 /// | [`AnyOf<(A, B, ..)>`](crate::AnyOf) | a tuple of `Option`s | what any member needs |
 /// | a tuple of up to 15 | a tuple | what all members need |
+/// | a struct with [the derive](macro@crate::queries::QueryData) | a struct with the same fields | what all fields need |
 #[diagnostic::on_unimplemented(
     message = "a query cannot fetch `{Self}`",
     label = "not query data",
@@ -54,17 +56,39 @@ pub trait QueryData: Sized + sealed::Sealed {
 pub trait ReadOnlyQueryData: QueryData<ReadOnly = Self> {}
 
 pub(super) mod sealed {
+    /// The derive implements this too, so [`check_read_only_form`](super::check_read_only_form) takes
+    /// no impl of `QueryData` on trust.
     pub trait Sealed {}
+}
+
+/// Makes sure that a plan for `D` serves its read-only form, and that this writes nothing. The compiler
+/// works out both, so a query pays nothing.
+///
+/// # Panics
+/// If `QueryData` was implemented by hand, and wrongly.
+#[inline(always)]
+pub(super) fn check_read_only_form<D: QueryData>() {
+    fn outline<'w, F: Fetch<'w>>() -> TypeId {
+        TypeId::of::<F::Outline>()
+    }
+    type ReadOnlyFetch<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Fetch<'w>;
+    assert!(
+        !ReadOnlyFetch::<D>::WRITES && outline::<D::Fetch<'_>>() == outline::<ReadOnlyFetch<D>>(),
+        "the `ReadOnly` of this query's data must read the same components; derive `QueryData`"
+    );
 }
 
 /// Query data that is bound to one table.
 ///
 /// # Safety
-/// A fetch uses only the components that `list_terms` reports, as it reports them. That of
-/// [`QueryData::ReadOnly`] has the same terms and condition, but writes nothing.
+/// A fetch uses only the components that `list_terms` reports, as it reports them. Two with the same
+/// `Outline` have the same condition, and the same terms but for whether those write or read stamps.
 pub unsafe trait Fetch<'w>: Copy {
     /// What it gives for a row.
     type Item;
+
+    /// Stands for its terms and its condition.
+    type Outline: 'static;
 
     /// How many terms `list_terms` adds.
     const TERMS: usize;
@@ -212,6 +236,7 @@ impl QueryData for Entity {
 // SAFETY: it uses no component.
 unsafe impl<'w> Fetch<'w> for Ids<'w> {
     type Item = Entity;
+    type Outline = Entity;
     const TERMS: usize = 0;
     const BY_TABLE: bool = true;
 
@@ -363,6 +388,7 @@ impl<'w, T: Component, U> Values<'w, T, U> {
 // SAFETY: its one term is `T`, used as `U` says.
 unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     type Item = U::Item<'w>;
+    type Outline = &'static T;
     const TERMS: usize = 1;
     const BY_TABLE: bool = !T::SPARSE;
     const WRITES: bool = matches!(U::USAGE, Usage::Write);
@@ -533,5 +559,13 @@ impl<T: Component> sealed::Sealed for &mut T {}
 impl<'a, T: Component> QueryData for &'a mut T {
     type Item<'w> = Mut<'w, T>;
     type ReadOnly = &'a T;
+    type Fetch<'w> = Values<'w, T, Writing>;
+}
+
+impl<T: Component> sealed::Sealed for Mut<'_, T> {}
+
+impl<'a, T: Tracked> QueryData for Mut<'a, T> {
+    type Item<'w> = Mut<'w, T>;
+    type ReadOnly = Ref<'a, T>;
     type Fetch<'w> = Values<'w, T, Writing>;
 }

@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use super::condition::Condition;
 use crate::component::{Component, Tracked, TypeKey, change::Signal};
 
-/// The second parameter of a query: [`With`], [`Without`], [`Added`], [`Changed`], [`Or`], or a
-/// tuple of up to 15 filters that must all pass.
+/// The second parameter of a query: [`With`], [`Without`], [`Added`], [`Changed`], [`Or`],
+/// [`Allow`](crate::queries::Allow), or a tuple of up to 15 filters that must all pass. A struct of
+/// filters can [derive it](macro@crate::queries::QueryFilter).
 ///
 /// A filter leaves rows out, and never changes the order of the rest.
 #[diagnostic::on_unimplemented(

@@ -4,15 +4,20 @@ use std::any::TypeId;
 
 use super::{
     condition::Condition,
+    disabled::skips_disabled,
     plan::{Term, Usage},
 };
-use crate::{component::TypeKey, world::inspection::Need};
+use crate::{
+    component::{Disabled, TypeKey},
+    world::inspection::Need,
+};
 
 /// The components that a query reads or writes, and the entities on which it may.
 #[derive(Clone)]
 pub(crate) struct Footprint {
     uses: Vec<Term>,
     condition: Condition,
+    skips_disabled: bool,
 }
 
 /// How close two queries come to each other on the types that one of them writes.
@@ -35,8 +40,11 @@ impl Footprint {
                 uses.push(Term { key, usage });
             }
         });
-        let condition = condition.clone();
-        Self { uses, condition }
+        Self {
+            uses,
+            condition: condition.clone(),
+            skips_disabled: skips_disabled(terms, condition),
+        }
     }
 
     pub fn writes(&self) -> impl Iterator<Item = TypeKey> {
@@ -62,7 +70,10 @@ impl Footprint {
         let Some(first) = contested().next() else {
             return Overlap::None;
         };
-        let both = [&self.condition, &other.condition];
+        // `Disabled` can keep two queries apart only if just one of them skips it.
+        let enabled = Condition::Lacks(TypeKey::of::<Disabled>());
+        let all = [&self.condition, &other.condition, &enabled];
+        let both = &all[..2 + usize::from(self.skips_disabled != other.skips_disabled)];
         if !contested().any(|key| key.is_pooled()) && !can_hold(both, |key| !key.sparse) {
             Overlap::None
         } else if can_hold(both, |_| true) {
@@ -91,7 +102,7 @@ impl Condition {
     }
 
     /// What a leaf needs of an entity.
-    fn demand(&self) -> Option<(TypeKey, bool)> {
+    pub(super) fn demand(&self) -> Option<(TypeKey, bool)> {
         match *self {
             Self::Has(key) | Self::Newer(key, _) => Some((key, true)),
             Self::Lacks(key) => Some((key, false)),
@@ -100,10 +111,10 @@ impl Condition {
     }
 }
 
-/// Whether one entity can meet both conditions, judging only by the types that `counts`.
-fn can_hold(both: [&Condition; 2], counts: fn(TypeKey) -> bool) -> bool {
+/// Whether one entity can meet all the `conditions`, judging only by the types that `counts`.
+fn can_hold(conditions: &[&Condition], counts: fn(TypeKey) -> bool) -> bool {
     let mut facts = Vec::new();
-    for condition in both {
+    for condition in conditions {
         condition.for_each_leaf(&mut |leaf| {
             let demand = leaf.demand().filter(|&(key, _)| counts(key));
             facts.extend(demand.map(|(key, has)| (key.id, has)));
@@ -112,7 +123,7 @@ fn can_hold(both: [&Condition; 2], counts: fn(TypeKey) -> bool) -> bool {
     // Only a type that is both demanded and refused can contradict. Taking the rest as met keeps
     // wide `Or`s from multiplying the search.
     let disputed = |id| facts.contains(&(id, true)) && facts.contains(&(id, false));
-    Search { disputed }.holds(both.to_vec(), Vec::new())
+    Search { disputed }.holds(conditions.to_vec(), Vec::new())
 }
 
 struct Search<D> {

@@ -224,6 +224,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         self.reborrow().into_single()
     }
 
+    /// How many items there are. It fetches none.
+    #[inline]
+    #[must_use]
+    pub fn count(&self) -> usize {
+        self.iter().len()
+    }
+
     /// Whether there is no item.
     #[inline]
     #[must_use]

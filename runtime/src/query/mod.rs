@@ -1,15 +1,19 @@
 //! Finding the entities that have some components, and fetching those.
 
 mod ahead;
+mod combinations;
 mod combine;
 mod condition;
 mod data;
+mod derived;
+mod disabled;
 mod errors;
 mod filter;
 mod footprint;
 mod handle;
 mod iter;
 mod many;
+mod names;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod plan;
@@ -22,14 +26,21 @@ mod stamp_uses;
 mod state;
 mod walk;
 
+pub use combinations::QueryCombinationIter;
 pub use combine::{AnyOf, Has};
-pub use data::{QueryData, ReadOnlyQueryData};
+pub use data::{QueryData, ReadOnlyQueryData, sealed::Sealed as SealedData};
+pub use derived::{
+    Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity, require_filter,
+    require_read_only,
+};
+pub use disabled::Allow;
 pub use errors::{QueryEntityError, QuerySingleError};
 pub use filter::{Added, Changed, Or, QueryFilter, With, Without};
 pub(crate) use footprint::{Footprint, Overlap};
 pub use handle::Query;
 pub use iter::QueryIter;
 pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
+pub use names::{NameOrEntity, NameOrEntityItem};
 #[cfg(feature = "rayon")]
 pub use parallel::QueryParIter;
 pub(crate) use plan::Aliased;

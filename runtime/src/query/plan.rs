@@ -5,11 +5,12 @@ use std::fmt;
 use super::{
     Footprint,
     condition::{Condition, RowTest},
+    disabled::skips_disabled,
     shortlist::Shortlist,
 };
 use crate::{
     base::name::Name,
-    component::TypeKey,
+    component::{DISABLED, TypeKey},
     storage::{ABSENT, ColumnAddress, FEW_TABLES, Tables},
     world::{World, WorldCell, WorldId, inspection::ReaderKind},
 };
@@ -153,13 +154,15 @@ impl Plan {
         self.match_of_table.truncate(kept);
         self.matches.truncate(kept_matches);
         self.columns.truncate(kept_matches * self.terms.len());
+        let may_skip = tables.has_had_disabled() && skips_disabled(&self.terms, &self.condition);
         for (id, table) in tables
             .all()
             .iter()
             .enumerate()
             .skip(self.match_of_table.len())
         {
-            let Some(test) = self.condition.for_table(table) else {
+            let is_skipped = || may_skip && table.column_of(DISABLED).is_some();
+            let Some(test) = self.condition.for_table(table).filter(|_| !is_skipped()) else {
                 self.match_of_table.push(ABSENT);
                 continue;
             };

@@ -10,8 +10,11 @@ use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
 use super::QueryParIter;
 use super::{
     Aliased, Context, Footprint, Invariant, Query, QueryData, QueryEntityError, QueryFilter,
-    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData, data::Fetch,
-    handle::ReadItem, plan::Plan, scope::Scope,
+    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData,
+    data::{Fetch, check_read_only_form},
+    handle::ReadItem,
+    plan::Plan,
+    scope::Scope,
 };
 use crate::{
     base::{entity::Entity, name::Name, tick::Window},
@@ -69,10 +72,32 @@ impl World {
             Err(aliased) => panic!("{aliased}"),
         }
     }
+
+    /// [`query`](Self::query), under the name that Bevy has for it on a shared world. It is always
+    /// `Some`, since components need no registration.
+    ///
+    /// # Panics
+    /// If `D` borrows a component mutably and a second time.
+    #[must_use]
+    #[track_caller]
+    pub fn try_query<D: QueryData>(&self) -> Option<QueryState<D>> {
+        Some(self.query())
+    }
+
+    /// Like [`try_query`](Self::try_query), for [`query_filtered`](Self::query_filtered).
+    ///
+    /// # Panics
+    /// If `D` borrows a component mutably and a second time.
+    #[must_use]
+    #[track_caller]
+    pub fn try_query_filtered<D: QueryData, F: QueryFilter>(&self) -> Option<QueryState<D, F>> {
+        Some(self.query_filtered())
+    }
 }
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub(crate) fn try_new(world: &World) -> Result<Self, Aliased> {
+        check_read_only_form::<D>();
         let conditions = [D::Fetch::condition, F::condition];
         Ok(Self {
             plan: Plan::new(

@@ -6,7 +6,8 @@ use super::{Checkpoint, cache::PastCache, chain::Life};
 use crate::{
     With,
     base::{entity::Entity, tick::Stamp},
-    component::{History, Resource, history::Serial},
+    component::{Disabled, History, Resource, history::Serial},
+    query::Allow,
     world::{HistoryView, World},
 };
 
@@ -104,7 +105,11 @@ impl<'w> Past<'w> {
     pub fn iter<T: History>(&self) -> impl Iterator<Item = (Entity, Cow<'w, T>)> + use<'w, T> {
         let (world, stamp) = (self.world, self.stamp);
         let view = HistoryView::<T>::of_component(world);
-        let holders = Vec::from_iter(world.query_filtered::<Entity, With<T>>().iter(world));
+        let holders = Vec::from_iter(
+            world
+                .query_filtered::<Entity, (With<T>, Allow<Disabled>)>()
+                .iter(world),
+        );
         let removed = world.storage.undo().removed_since(view.kind, self.serial);
         (holders.into_iter().map(|entity| (entity, None)))
             .chain(removed.map(|(entity, at)| (entity, Some(at))))

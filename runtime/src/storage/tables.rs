@@ -121,6 +121,14 @@ impl Tables {
         self.columns_by_type.get(&id)
     }
 
+    /// Whether any table has ever had `Disabled`. If not, nobody need look for it or for its events.
+    #[inline]
+    pub fn has_had_disabled(&self) -> bool {
+        // A type keeps its entry when its tables are removed.
+        self.columns_by_type
+            .contains_key(&crate::component::DISABLED)
+    }
+
     #[inline]
     pub fn version(&self) -> u64 {
         self.version

@@ -35,12 +35,13 @@ pub enum RunSystemError {
         /// The system's name.
         system: &'static str,
     },
-    /// A [`Single`](crate::Single) did not match exactly one entity, so the body did not run.
+    /// A [`Single`](crate::Single) did not match exactly one entity, or a
+    /// [`Populated`](crate::queries::Populated) matched none, so the body did not run.
     #[non_exhaustive]
     Skipped {
         /// The system's name.
         system: &'static str,
-        /// What the `Single` found.
+        /// What the query found.
         cause: QuerySingleError,
     },
     /// The world lacks a resource that the system needs, so the body did not run.

@@ -24,6 +24,6 @@ pub(crate) use param::{ParamItem, SystemRun, Unavailable};
 pub use param::{ParamState, ReadOnlySystemParam, SystemParam};
 pub(crate) use params::derived;
 pub use params::{
-    If, Local, ParamSet, RemovedComponents, RemovedIter, Res, ResMut, Single, compose,
+    If, Local, ParamSet, Populated, RemovedComponents, RemovedIter, Res, ResMut, Single, compose,
 };
 pub use registry::SystemId;

@@ -15,7 +15,7 @@ use crate::{
 ///
 /// | parameter | gives |
 /// |---|---|
-/// | [`Query`](crate::Query), [`Single`](crate::Single) | components |
+/// | [`Query`](crate::Query), [`Single`](crate::Single), [`Populated`](crate::queries::Populated) | components |
 /// | [`Res`](crate::Res), [`ResMut`](crate::ResMut) | a resource |
 /// | [`Local`](crate::Local) | a value that the system keeps between runs |
 /// | [`Commands`](crate::Commands) | spawns, inserts and removals, applied later |

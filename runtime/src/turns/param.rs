@@ -12,7 +12,8 @@ use crate::{
         entity::Entity,
         sync::{AtomicU8, AtomicU64, Mutex, Ordering::Relaxed, PoisonError},
     },
-    component::{Component, TypeKey, private_resource},
+    component::{Component, Disabled, TypeKey, private_resource},
+    query::Allow,
     system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
     world::World,
 };
@@ -133,7 +134,7 @@ impl<'s, T: Component> SystemParam for Turn<'s, T> {
         };
         let holders = |world: &World| {
             world
-                .query_filtered::<Entity, With<T>>()
+                .query_filtered::<Entity, (With<T>, Allow<Disabled>)>()
                 .iter(world)
                 .collect()
         };

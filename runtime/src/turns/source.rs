@@ -1,7 +1,7 @@
 //! Finds out what has happened to a watched type. Writers do nothing for this: it is asked after
 //! each turn, and reads stamps and logs in simulated time, so that a rewind wakes nobody.
 
-use std::{hash::Hash, marker::PhantomData};
+use std::{any::TypeId, hash::Hash, marker::PhantomData};
 
 use super::{
     wait::{Trigger, bucket_of},
@@ -14,7 +14,7 @@ use crate::{
         tick::{NEVER, Stamp},
     },
     component::{
-        Resource, Tracked,
+        DISABLED, Disabled, Resource, Tracked,
         history::{HistoryEvent, UndoStack},
     },
     storage::{EXISTENCE, Topic},
@@ -159,6 +159,13 @@ struct KnownKeys<T> {
 }
 
 impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
+    /// A disabled entity has no key, as it is in no index.
+    #[inline]
+    fn key_of(world: &World, entity: Entity) -> Option<&T> {
+        let is_hidden = || TypeId::of::<T>() != DISABLED && world.get::<Disabled>(entity).is_some();
+        world.get(entity).filter(|_| !is_hidden())
+    }
+
     /// If what is known of `index` is out of date, reports the key that was left and the key that
     /// was entered, and returns what should be known instead.
     fn compare(
@@ -168,7 +175,7 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
         report: &mut dyn FnMut(Trigger<'_>),
     ) -> Option<Option<(Entity, T)>> {
         let occupant = world.storage.directory().occupant(index as u32);
-        let new = occupant.and_then(|(entity, _)| Some((entity, world.get::<T>(entity)?)));
+        let new = occupant.and_then(|(entity, _)| Some((entity, Self::key_of(world, entity)?)));
         let old = self.mirror.at(index);
         (old != new).then(|| {
             for (_, key) in [old, new].into_iter().flatten() {
@@ -204,7 +211,8 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
 impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
     fn open(world: &mut World) -> Self {
         world.note_follower::<T>("Wait::key");
-        let feed = Feed::in_simulated_time(world, &[]);
+        let disabling = [Topic::Gains, Topic::Losses].map(|topic| (DISABLED, topic));
+        let feed = Feed::in_simulated_time(world, &disabling);
         let mut keys = KnownKeys {
             mirror: Mirror::new(),
             undo: UndoStack::default(),
@@ -229,8 +237,12 @@ impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
     }
 
     fn set_aside(&mut self, world: &World, _: &Watchers, keep: &mut dyn FnMut(Entity)) {
+        let has_had_disabled = world.storage.tables().has_had_disabled();
         self.feed.read_events(world.reader(), |entity| {
-            if self.keys.mirror.get(entity).is_some() {
+            // An entity that was enabled has gained a key, and no stamp says so.
+            if self.keys.mirror.get(entity).is_some()
+                || has_had_disabled && KnownKeys::<T>::key_of(world, entity).is_some()
+            {
                 keep(entity);
             }
         });

@@ -17,7 +17,7 @@ use crate::{
         },
         tick::{NEVER, Stamp},
     },
-    component::Tracked,
+    component::{DISABLED, Tracked},
     storage::{FEW_TABLES, LogKey, Subscription, Topic},
     world::{TypeReader, World},
 };
@@ -42,7 +42,10 @@ pub(crate) enum News<'b, 'w, T> {
 
 /// How far one reader has got in the changes to `T`, in the world that it was made for.
 pub(crate) struct Feed<T, Time = OrdinaryTime> {
+    /// Those to `Disabled` are last.
     subscriptions: Vec<Subscription>,
+    /// How many are to other types.
+    always_read: usize,
     time: Time,
     rows: PhantomData<fn(T) -> T>,
 }
@@ -71,10 +74,24 @@ impl<T: Tracked, Time> Feed<T, Time> {
         mut subscribe: impl FnMut(TypeId, Topic) -> Subscription,
     ) -> Self {
         let topics = (others.iter().copied()).chain([(TypeId::of::<T>(), Topic::Losses)]);
+        let mut subscriptions = Vec::from_iter(topics.map(|(ty, topic)| subscribe(ty, topic)));
+        subscriptions.sort_by_key(|it| it.key.ty == DISABLED);
         Self {
-            subscriptions: topics.map(|(ty, topic)| subscribe(ty, topic)).collect(),
+            always_read: subscriptions.partition_point(|it| it.key.ty != DISABLED),
+            subscriptions,
             time,
             rows: PhantomData,
+        }
+    }
+
+    /// How many of the subscriptions can have events, so that a world without `Disabled` reads no log of it.
+    #[inline]
+    fn in_use(&self, reader: TypeReader<'_, T>) -> usize {
+        let all = self.subscriptions.len();
+        if all != self.always_read && reader.cell().tables().has_had_disabled() {
+            all
+        } else {
+            self.always_read
         }
     }
 }
@@ -89,7 +106,8 @@ impl<T: Tracked> Feed<T, SimulatedTime> {
     /// Shows the entities of the unread events. If `visit` panics, the rest stay unread.
     #[inline]
     pub fn read_events(&mut self, reader: TypeReader<'_, T>, mut visit: impl FnMut(Entity)) {
-        for subscription in &mut self.subscriptions {
+        let in_use = self.in_use(reader);
+        for subscription in &mut self.subscriptions[..in_use] {
             let mut log = subscription.reader(reader.cell().events());
             log.read().for_each(|&entity| visit(entity));
         }
@@ -197,7 +215,7 @@ impl<T: Tracked> Feed<T> {
         let rows = self.rough_rows(reader);
         // Every log is read to its end, even after one that has left the feed behind.
         let mut edited = Some(Vec::new());
-        for subscription in &self.subscriptions {
+        for subscription in &self.subscriptions[..self.in_use(reader)] {
             let events = Self::take_events(reader, subscription, rows.max(LEAST_ROOM));
             match (events, &mut edited) {
                 (Some(events), Some(edited)) => edited.extend(events),

@@ -27,6 +27,12 @@ impl World {
         tables.iter().map(|table| table.len() as u32).sum()
     }
 
+    /// Every entity, the disabled ones too, in the order of a query.
+    pub fn iter_entities(&self) -> impl Iterator<Item = EntityRef<'_>> {
+        let tables = self.storage.tables().all().iter();
+        (tables.flat_map(|table| table.entities())).map(|&entity| self.entity(entity))
+    }
+
     /// The entity's `T`, if the entity exists and has one.
     #[inline]
     #[must_use]

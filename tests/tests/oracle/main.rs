@@ -6,6 +6,7 @@
 
 use pagemark_tests::for_each_seed;
 
+mod querying;
 mod system_tools;
 
 pagemark_tests::check_layouts!();

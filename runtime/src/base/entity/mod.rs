@@ -1,6 +1,7 @@
 //! Entity ids, and the directory that says where each entity lives.
 
 mod by_index;
+mod collections;
 mod directory;
 mod index_entities;
 #[cfg(feature = "serde")]
@@ -11,6 +12,7 @@ mod peek;
 use std::{error::Error, fmt, num::NonZeroU64};
 
 pub(crate) use by_index::ByIndex;
+pub use collections::{EntityHash, EntityHashMap, EntityHashSet, EntityHasher};
 pub(crate) use directory::{Directory, IdUndo, Location, Locator};
 pub use index_entities::IndexEntities;
 #[cfg(feature = "serde")]
@@ -40,6 +42,16 @@ impl Entity {
     #[inline]
     pub(crate) const fn new(index: u32, generation: u32) -> Self {
         Self::from_bits((index as u64) << 32 | generation as u64)
+    }
+
+    /// The first id that has `index`, or `None` for `u32::MAX`, which no entity has.
+    #[inline]
+    #[must_use]
+    pub const fn from_raw_u32(index: u32) -> Option<Self> {
+        match index {
+            u32::MAX => None,
+            _ => Some(Self::new(index, Self::FIRST_GENERATION)),
+        }
     }
 
     /// The id as one number, which orders as the id does.

@@ -26,8 +26,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct RowMark {
     changed: *mut Stamp,
-    now: Stamp,
-    was_added: bool,
+    pub(super) now: Stamp,
+    pub(super) was_added: bool,
     was_changed: bool,
     /// Whether the row, and whether its bound, is known to have `now`. Only modes with a bound keep these.
     row_is_stamped: bool,
@@ -68,11 +68,11 @@ unsafe impl Sync for Bound {}
 /// assert!(health.is_changed());
 /// ```
 pub struct Mut<'w, T: Component> {
-    value: &'w mut T,
+    pub(super) value: &'w mut T,
     // Invariant: these are of the same row as `value`, and valid for as long.
-    row: <T::Tracking as Tracking<T>>::Row,
-    bound: <T::Tracking as Tracking<T>>::Bound,
-    history: <T::Tracking as Tracking<T>>::History,
+    pub(super) row: <T::Tracking as Tracking<T>>::Row,
+    pub(super) bound: <T::Tracking as Tracking<T>>::Bound,
+    pub(super) history: <T::Tracking as Tracking<T>>::History,
 }
 
 impl<'w, T: Component> Mut<'w, T> {
@@ -129,26 +129,8 @@ impl<'w, T: Component> Mut<'w, T> {
     /// Marks the value changed, but keeps no old value.
     #[inline(always)]
     fn stamp(&mut self) {
-        let Some(row) = self.row.get_mut() else {
-            return;
-        };
-        let now = row.now;
-        let Some(&Bound(bound)) = self.bound.get() else {
-            // SAFETY: the invariant.
-            return unsafe { *row.changed = now };
-        };
-        // The compiler may not merge atomic stores, so code that writes three fields would make three.
-        // A store that is not needed therefore goes to the `Mut`'s own `now`, which it leaves as it is.
-        // Where the compiler knows the flag it drops that store, and elsewhere it needs no branch.
-        let row_is_stamped = mem::replace(&mut row.row_is_stamped, true);
-        let bound_is_stamped = mem::replace(&mut row.bound_is_stamped, true);
-        let own = &raw mut row.now;
-        // SAFETY: the invariant, and `own` is ours. Other rows share the bound, which is why it is atomic.
-        unsafe {
-            *select_unpredictable(row_is_stamped, own, row.changed) = now;
-            (*select_unpredictable(bound_is_stamped, own.cast_const().cast(), bound))
-                .store(now, Relaxed);
-        }
+        // SAFETY: the invariant.
+        unsafe { stamp::<T>(&mut self.row, &self.bound) };
     }
 
     /// Says whether the bound has the present stamp already, so that a write need not store to it.
@@ -171,6 +153,15 @@ impl<'w, T: Component> Mut<'w, T> {
             **self = value;
         }
         differs
+    }
+
+    /// Writes `value` only if it differs from the current one, which it then returns.
+    #[inline]
+    pub fn replace_if_neq(&mut self, value: T) -> Option<T>
+    where
+        T: PartialEq,
+    {
+        (*self.value != value).then(|| mem::replace(&mut **self, value))
     }
 
     /// Gives access that marks nothing, so no reader learns of the write.
@@ -224,7 +215,7 @@ impl<'w, T: Component> Mut<'w, T> {
         T: Tracked,
     {
         // SAFETY: the invariant.
-        (self.row.get()).is_some_and(|row| row.was_changed || unsafe { *row.changed } == row.now)
+        (self.row.get()).is_some_and(|row| unsafe { is_changed(row) })
     }
 }
 
@@ -257,6 +248,45 @@ impl<T: Component> Mut<'_, T> {
     {
         T::fields(self.reborrow())
     }
+}
+
+/// Marks a row changed.
+///
+/// # Safety
+/// `row` and `bound` are those of a `Mut` whose borrow is ours.
+#[inline(always)]
+pub(super) unsafe fn stamp<T: Component>(
+    row: &mut <T::Tracking as Tracking<T>>::Row,
+    bound: &<T::Tracking as Tracking<T>>::Bound,
+) {
+    let Some(row) = row.get_mut() else {
+        return;
+    };
+    let now = row.now;
+    let Some(&Bound(bound)) = bound.get() else {
+        // SAFETY: the caller guarantees the pointer.
+        return unsafe { *row.changed = now };
+    };
+    // The compiler may not merge atomic stores, so code that writes three fields would make three.
+    // A store that is not needed therefore goes to the `Mut`'s own `now`, which it leaves as it is.
+    // Where the compiler knows the flag it drops that store, and elsewhere it needs no branch.
+    let row_is_stamped = mem::replace(&mut row.row_is_stamped, true);
+    let bound_is_stamped = mem::replace(&mut row.bound_is_stamped, true);
+    let own = &raw mut row.now;
+    // SAFETY: the caller guarantees the pointers, and `own` is ours. Other rows share the bound, which is why it is atomic.
+    unsafe {
+        *select_unpredictable(row_is_stamped, own, row.changed) = now;
+        (*select_unpredictable(bound_is_stamped, own.cast_const().cast(), bound))
+            .store(now, Relaxed);
+    }
+}
+
+/// # Safety
+/// As for `stamp`.
+#[inline(always)]
+pub(super) unsafe fn is_changed(row: &RowMark) -> bool {
+    // SAFETY: the caller guarantees the pointer.
+    row.was_changed || unsafe { *row.changed } == row.now
 }
 
 /// What the accessors of [`Mut::fields`] call. `project` finds the field with number `index`.

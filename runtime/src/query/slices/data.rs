@@ -27,7 +27,7 @@ use crate::{
     label = "not slice data",
     note = "for `Ref<T>`, fetch `&T` and filter on `Changed<T>` or `Added<T>`; in generic code, add the bound `SliceData`"
 )]
-pub trait SliceData: QueryData {
+pub trait SliceData: QueryData + Sealed {
     /// What the query yields for one run of rows.
     type Slices<'w>;
 
@@ -46,6 +46,16 @@ pub trait SliceData: QueryData {
     #[doc(hidden)]
     unsafe fn slices<'w>(fetch: &Self::Fetch<'w>, rows: Range<usize>) -> Self::Slices<'w>;
 }
+
+/// `QueryData` does not seal `SliceData`, since other crates derive it.
+pub trait Sealed {}
+
+impl Sealed for Entity {}
+impl<T: Component> Sealed for &T {}
+impl<T: Component> Sealed for &mut T {}
+impl<T> Sealed for Has<T> {}
+impl<D> Sealed for Option<D> {}
+impl<T> Sealed for AnyOf<T> {}
 
 impl SliceData for Entity {
     type Slices<'w> = &'w [Self];
@@ -140,6 +150,8 @@ impl<D: SliceData> SliceData for Option<D> {
 
 macro_rules! tuple_slices {
     ($($D:ident $_U:ident $index:tt),*) => {
+        impl<$($D),*> Sealed for ($($D,)*) {}
+
         #[allow(unused, clippy::unused_unit, reason = "for the empty tuple")]
         impl<$($D: SliceData),*> SliceData for ($($D,)*) {
             type Slices<'w> = ($($D::Slices<'w>,)*);

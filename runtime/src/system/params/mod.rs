@@ -12,7 +12,7 @@ mod set;
 pub use composed::{If, compose};
 pub(crate) use derived::derived;
 pub use local::Local;
-pub use query::Single;
+pub use query::{Populated, Single};
 pub use removals::{RemovedComponents, RemovedIter};
 pub use resource::{Res, ResMut};
 pub use set::ParamSet;

@@ -10,7 +10,10 @@ use std::{
 
 use crate::{
     component::change::Exclusive,
-    query::{Aliased, Context, Query, QueryData, QueryFilter, QueryState, ReadOnlyQueryData},
+    query::{
+        Aliased, Context, Query, QueryData, QueryFilter, QueryIter, QuerySingleError, QueryState,
+        ReadOnlyQueryData,
+    },
     system::{Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable},
     world::World,
 };
@@ -61,6 +64,81 @@ impl<D: QueryData, F: QueryFilter> DerefMut for Single<'_, '_, D, F> {
 impl<'w, D: QueryData<Item<'w>: fmt::Debug>, F: QueryFilter> fmt::Debug for Single<'w, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.item.fmt(f)
+    }
+}
+
+/// A [`Query`] that has at least one item. If it has none, the system is skipped; `Option<Populated>`
+/// is `None` then.
+///
+/// ```
+/// # use pagemark::all::*;
+/// # #[derive(Component)] struct Health(u32);
+/// fn report(hurt: Populated<&Health, Changed<Health>>) {
+///     println!("{} were hurt", hurt.count());
+/// }
+/// # let mut world = World::new();
+/// # assert!(world.run_system_cached(report).is_err());
+/// ```
+pub struct Populated<'w, 's, D: QueryData, F: QueryFilter = ()>(Query<'w, 's, D, F>);
+
+impl<'w, 's, D: QueryData, F: QueryFilter> Populated<'w, 's, D, F> {
+    /// The query.
+    #[inline]
+    #[must_use]
+    pub fn into_inner(self) -> Query<'w, 's, D, F> {
+        self.0
+    }
+}
+
+impl<'w, 's, D: QueryData, F: QueryFilter> Deref for Populated<'w, 's, D, F> {
+    type Target = Query<'w, 's, D, F>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> DerefMut for Populated<'_, '_, D, F> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Populated<'w, 's, D, F> {
+    type Item = D::Item<'w>;
+    type IntoIter = QueryIter<'w, 's, D, F>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a Populated<'_, 's, D, F> {
+    type Item = <D::ReadOnly as QueryData>::Item<'a>;
+    type IntoIter = QueryIter<'a, 's, D::ReadOnly, F>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+impl<'a, 's, D: QueryData, F: QueryFilter> IntoIterator for &'a mut Populated<'_, 's, D, F> {
+    type Item = D::Item<'a>;
+    type IntoIter = QueryIter<'a, 's, D, F>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter_mut()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for Populated<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -138,6 +216,7 @@ macro_rules! query_param {
 
 query_param!(Query, Ok);
 query_param!(Single, only_item);
+query_param!(Populated, not_empty);
 
 #[inline]
 fn only_item<'a, D: QueryData, F: QueryFilter>(
@@ -147,4 +226,15 @@ fn only_item<'a, D: QueryData, F: QueryFilter>(
         item: query.into_single().map_err(Unavailable::Single)?,
         query: PhantomData,
     })
+}
+
+#[inline]
+fn not_empty<'a, D: QueryData, F: QueryFilter>(
+    query: Query<'a, 'a, D, F>,
+) -> Result<Populated<'a, 'a, D, F>, Unavailable> {
+    if query.is_empty() {
+        let name = type_name::<Populated<D, F>>();
+        return Err(Unavailable::Single(QuerySingleError::NoEntities(name)));
+    }
+    Ok(Populated(query))
 }

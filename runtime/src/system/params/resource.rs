@@ -7,7 +7,7 @@ use std::{
 
 use crate::component::{
     Bypass, Resource,
-    change::{Mut, Ref},
+    change::{MappedMut, Mut, Ref},
 };
 
 /// Shared access to a resource. If it may be missing, take `Option<Res<R>>`.
@@ -52,6 +52,15 @@ impl<'w, R: Resource> ResMut<'w, R> {
         self.0.set_if_neq(value)
     }
 
+    /// Writes `value` only if it differs from the current one, which it then returns.
+    #[inline]
+    pub fn replace_if_neq(&mut self, value: R) -> Option<R>
+    where
+        R: PartialEq,
+    {
+        self.0.replace_if_neq(value)
+    }
+
     /// Gives access that marks nothing, so no reader learns of the write.
     #[inline]
     pub fn bypass_change_detection(&mut self) -> &mut R
@@ -72,6 +81,45 @@ impl<'w, R: Resource> ResMut<'w, R> {
     #[inline]
     pub fn reborrow(&mut self) -> Mut<'_, R> {
         self.0.reborrow()
+    }
+
+    /// Narrows the access to a part of the resource. See [`Mut::map_unchanged`].
+    #[inline]
+    pub fn map_unchanged<V: ?Sized>(
+        self,
+        project: impl FnOnce(&mut R) -> &mut V,
+    ) -> MappedMut<'w, R, V> {
+        self.0.map_unchanged(project)
+    }
+
+    /// Like [`map_unchanged`](Self::map_unchanged), for a part that may be missing.
+    #[inline]
+    pub fn filter_map_unchanged<V: ?Sized>(
+        self,
+        project: impl FnOnce(&mut R) -> Option<&mut V>,
+    ) -> Option<MappedMut<'w, R, V>> {
+        self.0.filter_map_unchanged(project)
+    }
+
+    /// Like [`map_unchanged`](Self::map_unchanged), for a `project` that can fail.
+    ///
+    /// # Errors
+    /// That of `project`.
+    #[inline]
+    pub fn try_map_unchanged<V: ?Sized, E>(
+        self,
+        project: impl FnOnce(&mut R) -> Result<&mut V, E>,
+    ) -> Result<MappedMut<'w, R, V>, E> {
+        self.0.try_map_unchanged(project)
+    }
+
+    /// [`map_unchanged`](Self::map_unchanged) to what the resource dereferences to.
+    #[inline]
+    pub fn as_deref_mut(&mut self) -> MappedMut<'_, R, R::Target>
+    where
+        R: DerefMut,
+    {
+        self.0.as_deref_mut()
     }
 }
 

@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     base::{entity::Entity, panics::FirstPanic, tick::Tick},
-    component::history::{HistoryEvent, Rewindable},
+    component::{
+        Disabled,
+        history::{HistoryEvent, Rewindable},
+    },
     system::{RunSystemError, System},
     world::{World, WorldId, simulation::Simulator},
 };
@@ -44,6 +47,8 @@ pub(super) struct Rounds {
     pub simulator: Simulator,
     /// Whether the logs of events have been read since the last frame ended.
     resumed: bool,
+    /// False if no actor was disabled at the last catching up, so that turns need not look.
+    may_have_disabled: bool,
 }
 
 impl Rounds {
@@ -103,6 +108,9 @@ impl Rounds {
 
     /// Wakes watchers and, if the structure may have been `edited`, finds the new actors.
     fn catch_up(&mut self, edited: bool, world: &mut World) {
+        if edited {
+            self.may_have_disabled = world.storage.tables().has_had_disabled();
+        }
         if self.roster.sources() != 0 {
             let since = world.stamp_of(self.progress.polled);
             self.roster.poll(Poll {
@@ -146,7 +154,11 @@ impl Rounds {
     /// Runs the next turn of a round that has begun, or ends the round.
     #[inline]
     pub fn take_turn(&mut self, world: &mut World) -> Option<Entity> {
-        let Some(index) = self.roster.next_awake(self.progress.next?) else {
+        let mut next = self.roster.next_awake(self.progress.next?);
+        if self.may_have_disabled {
+            next = self.first_enabled(next, world);
+        }
+        let Some(index) = next else {
             self.roster.end_round();
             self.progress.completed += 1;
             self.progress.next = None;
@@ -185,6 +197,16 @@ impl Rounds {
         }
         first_panic.resume();
         Some(entity)
+    }
+
+    /// The first awake actor from `awake` on that is not disabled. The others stay awake, and so keep
+    /// their turn and its reason until they are enabled.
+    #[cold]
+    fn first_enabled(&self, awake: Option<usize>, world: &World) -> Option<usize> {
+        std::iter::successors(awake, |index| self.roster.next_awake(index + 1)).find(|&index| {
+            let entity = Entity::new(index as u32, self.roster.slot(index).generation);
+            world.get::<Disabled>(entity).is_none()
+        })
     }
 
     /// Applies the turn's commands and wakes others, and only then starts the actor's own wait.
