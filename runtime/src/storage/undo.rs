@@ -150,7 +150,7 @@ pub(crate) struct UndoLog {
     pub intervals: VecDeque<Interval>,
     /// How many checkpoints there have been.
     pub checkpoints: Serial,
-    /// Rises whenever the stamps that were read earlier become invalid.
+    /// Rises whenever renumbering or condensing makes the stamps or places that were read invalid.
     pub edition: u64,
     /// The stamp of the last rewind, or `NEVER`. Later stamps are the same in simulated and in ordinary time.
     pub last_rewind: Stamp,

@@ -59,7 +59,8 @@ impl UndoLog {
         self.holds != 0
     }
 
-    /// Changes whenever the stamps from earlier reads become invalid.
+    /// Changes whenever the stamps, cursors or `RemovedAt`s from earlier reads become invalid, except
+    /// by a rewind.
     pub fn edition(&self) -> u64 {
         self.edition
     }

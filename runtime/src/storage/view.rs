@@ -17,7 +17,10 @@ use crate::{
     },
     component::{
         Component, Tracked,
-        change::{Exclusive, HistoryTarget, Mode, Mut, Ref, Signal, Site, Summary, Tracking},
+        change::{
+            Exclusive, HistoryTarget, Mode, Mut, Ref, Signal, Site, Summary, Tracking,
+            copies_blindly,
+        },
         history::{FieldsHeader, Header, Keeps, Recorder},
     },
 };
@@ -113,7 +116,7 @@ impl<'w, T: Component> View<'w, T> {
     /// The view is `for_writing`, on this thread.
     #[inline(always)]
     unsafe fn reserve(&self, fetches: usize) {
-        if const { crate::component::change::copies_blindly::<T>() } {
+        if const { copies_blindly::<T>() } {
             // SAFETY: the recorder is this thread's, and is borrowed only within such calls.
             unsafe { (*self.recorder).reserve(fetches, self.window.now) };
         } else if T::Tracking::KEEPS != Keeps::Nothing {

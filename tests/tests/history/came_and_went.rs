@@ -98,3 +98,56 @@ fn its_memory_does_not_grow_with_time() {
     assert!(peak_bytes(10_000, true) < 40_000);
     assert!(peak_bytes(300_000, false) <= peak_bytes(150_000, false));
 }
+
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(history)]
+struct Kind<const N: u8>(u8);
+
+#[test]
+fn a_log_of_many_kinds_finds_each_after_condensing_has_dropped_some() {
+    macro_rules! check {
+        ($($early:literal)*; $($late:literal)*) => {
+            let mut world = World::new();
+            let [first, second] = [1, 2].map(|n| world.spawn(($(Kind::<$late>(n),)*)).id());
+            let start = world.checkpoint();
+            world.spawn(($(Kind::<$early>(0),)*)).despawn();
+            world.despawn(first);
+            world.shrink_to_fit();
+            world.despawn(second);
+            world.spawn(($(Kind::<$early>(0),)*)).despawn();
+
+            let past = world.past(start).unwrap();
+            $(assert_eq!(past.changes::<Kind<$early>>().count(), 0);)*
+            $(assert_eq!(past.changes::<Kind<$late>>().count(), 2);)*
+            world.rewind(start).unwrap();
+            for (entity, n) in [(first, 1), (second, 2)] {
+                $(assert_eq!(world.get(entity), Some(&Kind::<$late>(n)));)*
+            }
+        };
+    }
+    check!(0 1 2; 3 4 5 6 7 8 9 10 11 12 13 14);
+}
+
+#[test]
+fn changes_finds_the_gains_in_a_few_of_many_tables() {
+    let mut world = World::new();
+    let spawn_in = |world: &mut World, table: u8| {
+        let mut entity = world.spawn(Kind::<0>(table));
+        macro_rules! tag {
+            ($($bit:literal)*) => {$(
+                if table >> $bit & 1 == 1 {
+                    entity.insert(Kind::<{ $bit + 1 }>(0));
+                }
+            )*};
+        }
+        tag!(0 1 2 3 4 5);
+        entity.id()
+    };
+    (0..64).for_each(|table| _ = spawn_in(&mut world, table));
+    let start = world.checkpoint();
+    let gainers = [3, 40, 63].map(|table| spawn_in(&mut world, table));
+    // So many steps that the stamps are quicker to search than the log.
+    (0..100).for_each(|_| _ = world.spawn_empty());
+    let changes = world.past(start).unwrap().changes::<Kind<0>>();
+    assert!(changes.map(|change| change.entity).eq(gainers));
+}
