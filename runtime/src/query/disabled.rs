@@ -32,10 +32,18 @@ impl<T: Component> Filter for Allow<T> {
 /// Whether a query leaves out the disabled entities: it does unless it tests for `Disabled`, or
 /// fetches `Has` of it.
 pub(super) fn skips_disabled(terms: &[Term], condition: &Condition) -> bool {
-    let mut is_named =
-        (terms.iter()).any(|term| term.usage == Usage::Presence && term.key.id == DISABLED);
+    !fetches_has_disabled(terms) && !tests_disabled(condition)
+}
+
+#[inline]
+pub(super) fn fetches_has_disabled(terms: &[Term]) -> bool {
+    (terms.iter()).any(|term| term.usage == Usage::Presence && term.key.id == DISABLED)
+}
+
+pub(super) fn tests_disabled(condition: &Condition) -> bool {
+    let mut is_tested = false;
     condition.for_each_leaf(&mut |leaf| {
-        is_named |= leaf.demand().is_some_and(|(key, _)| key.id == DISABLED);
+        is_tested |= leaf.demand().is_some_and(|(key, _)| key.id == DISABLED);
     });
-    !is_named
+    is_tested
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::{
     condition::Condition,
-    disabled::skips_disabled,
+    disabled::{fetches_has_disabled, tests_disabled},
     plan::{Term, Usage},
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 pub(crate) struct Footprint {
     uses: Vec<Term>,
     condition: Condition,
-    skips_disabled: bool,
+    fetches_has_disabled: bool,
 }
 
 /// How close two queries come to each other on the types that one of them writes.
@@ -43,7 +43,7 @@ impl Footprint {
         Self {
             uses,
             condition: condition.clone(),
-            skips_disabled: skips_disabled(terms, condition),
+            fetches_has_disabled: fetches_has_disabled(terms),
         }
     }
 
@@ -73,7 +73,7 @@ impl Footprint {
         // `Disabled` can keep two queries apart only if just one of them skips it.
         let enabled = Condition::Lacks(TypeKey::of::<Disabled>());
         let all = [&self.condition, &other.condition, &enabled];
-        let both = &all[..2 + usize::from(self.skips_disabled != other.skips_disabled)];
+        let both = &all[..2 + usize::from(self.skips_disabled() != other.skips_disabled())];
         if !contested().any(|key| key.is_pooled()) && !can_hold(both, |key| !key.sparse) {
             Overlap::None
         } else if can_hold(both, |_| true) {
@@ -81,6 +81,10 @@ impl Footprint {
         } else {
             Overlap::Columns
         }
+    }
+
+    fn skips_disabled(&self) -> bool {
+        !self.fetches_has_disabled && !tests_disabled(&self.condition)
     }
 
     fn uses(&self, id: TypeId) -> bool {

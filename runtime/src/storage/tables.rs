@@ -64,6 +64,7 @@ pub(crate) struct Tables {
     tables: Vec<Table>,
     by_types: HashMap<Box<[TypeId]>, u32>,
     columns_by_type: TypeMap<TypeColumns>,
+    has_had_disabled: bool,
     edges: Vec<Edge>,
     /// For each table and direction, the indexes in `edges` by the type of the parts.
     routes: Vec<[TypeMap<u32>; 2]>,
@@ -83,6 +84,7 @@ impl Default for Tables {
             tables: Vec::new(),
             by_types: HashMap::new(),
             columns_by_type: TypeMap::default(),
+            has_had_disabled: false,
             edges: Vec::new(),
             routes: Vec::new(),
             last_spawn: None,
@@ -124,9 +126,7 @@ impl Tables {
     /// Whether any table has ever had `Disabled`. If not, nobody need look for it or for its events.
     #[inline]
     pub fn has_had_disabled(&self) -> bool {
-        // A type keeps its entry when its tables are removed.
-        self.columns_by_type
-            .contains_key(&crate::component::DISABLED)
+        self.has_had_disabled
     }
 
     #[inline]
@@ -283,6 +283,7 @@ impl Tables {
             self.tables
                 .push_sparingly(Table::new(&types, self.first_edition, histories));
             for (column, ty) in types.iter().enumerate() {
+                self.has_had_disabled |= ty.key().id == crate::component::DISABLED;
                 let of_type = self.columns_by_type.entry(ty.key().id).or_default();
                 of_type.push(&mut self.tables, column);
             }

@@ -162,7 +162,8 @@ impl<T: Tracked + Clone + Eq + Hash> KnownKeys<T> {
     /// A disabled entity has no key, as it is in no index.
     #[inline]
     fn key_of(world: &World, entity: Entity) -> Option<&T> {
-        let is_hidden = || TypeId::of::<T>() != DISABLED && world.get::<Disabled>(entity).is_some();
+        let may_hide = TypeId::of::<T>() != DISABLED && world.storage.tables().has_had_disabled();
+        let is_hidden = || may_hide && world.get::<Disabled>(entity).is_some();
         world.get(entity).filter(|_| !is_hidden())
     }
 

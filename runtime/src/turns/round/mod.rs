@@ -47,8 +47,6 @@ pub(super) struct Rounds {
     pub simulator: Simulator,
     /// Whether the logs of events have been read since the last frame ended.
     resumed: bool,
-    /// False if no actor was disabled at the last catching up, so that turns need not look.
-    may_have_disabled: bool,
 }
 
 impl Rounds {
@@ -108,9 +106,6 @@ impl Rounds {
 
     /// Wakes watchers and, if the structure may have been `edited`, finds the new actors.
     fn catch_up(&mut self, edited: bool, world: &mut World) {
-        if edited {
-            self.may_have_disabled = world.storage.tables().has_had_disabled();
-        }
         if self.roster.sources() != 0 {
             let since = world.stamp_of(self.progress.polled);
             self.roster.poll(Poll {
@@ -154,11 +149,10 @@ impl Rounds {
     /// Runs the next turn of a round that has begun, or ends the round.
     #[inline]
     pub fn take_turn(&mut self, world: &mut World) -> Option<Entity> {
-        let mut next = self.roster.next_awake(self.progress.next?);
-        if self.may_have_disabled {
-            next = self.first_enabled(next, world);
+        if world.storage.tables().has_had_disabled() {
+            self.pass_disabled(world);
         }
-        let Some(index) = next else {
+        let Some(index) = self.roster.next_awake(self.progress.next?) else {
             self.roster.end_round();
             self.progress.completed += 1;
             self.progress.next = None;
@@ -199,14 +193,18 @@ impl Rounds {
         Some(entity)
     }
 
-    /// The first awake actor from `awake` on that is not disabled. The others stay awake, and so keep
-    /// their turn and its reason until they are enabled.
+    /// Moves the round past the disabled actors that are next. They stay awake, and so keep their turn
+    /// and its reason until they are enabled.
     #[cold]
-    fn first_enabled(&self, awake: Option<usize>, world: &World) -> Option<usize> {
-        std::iter::successors(awake, |index| self.roster.next_awake(index + 1)).find(|&index| {
+    #[inline(never)]
+    fn pass_disabled(&mut self, world: &World) {
+        while let Some(index) = (self.progress.next).and_then(|next| self.roster.next_awake(next)) {
             let entity = Entity::new(index as u32, self.roster.slot(index).generation);
-            world.get::<Disabled>(entity).is_none()
-        })
+            if world.get::<Disabled>(entity).is_none() {
+                return;
+            }
+            self.progress.next = Some(index + 1);
+        }
     }
 
     /// Applies the turn's commands and wakes others, and only then starts the actor's own wait.
