@@ -40,9 +40,14 @@ use crate::errors::Errors;
 /// | `history = "fields"` | `Mut::fields` can also keep one field at a time. For structs. |
 /// | `reclaim` | A value that has left the world is dropped on the reclaimer's thread. |
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
+/// | `immutable` | The value changes only by `insert` or `modify_component`, and a rewind restores it. |
+/// | `on_add = path`, `on_insert`, `on_discard`, `on_remove`, `on_despawn` | A hook: a `fn(DeferredWorld, HookContext)`, or a call that returns one. `on_add` alone means `Self::on_add`. |
 /// | `crate = path` | Where the runtime is, if it is renamed or re-exported. Every derive has this. |
 ///
 /// Assigning through a `Mut` drops the old value in place, even with `reclaim`; `insert` hands it over.
+///
+/// `#[require(B, C(1), D { x: 1 }, E::Variant, F::new(1), G = value)]` lists components that are added
+/// with this one where the entity lacks them. A bare type gets its default.
 ///
 /// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
 /// It implies `change = "indexed"`.
@@ -52,7 +57,7 @@ use crate::errors::Errors;
 /// | `#[index]` | equal keys | `Clone + Eq + Hash` |
 /// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
 /// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | `[f32; 2]` or `[f32; 3]`; with the feature `glam`, `Vec2`, `Vec3` or `Vec3A` |
-#[proc_macro_derive(Component, attributes(component, index))]
+#[proc_macro_derive(Component, attributes(component, index, require))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     run(input, component::derive)
 }
@@ -61,6 +66,10 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 ///
 /// Each field must be a component or another bundle. The struct is taken apart when it is stored,
 /// so it cannot implement `Drop`.
+///
+/// A field with `#[bundle(ignore)]` may have any type that is `Default`. It is dropped, and `take` gives
+/// the default. With `#[bundle(ignore_from_components)]` on the struct it needs no default, and the
+/// struct cannot be taken.
 ///
 /// `#[bundle(crate = path)]` says where the runtime is, if not at `::pagemark`.
 #[proc_macro_derive(Bundle, attributes(bundle))]

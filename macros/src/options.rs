@@ -3,9 +3,10 @@
 //! `syn`'s nested-meta parser gives up at the first mistake; this one resumes at the next comma.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, LitStr, Meta, Path, Result, Token, parenthesized};
+use syn::{Attribute, Error, Expr, LitStr, Meta, Path, Result, Token, parenthesized};
 
 use crate::errors::{Errors, one_of};
 
@@ -170,7 +171,25 @@ impl Argument<'_> {
     }
 }
 
-fn skip_past_comma(input: ParseStream) -> Result<()> {
+/// The tokens of the expression before the next comma of a list.
+pub(crate) fn expression(input: ParseStream) -> Result<TokenStream> {
+    let is_at_end = |input: ParseStream| input.is_empty() || input.peek(Token![,]);
+    let ahead = input.fork();
+    if ahead.parse::<Expr>().is_ok() && is_at_end(&ahead) {
+        return Ok(input.parse::<Expr>()?.into_token_stream());
+    }
+    // Without its feature `full`, which is slow to build, `syn` does not know every expression.
+    let mut tokens = TokenStream::new();
+    while !is_at_end(input) {
+        tokens.extend([input.parse::<TokenTree>()?]);
+    }
+    if tokens.is_empty() {
+        return Err(input.error("expected an expression"));
+    }
+    Ok(tokens)
+}
+
+pub(crate) fn skip_past_comma(input: ParseStream) -> Result<()> {
     while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
         input.parse::<TokenTree>()?;
     }

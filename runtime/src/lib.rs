@@ -59,7 +59,7 @@ pub use index::{
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 pub use public::systems;
-pub use public::{all, entity, name, queries};
+pub use public::{all, entity, lifecycle, name, queries};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{
@@ -113,17 +113,19 @@ pub mod prelude {
 pub mod __private {
     pub use crate::{
         component::{
-            FieldHistory,
+            CloneProbe, FieldHistory, Hooks, NotClone, Phase,
             change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
             reclaim::Reclaim,
+            required::Requirer,
         },
         index::{KeyMap, Map, Opaque, is_valid_cell, require_total_order},
         query::{
             Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity,
             SealedData, require_filter, require_read_only,
         },
-        storage::bundle::{Shape, reshape},
+        storage::bundle::{Shape, reshape, reshape_one_way},
         system::{ParamState, compose},
+        world::run_hook,
     };
 
     /// For the benchmark that fits the inspector's prices.

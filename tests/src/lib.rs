@@ -18,6 +18,10 @@ struct HistoryPage;
 struct SimulatedTimePage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/hooks.md")]
+struct HooksPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/reclaim.md")]
 struct ReclaimPage;
 

@@ -2,20 +2,27 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Fields, Type};
+use syn::Type;
+use syn::spanned::Spanned;
 
-use super::model::Bundle;
+use super::model::{Bundle, Field};
 use crate::emit;
 use crate::root::Root;
 
 pub(super) fn expand(bundle: &Bundle) -> TokenStream {
-    let root = &bundle.root;
-    let fields = bundle.fields.into_iter().flatten();
+    let root = &bundle.options.root;
+    let fields = bundle.fields.iter().flatten();
     let bounds: Vec<_> = fields
-        .map(|field| is_a_bundle(&field.ty, root))
+        .filter(|field| !field.is_ignored)
+        .map(|field| is_a_bundle(field.ty, root))
         .chain(emit::storable(bundle.input))
         .collect();
-    let conversions = bundle.fields.map_or_else(stub_conversions, conversions);
+    let (split, join) = (bundle.fields.as_deref()).map_or_else(stub_conversions, conversions);
+    let shape = if bundle.options.is_one_way {
+        quote!(reshape_one_way::<Self, _, false>(|__whole, _| (#split)(__whole)))
+    } else {
+        quote!(reshape(#split, #join))
+    };
     emit::trait_impl(
         bundle.input,
         &quote!(#root::Bundle),
@@ -23,7 +30,7 @@ pub(super) fn expand(bundle: &Bundle) -> TokenStream {
         &quote! {
             #[inline]
             fn shape() -> impl #root::__private::Shape<Self> {
-                #root::__private::reshape(#conversions)
+                #root::__private::#shape
             }
         },
     )
@@ -42,19 +49,26 @@ fn is_a_bundle(ty: &Type, root: &Root) -> TokenStream {
 }
 
 /// The closures that take the struct apart and put it back together.
-fn conversions(fields: &Fields) -> TokenStream {
+fn conversions(fields: &[Field]) -> (TokenStream, TokenStream) {
+    let (ignored, stored): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.is_ignored);
     // Not the fields' own names: a constant in scope with such a name would capture the pattern.
-    let bindings: Vec<_> = (0..fields.len())
+    let bindings: Vec<_> = (0..stored.len())
         .map(|i| format_ident!("__pagemark_field_{i}", span = Span::mixed_site()))
         .map(ToTokens::into_token_stream)
         .collect();
-    let members = fields.members();
-    let whole = quote!(Self { #(#members: #bindings),* });
-    let parts = emit::nest(&bindings);
-    quote!(|#whole: Self| #parts, |#parts| #whole)
+    let members = stored.iter().map(|field| &field.member);
+    let (stored, parts) = (quote!(#(#members: #bindings,)*), emit::nest(&bindings));
+    let defaults = ignored.iter().map(|Field { member, ty, .. }| {
+        quote_spanned!(ty.span()=> #member: <#ty as ::core::default::Default>::default(),)
+    });
+    let ignored = ignored.iter().map(|field| &field.member);
+    (
+        quote!(|Self { #stored #(#ignored: _,)* }: Self| #parts),
+        quote!(|#parts| Self { #stored #(#defaults)* }),
+    )
 }
 
 /// Stands in for a type that was refused, so that its uses raise no errors of their own.
-fn stub_conversions() -> TokenStream {
-    quote!(|_: Self| (), |()| ::core::unreachable!())
+fn stub_conversions() -> (TokenStream, TokenStream) {
+    (quote!(|_: Self| ()), quote!(|()| ::core::unreachable!()))
 }

@@ -4,11 +4,9 @@ use syn::{Data, DeriveInput, Error};
 
 use super::model::Bundle;
 use crate::errors::Errors;
-use crate::placement;
 
 pub(super) fn validate(bundle: &Bundle, errors: &mut Errors) {
     must_be_a_struct(bundle.input, errors);
-    placement::only_on_the_type(bundle.input, "bundle", errors);
 }
 
 fn must_be_a_struct(input: &DeriveInput, errors: &mut Errors) {

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::model::{Change, Component, History, Options, Reclaim, Storage};
-use super::{fields, index};
+use super::{fields, hooks, index, required};
 use crate::emit;
 
 pub(crate) fn expand(component: &Component) -> TokenStream {
@@ -15,6 +15,8 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     let sparse = (options.storage == Storage::SparseSet)
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
+    let (immutable, hooks) = (immutable(options), hooks::expand(options));
+    let required = required::expand(options);
     let mut impls = emit::trait_impl(
         input,
         &quote!(#root::Component),
@@ -23,6 +25,9 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             type Tracking = #tracking;
             #sparse
             #reclaim
+            #immutable
+            #hooks
+            #required
         },
     );
     if options.history() == Some(History::Fields) && !component.is_packed() {
@@ -80,6 +85,20 @@ fn tracking(component: &Component) -> TokenStream {
         quote!(true)
     };
     quote!(#root::__private::Kept<#stamps, #by_field, #is_copy>)
+}
+
+fn immutable(options: &Options) -> Option<TokenStream> {
+    let root = &options.root;
+    options.immutable.then(|| {
+        quote! {
+            const IS_IMMUTABLE: ::core::primitive::bool = true;
+            const CLONE_FN: ::core::option::Option<fn(&Self) -> Self> = {
+                #[allow(unused_imports)]
+                use #root::__private::NotClone as _;
+                #root::__private::CloneProbe::<Self>::CLONE
+            };
+        }
+    })
 }
 
 fn reclaim(options: &Options) -> Option<TokenStream> {

@@ -2,9 +2,11 @@
 
 mod expand;
 mod fields;
+mod hooks;
 mod index;
 mod model;
 mod parse;
+mod required;
 mod validate;
 
 use proc_macro2::TokenStream;

@@ -3,7 +3,9 @@
 use proc_macro2::{Ident, TokenTree};
 use syn::{DeriveInput, ExprPath};
 
+use super::hooks::Hook;
 use super::index::Index;
+use super::required::Required;
 use crate::root::Root;
 
 pub(crate) struct Component<'a> {
@@ -42,6 +44,9 @@ pub(crate) struct Options {
     pub(crate) storage: Storage,
     pub(crate) history: Option<Given<History>>,
     pub(crate) reclaim: Option<Given<Reclaim>>,
+    pub(crate) immutable: bool,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) required: Vec<Required>,
     pub(crate) root: Root,
 }
 

@@ -3,8 +3,8 @@
 use syn::parse::Parse;
 use syn::{DeriveInput, Error, ExprPath, LitInt, Result};
 
-use super::index;
 use super::model::{Change, Component, Given, History, Options, Reclaim, Storage};
+use super::{hooks, index, required};
 use crate::errors::Errors;
 use crate::options::{Argument, Grammar, Rule};
 use crate::root::Root;
@@ -52,6 +52,36 @@ const GRAMMAR: Grammar<Options> = Grammar {
             example: "reclaim",
             read: |options, arg| record(&mut options.reclaim, arg, reclaim(arg)),
         },
+        Rule {
+            name: "immutable",
+            example: "immutable",
+            read: |options, arg| arg.no_value().map(|()| options.immutable = true),
+        },
+        Rule {
+            name: "on_add",
+            example: "on_add = path",
+            read: |options, arg| hooks::read(options, arg, "Add"),
+        },
+        Rule {
+            name: "on_insert",
+            example: "on_insert = path",
+            read: |options, arg| hooks::read(options, arg, "Insert"),
+        },
+        Rule {
+            name: "on_discard",
+            example: "on_discard = path",
+            read: |options, arg| hooks::read(options, arg, "Discard"),
+        },
+        Rule {
+            name: "on_remove",
+            example: "on_remove = path",
+            read: |options, arg| hooks::read(options, arg, "Remove"),
+        },
+        Rule {
+            name: "on_despawn",
+            example: "on_despawn = path",
+            read: |options, arg| hooks::read(options, arg, "Despawn"),
+        },
         Root::rule(|options, arg| options.root.read(arg)),
     ],
 };
@@ -59,6 +89,7 @@ const GRAMMAR: Grammar<Options> = Grammar {
 pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {
     let mut options = Options::default();
     GRAMMAR.read(&input.attrs, &mut options, errors);
+    options.required = required::parse(input, errors);
     let indexes = index::parse(input, errors);
     Component {
         input,

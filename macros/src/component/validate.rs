@@ -13,6 +13,20 @@ pub(super) fn validate(component: &Component, errors: &mut Errors) {
     history_excludes_a_reclaim_function(&component.options, errors);
     fields_need_a_struct(component, errors);
     placement::only_on_the_type(component.input, "component", errors);
+    placement::only_on_the_type(component.input, "require", errors);
+    immutable_has_no_fields_to_keep(&component.options, errors);
+}
+
+fn immutable_has_no_fields_to_keep(options: &Options, errors: &mut Errors) {
+    if let Some(history) = &options.history
+        && history.value == Some(History::Fields)
+        && options.immutable
+    {
+        errors.at(
+            &history.name,
+            "the fields of an immutable component are never written: write plain `history`, or remove `immutable`",
+        );
+    }
 }
 
 fn an_index_needs_indexed(component: &Component, errors: &mut Errors) {

@@ -3,19 +3,24 @@
 pub(crate) mod change;
 mod disabled;
 pub(crate) mod history;
+mod lifecycle;
 mod name;
 pub(crate) mod reclaim;
+pub(crate) mod required;
 
 use std::any::{Any, TypeId, type_name};
 
 pub(crate) use disabled::DISABLED;
 pub use disabled::Disabled;
+pub use lifecycle::{CloneProbe, Hooks, NotClone, Phase};
+pub(crate) use lifecycle::{TypeInfo, assert_mutable, duplicate};
 pub use name::Name;
 
 use crate::component::{
     change::{Bypassable, Keeping, Mut, Stamping, Tracking},
     history::Keeps,
     reclaim::Reclaim,
+    required::Requirer,
 };
 
 /// Data that an entity can have. Derive it.
@@ -42,6 +47,23 @@ pub trait Component: Send + Sync + Sized + 'static {
 
     #[doc(hidden)]
     const RECLAIM: Reclaim<Self> = Reclaim::No;
+
+    #[doc(hidden)]
+    const LIFECYCLE_HOOKS: Hooks = Hooks::NONE;
+
+    #[doc(hidden)]
+    const IS_IMMUTABLE: bool = false;
+
+    /// The type's `clone`, where the derive has looked for one.
+    #[doc(hidden)]
+    const CLONE_FN: Option<fn(&Self) -> Self> = None;
+
+    /// Whether `list_required` lists anything.
+    #[doc(hidden)]
+    const HAS_REQUIRED: bool = false;
+
+    #[doc(hidden)]
+    fn list_required(_: &mut impl Requirer) {}
 }
 
 /// A value of which a world has at most one. Derive it.

@@ -2,6 +2,7 @@
 
 pub mod all;
 pub mod entity;
+pub mod lifecycle;
 pub mod name;
 pub mod queries;
 pub mod systems;

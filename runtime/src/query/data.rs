@@ -406,6 +406,11 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
     };
 
     fn list_terms(terms: &mut Vec<Term>) {
+        const {
+            if Self::WRITES {
+                crate::component::assert_mutable::<T>();
+            }
+        }
         terms.push(Term {
             key: TypeKey::of::<T>(),
             usage: U::USAGE,

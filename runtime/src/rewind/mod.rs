@@ -44,7 +44,8 @@ pub enum HistoryError {
     /// Another world made it.
     OtherWorld,
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
-    /// `resource_scope` of a resource with history.
+    /// `resource_scope` of a resource with history. A rewind is also busy in a command of a
+    /// [flush](World::flush) that has spawns left.
     Busy,
 }
 
@@ -54,7 +55,7 @@ impl fmt::Display for HistoryError {
             Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command cannot rewind while spawns are queued behind it; do it before or after",
         })
     }
 }
@@ -63,7 +64,7 @@ impl Error for HistoryError {}
 
 impl World {
     /// Names the present state, so that [`rewind`](Self::rewind) and [`past`](Self::past) can
-    /// return to it. It copies nothing.
+    /// return to it. It copies nothing. [Queued commands](Self::flush) are applied first.
     ///
     /// The first checkpoint starts the recording. History then grows with every change, until
     /// [`forget_before`](Self::forget_before) or [`forget_all`](Self::forget_all).
@@ -91,6 +92,7 @@ impl World {
     #[track_caller]
     pub fn checkpoint(&mut self) -> Checkpoint {
         assert!(!self.storage.undo().is_held(), "{}", HistoryError::Busy);
+        self.flush();
         if !self.storage.undo().is_recording() {
             self.insert_resource(PastCache::default());
         }
@@ -134,10 +136,19 @@ impl World {
     /// components keep their latest value. Change filters see the rows that this altered. An id that
     /// was handed out after the checkpoint will be handed out again.
     ///
+    /// Immutable components get their values back too. [Queued commands](Self::flush) are applied
+    /// first, and so are undone with the rest. No hook runs for what is undone.
+    ///
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
-        let index = self.index_of(checkpoint)?;
+        let mut index = self.index_of(checkpoint)?;
+        if self.is_amid_spawns() {
+            return Err(HistoryError::Busy);
+        } else if self.storage.is_alert() {
+            self.flush();
+            index = self.index_of(checkpoint)?;
+        }
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
         let (stamp, now) = (Past::new(self, index).stamp, self.window().now);

@@ -29,9 +29,10 @@ pub enum SaveError {
         /// The Rust path of the watched type.
         ty: &'static str,
     },
-    /// Part of the world's state is out of it, as inside a `resource_scope` or a turn.
+    /// Part of the world's state is out of it, as inside a `resource_scope` or a turn, or is still in
+    /// its [queue of commands](crate::World::flush).
     #[error(
-        "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after"
+        "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after, and `flush` its queued commands first"
     )]
     Busy,
 }

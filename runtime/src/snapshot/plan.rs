@@ -30,6 +30,7 @@ impl<'w> SavePlan<'w> {
         let lent = storage.resources().lent.iter();
         if (lent.map(|lent| storage.resources().columns[lent.index as usize].ty()))
             .any(|ty| catalog.treatment(ty) != Treatment::Skipped)
+            || world.has_queued_commands()
         {
             return Err(SaveError::Busy);
         }

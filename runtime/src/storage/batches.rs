@@ -64,17 +64,88 @@ impl Drop for Flushing<'_> {
     }
 }
 
+/// What a batch edits: the storage itself, or the world around it.
+pub(crate) trait StorageOwner {
+    fn storage(&self) -> &Storage;
+}
+
+impl StorageOwner for Storage {
+    #[inline(always)]
+    fn storage(&self) -> &Storage {
+        self
+    }
+}
+
+/// Edits each entity that is alive, in order, and counts those. After a panic it takes no more
+/// edits, but makes those that it has taken.
+#[inline]
+pub(crate) fn edit_each<P: Parts, O: StorageOwner, V>(
+    owner: &mut O,
+    moves_rows: bool,
+    mut edits: impl Iterator<Item = (Entity, V)>,
+    mut edit: impl FnMut(&mut O, Entity, Location, V),
+) -> usize {
+    assert_distinct_types::<P>();
+    let (mut taken, mut panic, mut made) = (Vec::new(), FirstPanic::default(), 0);
+    loop {
+        panic.catch(|| taken.extend(edits.by_ref().take(AT_ONCE)));
+        let is_last = taken.len() < AT_ONCE;
+        owner.storage().prefetch::<P, V>(&taken, moves_rows);
+        let mut left = taken.drain(..);
+        while left.len() != 0 {
+            made += panic
+                .catch(|| edit_all(owner, &mut left, &mut edit))
+                .unwrap_or(0);
+        }
+        if is_last || panic.happened() {
+            break;
+        }
+    }
+    // While unwinding, a second panic would abort.
+    panic.catch(|| drop(edits));
+    panic.resume();
+    made
+}
+
+/// It is not inlined, so that the loop has the registers to itself.
+#[inline(never)]
+fn edit_all<O: StorageOwner, V>(
+    owner: &mut O,
+    edits: &mut impl Iterator<Item = (Entity, V)>,
+    edit: &mut impl FnMut(&mut O, Entity, Location, V),
+) -> usize {
+    let mut made = 0;
+    for (entity, value) in edits {
+        if let Some(location) = owner.storage().directory.locate(entity) {
+            edit(owner, entity, location, value);
+            made += 1;
+        }
+    }
+    made
+}
+
 impl Storage {
     /// Returns how many of `entities` were alive.
     pub(crate) fn despawn_batch(&mut self, entities: impl Iterator<Item = Entity>) -> usize {
         let edits = entities.map(|entity| (entity, ()));
-        (Flushing(self).0).edit_each::<(), _>(true, edits, |storage, entity, location, ()| {
-            if storage.despawns_slowly(location) {
-                storage.despawn_slowly(entity, location);
-            } else {
-                storage.despawn_plainly(entity);
-            }
-        })
+        edit_each::<(), Self, _>(
+            Flushing(self).0,
+            true,
+            edits,
+            |storage, entity, location, ()| {
+                storage.despawn_staging(entity, location);
+            },
+        )
+    }
+
+    /// Despawns the entity at `location`. The caller must flush the outbox.
+    #[inline(always)]
+    pub(crate) fn despawn_staging(&mut self, entity: Entity, location: Location) {
+        if self.despawns_slowly(location) {
+            self.despawn_slowly(entity, location);
+        } else {
+            self.despawn_plainly(entity);
+        }
     }
 
     /// Returns how many of the entities were alive.
@@ -83,7 +154,8 @@ impl Storage {
         edits: impl Iterator<Item = (Entity, P)>,
         now: Stamp,
     ) -> usize {
-        self.edit_each::<P, _>(
+        edit_each::<P, _, _>(
+            self,
             P::ANY_IN_TABLE,
             edits,
             |storage, entity, mut location, parts| {
@@ -98,61 +170,14 @@ impl Storage {
         entities: impl Iterator<Item = Entity>,
     ) -> usize {
         let edits = entities.map(|entity| (entity, ()));
-        self.edit_each::<P, _>(
+        edit_each::<P, _, _>(
+            self,
             P::ANY_IN_TABLE,
             edits,
             |storage, entity, mut location, ()| {
                 storage.remove::<P>(entity, &mut location);
             },
         )
-    }
-
-    /// Edits each entity that is alive, in order, and counts those. After a panic it takes no more
-    /// edits, but makes those that it has taken.
-    #[inline]
-    fn edit_each<P: Parts, V>(
-        &mut self,
-        moves_rows: bool,
-        mut edits: impl Iterator<Item = (Entity, V)>,
-        mut edit: impl FnMut(&mut Self, Entity, Location, V),
-    ) -> usize {
-        assert_distinct_types::<P>();
-        let (mut taken, mut panic, mut made) = (Vec::new(), FirstPanic::default(), 0);
-        loop {
-            panic.catch(|| taken.extend(edits.by_ref().take(AT_ONCE)));
-            let is_last = taken.len() < AT_ONCE;
-            self.prefetch::<P, V>(&taken, moves_rows);
-            let mut left = taken.drain(..);
-            while left.len() != 0 {
-                made += panic
-                    .catch(|| self.edit_all(&mut left, &mut edit))
-                    .unwrap_or(0);
-            }
-            if is_last || panic.happened() {
-                break;
-            }
-        }
-        // While unwinding, a second panic would abort.
-        panic.catch(|| drop(edits));
-        panic.resume();
-        made
-    }
-
-    /// It is not inlined, so that the loop has the registers to itself.
-    #[inline(never)]
-    fn edit_all<V>(
-        &mut self,
-        edits: &mut impl Iterator<Item = (Entity, V)>,
-        edit: &mut impl FnMut(&mut Self, Entity, Location, V),
-    ) -> usize {
-        let mut made = 0;
-        for (entity, value) in edits {
-            if let Some(location) = self.directory.locate(entity) {
-                edit(self, entity, location, value);
-                made += 1;
-            }
-        }
-        made
     }
 
     #[inline]

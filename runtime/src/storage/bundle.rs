@@ -1,8 +1,9 @@
 //! Groups of components that are spawned, inserted and removed together.
 
-use std::marker::PhantomData;
+use std::{any::Any, marker::PhantomData};
 
 use crate::{
+    base::entity::Entity,
     component::Component,
     storage::{One, Parts},
 };
@@ -37,14 +38,30 @@ pub trait Bundle: Send + Sync + Sized + 'static {
     fn shape() -> impl Shape<Self>;
 }
 
+/// What bundles do to their entity once they are inserted. Each takes the `World`, which this layer
+/// cannot name.
+pub type Effects = Vec<Box<dyn FnOnce(&mut dyn Any, Entity) + Send>>;
+
 /// Converts between a bundle and its parts. All user code of a bundle runs here, outside any edit
 /// of the world, so a wrong `Bundle` cannot corrupt memory.
 pub trait Shape<B> {
     /// The components of `B`.
     type Parts: Parts;
 
-    /// Takes a bundle apart.
+    /// Whether a `B` has effects.
+    const HAS_EFFECTS: bool = false;
+
+    /// Whether `join` may be called.
+    const CAN_JOIN: bool = true;
+
+    /// Takes a bundle apart, and drops its effects.
     fn split(&self, bundle: B) -> Self::Parts;
+
+    /// Takes a bundle apart, and appends its effects.
+    #[inline(always)]
+    fn split_with_effects(&self, bundle: B, _: &mut Effects) -> Self::Parts {
+        self.split(bundle)
+    }
 
     /// Puts a bundle together.
     fn join(&self, parts: Self::Parts) -> B;
@@ -96,6 +113,13 @@ impl<T, B, Inner: Shape<B>, Split: Fn(T) -> B, Join: Fn(B) -> T> Shape<T>
     for Reshaped<B, Inner, Split, Join>
 {
     type Parts = Inner::Parts;
+    const HAS_EFFECTS: bool = Inner::HAS_EFFECTS;
+    const CAN_JOIN: bool = Inner::CAN_JOIN;
+
+    #[inline(always)]
+    fn split_with_effects(&self, bundle: T, effects: &mut Effects) -> Self::Parts {
+        self.inner.split_with_effects((self.split)(bundle), effects)
+    }
 
     #[inline(always)]
     fn split(&self, bundle: T) -> Self::Parts {
@@ -108,11 +132,51 @@ impl<T, B, Inner: Shape<B>, Split: Fn(T) -> B, Join: Fn(B) -> T> Shape<T>
     }
 }
 
+/// The shape of a `T` that converts to the bundle `B`, but not back. `split` adds effects only if
+/// `EFFECTS`.
+#[inline(always)]
+pub fn reshape_one_way<T, B: Bundle, const EFFECTS: bool>(
+    split: impl Fn(T, &mut Effects) -> B,
+) -> impl Shape<T> {
+    OneWay::<B, _, _, EFFECTS>(B::shape(), split, PhantomData)
+}
+
+struct OneWay<B, Inner, Split, const EFFECTS: bool>(Inner, Split, PhantomData<B>);
+
+impl<T, B, Inner: Shape<B>, Split: Fn(T, &mut Effects) -> B, const EFFECTS: bool> Shape<T>
+    for OneWay<B, Inner, Split, EFFECTS>
+{
+    type Parts = Inner::Parts;
+    const HAS_EFFECTS: bool = EFFECTS || Inner::HAS_EFFECTS;
+    const CAN_JOIN: bool = false;
+
+    #[inline(always)]
+    fn split(&self, bundle: T) -> Self::Parts {
+        self.split_with_effects(bundle, &mut Effects::new())
+    }
+
+    #[inline(always)]
+    fn split_with_effects(&self, bundle: T, effects: &mut Effects) -> Self::Parts {
+        self.0.split_with_effects(self.1(bundle, effects), effects)
+    }
+
+    fn join(&self, _: Self::Parts) -> T {
+        unreachable!("`take` checks `CAN_JOIN`")
+    }
+}
+
 macro_rules! tuple_bundle {
     ($($B:ident $S:ident $place:tt),*) => {
         #[allow(unused_variables, clippy::unused_unit, reason = "for the empty tuple")]
         impl<$($B, $S: Shape<$B>),*> Shape<($($B,)*)> for ($($S,)*) {
             type Parts = ($($S::Parts,)*);
+            const HAS_EFFECTS: bool = false $(|| $S::HAS_EFFECTS)*;
+            const CAN_JOIN: bool = true $(&& $S::CAN_JOIN)*;
+
+            #[inline(always)]
+            fn split_with_effects(&self, bundle: ($($B,)*), effects: &mut Effects) -> Self::Parts {
+                ($(self.$place.split_with_effects(bundle.$place, effects),)*)
+            }
 
             #[inline(always)]
             fn split(&self, bundle: ($($B,)*)) -> Self::Parts {

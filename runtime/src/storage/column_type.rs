@@ -4,7 +4,7 @@ use std::{any::TypeId, marker::PhantomData};
 
 use super::column::Movers;
 use crate::component::{
-    Component, Resource, ResourceKind, TypeKey,
+    Component, Resource, ResourceKind, TypeInfo, TypeKey,
     change::{Mode, Tracking},
     history::Keeps,
     reclaim::ValueType,
@@ -14,6 +14,7 @@ use crate::component::{
 #[derive(Clone, Copy)]
 pub struct ColumnType {
     key: TypeKey,
+    info: &'static TypeInfo,
     value: ValueType,
     mode: Mode,
     movers: Movers,
@@ -42,6 +43,7 @@ impl ColumnType {
     pub(crate) fn of<T: Component>() -> Self {
         Self {
             key: TypeKey::of::<T>(),
+            info: TypeInfo::of::<T>(),
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
@@ -60,6 +62,11 @@ impl ColumnType {
     #[inline]
     pub(crate) fn key(&self) -> &TypeKey {
         &self.key
+    }
+
+    #[inline]
+    pub(crate) fn info(&self) -> &'static TypeInfo {
+        self.info
     }
 
     /// The type's id, or another for the type as a resource, which has a history of its own.

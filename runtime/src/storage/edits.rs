@@ -4,10 +4,10 @@
 //! storage is whole again. If a user's `Drop` panics, the other values are still dropped.
 #![expect(unsafe_code, reason = "moves values between columns")]
 
-use std::hint::assert_unchecked;
+use std::{any::TypeId, hint::assert_unchecked};
 
 use super::{
-    Column, Parts, Step, Storage, Table,
+    Column, ColumnType, InsertMode, Parts, Step, Storage, Table,
     batches::Flushing,
     events::{Cause, EventKind},
     parts::assert_distinct_types,
@@ -26,6 +26,39 @@ impl Storage {
         if P::ANY_RECLAIMED {
             self.slow_path.set(slow_path::RECLAIMING, true);
         }
+        if P::ANY_HOOKED {
+            self.slow_path.set(slow_path::REACTING, true);
+        }
+    }
+
+    /// `note_types`, for a type that is known only at run time.
+    pub(super) fn note_type(&mut self, ty: &ColumnType) {
+        if ty.value().is_reclaimed() {
+            self.slow_path.set(slow_path::RECLAIMING, true);
+        }
+        if ty.info().hooks.any() {
+            self.slow_path.set(slow_path::REACTING, true);
+        }
+    }
+
+    /// Makes an edge for `types`, which `key` stands for. It is not the type of any parts.
+    #[cold]
+    pub(super) fn add_edge(
+        &mut self,
+        source: u32,
+        direction: Direction,
+        key: TypeId,
+        types: &[ColumnType],
+    ) -> u32 {
+        let (sparse, histories) = (&mut self.sparse, &mut self.histories);
+        (self.tables).add_edge(
+            source,
+            direction,
+            key,
+            &|list| list.extend(types),
+            sparse,
+            histories,
+        )
     }
 
     #[inline(always)]
@@ -38,15 +71,15 @@ impl Storage {
     /// Returns whether the entity was alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
-        if self.slow_path.any(EditKind::Removal) {
-            self.despawn_and_flush(entity)
-        } else {
+        if self.despawns_are_plain() {
             self.despawn_plainly(entity)
+        } else {
+            self.despawn_and_flush(entity)
         }
     }
 
-    #[inline(never)]
-    fn despawn_and_flush(&mut self, entity: Entity) -> bool {
+    #[inline(always)]
+    pub(crate) fn despawn_and_flush(&mut self, entity: Entity) -> bool {
         match self.directory.locate(entity) {
             Some(location) if self.despawns_slowly(location) => {
                 Flushing(self).0.despawn_slowly(entity, location);
@@ -58,7 +91,7 @@ impl Storage {
 
     /// `despawn`, unless that `despawns_slowly`.
     #[inline(never)]
-    pub(super) fn despawn_plainly(&mut self, entity: Entity) -> bool {
+    pub(crate) fn despawn_plainly(&mut self, entity: Entity) -> bool {
         let Some(location) = self.directory.locate(entity) else {
             return false;
         };
@@ -94,12 +127,35 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) {
-        self.debug_assert_at(entity, *location);
         let is_noted = self.edits_slowly::<P>(EditKind::Insert);
+        self.insert_noting(is_noted, entity, location, parts, now);
+    }
+
+    /// `insert`, given what `edits_slowly` says.
+    #[inline]
+    pub(crate) fn insert_noting<P: Parts>(
+        &mut self,
+        is_noted: bool,
+        entity: Entity,
+        location: &mut Location,
+        parts: P,
+        now: Stamp,
+    ) {
+        if P::ANY_IMMUTABLE {
+            return self.insert_carefully(
+                entity,
+                location,
+                (parts, None),
+                InsertMode::Replace,
+                now,
+            );
+        }
+        self.debug_assert_at(entity, *location);
+        self.note_types::<P>();
         let (slots, tables) = if P::ANY_IN_TABLE || P::ANY_RECLAIMED || is_noted {
             let route = self.route::<P>(location.table, Direction::Insert);
             if is_noted {
-                self.note_insert(route, entity, *location);
+                self.note_insert(route, entity, *location, InsertMode::Replace);
             }
             let (edge, tables) = self.tables.edge(route);
             if P::ANY_IN_TABLE && edge.target != location.table {
@@ -133,14 +189,20 @@ impl Storage {
     }
 
     #[cold]
-    fn note_insert(&mut self, route: u32, entity: Entity, location: Location) {
+    pub(super) fn note_insert(
+        &mut self,
+        route: u32,
+        entity: Entity,
+        location: Location,
+        mode: InsertMode,
+    ) {
         self.note_traffic(route, location.table);
         let (edge, tables) = self.tables.edge(route);
         let mut announce = |ty, had_one| {
-            let kind = if had_one {
-                EventKind::Replaced
-            } else {
-                EventKind::Added
+            let kind = match (had_one, mode) {
+                (false, _) => EventKind::Added,
+                (true, InsertMode::Replace) => EventKind::Replaced,
+                (true, InsertMode::Keep) => return,
             };
             self.events.announce(kind, ty, &[entity], Cause::Insert);
         };
@@ -162,10 +224,22 @@ impl Storage {
     /// Removes those parts of `P` that the entity has.
     #[inline]
     pub(crate) fn remove<P: Parts>(&mut self, entity: Entity, location: &mut Location) {
+        let is_noted = self.edits_slowly::<P>(EditKind::Removal);
+        self.remove_noting::<P>(is_noted, entity, location);
+    }
+
+    /// `remove`, given what `edits_slowly` says.
+    #[inline]
+    pub(crate) fn remove_noting<P: Parts>(
+        &mut self,
+        is_noted: bool,
+        entity: Entity,
+        location: &mut Location,
+    ) {
         self.debug_assert_at(entity, *location);
         let from = *location;
         let mut moved_along = None;
-        if self.edits_slowly::<P>(EditKind::Removal) {
+        if is_noted {
             // Where no row moves, lending a copy lets the caller keep its own in registers.
             let location = if P::ANY_IN_TABLE {
                 location
@@ -210,21 +284,34 @@ impl Storage {
     /// Removes and returns `P` if the entity has all of it.
     ///
     /// # Panics
-    /// If a checkpoint needs a part that has no history. Nothing has changed then.
+    /// If a checkpoint needs a part that cannot be cloned. Nothing has changed then.
     #[inline]
     #[track_caller]
     pub(crate) fn take<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> Option<P> {
+        let is_noted = self.edits_slowly::<P>(EditKind::Removal);
+        self.take_noting(is_noted, entity, location)
+    }
+
+    /// `take`, given what `edits_slowly` says.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn take_noting<P: Parts>(
+        &mut self,
+        is_noted: bool,
+        entity: Entity,
+        location: &mut Location,
+    ) -> Option<P> {
         self.debug_assert_at(entity, *location);
         // First, because a new route can make a table, which affects the order of iteration.
         if !P::are_all_on(self, entity, *location) {
             return None;
         }
-        if self.slow_path.has(slow_path::RECORDING) {
+        if is_noted && self.slow_path.has(slow_path::RECORDING) {
             return Some(self.take_clones(entity, location));
         }
         let from = *location;
         let route = self.route::<P>(from.table, Direction::Remove);
-        if self.edits_slowly::<P>(EditKind::Removal) {
+        if is_noted {
             self.note_traffic(route, from.table);
             for ty in self.tables.edge(route).0.types(&self.sparse) {
                 (self.events).announce(EventKind::Removed, ty, &[entity], Cause::Remove);
@@ -260,7 +347,7 @@ fn prefetch_next_mover(directory: &Directory, table: &Table) {
 }
 
 /// [`move_row`], which evicts the values that it leaves behind.
-fn move_row_evicting(
+pub(super) fn move_row_evicting(
     directory: &mut Directory,
     tables: &mut [Table],
     edge: &Edge,

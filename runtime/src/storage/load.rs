@@ -6,7 +6,7 @@ use std::{
     collections::HashSet,
 };
 
-use super::{ColumnType, One, Storage, Table, slow_path};
+use super::{ColumnType, One, Storage, Table};
 use crate::{
     base::{
         entity::{BadId, Directory, Entity},
@@ -93,7 +93,7 @@ impl Loader {
         if ids.windows(2).any(|pair| pair[0] == pair[1]) || !self.listed.insert(ids) {
             return false;
         }
-        types.iter().for_each(|ty| self.note_type(ty));
+        types.iter().for_each(|ty| self.storage.note_type(ty));
         for ty in types.extract_if(.., |ty| ty.key().sparse) {
             self.owners
                 .entry(ty.key().id)
@@ -112,12 +112,6 @@ impl Loader {
         }
         self.runs.push((table, rows.len()));
         true
-    }
-
-    fn note_type(&mut self, ty: &ColumnType) {
-        if ty.value().is_reclaimed() {
-            self.storage.slow_path.set(slow_path::RECLAIMING, true);
-        }
     }
 
     /// Sets the allocator, once all tables are added.
@@ -173,7 +167,7 @@ impl Loader {
     /// Adds a value that was saved with its entity, after `set_ids`.
     pub fn add_owned<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), BadOwner> {
         let ty = ColumnType::of::<T>();
-        self.note_type(&ty);
+        self.storage.note_type(&ty);
         let storage = &mut self.storage;
         let at = storage.directory.locate(entity).ok_or(BadOwner::Dead)?;
         if !T::SPARSE {

@@ -13,10 +13,13 @@ mod events;
 #[cfg(feature = "serde")]
 mod load;
 mod loans;
+mod members;
 mod parked;
 mod parts;
 mod presence;
 mod removal;
+mod replacing;
+mod required;
 mod resources;
 mod restore;
 mod restore_values;
@@ -36,7 +39,7 @@ mod writer;
 
 use std::any::TypeId;
 
-pub(crate) use batches::LoadAhead;
+pub(crate) use batches::{LoadAhead, StorageOwner, edit_each};
 pub(crate) use column::Column;
 pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;
@@ -44,11 +47,15 @@ pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
 pub(crate) use loans::Loan;
+pub(crate) use members::{Members, list_parts};
 pub(crate) use parked::ParkedEntities;
-pub(crate) use parts::assert_distinct;
 pub use parts::{One, Parts, Receiver, Visitor};
+pub(crate) use parts::{assert_distinct, assert_distinct_types};
+pub(crate) use replacing::InsertMode;
+pub(crate) use required::RequiredValues;
 pub(crate) use resources::Resources;
 pub use slice_mut::SliceMut;
+pub(crate) use slow_path::{EditKind, Path};
 pub(crate) use sparse::{SparseSet, SparseSets};
 pub use table::{ColumnAddress, Table};
 pub(crate) use tables::{ABSENT, Tables};
@@ -109,8 +116,15 @@ impl Storage {
         self.directory.settle();
     }
 
+    /// Promises an id outside any system. The next edit then goes through the world, which settles it.
+    pub(crate) fn promise_id(&self) -> Entity {
+        self.slow_path.raise_alert();
+        self.directory.reserve_id()
+    }
+
     /// Gives up an id, if it is reserved.
     pub(crate) fn cancel_reserved(&mut self, entity: Entity) {
+        self.settle_ids();
         self.directory.cancel_reserved(entity);
     }
 

@@ -55,6 +55,15 @@ pub unsafe trait Parts: Sized + 'static {
     /// Whether any part has `reclaim`.
     const ANY_RECLAIMED: bool;
 
+    /// Whether any part has hooks.
+    const ANY_HOOKED: bool;
+
+    /// Whether any part has `#[require]`.
+    const ANY_REQUIRING: bool;
+
+    /// Whether any part is immutable.
+    const ANY_IMMUTABLE: bool;
+
     /// Appends the types of the parts.
     fn list_types(types: &mut Vec<ColumnType>);
 
@@ -99,6 +108,9 @@ unsafe impl<T: Component> Parts for One<T> {
     const ANY_SPARSE: bool = T::SPARSE;
     const ANY_IN_TABLE: bool = !T::SPARSE;
     const ANY_RECLAIMED: bool = T::RECLAIM.is_wanted();
+    const ANY_HOOKED: bool = T::LIFECYCLE_HOOKS.any();
+    const ANY_REQUIRING: bool = T::HAS_REQUIRED;
+    const ANY_IMMUTABLE: bool = T::IS_IMMUTABLE;
 
     fn list_types(types: &mut Vec<ColumnType>) {
         types.push(ColumnType::of::<T>());
@@ -155,6 +167,9 @@ macro_rules! tuple_parts {
             const ANY_SPARSE: bool = false $(|| $P::ANY_SPARSE)*;
             const ANY_IN_TABLE: bool = false $(|| $P::ANY_IN_TABLE)*;
             const ANY_RECLAIMED: bool = false $(|| $P::ANY_RECLAIMED)*;
+            const ANY_HOOKED: bool = false $(|| $P::ANY_HOOKED)*;
+            const ANY_REQUIRING: bool = false $(|| $P::ANY_REQUIRING)*;
+            const ANY_IMMUTABLE: bool = false $(|| $P::ANY_IMMUTABLE)*;
 
             fn list_types(types: &mut Vec<ColumnType>) {
                 $($P::list_types(types);)*
@@ -216,7 +231,7 @@ pub(crate) fn assert_distinct<P: Parts>(_: &P) {
 
 /// Panics if `P` has a type twice. The compiler works the answer out, so it costs nothing.
 #[inline]
-pub(super) fn assert_distinct_types<P: Parts>() {
+pub(crate) fn assert_distinct_types<P: Parts>() {
     struct Count(TypeId, usize);
     struct Check<P>(std::marker::PhantomData<P>);
 

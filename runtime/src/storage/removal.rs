@@ -13,8 +13,11 @@ use super::{
     writer::Cloner,
 };
 use crate::{
-    base::entity::{Directory, Entity, Location},
-    component::{history::Keeps, reclaim::Outbox},
+    base::{
+        entity::{Directory, Entity, Location},
+        panics::FirstPanic,
+    },
+    component::{TypeInfo, reclaim::Outbox},
 };
 
 /// Announces each value that leaves one entity, and sends it where it must go.
@@ -151,6 +154,39 @@ impl Storage {
         self.remove_along(route, entity, location);
     }
 
+    /// Removes `types`, all of which the entity has. In each table, `key` stands for the same ones.
+    pub(crate) fn remove_listed(
+        &mut self,
+        entity: Entity,
+        mut location: Location,
+        key: TypeId,
+        types: &[&TypeInfo],
+    ) {
+        let source = location.table;
+        let route =
+            (self.tables.known_route(source, Direction::Remove, key)).unwrap_or_else(|| {
+                let columns = types
+                    .iter()
+                    .filter_map(|ty| self.tables[source].column(ty.id));
+                let in_table = Vec::from_iter(columns.map(|column| *column.ty()));
+                self.add_edge(source, Direction::Remove, key, &in_table)
+            });
+        let mut removal = removal!(self, entity, Cause::Remove);
+        let (table, sparse) = (
+            &mut self.tables.all_mut()[source as usize],
+            &mut self.sparse,
+        );
+        for ty in types.iter().filter(|ty| ty.sparse) {
+            let set = sparse.index_of(ty.id).expect("the entity has a value");
+            removal.remove_sparse(sparse, set, table, location.row);
+        }
+        let mut panic = FirstPanic::default();
+        // SAFETY: the entity has just left the evicted sets.
+        panic.catch(|| unsafe { removal.finish(sparse, std::iter::empty()) });
+        panic.catch(|| self.remove_along(route, entity, &mut location));
+        panic.resume();
+    }
+
     /// Removes along the edge `route`, which is from the entity's table.
     #[inline(never)]
     fn remove_along(&mut self, route: u32, entity: Entity, location: &mut Location) {
@@ -176,18 +212,27 @@ impl Storage {
         storage.review_edits_after_removal();
     }
 
+    /// Panics if a checkpoint needs a part of `P` that cannot be cloned.
+    #[track_caller]
+    pub(crate) fn assert_can_take<P: Parts>(&self) {
+        if !self.undo.is_recording() {
+            return;
+        }
+        let mut types = Vec::new();
+        P::list_types(&mut types);
+        if let Some(ty) = types.iter().find(|ty| !ty.info().can_duplicate) {
+            panic!(
+                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out, or an immutable one that is `Clone`",
+                ty.key().name
+            );
+        }
+    }
+
     /// `take`, of parts that the entity has, while a checkpoint needs the originals.
     #[cold]
     #[track_caller]
     pub(super) fn take_clones<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> P {
-        let mut types = Vec::new();
-        P::list_types(&mut types);
-        if let Some(ty) = types.iter().find(|ty| ty.keeps() == Keeps::Nothing) {
-            panic!(
-                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out",
-                ty.key().name
-            );
-        }
+        self.assert_can_take::<P>();
         let mut cloner = Cloner {
             storage: self,
             entity,

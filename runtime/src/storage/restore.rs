@@ -1,5 +1,7 @@
 //! Starts, undoes and forgets the intervals between checkpoints.
 
+use std::sync::{OnceLock, atomic::Ordering::Relaxed};
+
 use super::{EditLog, Interval, Storage, reverse::Reversal, slow_path};
 use crate::{
     base::{
@@ -35,6 +37,7 @@ impl Storage {
             tables,
             id_undo: IdUndo::default(),
             edits: EditLog::default(),
+            undone: OnceLock::new(),
         });
         self.histories.mark(checkpoint, self.period_after(stamp));
         self.slow_path.set(slow_path::RECORDING, true);
@@ -54,6 +57,9 @@ impl Storage {
         let mut interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         interval.id_undo = self.directory.end_undo();
         loop {
+            if let Some(undone) = interval.undone.take() {
+                undone.store(true, Relaxed);
+            }
             // Nodes are of rows that the checkpoint had, so the structure goes back first.
             self.reverse_all(&mut interval.edits, &mut reversal);
             between_steps();

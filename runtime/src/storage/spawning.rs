@@ -39,9 +39,46 @@ impl Storage {
         parts: P,
         now: Stamp,
     ) -> (Entity, Location) {
-        assert!(reserved.is_none_or(|entity| self.directory.is_reserved(entity)));
+        let route = self.spawn_route::<P>();
+        // SAFETY: the edge is for `P`.
+        let (entity, location) = unsafe { self.spawn_along(route, reserved, parts, now) };
+        if self.edits_slowly::<P>(EditKind::Spawn) {
+            self.note_spawns(route, location.row as usize);
+        }
+        (entity, location)
+    }
+
+    /// `spawn`, unless that `may_be_slow`.
+    #[inline]
+    pub(crate) fn spawn_plainly<P: Parts>(
+        &mut self,
+        reserved: Option<Entity>,
+        parts: P,
+        now: Stamp,
+    ) -> (Entity, Location) {
+        let route = self.spawn_route::<P>();
+        // SAFETY: the edge is for `P`.
+        unsafe { self.spawn_along(route, reserved, parts, now) }
+    }
+
+    #[inline(always)]
+    fn spawn_route<P: Parts>(&mut self) -> u32 {
         self.note_types::<P>();
-        let route = (self.tables).spawn_route::<P>(&mut self.sparse, &mut self.histories);
+        (self.tables).spawn_route::<P>(&mut self.sparse, &mut self.histories)
+    }
+
+    /// # Safety
+    /// The edge `route` is from `BARE`, and its first slots are for `P`. The caller fills the columns of
+    /// any others.
+    #[inline(always)]
+    pub(super) unsafe fn spawn_along<P: Parts>(
+        &mut self,
+        route: u32,
+        reserved: Option<Entity>,
+        parts: P,
+        now: Stamp,
+    ) -> (Entity, Location) {
+        assert!(reserved.is_none_or(|entity| self.directory.is_reserved(entity)));
         let (edge, tables) = self.tables.edge(route);
         // SAFETY: an edge leads to a table, as `Tables::truncate` removes the edges with the tables.
         let table = unsafe { tables.get_unchecked_mut(edge.target as usize) };
@@ -59,9 +96,6 @@ impl Storage {
         };
         // SAFETY: the edge is for `P`, and `add_row` made room.
         unsafe { parts.put(&mut writer) };
-        if self.edits_slowly::<P>(EditKind::Spawn) {
-            self.note_spawns(route, location.row as usize);
-        }
         (entity, location)
     }
 
@@ -125,7 +159,7 @@ impl Storage {
 
     /// Logs and announces the entities from row `first` on, which were spawned along the edge `route`.
     #[inline(never)]
-    fn note_spawns(&mut self, route: u32, first: usize) {
+    pub(super) fn note_spawns(&mut self, route: u32, first: usize) {
         let (edge, tables) = self.tables.edge(route);
         let spawned = &tables[edge.target as usize].entities[first..];
         if let Some(log) = self.undo.current() {

@@ -177,13 +177,23 @@ impl Tables {
         histories: &mut TypeHistories,
     ) -> u32 {
         let parts = TypeId::of::<P>();
-        match self.routes[source as usize][direction as usize].get(&parts) {
-            Some(&edge) => edge,
+        match self.known_route(source, direction, parts) {
+            Some(edge) => edge,
             None => {
                 assert_distinct_types::<P>();
-                self.add_edge(source, direction, parts, P::list_types, sparse, histories)
+                self.add_edge(source, direction, parts, &P::list_types, sparse, histories)
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn known_route(
+        &self,
+        source: u32,
+        direction: Direction,
+        key: TypeId,
+    ) -> Option<u32> {
+        (self.routes[source as usize][direction as usize].get(&key)).copied()
     }
 
     /// The `route` that spawns `P`.
@@ -210,12 +220,12 @@ impl Tables {
     }
 
     #[cold]
-    fn add_edge(
+    pub(super) fn add_edge(
         &mut self,
         source: u32,
         direction: Direction,
         parts: TypeId,
-        list_types: fn(&mut Vec<ColumnType>),
+        list_types: &dyn Fn(&mut Vec<ColumnType>),
         sparse: &mut SparseSets,
         histories: &mut TypeHistories,
     ) -> u32 {
@@ -287,6 +297,18 @@ impl Tables {
                 let of_type = self.columns_by_type.entry(ty.key().id).or_default();
                 of_type.push(&mut self.tables, column);
             }
+            let mut hooked = Vec::from_iter(
+                types
+                    .iter()
+                    .map(ColumnType::info)
+                    .filter(|ty| ty.hooks.any()),
+            );
+            hooked.sort_by_key(|ty| {
+                let (first, _) = self.columns_by_type[&ty.id].iter(&self.tables).next()?;
+                // Tables lie in the order of their first use.
+                Some((std::ptr::from_ref(first), first.column_of(ty.id)))
+            });
+            self.tables.last_mut().expect("it was pushed above").hooked = hooked.into();
             self.version += 1;
             self.made_at.push(self.version);
             self.routes.push_sparingly(Default::default());

@@ -1,6 +1,10 @@
 //! What the structure of the world was at each kept checkpoint.
 
-use std::{any::TypeId, collections::VecDeque, sync::atomic::AtomicBool};
+use std::{
+    any::TypeId,
+    collections::VecDeque,
+    sync::{Arc, OnceLock, atomic::AtomicBool},
+};
 
 use super::{Column, ColumnType, condense::Review};
 use crate::{
@@ -28,6 +32,10 @@ pub(crate) enum Step {
     Displaced(Entity, u32),
     /// The entity lost its value in this column of its table, and got another. Only condensing makes one.
     Exchanged(Entity, u32),
+    /// The entity's value in this column of its table was replaced by one that no history follows.
+    Replaced(Entity, u32),
+    /// The same in a sparse set.
+    SparseReplaced(Entity, u32),
     SparseAdded(Entity, u32),
     SparseRemoved(Entity, u32),
     ResourceAdded(u32),
@@ -79,6 +87,8 @@ pub(crate) struct Interval {
     /// Empty for the newest interval, whose `IdUndo` is still in the directory.
     pub id_undo: IdUndo,
     pub edits: EditLog,
+    /// Set when the interval is undone. It is made for the first who asks.
+    pub undone: OnceLock<Arc<AtomicBool>>,
 }
 
 impl EditLog {
@@ -177,6 +187,11 @@ impl UndoLog {
         if let Some(log) = self.current() {
             log.steps.push(step);
         }
+    }
+
+    /// A flag that is set once a rewind undoes the present, if one can.
+    pub fn undone_flag(&self) -> Option<&Arc<AtomicBool>> {
+        Some(self.intervals.back()?.undone.get_or_init(Arc::default))
     }
 
     /// The index of the first interval at or after `checkpoint`.

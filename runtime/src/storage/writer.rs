@@ -13,8 +13,7 @@ use crate::{
         tick::Stamp,
     },
     component::{
-        Component,
-        change::Tracking,
+        Component, duplicate,
         history::TypeHistories,
         reclaim::{Outbox, ValueType},
     },
@@ -41,7 +40,7 @@ pub(super) struct Writer<'a, const ROW: bool> {
 impl<const ROW: bool> Writer<'_, ROW> {
     /// Returns a replaced value, unless it is the reclaimer's to drop.
     #[inline(always)]
-    fn replaced<T: Component>(&mut self, old: Option<T>) -> Option<T> {
+    pub fn replaced<T: Component>(&mut self, old: Option<T>) -> Option<T> {
         if !T::RECLAIM.is_wanted() {
             return old;
         }
@@ -183,7 +182,7 @@ impl Source for Evicted<'_> {
     }
 }
 
-/// Clones the values of an entity that has all of them, each with history.
+/// Clones the values of an entity that has all of them, each of which `can_duplicate`.
 pub(super) struct Cloner<'a> {
     pub storage: &'a Storage,
     pub entity: Entity,
@@ -197,7 +196,7 @@ impl Source for Cloner<'_> {
             .find(TypeId::of::<T>(), T::SPARSE, self.entity, self.location);
         let clone = found.and_then(|(column, row)| {
             // SAFETY: the column is of `T` and has the row, and the edit has the storage to itself.
-            T::Tracking::duplicate(unsafe { &*column.value_at(row).cast() })
+            duplicate::<T>(unsafe { &*column.value_at(row).cast() })
         });
         clone.expect("the caller checked both")
     }

@@ -103,7 +103,7 @@ impl Cause {
             Self::ReadWorld(key) => format!(
                 "one writes `{}`, and `&World` reads everything; take narrower parameters, or put both in a `ParamSet`", Name(key.name)
             ),
-            Self::WriteWorld => "`&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world".into(),
+            Self::WriteWorld => "a `DeferredWorld` or `&mut World` can stand only beside `Local` and `In`, and in no `ParamSet`; reach the rest through the world".into(),
         };
         format!("system `{system}` has conflicting parameters `{first}` and `{second}`: {why}")
     }

@@ -171,6 +171,7 @@ impl World {
         if let Some(mut commands) = commands {
             commands.apply(self);
         }
+        self.flush_implicitly();
         outcome.expect("a panic was resumed above")
     }
 

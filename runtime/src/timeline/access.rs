@@ -15,11 +15,7 @@ use super::{
     replay::Replay,
     store::{Store, exchange},
 };
-use crate::{
-    Bundle, Component, Entity, History, Mut,
-    storage::{Parts, Receiver, Visitor, bundle::Shape},
-    world::NoRow,
-};
+use crate::{Bundle, Component, Entity, History, Mut, component::Phase, world::NoRow};
 
 /// Invariant: unless `PAST`, no standing run is after `current`.
 pub(super) struct RunAccessor<'a, const PAST: bool> {
@@ -140,7 +136,7 @@ impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
     }
 
     /// Inserts or removes one component of an entity that exists.
-    fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
+    pub fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
         let kind = self.records.get_mut().cells.kind_of::<T>();
         self.touch::<true>(kind, entity);
         (self.records.get_mut()).replace::<T, PAST>(self.store, &self.current, kind, entity, value);
@@ -184,11 +180,13 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
     }
 
     fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let parts = self.split(&B::shape(), bundle);
         let entity = if PAST {
-            self.spawn_in_past(bundle)
+            self.spawn_in_past(parts)
         } else {
-            self.store.world.spawn(bundle).id()
+            self.store.world.spawn_quietly(None, parts).0
         };
+        self.refuse_hooks_of_all(&[Phase::Add, Phase::Insert], entity);
         self.note_life(Touch::Spawn, entity);
         if PAST {
             self.undo_later(|undo, from| undo.life(entity.index() as u32, from));
@@ -205,6 +203,7 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
             self.undo_later(|undo, from| undo.life(entity.index() as u32, from));
             self.undo_later(|undo, from| undo.components(entity, from));
         }
+        self.refuse_hooks_of_all(&[Phase::Despawn, Phase::Discard, Phase::Remove], entity);
         self.store
             .parked
             .park(&mut self.store.world.storage, entity);
@@ -215,21 +214,16 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
     fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let exists = self.exists(entity);
         if exists {
-            let parts = B::shape().split(bundle);
-            crate::storage::assert_distinct(&parts);
-            parts.give(&mut EachPart(self, entity));
+            let parts = self.split(&B::shape(), bundle);
+            self.insert_parts(entity, parts);
         }
         exists
     }
 
     fn remove<B: Bundle>(&mut self, entity: Entity) -> bool {
-        fn visit<B, S: Shape<B>>(_: S, visitor: &mut impl Visitor) {
-            S::Parts::visit(visitor);
-        }
-
         let exists = self.exists(entity);
         if exists {
-            visit(B::shape(), &mut EachPart(self, entity));
+            self.remove_parts(entity, &B::shape());
         }
         exists
     }
@@ -271,35 +265,6 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
         if PAST && state == State::Ran && events.order(event.slot) > self.current.0 {
             self.settle();
             self.undo_later(|undo, _| undo.run(run));
-        }
-    }
-}
-
-/// Inserts or removes the parts of a bundle one by one, since each is a cell of its own.
-struct EachPart<'a, 'b, const PAST: bool>(&'a mut RunAccessor<'b, PAST>, Entity);
-
-impl<const PAST: bool> Receiver for EachPart<'_, '_, PAST> {
-    fn receive<T: Component>(&mut self, value: T) {
-        self.0.set(self.1, Some(value));
-    }
-}
-
-impl<const PAST: bool> Visitor for EachPart<'_, '_, PAST> {
-    fn visit<T: Component>(&mut self) {
-        let Self(at, entity) = self;
-        let has = if PAST {
-            let (records, from) = (at.records.get_mut(), at.current.0.next());
-            match records.first_writes::<T>(at.store, *entity, from).next() {
-                Some(node) => node.field().is_some() || node.whole::<T>().is_some(),
-                None => at.store.latest::<T>(*entity).is_some(),
-            }
-        } else {
-            at.store.world.get::<T>(*entity).is_some()
-        };
-        if has {
-            at.set::<T>(*entity, None);
-        } else {
-            at.note_read::<T>(*entity, true);
         }
     }
 }

@@ -24,6 +24,9 @@ pub trait Event: Send + 'static {
 pub trait Sealed {}
 
 /// The world as one [`Event`] sees it, at that event's time. It notes what the event touches.
+///
+/// Spawns and inserts add required components. An edit that would set off a hook fails the
+/// [`run_until`](super::Timeline::run_until).
 pub trait Accessor: Sealed {
     /// The event's time.
     fn now(&self) -> u64;

@@ -54,6 +54,13 @@ pub enum TimelineErrorKind {
     },
     /// The event would make a chain of more than 65,535 events at one instant.
     ChainTooLong,
+    /// An edit of the event would set off a hook, an observer or a relationship, whose work a timeline
+    /// could not take back.
+    #[non_exhaustive]
+    SetsOffHook {
+        /// The Rust path of the type that it edited.
+        component: &'static str,
+    },
     /// The event is the first that did something else in a run from the start.
     #[non_exhaustive]
     Diverged {
@@ -109,6 +116,10 @@ impl fmt::Display for TimelineError {
             ChainTooLong => write!(
                 f,
                 "it makes a chain of more than {LONGEST_CHAIN} events at one instant; schedule for a later time"
+            ),
+            SetsOffHook { component } => write!(
+                f,
+                "its edit of `{component}` would set off a hook, an observer or a relationship; use a type without those in events"
             ),
             Diverged { difference } => write!(f, "a run from the start differs: {difference}"),
             Broken => f.write_str(BROKEN),

@@ -34,6 +34,7 @@ mod access;
 mod accessor;
 mod cells;
 mod check;
+mod edits;
 mod error;
 mod events;
 mod forget;
@@ -90,9 +91,10 @@ pub struct Timeline {
 static_assertions::assert_impl_all!(Timeline: Send);
 
 impl Timeline {
-    /// Starts a timeline from `world`, whose checkpoints end.
+    /// Starts a timeline from `world`, whose queued commands are applied and whose checkpoints end.
     #[must_use]
     pub fn new(mut world: World) -> Self {
+        world.flush();
         world.forget_all();
         world.storage.settle_ids();
         Self {
@@ -189,8 +191,8 @@ impl Timeline {
     ///
     /// # Errors
     /// If `time` is before [`now`](Self::now); nothing has changed then. If an event schedules
-    /// into the past or makes too long a chain, the world stands at the instant before that
-    /// event, and everything from there on is pending.
+    /// into the past, makes too long a chain or would set off a hook, the world stands at the
+    /// instant before that event, and everything from there on is pending.
     ///
     /// # Panics
     /// If an event does. The timeline is left as after an error.

@@ -13,7 +13,7 @@ use super::{
     store::Store,
     undo::Undo,
 };
-use crate::{Bundle, Entity, History, Mut, World, component::change::WriteFlag};
+use crate::{Entity, History, Mut, World, component::change::WriteFlag, storage::Parts};
 
 /// The state of a run in the past.
 #[derive(Default)]
@@ -142,13 +142,11 @@ impl<const PAST: bool> RunAccessor<'_, PAST> {
         Some(draft.written.watch(&mut draft.value, [false; 2], scratch))
     }
 
-    pub fn spawn_in_past<B: Bundle>(&mut self, bundle: B) -> Entity {
+    pub fn spawn_in_past<P: Parts>(&mut self, parts: P) -> Entity {
         self.settle();
-        let Some(&entity) = self.replay.spawns.front() else {
-            return self.store.world.spawn(bundle).id();
-        };
-        let spawned = self.store.world.spawn_reserved(entity, bundle).is_some();
-        assert!(spawned, "the id of an undone spawn stays reserved");
+        // The id of an undone spawn stays reserved.
+        let reserved = self.replay.spawns.front().copied();
+        let (entity, _) = self.store.world.spawn_quietly(reserved, parts);
         self.replay.spawns.pop_front();
         entity
     }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use crate::{
     Component, Entity, History, World,
     component::history::{KeptNode, Link, SideHistory},
-    storage::ParkedEntities,
+    storage::{One, ParkedEntities},
 };
 
 pub(super) struct Store {
@@ -71,8 +71,8 @@ impl Store {
         if let Some(kept) = history.replaced_mut::<T>(write) {
             *kept = exchange(&mut self.world, entity, kept.take());
         } else {
-            let current = self.world.get_mut::<T>(entity).expect("it was written");
-            history.swap(write, current.into_unkept());
+            let current = self.world.get_mut_even_if_immutable::<T>(entity);
+            history.swap(write, current.expect("it was written").into_unkept());
         }
     }
 }
@@ -83,12 +83,15 @@ pub(super) fn exchange<T: Component>(
     entity: Entity,
     value: Option<T>,
 ) -> Option<T> {
+    let locate = |world: &World| (world.storage.directory().locate(entity)).expect("it is alive");
     let Some(value) = value else {
-        return world.entity_mut(entity).take::<T>();
+        let taken = world.storage.take(entity, &mut locate(world));
+        return taken.map(|One(old)| old);
     };
-    if let Some(current) = world.get_mut::<T>(entity) {
+    if let Some(current) = world.get_mut_even_if_immutable::<T>(entity) {
         return Some(std::mem::replace(current.into_unkept(), value));
     }
-    world.entity_mut(entity).insert(value);
+    let (mut location, now) = (locate(world), world.window_for_writing().now);
+    (world.storage).insert(entity, &mut location, One(value), now);
     None
 }

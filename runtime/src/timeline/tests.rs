@@ -101,7 +101,7 @@ fn no_order_of_calls_to_parked_breaks_the_storage() {
             4 | 5 => parked.unpark(&mut world.storage, entity, 1),
             6 => parked.discard(entity, &mut Vec::new()),
             7 => world.storage.cancel_reserved(entity),
-            _ => _ = world.spawn_reserved(entity, both(&count)),
+            _ => world.spawn_reserved(entity, both(&count)),
         });
         refused += usize::from(std::panic::catch_unwind(call).is_err());
         world.storage.assert_whole();

@@ -6,47 +6,60 @@ use std::{
     slice,
 };
 
-use super::{EntityWorldMut, World};
+use super::{EntityWorldMut, Flush, World, lifecycle::needs_world_to_insert};
 use crate::{
     base::entity::Entity,
     storage::{
-        Storage,
+        EditKind, Parts,
         bundle::{Bundle, Shape},
     },
 };
 
 impl World {
-    /// Makes an entity with the components of `bundle`.
+    /// Makes an entity with the components of `bundle`, and those that they require.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityWorldMut<'_> {
-        let (entity, location) =
-            self.storage
-                .spawn(None, B::shape().split(bundle), self.clock.now_for_writing());
+        self.spawn_shaped(None, &B::shape(), bundle, Flush::Now)
+    }
+
+    #[inline(always)]
+    fn spawn_shaped<B, S: Shape<B>>(
+        &mut self,
+        reserved: Option<Entity>,
+        shape: &S,
+        bundle: B,
+        flush: Flush,
+    ) -> EntityWorldMut<'_> {
+        let (entity, location) = if const { needs_world_to_insert::<B, S>() } {
+            self.spawn_slowly(reserved, shape, bundle, flush)
+        } else if self.storage.may_be_slow::<S::Parts>(EditKind::Spawn) {
+            std::hint::cold_path();
+            self.spawn_slowly(reserved, shape, bundle, flush)
+        } else {
+            let now = self.clock.now_for_writing();
+            (self.storage).spawn_plainly(reserved, shape.split(bundle), now)
+        };
         EntityWorldMut::new(self, entity, location)
     }
 
-    /// Spawns under an id from `Directory::reserve_id`, if it is still reserved.
+    /// Spawns under an id from `Directory::reserve_id`, if it is still reserved. A flush must follow.
     #[inline]
-    pub(crate) fn spawn_reserved<B: Bundle>(
-        &mut self,
-        entity: Entity,
-        bundle: B,
-    ) -> Option<EntityWorldMut<'_>> {
-        if !self.storage.directory().is_reserved(entity) {
-            return None;
+    pub(crate) fn spawn_reserved<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        if self.storage.directory().is_reserved(entity) {
+            self.spawn_shaped(Some(entity), &B::shape(), bundle, Flush::Later);
         }
-        let (_, location) = self.storage.spawn(
-            Some(entity),
-            B::shape().split(bundle),
-            self.clock.now_for_writing(),
-        );
-        Some(EntityWorldMut::new(self, entity, location))
     }
 
     /// Makes an entity with no components.
     #[inline]
     pub fn spawn_empty(&mut self) -> EntityWorldMut<'_> {
-        self.spawn(())
+        self.spawn_shaped(None, &<()>::shape(), (), Flush::Later)
+    }
+
+    /// Whether a batch of spawns or inserts of `B` must go through the world one by one.
+    #[inline(always)]
+    fn gains_slowly<B, S: Shape<B>>(&mut self, _: &S) -> bool {
+        needs_world_to_insert::<B, S>() || self.storage.needs_world::<S::Parts>()
     }
 
     /// Makes an entity for each bundle, much faster than a loop of [`spawn`](Self::spawn).
@@ -55,6 +68,9 @@ impl World {
     /// panics, the entities before that stay.
     pub fn spawn_batch<I: IntoIterator<Item: Bundle>>(&mut self, bundles: I) -> SpawnedBatch<'_> {
         let shape = I::Item::shape();
+        if self.gains_slowly(&shape) {
+            return SpawnedBatch(self.spawn_each(&shape, bundles.into_iter()).iter().copied());
+        }
         let batch = bundles.into_iter().map(|bundle| shape.split(bundle));
         SpawnedBatch(
             self.storage
@@ -67,12 +83,24 @@ impl World {
     /// Removes an entity and drops its components. Returns whether it existed.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> bool {
-        self.storage.despawn(entity)
+        self.despawn_then(entity, Flush::Now)
+    }
+
+    #[inline(always)]
+    pub(crate) fn despawn_then(&mut self, entity: Entity, flush: Flush) -> bool {
+        if self.storage.despawns_are_plain() {
+            self.storage.despawn_plainly(entity)
+        } else {
+            self.despawn_slowly(entity, flush)
+        }
     }
 
     /// Despawns each of `entities` that exists, and returns how many did. Their `reclaim` values
     /// go to the reclaimer together. For scattered entities, it is faster than a loop.
     pub fn despawn_batch(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
+        if self.storage.any_despawn_needs_world() {
+            return self.despawn_each(entities.into_iter());
+        }
         self.storage.despawn_batch(entities.into_iter())
     }
 
@@ -95,11 +123,29 @@ impl World {
     pub fn insert_batch<B: Bundle>(&mut self, inserts: impl IntoIterator<Item = (Entity, B)>) {
         let mut listed = 0;
         let made = self.try_insert_batch(inserts.into_iter().inspect(|_| listed += 1));
-        assert!(
-            made == listed,
-            "`insert_batch` found no entity for {} of its {listed} inserts, and made the others; use `try_insert_batch` where entities may be gone",
-            listed - made
-        );
+        assert_all_made("insert_batch", made, listed);
+    }
+
+    /// Like [`insert_batch`](Self::insert_batch), but keeps the components that an entity has.
+    ///
+    /// # Panics
+    /// If an entity does not exist, after making the other inserts.
+    #[track_caller]
+    pub fn insert_batch_if_new<B: Bundle>(
+        &mut self,
+        inserts: impl IntoIterator<Item = (Entity, B)>,
+    ) {
+        let mut listed = 0;
+        let made = self.try_insert_batch_if_new(inserts.into_iter().inspect(|_| listed += 1));
+        assert_all_made("insert_batch_if_new", made, listed);
+    }
+
+    /// Like [`try_insert_batch`](Self::try_insert_batch), but keeps the components that an entity has.
+    pub fn try_insert_batch_if_new<B: Bundle>(
+        &mut self,
+        inserts: impl IntoIterator<Item = (Entity, B)>,
+    ) -> usize {
+        self.insert_each::<B, _, true>(&B::shape(), inserts.into_iter())
     }
 
     /// Like [`insert_batch`](Self::insert_batch), but drops the bundles of dead entities. Returns
@@ -109,6 +155,9 @@ impl World {
         inserts: impl IntoIterator<Item = (Entity, B)>,
     ) -> usize {
         let shape = B::shape();
+        if self.gains_slowly(&shape) {
+            return self.insert_each::<B, _, false>(&shape, inserts.into_iter());
+        }
         let inserts = inserts
             .into_iter()
             .map(|(entity, bundle)| (entity, shape.split(bundle)));
@@ -121,15 +170,27 @@ impl World {
     /// faster than a loop.
     pub fn remove_batch<B: Bundle>(&mut self, entities: impl IntoIterator<Item = Entity>) -> usize {
         fn remove<B, S: Shape<B>>(
-            storage: &mut Storage,
+            world: &mut World,
             _: &S,
             entities: impl Iterator<Item = Entity>,
         ) -> usize {
-            storage.remove_batch::<S::Parts>(entities)
+            if S::Parts::ANY_HOOKED || world.storage.needs_world::<S::Parts>() {
+                return world.remove_each::<S::Parts>(entities);
+            }
+            world.storage.remove_batch::<S::Parts>(entities)
         }
 
-        remove::<B, _>(&mut self.storage, &B::shape(), entities.into_iter())
+        remove::<B, _>(self, &B::shape(), entities.into_iter())
     }
+}
+
+#[track_caller]
+fn assert_all_made(method: &str, made: usize, listed: usize) {
+    assert!(
+        made == listed,
+        "`{method}` found no entity for {} of its {listed} inserts, and made the others; use `try_{method}` where entities may be gone",
+        listed - made
+    );
 }
 
 /// The ids of the entities that [`World::spawn_batch`] made, in order.

@@ -10,7 +10,7 @@ use crate::{
         tick::{NEVER, Stamp},
     },
     component::{
-        History, Resource,
+        History, Resource, assert_mutable,
         change::{Bits, Mode, Mut, Signal, Tracking, WORD},
         history::{FieldsHeader, Header, KeptNode, Link, Recorder, Serial, SideHistory},
     },
@@ -151,6 +151,7 @@ impl World {
         &mut self,
         entity: Entity,
     ) -> Result<ExclusiveRow<'_, T>, NoRow> {
+        const { assert_mutable::<T>() };
         let storage = &self.storage;
         let location = storage.directory().locate(entity).ok_or(NoRow::NoEntity)?;
         let found = storage.find_with_owners(TypeId::of::<T>(), T::SPARSE, entity, location);

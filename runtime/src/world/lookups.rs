@@ -13,7 +13,7 @@ use crate::{
         tick::Window,
     },
     component::{
-        Component, Resource, Tracked,
+        Component, Resource, Tracked, TypeInfo, assert_mutable,
         change::{Mut, Ref},
     },
     storage::View,
@@ -44,7 +44,22 @@ impl World {
     #[inline]
     #[must_use]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
+        const { assert_mutable::<T>() };
         self.get_mut_at(entity, self.storage.directory().locate(entity)?)
+    }
+
+    /// For a write that is sure to follow. The caller sees to hooks, and to undoing it.
+    #[inline]
+    pub(crate) fn get_mut_even_if_immutable<T: Component>(
+        &mut self,
+        entity: Entity,
+    ) -> Option<Mut<'_, T>> {
+        let location = self.storage.directory().locate(entity)?;
+        if T::IS_IMMUTABLE {
+            let now = self.clock.now_for_writing();
+            (self.storage).note_own_change(TypeInfo::of::<T>(), location, now);
+        }
+        self.get_mut_at(entity, location)
     }
 
     #[inline]

@@ -2,15 +2,19 @@
 
 mod cell;
 mod clock;
+mod commands;
 mod debug;
+mod deferred;
 pub(crate) mod derived;
 mod edits;
 mod entity_ref;
+mod entry;
 mod extensions;
 pub(crate) mod feed;
 pub(crate) mod inspection;
 mod kept;
 mod last_stamp;
+mod lifecycle;
 mod lookups;
 mod reading;
 mod resources;
@@ -19,11 +23,15 @@ pub(crate) mod simulation;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use cell::WorldCell;
+pub(crate) use commands::{Flush, IdSource, Queue};
+pub use deferred::{DeferredWorld, EntityMut};
 pub use edits::SpawnedBatch;
 pub use entity_ref::{EntityRef, EntityWorldMut};
+pub use entry::{ComponentEntry, OccupiedComponentEntry, VacantComponentEntry};
 pub(crate) use extensions::Extension;
 use extensions::Extensions;
 pub(crate) use kept::{HistoryView, NoRow};
+pub use lifecycle::{ComponentHook, HookContext, run_hook};
 pub(crate) use reading::TypeReader;
 pub use resources::FromWorld;
 pub(crate) use simulation::OrdinaryCursors;
@@ -31,7 +39,7 @@ pub(crate) use simulation::OrdinaryCursors;
 use crate::{
     base::tick::{Clock, Stamp, Tick},
     component::history::Rewindable,
-    storage::Storage,
+    storage::{Storage, StorageOwner},
 };
 
 /// Tells worlds apart, so that what was made for one is refused by another.
@@ -77,12 +85,21 @@ pub struct World {
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) ordinary_cursors: OrdinaryCursors,
     extensions: Extensions,
+    pending: commands::Pending,
+    lifecycle: lifecycle::Lifecycle,
     /// Names the run of a system that has the world to itself and borrows `Derived` values, by its
     /// first tick. 0 if there is none.
     pub(crate) borrowing_run: Tick,
 }
 
 static_assertions::assert_impl_all!(World: Send, Sync);
+
+impl StorageOwner for World {
+    #[inline]
+    fn storage(&self) -> &Storage {
+        &self.storage
+    }
+}
 
 impl World {
     /// An empty world.
@@ -116,6 +133,8 @@ impl World {
     pub fn shrink_to_fit(&mut self) {
         self.shrink_extensions();
         self.frame_start.shrink_to_fit();
+        self.pending.shrink_to_fit();
+        self.lifecycle.shrink_to_fit();
         // Last, since shrinking the actors can move their cursors in its logs, which frees more.
         self.storage.shrink_to_fit();
     }

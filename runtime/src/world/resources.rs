@@ -46,6 +46,15 @@ impl World {
             self.register_extension(*extension.downcast_ref().expect("it is an `Extension`"));
         }
         self.storage.insert_resource(value, self.clock.now());
+        self.flush_after_edit_of::<R>();
+    }
+
+    /// The crate's own resources come and go where no command may run.
+    #[inline]
+    fn flush_after_edit_of<R: Resource>(&mut self) {
+        if let ResourceKind::User = R::KIND {
+            self.flush_implicitly();
+        }
     }
 
     /// Stores the initial value of `R`, unless the world has an `R`.
@@ -75,7 +84,8 @@ impl World {
 
     /// Removes and returns the `R`, if there is one. If a checkpoint needs it, this is a clone.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.storage.remove_resource()
+        let removed = self.storage.remove_resource();
+        removed.inspect(|_| self.flush_after_edit_of::<R>())
     }
 
     /// Whether the world has an `R`.
@@ -154,7 +164,10 @@ impl World {
         let mut scratch = SideHistory::new::<R>();
         let loan = borrower.loan.as_mut().expect("it was found just above");
         let value = borrower.written.watch(&mut loan.value, was, &mut scratch);
-        scope(borrower.world, value)
+        let output = scope(borrower.world, value);
+        drop(borrower);
+        self.flush_after_edit_of::<R>();
+        output
     }
 }
 

@@ -22,7 +22,7 @@ union InAUnion {
 }
 
 #[derive(Bundle)]
-struct InABundle(#[bundle(ignore)] OnAField);
+struct InABundle(#[bundle(crate = pagemark)] OnAField);
 
 #[derive(Resource)]
 struct InAResource(#[resource(crate = pagemark)] u32);

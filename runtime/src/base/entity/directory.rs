@@ -1,6 +1,12 @@
 //! Hands out ids, and maps each live one to its row.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{
+    collections::HashSet,
+    sync::{
+        Mutex, OnceLock, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
 use super::Entity;
 use crate::base::memory::{self, LargeVec};
@@ -16,6 +22,12 @@ impl Location {
     pub(super) const NOWHERE: Self = Self {
         table: u32::MAX,
         row: 0,
+    };
+
+    /// That of a handle whose entity is gone. Its table has no columns, so reads find nothing.
+    pub(crate) const GONE: Self = Self {
+        table: 0,
+        row: u32::MAX,
     };
 }
 
@@ -39,6 +51,8 @@ pub(crate) struct Directory {
     pub(super) free: Vec<Entity>,
     /// How many ids `reserve_id` has promised since `settle`.
     promised: AtomicUsize,
+    /// The first of those that are from `free`. Only `is_promised` fills it.
+    promised_index: OnceLock<Mutex<HashSet<Entity>>>,
     id_undo: IdUndo,
 }
 
@@ -272,6 +286,22 @@ impl Directory {
         Entity::new(index as u32, Entity::FIRST_GENERATION)
     }
 
+    /// Whether `reserve_id` has returned `entity` since `settle`.
+    pub fn is_promised(&self, entity: Entity) -> bool {
+        let promised = self.promised.load(Relaxed);
+        if let Some(fresh) = entity.index().checked_sub(self.slots.len()) {
+            return fresh < promised.saturating_sub(self.free.len())
+                && entity.generation() == Entity::FIRST_GENERATION;
+        }
+        promised != 0 && {
+            let index = self.promised_index.get_or_init(Mutex::default);
+            let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
+            let known = index.len();
+            index.extend(self.free.iter().rev().take(promised).skip(known));
+            index.contains(&entity)
+        }
+    }
+
     /// Sets the promised ids aside for `claim`.
     #[inline]
     pub fn settle(&mut self) {
@@ -283,6 +313,7 @@ impl Directory {
     #[inline(never)]
     fn set_promised_aside(&mut self) {
         let promised = std::mem::take(self.promised.get_mut());
+        self.promised_index.take();
         self.reserve(promised);
         for _ in 0..promised {
             let entity = self.allocate(Location::NOWHERE);

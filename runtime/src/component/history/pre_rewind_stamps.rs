@@ -11,7 +11,8 @@ use crate::base::{
     tick::{Rebase, Stamp},
 };
 
-/// The stamp of the rewind, and the value's `added` and `changed` stamps from before it.
+/// The row's ordinary `added` stamp, and the value's `added` and `changed` stamps from before the rewind.
+/// The first is that of the rewind, unless that only undid a replacement.
 type PreRewindEntry = [Stamp; 3];
 
 /// For one kind of column, by the index of the entity.

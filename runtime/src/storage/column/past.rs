@@ -33,14 +33,9 @@ impl Column {
             if self.ty.keeps() != Keeps::Nothing {
                 [own_added, (*self.header_at(row)).stamp]
             } else {
-                [
-                    own_added,
-                    if changed == added {
-                        own_changed
-                    } else {
-                        changed
-                    },
-                ]
+                // The entry of an immutable value is kept up to date, as a rewind can replace one.
+                let is_own = changed == added || own.is_some() && self.ty.info().immutable;
+                [own_added, if is_own { own_changed } else { changed }]
             }
         }
     }
@@ -58,11 +53,34 @@ impl Column {
         unsafe { self.simulated_stamps(row, owner) }
     }
 
-    /// Stamps the last row, which a rewind has just brought back, as added `now`.
+    /// When `row` was added, as ordinary readers see it, if the type is tracked.
+    pub fn added_stamp(&mut self, row: usize) -> Stamp {
+        // SAFETY: `&mut self` keeps writers away.
+        let stamps = unsafe { self.stamps(Signal::Added) };
+        stamps.get(row).copied().unwrap_or_default()
+    }
+
+    /// Tells simulated time that the immutable value in `row` changes `now`.
     ///
     /// # Safety
     /// Nobody else is using the storage.
-    pub unsafe fn note_brought_back(&mut self, owner: Entity, now: Stamp) {
+    #[inline]
+    pub unsafe fn note_own_change(&mut self, row: usize, owner: Entity, now: Stamp) {
+        let added = self.added_stamp(row);
+        if let Some(pre_rewind_stamps) = &self.pre_rewind_stamps
+            && self.is_stamped()
+            && let Some([own_added, _]) = pre_rewind_stamps.own_stamps(owner, added)
+        {
+            // SAFETY: the same contract.
+            unsafe { pre_rewind_stamps.note(owner, added, [own_added, now]) };
+        }
+    }
+
+    /// Gives the last row, which a rewind has just brought back, the `stamps` that ordinary readers see.
+    ///
+    /// # Safety
+    /// Nobody else is using the storage.
+    pub unsafe fn note_brought_back(&mut self, owner: Entity, stamps: RowStamps) {
         let row = self.len - 1;
         if self.is_stamped()
             && let Some(pre_rewind_stamps) = &self.pre_rewind_stamps
@@ -71,12 +89,12 @@ impl Column {
             unsafe {
                 pre_rewind_stamps.note(
                     owner,
-                    now,
+                    stamps[Signal::Added as usize],
                     [Signal::Added, Signal::Changed].map(|signal| self.stamps(signal)[row]),
                 )
             };
         }
-        self.restamp(row, [now; 2]);
+        self.restamp(row, stamps);
     }
 
     /// Notes that `row` has had a new value since `now`. Returns `old`, unless history keeps it.

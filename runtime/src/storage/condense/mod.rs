@@ -49,7 +49,10 @@ impl EditLog {
             let (index, loses, gains) = match step {
                 Step::Spawned(it) | Step::SparseAdded(it, _) => (it.index(), false, true),
                 Step::Despawned(it, _) | Step::SparseRemoved(it, _) => (it.index(), true, false),
-                Step::Moved(it, _) | Step::Exchanged(it, _) => (it.index(), true, true),
+                Step::Moved(it, _)
+                | Step::Exchanged(it, _)
+                | Step::Replaced(it, _)
+                | Step::SparseReplaced(it, _) => (it.index(), true, true),
                 Step::ResourceAdded(index) => (!index as usize, false, true),
                 Step::ResourceRemoved(index) => (!index as usize, true, false),
                 Step::Displaced(..) => continue,
@@ -113,19 +116,25 @@ impl Storage {
             return;
         };
         // Of an owner's values of one kind, only the first to go can have been there at the checkpoint.
+        // Each comes with how many went.
         let mut first_losses = Map::default();
         for (index, removed) in log.removed.iter().enumerate() {
             for (rank, row) in removed.rows_by_loss().enumerate() {
                 let value = (removed.column.ty().kind(), removed.owners[row]);
-                first_losses.entry(value).or_insert((index, row, rank));
+                first_losses
+                    .entry(value)
+                    .or_insert(((index, row, rank), 0))
+                    .1 += 1;
             }
         }
         let Plan { mut steps, values } = Plan::new(self, log, |kind, owner| {
-            first_losses.contains_key(&(kind, owner))
+            first_losses
+                .get(&(kind, owner))
+                .map_or(0, |&(_, count)| count)
         });
         let mut kept = vec![Vec::new(); log.removed.len()];
         for value in values.iter().rev() {
-            let (index, row, rank) = first_losses[value];
+            let ((index, row, rank), _) = first_losses[value];
             kept[index].push((row, rank));
         }
 

@@ -22,23 +22,31 @@ struct Planner<'a> {
     start: Rows<'a>,
     /// The rows once the plan so far is reversed.
     rows: Rows<'a>,
+    /// How often each owner's value of each kind in a table was replaced.
+    replacements: Map<(TypeId, Entity), usize>,
     plan: Plan,
 }
 
 impl Plan {
-    /// `log` leads up to the present. `was_lost` tells whether it has a value of a kind and an owner.
-    pub fn new(
-        storage: &Storage,
-        log: &EditLog,
-        was_lost: impl Fn(TypeId, Entity) -> bool,
-    ) -> Self {
-        let mut start = Rows::new(storage);
-        log.steps.iter().rev().for_each(|&step| start.reverse(step));
+    /// `log` leads up to the present. `losses` tells how many values it has of a kind and an owner.
+    pub fn new(storage: &Storage, log: &EditLog, losses: impl Fn(TypeId, Entity) -> usize) -> Self {
+        let (mut start, mut replacements) = (Rows::new(storage), Map::default());
+        for &step in log.steps.iter().rev() {
+            if let Step::Replaced(entity, index) = step {
+                let at = start.locate(entity).expect("later steps have been undone");
+                let kind = storage.tables[at.table].columns()[index as usize]
+                    .ty()
+                    .kind();
+                *replacements.entry((kind, entity)).or_default() += 1;
+            }
+            start.reverse(step);
+        }
         let (rows, steps, values) = (Rows::new(storage), Vec::new(), Vec::new());
         let mut planner = Planner {
             storage,
             start,
             rows,
+            replacements,
             plan: Self { steps, values },
         };
         let mut planned = Map::default();
@@ -46,10 +54,11 @@ impl Plan {
             if let Step::Spawned(entity)
             | Step::Despawned(entity, _)
             | Step::Moved(entity, _)
-            | Step::Exchanged(entity, _) = step
+            | Step::Exchanged(entity, _)
+            | Step::Replaced(entity, _) = step
                 && planned.insert(entity, ()).is_none()
             {
-                planner.plan_table_values(entity, &was_lost);
+                planner.plan_table_values(entity, &losses);
             }
         }
         planner.plan_other_values(log);
@@ -69,7 +78,7 @@ impl Planner<'_> {
     }
 
     /// Takes an entity straight to the table that it had at the checkpoint, if it existed.
-    fn plan_table_values(&mut self, entity: Entity, was_lost: impl Fn(TypeId, Entity) -> bool) {
+    fn plan_table_values(&mut self, entity: Entity, losses: impl Fn(TypeId, Entity) -> usize) {
         let (storage, present) = (self.storage, self.storage.directory.locate(entity));
         let Some(was) = self.start.locate(entity) else {
             return present
@@ -83,9 +92,13 @@ impl Planner<'_> {
             Some(_) => {}
         }
         for (column, index) in storage.tables[was.table].columns().iter().zip(0..) {
-            if was_lost(column.ty().kind(), entity) {
+            let (kind, lost) = (column.ty().kind(), losses(column.ty().kind(), entity));
+            if lost != 0 {
                 self.bring_back(column, entity);
-                if present.is_some_and(|at| storage.tables[at.table].column(column.id()).is_some())
+                if self.replacements.get(&(kind, entity)) == Some(&lost) {
+                    self.add(Step::Replaced(entity, index));
+                } else if present
+                    .is_some_and(|at| storage.tables[at.table].column(column.id()).is_some())
                 {
                     self.add(Step::Exchanged(entity, index));
                 }
@@ -128,6 +141,16 @@ impl Planner<'_> {
                 _ => continue,
             }
             self.add(step);
+        }
+        // A sparse value that was only ever replaced needs one step.
+        for &step in log.steps.iter().rev() {
+            if let Step::SparseReplaced(owner, set) = step
+                && self.start.locate(owner).is_some()
+                && spans.insert((owner, set), (0, 0)).is_none()
+            {
+                self.bring_back(self.storage.sparse[set].column(), owner);
+                self.add(step);
+            }
         }
     }
 

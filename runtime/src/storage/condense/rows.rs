@@ -57,6 +57,8 @@ impl<'a> Rows<'a> {
             }
             Step::Displaced(entity, row) => self.swap(entity, row),
             Step::Exchanged(..)
+            | Step::Replaced(..)
+            | Step::SparseReplaced(..)
             | Step::SparseAdded(..)
             | Step::SparseRemoved(..)
             | Step::ResourceAdded(_)

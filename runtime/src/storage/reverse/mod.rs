@@ -56,12 +56,28 @@ impl Reversal {
 
     /// Appends the newest removed value of the column's type to it.
     fn restore(&mut self, log: &mut EditLog, column: &mut Column, events: &Events) {
+        let owner = self.bring_back(log, column, self.now);
+        self.note_restored(column.id(), owner, events);
+    }
+
+    /// Like `restore`, but the value counts as `added` then, and is not announced. Returns its owner.
+    #[inline]
+    fn bring_back(&self, log: &mut EditLog, column: &mut Column, added: Stamp) -> Entity {
         let removed = log.removed_mut(column.ty());
         let owner = (removed.owners.pop()).expect("each logged removal has its value");
         removed.column.move_to(removed.owners.len(), column);
         // SAFETY: a reversal has the storage to itself.
-        unsafe { column.note_brought_back(owner, self.now) };
-        self.note_restored(column.id(), owner, events);
+        unsafe { column.note_brought_back(owner, [added, self.now]) };
+        owner
+    }
+
+    /// Exchanges `row` with the value that it replaced. To readers that is a write.
+    fn replace(&mut self, log: &mut EditLog, column: &mut Column, row: usize, owner: Entity) {
+        log.assert_removed(owner, [&*column]);
+        let added = column.added_stamp(row);
+        self.inverse.keep_removed(column, row, owner);
+        self.bring_back(log, column, added);
+        column.swap_with_last(row);
     }
 }
 
@@ -164,6 +180,17 @@ impl Storage {
                 removal!(entity).leave(column, at.row as usize);
                 reversal.restore(log, column, events);
                 column.swap_with_last(at.row as usize);
+                reversal.inverse.steps.push(step);
+            }
+            Step::Replaced(entity, index) => {
+                let at = locate(entity);
+                let column = &mut tables[at.table as usize].columns[index as usize];
+                reversal.replace(log, column, at.row as usize, entity);
+                reversal.inverse.steps.push(step);
+            }
+            Step::SparseReplaced(entity, set) => {
+                let row = (sparse[set].row_of(entity)).expect("later steps have been undone");
+                reversal.replace(log, sparse[set].column_mut(), row, entity);
                 reversal.inverse.steps.push(step);
             }
             Step::SparseAdded(entity, set) => {

@@ -1,8 +1,9 @@
 //! Commands that users define.
 
 use crate::{
+    base::entity::Entity,
     system::{BoxedError, Never},
-    world::World,
+    world::{EntityWorldMut, World},
 };
 
 /// An edit for [`Commands::queue`](crate::Commands::queue). Closures of `&mut World` are commands.
@@ -39,6 +40,43 @@ impl<F: FnOnce(&mut World) -> Out + Send + 'static, Out: CommandOutput> Command 
     #[inline]
     fn apply(self, world: &mut World) -> Out {
         self(world)
+    }
+}
+
+/// An edit for [`EntityCommands::queue`](crate::EntityCommands::queue). Closures of an
+/// [`EntityWorldMut`] are entity commands.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an entity command",
+    note = "write `|mut entity: EntityWorldMut| {{ .. }}`, returning `()` or a `Result`, and `move` what it needs into it"
+)]
+pub trait EntityCommand: Send + 'static {
+    /// `()`, or a `Result`.
+    type Out: CommandOutput;
+
+    /// Makes the edit.
+    fn apply(self, entity: EntityWorldMut<'_>) -> Self::Out;
+
+    /// This edit of `entity`, as a command that fails if the entity does not exist.
+    fn with_entity(self, entity: Entity) -> impl Command
+    where
+        Self: Sized,
+    {
+        move |world: &mut World| -> Result<(), BoxedError> {
+            let error = self.apply(world.get_entity_mut(entity)?).into_error();
+            error.map_or(Ok(()), Err)
+        }
+    }
+}
+
+impl<F, Out: CommandOutput> EntityCommand for F
+where
+    F: FnOnce(EntityWorldMut<'_>) -> Out + Send + 'static,
+{
+    type Out = Out;
+
+    #[inline]
+    fn apply(self, entity: EntityWorldMut<'_>) -> Out {
+        self(entity)
     }
 }
 

@@ -6,13 +6,12 @@ use std::{
     mem,
 };
 
-use super::queue::Queue;
 use crate::{
     base::{
         entity::{Directory, Entity},
         panics::FirstPanic,
     },
-    world::{World, WorldId},
+    world::{Queue, World, WorldId},
 };
 
 /// Orders the systems that run at once, so that they get the ids of a serial run.
@@ -117,13 +116,17 @@ impl Deferred {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("commands", name = system).entered();
         let home = self.world.expect("a system with commands has a world");
-        let first_panic = self.drain(|queue| {
+        let mut first_panic = self.drain(|queue| {
             queue.apply(world, home, system);
             if !queue.is_empty() {
                 queue.discard();
                 panic!("the commands of system `{system}` are for another world, and were dropped");
             }
         });
+        if first_panic.happened() {
+            // The last command may have panicked before its flush.
+            first_panic.catch(|| world.flush());
+        }
         self.release_ids(world, first_panic.happened());
         first_panic.resume();
     }

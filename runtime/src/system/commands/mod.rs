@@ -1,29 +1,32 @@
 //! Edits that a system asks for, and that are made when nothing else is running.
 
+mod batches;
 mod command;
+mod command_queue;
 mod deferred;
 mod entity;
-mod queue;
+mod entry;
 mod running;
-mod subjects;
 
 use std::fmt;
 
 use sync_wrapper::SyncWrapper;
 
-pub use command::Command;
+pub use command::{Command, EntityCommand};
+pub use command_queue::CommandQueue;
 #[cfg(feature = "rayon")]
 pub(crate) use deferred::Promises;
 pub(crate) use deferred::{Deferred, Turnstile};
 pub use entity::EntityCommands;
+pub use entry::EntityEntryCommands;
 
-use self::{command::CommandOutput, queue::Queue};
+use self::command::CommandOutput;
 use crate::{
     base::entity::{Directory, Entity, NoSuchEntity},
     component::Resource,
     storage::bundle::Bundle,
     system::{SystemRun, messages::Message},
-    world::{FromWorld, World},
+    world::{FromWorld, IdSource, Queue, World},
 };
 
 /// Queues spawns, inserts, removals and other edits of the world.
@@ -57,24 +60,33 @@ static_assertions::assert_impl_all!(Commands<'static, 'static>: Sync);
 
 /// What it takes to hand out an id, or to tell whether one was handed out.
 #[derive(Clone, Copy)]
-struct Ids<'w> {
-    directory: &'w Directory,
-    deferred: &'w Deferred,
-    turnstile: Option<&'w dyn Turnstile>,
+enum Ids<'w> {
+    OfSystem {
+        directory: &'w Directory,
+        deferred: &'w Deferred,
+        turnstile: Option<&'w dyn Turnstile>,
+    },
+    OfWorld(IdSource<'w>),
 }
 
 impl<'w> Commands<'w, '_> {
     #[inline]
-    pub(super) fn new<'s>(
+    pub(super) fn of_system<'s>(
         queue: &'s mut Queue,
         directory: &'w Directory,
         run: &SystemRun<'w>,
     ) -> Commands<'w, 's> {
-        let ids = SyncWrapper::new(Ids {
+        let ids = SyncWrapper::new(Ids::OfSystem {
             directory,
             deferred: run.deferred,
             turnstile: run.turnstile,
         });
+        Commands { queue, ids }
+    }
+
+    #[inline]
+    fn outside_systems<'s>(queue: &'s mut Queue, ids: IdSource<'w>) -> Commands<'w, 's> {
+        let ids = SyncWrapper::new(Ids::OfWorld(ids));
         Commands { queue, ids }
     }
 
@@ -91,11 +103,15 @@ impl<'w> Commands<'w, '_> {
     /// Makes an entity with the components of `bundle`.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> EntityCommands<'_> {
-        let ids = *self.ids.get_mut();
-        let entity = ids.deferred.promise(ids.directory, ids.turnstile);
-        self.queue.push(move |world, _| {
-            world.spawn_reserved(entity, bundle);
-        });
+        let entity = match *self.ids.get_mut() {
+            Ids::OfSystem {
+                directory,
+                deferred,
+                turnstile,
+            } => deferred.promise(directory, turnstile),
+            Ids::OfWorld(ids) => ids.promise(self.queue),
+        };
+        (self.queue).push(move |world, _| world.spawn_reserved(entity, bundle));
         self.entity(entity)
     }
 
@@ -126,15 +142,23 @@ impl<'w> Commands<'w, '_> {
     /// If it is neither.
     #[inline]
     pub fn get_entity(&mut self, entity: Entity) -> Result<EntityCommands<'_>, NoSuchEntity> {
-        let ids = *self.ids.get_mut();
-        let known = ids.directory.locate(entity).is_some()
-            || ids.directory.is_reserved(entity)
-            || ids.deferred.was_promised(entity)
-            || ids.turnstile.is_some_and(|others| {
-                // In the serial order, the earlier systems have taken their ids by now.
-                others.wait_for_turn();
-                others.was_promised(entity)
-            });
+        let known = match *self.ids.get_mut() {
+            Ids::OfSystem {
+                directory,
+                deferred,
+                turnstile,
+            } => {
+                directory.locate(entity).is_some()
+                    || directory.is_reserved(entity)
+                    || deferred.was_promised(entity)
+                    || turnstile.is_some_and(|others| {
+                        // In the serial order, the earlier systems have taken their ids by now.
+                        others.wait_for_turn();
+                        others.was_promised(entity)
+                    })
+            }
+            Ids::OfWorld(ids) => ids.knows(entity),
+        };
         if known {
             Ok(self.entity(entity))
         } else {

@@ -244,6 +244,9 @@ impl<I: SystemInput, O> System<I, O> {
             // SAFETY: the pointer is from an exclusive borrow, which is not used meanwhile.
             let outcome =
                 unsafe { self.call(input, id, NonNull::from(&mut *world), None, None, output) };
+            if self.access.exclusive {
+                world.flush_implicitly();
+            }
             // The body may have moved the clock on, or put another world in this one's place.
             if world.id() == id {
                 self.note_run(&outcome, world.tick());

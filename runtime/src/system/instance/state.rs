@@ -155,6 +155,10 @@ impl<P: SystemParam + 'static> SystemState<P> {
         if let Err(conflict) = self.system.initialize(world) {
             panic!("{conflict}");
         }
+        if self.system.access().queues != 0 {
+            // The next edit must settle the ids that the items promise.
+            world.storage.set_alert(true);
+        }
         // Nothing runs when the items are dropped, so the clock moves past their tick beforehand.
         let tick = world.take_ticks(2) + 1;
         // SAFETY: the world is borrowed exclusively, and no row has the stamp of `tick` or a later one.

@@ -142,6 +142,6 @@ unsafe impl ParamState<Commands<'static, 'static>> for QueueIndex {
         // SAFETY: the structure is claimed. No other parameter has this index, and `&mut self`
         // rules out an earlier item.
         let (world, queue) = unsafe { (run.world(), &mut *run.deferred.queues[self.0].get()) };
-        Ok(Commands::new(queue, world.directory(), run))
+        Ok(Commands::of_system(queue, world.directory(), run))
     }
 }

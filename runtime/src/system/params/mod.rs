@@ -2,6 +2,7 @@
 
 mod claimed;
 mod composed;
+mod deferred_world;
 mod derived;
 mod local;
 mod query;

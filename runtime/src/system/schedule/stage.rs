@@ -88,6 +88,7 @@ impl Stage {
             }
         }
         for &index in &self.then_apply {
+            world.flush();
             if let Some(system) = steps[index].system() {
                 system.deferred().apply(world);
             }

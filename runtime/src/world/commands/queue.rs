@@ -3,7 +3,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::subjects::Subjects;
+use super::{promises::Promised, subjects::Subjects};
 use crate::{
     base::entity::Entity,
     storage::LoadAhead,
@@ -24,6 +24,7 @@ pub(crate) struct Queue {
     next: usize,
     /// One for each command of `push_for`.
     subjects: Subjects,
+    pub(super) promised: Promised,
 }
 
 impl Queue {
@@ -73,10 +74,29 @@ impl Queue {
         }
     }
 
-    /// Runs the commands in order, for as long as `world` is `home`. If one panics, or puts another
-    /// world in its place, those after it stay queued.
+    /// Moves the commands of `other` to the end of this queue.
+    pub fn append_queue(&mut self, other: &mut Self) {
+        self.bytes.extend_from_slice(&other.bytes[other.next..]);
+        other.next = other.bytes.len();
+        self.subjects.append(&other.subjects);
+        self.promised.append(&mut other.promised);
+        other.reset();
+    }
+
+    /// Runs the commands in order, each followed by those that it sets off, for as long as `world` is
+    /// `home`. If one panics, or puts another world in its place, those after it stay queued.
     pub fn apply(&mut self, world: &mut World, home: WorldId, system: &'static str) {
+        world.flush();
         while !self.is_empty() && world.id() == home {
+            self.consume_next(Some((world, system)));
+            world.flush();
+        }
+    }
+
+    /// Runs one command, if there is any.
+    #[inline]
+    pub(super) fn apply_next(&mut self, world: &mut World, system: &'static str) {
+        if !self.is_empty() {
             self.consume_next(Some((world, system)));
         }
     }
@@ -90,9 +110,9 @@ impl Queue {
 
     #[inline]
     fn consume_next(&mut self, target: Target<'_>) {
-        let head = self.bytes[self.next..].as_ptr().cast::<Consume>();
+        let head = (self.bytes.as_ptr().wrapping_add(self.next)).cast::<Consume>();
         self.next += size_of::<Consume>();
-        // SAFETY: the invariant, as both callers checked that an entry is left. `consume` restores
+        // SAFETY: the invariant, as each caller checked that an entry is left. `consume` restores
         // the invariant before user code can panic.
         unsafe {
             head.read_unaligned()(

@@ -21,6 +21,11 @@ impl Subjects {
         self.list.push((entity, load));
     }
 
+    /// Copies those of `other` that are still to come.
+    pub fn append(&mut self, other: &Self) {
+        self.list.extend_from_slice(&other.list[other.next..]);
+    }
+
     /// Starts loading for some of the commands from the next on.
     #[inline(never)]
     pub fn load_ahead(&self, storage: &Storage) {

@@ -1,15 +1,17 @@
 //! Handles to one entity.
 
+mod edits;
+mod world_access;
+
 use std::fmt;
 
-use super::{World, debug};
+use super::{IdSource, Queue, World, debug};
 use crate::{
     base::entity::{Entity, Location},
     component::{
-        Component, Tracked,
+        Component, Tracked, assert_mutable,
         change::{Mut, Ref},
     },
-    storage::bundle::{Bundle, Shape},
 };
 
 /// Reads the components of one entity.
@@ -63,6 +65,9 @@ impl<'w> EntityRef<'w> {
 
 /// Reads and edits one entity.
 ///
+/// If a command or a [`world_scope`](Self::world_scope) despawns the entity, reads find nothing from
+/// then on, and edits panic.
+///
 /// ```
 /// # use pagemark::prelude::*;
 /// # #[derive(Component)] struct Health(u32);
@@ -75,7 +80,8 @@ impl<'w> EntityRef<'w> {
 pub struct EntityWorldMut<'w> {
     world: &'w mut World,
     entity: Entity,
-    /// Invariant: where `entity` is. Edits update it before user code can panic.
+    /// Invariant: where `entity` is, or `Location::GONE`. The storage is alert then, so edits do not use
+    /// this. Edits update it before user code can panic, or else as the panic passes.
     location: Location,
 }
 
@@ -89,9 +95,12 @@ impl<'w> EntityWorldMut<'w> {
         }
     }
 
-    #[inline]
-    fn shared(&self) -> EntityRef<'_> {
-        EntityRef::new(self.world, self.entity, self.location)
+    /// For reading a `T`. `Location::GONE` finds no value in a table, but a sparse set goes by the
+    /// entity's index, and debug builds check the location.
+    #[inline(always)]
+    fn shared<T: Component>(&self) -> Option<EntityRef<'_>> {
+        let is_gone = (T::SPARSE || cfg!(debug_assertions)) && self.is_despawned();
+        (!is_gone).then(|| EntityRef::new(self.world, self.entity, self.location))
     }
 
     /// The entity's id.
@@ -105,79 +114,89 @@ impl<'w> EntityWorldMut<'w> {
     #[inline]
     #[must_use]
     pub fn get<T: Component>(&self) -> Option<&T> {
-        self.shared().get()
+        self.shared::<T>()?.get()
     }
 
     /// The entity's `T`, if it has one, and whether it has changed.
     #[inline]
     #[must_use]
     pub fn get_ref<T: Tracked>(&self) -> Option<Ref<'_, T>> {
-        self.shared().get_ref()
+        self.shared::<T>()?.get_ref()
     }
 
     /// Whether the entity has a `T`.
     #[inline]
     #[must_use]
     pub fn contains<T: Component>(&self) -> bool {
-        self.shared().contains::<T>()
+        self.get::<T>().is_some()
     }
 
     /// The entity's `T` for writing, if it has one.
     #[inline]
     #[must_use]
     pub fn get_mut<T: Component>(&mut self) -> Option<Mut<'_, T>> {
+        EntityWorldMut::new(self.world, self.entity, self.location).into_mut()
+    }
+
+    /// Like [`get_mut`](Self::get_mut), for the whole borrow of the world.
+    #[inline(always)]
+    #[must_use]
+    pub fn into_mut<T: Component>(self) -> Option<Mut<'w, T>> {
+        const { assert_mutable::<T>() };
+        self.shared::<T>()?;
         self.world.get_mut_at(self.entity, self.location)
     }
 
-    /// Adds the components of `bundle`. One that the entity has already is replaced, which counts
-    /// as a write and not as an addition.
+    /// Like [`get`](Self::get), for the whole borrow of the world.
     #[inline]
-    pub fn insert<B: Bundle>(&mut self, bundle: B) -> &mut Self {
-        let now = self.world.clock.now_for_writing();
-        self.world.storage.insert(
-            self.entity,
-            &mut self.location,
-            B::shape().split(bundle),
-            now,
-        );
-        self
+    #[must_use]
+    pub fn into_borrow<T: Component>(self) -> Option<&'w T> {
+        self.world.get(self.entity)
     }
 
-    /// Removes those components of `B` that the entity has.
+    /// Like [`get_ref`](Self::get_ref), for the whole borrow of the world.
     #[inline]
-    pub fn remove<B: Bundle>(&mut self) -> &mut Self {
-        self.remove_shaped(&B::shape());
-        self
+    #[must_use]
+    pub fn into_ref<T: Tracked>(self) -> Option<Ref<'w, T>> {
+        self.world.get_entity(self.entity).ok()?.get_ref()
     }
 
-    #[inline]
-    fn remove_shaped<B, S: Shape<B>>(&mut self, _: &S) {
-        self.world
-            .storage
-            .remove::<S::Parts>(self.entity, &mut self.location);
-    }
-
-    /// Removes and returns the components of `B`. If the entity lacks any, it keeps all.
-    ///
-    /// While a checkpoint lives, the values stay in history, and this returns clones.
+    /// A handle that only reads.
     ///
     /// # Panics
-    /// If a checkpoint lives and a component of `B` has no `history`. Nothing has changed then.
-    #[track_caller]
+    /// If the entity is gone.
     #[inline]
-    #[must_use = "use `remove` to drop the components"]
-    pub fn take<B: Bundle>(&mut self) -> Option<B> {
-        let shape = B::shape();
-        self.world
-            .storage
-            .take(self.entity, &mut self.location)
-            .map(|parts| shape.join(parts))
+    #[must_use]
+    #[track_caller]
+    pub fn as_readonly(&self) -> EntityRef<'_> {
+        self.world.entity(self.entity)
     }
 
-    /// Removes the entity and drops its components.
+    /// Like [`as_readonly`](Self::as_readonly), for the whole borrow of the world.
     #[inline]
-    pub fn despawn(self) {
-        self.world.despawn(self.entity);
+    #[must_use]
+    #[track_caller]
+    pub fn into_readonly(self) -> EntityRef<'w> {
+        self.world.entity(self.entity)
+    }
+
+    /// Whether the entity has gone since this handle was made.
+    #[inline]
+    #[must_use]
+    pub fn is_despawned(&self) -> bool {
+        self.location.row == Location::GONE.row
+    }
+
+    /// Whether the entity still exists.
+    #[inline]
+    #[must_use]
+    pub fn is_spawned(&self) -> bool {
+        !self.is_despawned()
+    }
+
+    #[inline]
+    pub(crate) fn queue_of_world(&mut self) -> (&mut Queue, IdSource<'_>) {
+        self.world.own_queue()
     }
 }
 

@@ -1,0 +1,70 @@
+//! Changes in place that count as a new value.
+
+use super::Edit;
+use crate::{
+    base::{
+        entity::{Entity, NoSuchEntity},
+        name::Name,
+    },
+    component::{Component, Phase, TypeInfo, duplicate},
+    world::{Flush, World},
+};
+
+impl World {
+    /// Changes the entity's `T` in place, even if it is immutable, and returns what `modify` does, or
+    /// `None` if the entity has no `T`.
+    ///
+    /// The result counts as a new value: `on_discard` runs before and `on_insert` after, and it is both
+    /// `Added` and `Changed`. If `T` is immutable or has `history`, a rewind brings the old value back.
+    ///
+    /// ```
+    /// # use pagemark::all::*;
+    /// #[derive(Component)]
+    /// #[component(immutable)]
+    /// struct Level(u32);
+    ///
+    /// let mut world = World::new();
+    /// let hero = world.spawn(Level(1)).id();
+    /// world.modify_component(hero, |level: &mut Level| level.0 += 1)?;
+    /// assert_eq!(world.get::<Level>(hero).unwrap().0, 2);
+    /// # Ok::<(), NoSuchEntity>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the entity does not exist.
+    ///
+    /// # Panics
+    /// If a checkpoint lives, and `T` is immutable and not `Clone`. Nothing has changed then.
+    #[track_caller]
+    pub fn modify_component<T: Component, R>(
+        &mut self,
+        entity: Entity,
+        modify: impl FnOnce(&mut T) -> R,
+    ) -> Result<Option<R>, NoSuchEntity> {
+        if !self.get_entity(entity)?.contains::<T>() {
+            self.flush_implicitly();
+            return Ok(None);
+        }
+        let (ty, is_recording) = (TypeInfo::of::<T>(), self.storage.undo().is_recording());
+        assert!(
+            !(is_recording && ty.immutable) || ty.can_duplicate,
+            "cannot modify `{}` while a checkpoint lives, as a rewind would need its old value; `insert` a new value, or derive `Clone` for it (a generic type needs that bound on its parameters, or `history`)",
+            Name::of::<T>()
+        );
+        let mut edit = Edit::new(self, entity);
+        edit.members.push(ty);
+        // Here alone, the hooks of a loss come before its observers, as they do in Bevy.
+        edit.run_hooks(Phase::Discard, edit.all());
+        edit.run_observers(Phase::Discard, edit.all());
+        let world = &mut *edit.world;
+        let output = edit.panic.catch(|| {
+            let clone = (world.get::<T>(entity).filter(|_| is_recording)).and_then(duplicate);
+            (world.storage).renew(entity, clone, world.clock.now_for_writing());
+            let value = world.get_mut_even_if_immutable::<T>(entity);
+            modify(value.expect("it was renewed just now").into_inner())
+        });
+        edit.fire(Phase::Insert, edit.all());
+        edit.finish(Flush::Now);
+        Ok(output)
+    }
+}
