@@ -1,11 +1,11 @@
 //! Takes ids off a caller's list, and loads ahead what a query will fetch for them.
 //!
-//! A prefetch holds up the processor until its address is translated. So the loads come a batch at a
-//! time, each stage in a tight loop. There many translations overlap, as they would not if they were
-//! spread among the caller's work.
+//! A prefetch holds up the processor until its address is translated. So the loads come several at a
+//! time, in tight loops. There many translations overlap, as they would not if they were spread among
+//! the caller's work.
 #![expect(unsafe_code, reason = "follows a plan's pointers to columns")]
 
-use std::borrow::Borrow;
+use std::{borrow::Borrow, ops::Range};
 
 use super::{
     QueryData, QueryFilter,
@@ -21,6 +21,10 @@ use crate::{
     component::change::Exclusive,
     storage::{Part, Storage},
 };
+
+/// With one table and no sparse data, so many ids are loaded at a time. The caller's work then
+/// overlaps the loads.
+const STEP: usize = 8;
 
 /// The processor overlaps the misses of a shorter list by itself.
 const SHORTEST_LIST: usize = 8;
@@ -45,7 +49,7 @@ impl<I: Iterator<Item: Borrow<Entity>>> IdList<I> {
         self.ids.size_hint()
     }
 
-    /// Takes the next id. At the start of each batch, it loads what `scope` will fetch for that.
+    /// Takes the next id. Now and then, it loads what `scope` will fetch for later ones.
     #[inline(always)]
     pub fn next<D: QueryData, F: QueryFilter>(
         &mut self,
@@ -53,7 +57,7 @@ impl<I: Iterator<Item: Borrow<Entity>>> IdList<I> {
     ) -> Option<Entity> {
         // A call that took the whole scope would keep the caller's query out of registers.
         let (storage, plan) = (scope.context.storage, scope.plan());
-        if self.taken.is_multiple_of(BATCH) && storage.directory().indexes() >= SMALLEST_WORLD {
+        if self.taken.is_multiple_of(STEP) && storage.directory().indexes() >= SMALLEST_WORLD {
             let (exclusive, is_first) = (scope.context.exclusive, self.taken == 0);
             // SAFETY: the scope's invariants.
             let load = move |ids: &[Entity]| unsafe {
@@ -61,12 +65,64 @@ impl<I: Iterator<Item: Borrow<Entity>>> IdList<I> {
             };
             match as_slice(&self.ids) {
                 Some(ids) if ids.len() < SHORTEST_LIST => {}
+                // SAFETY: the scope's invariants.
+                Some(ids) if D::Fetch::BY_TABLE && plan.matches().len() == 1 => unsafe {
+                    load_step::<D::Fetch<'_>>(storage, plan, ids, is_first);
+                },
+                _ if !self.taken.is_multiple_of(BATCH) => {}
                 Some(ids) => load(ids),
                 None => peek(&self.ids, SHORTEST_LIST, load),
             }
         }
         self.taken = self.taken.wrapping_add(1);
         Some(*self.ids.next()?.borrow())
+    }
+}
+
+#[inline(always)]
+fn load_entry<'w, F: Fetch<'w>>(storage: &Storage, entity: Entity) {
+    storage.directory().prefetch(entity.index() as u32);
+    F::prefetch_entry(storage, entity);
+}
+
+/// Loads the entries of a step of `ids` that is a batch ahead, and the rows of one half as far. If it
+/// `is_first`, it loads those before them too.
+///
+/// # Safety
+/// `plan` has the terms of `F` and one match, and is up to date for `storage`.
+#[inline(never)]
+unsafe fn load_step<'w, F: Fetch<'w>>(
+    storage: &Storage,
+    plan: &Plan,
+    ids: &[Entity],
+    is_first: bool,
+) {
+    let (mut near, far) = (BATCH / 2..BATCH / 2 + STEP, BATCH..BATCH + STEP);
+    if is_first {
+        near.start = 0;
+    }
+    let within = |part: Range<usize>| &ids[part.start.min(ids.len())..part.end.min(ids.len())];
+    let rows @ [first, .., last] = within(near) else {
+        return;
+    };
+    if !are_scattered(first.index(), last.index(), rows.len()) {
+        return;
+    }
+    if is_first {
+        (within(0..far.start).iter()).for_each(|&entity| load_entry::<F>(storage, entity));
+    }
+    let (table, locator) = (plan.matches()[0].table, storage.directory().locator());
+    // SAFETY: the plan has that match, and the terms of `F`.
+    let columns = unsafe { Routes::of(plan).columns(0, F::TERMS) };
+    let mut entries = within(far).iter();
+    for &entity in rows {
+        if let Some(at) = locator.locate(entity).filter(|at| at.table == table) {
+            // SAFETY: the columns are those of the entity's table.
+            unsafe { F::prefetch_item(storage, columns, Part::Row, entity, at.row as usize) };
+        }
+        if let Some(&entity) = entries.next() {
+            load_entry::<F>(storage, entity);
+        }
     }
 }
 
@@ -88,12 +144,7 @@ unsafe fn load_batch<'w, F: Fetch<'w>>(
     if !are_scattered(first.index(), last.index(), batch.len()) {
         return;
     }
-    let load_entries = |ids: &[Entity]| {
-        for &entity in ids {
-            storage.directory().prefetch(entity.index() as u32);
-            F::prefetch_entry(storage, entity);
-        }
-    };
+    let load_entries = |ids: &[Entity]| ids.iter().for_each(|&it| load_entry::<F>(storage, it));
     if is_first {
         load_entries(batch);
     }

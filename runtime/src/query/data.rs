@@ -464,7 +464,7 @@ unsafe impl<'w, T: Component, U: Use<T>> Fetch<'w> for Values<'w, T, U> {
 
     #[inline(always)]
     unsafe fn pages_are_stamped(&self, row: usize) -> bool {
-        // SAFETY: the column is the table's, so it has the row.
+        // SAFETY: the column is the table's, so it has the row. Only a writer has a `PAGE`.
         Self::PAGE == usize::MAX || unsafe { self.view.page_is_stamped(row) }
     }
 

@@ -6,7 +6,7 @@ use std::{fmt, iter::FusedIterator, mem};
 use super::{
     QueryData, QueryFilter,
     data::{Fetch, IN_RUN, ItemRow, SCATTERED, Upcoming},
-    scope::Scope,
+    scope::{SPANS_AHEAD, Scope},
     select::LoneWord,
     selection::{RowSpan, Selection, Shape},
     walk::{fold_run, fold_span, take_row_mask, take_step},
@@ -80,10 +80,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     #[inline(always)]
     fn next_span(&mut self) -> Option<RowSpan> {
         let span = self.scope.next_span(&self.selection, &mut self.next)?;
-        if !Self::BY_TABLE && span.shape == Shape::Few {
+        if !Self::BY_TABLE && span.shape == Shape::Few && self.next % SPANS_AHEAD == 1 {
             let later = &self.selection.spans()[self.next..];
-            self.scope
-                .prefetch_later_span(later, self.selection.row_masks());
+            (self.scope).prefetch_spans(later, self.selection.row_masks());
         }
         if Self::BY_TABLE || span.match_index != self.rest.match_index {
             let match_index = if Self::BY_TABLE {

@@ -19,6 +19,9 @@ use crate::{
 /// Going through so many rows takes about as long as loading the next table.
 const LONG_TABLE: usize = 128;
 
+/// So many spans have their rows loaded together.
+pub(super) const SPANS_AHEAD: usize = 32;
+
 /// It gives no access by itself: whoever fetches must own the access of `D`.
 ///
 /// Invariants: (1) `plan` was made for `F` and for `D` or data whose read-only form is `D`, and is
@@ -87,16 +90,20 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Scope<'w, 's, D, F> {
         }
     }
 
-    /// Starts loading the rows of a span some way into `spans`, if its table has few.
+    /// Starts loading the rows of the first [`SPANS_AHEAD`] of `spans`, where their tables have few. In
+    /// one loop, the translations of their addresses overlap.
     #[inline(never)]
-    pub fn prefetch_later_span(self, spans: &[RowSpan], row_masks: &[RowMask]) {
-        const SPANS_AHEAD: usize = 12;
-        if let Some(later) = spans.get(SPANS_AHEAD)
-            && later.shape == Shape::Few
-        {
-            let fetch = self.read_only().bind(later.match_index);
-            let row_masks = &row_masks[later.bounds()];
-            (row_masks.iter()).for_each(|it| fetch.prefetch(Hint::Row(it.first_row())));
+    pub fn prefetch_spans(self, spans: &[RowSpan], row_masks: &[RowMask]) {
+        for span in spans.iter().take(SPANS_AHEAD) {
+            if span.shape == Shape::Few {
+                let fetch = self.read_only().bind(span.match_index);
+                let load = |row_mask: &RowMask| fetch.prefetch(Hint::Row(row_mask.first_row()));
+                // Most have one row mask or two, and those take the same branches.
+                let (start, last) = (span.start as usize, span.end as usize - 1);
+                load(&row_masks[start]);
+                load(&row_masks[last]);
+                (start + 1..last).for_each(|index| load(&row_masks[index]));
+            }
         }
     }
 

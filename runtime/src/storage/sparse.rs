@@ -11,7 +11,7 @@ use super::{Column, ColumnType, slow_path::type_bit};
 use crate::{
     base::{
         entity::Entity,
-        memory::{self, MostlyEmpty},
+        memory::{self, LargeVec, MostlyEmpty},
         panics::FirstPanic,
         tick::Stamp,
         type_map::TypeIndexes,
@@ -23,7 +23,7 @@ use crate::{
 /// more than the row of each of `entities`, and every other item is 0.
 pub(crate) struct SparseSet {
     column: Column,
-    entities: Vec<Entity>,
+    entities: LargeVec<Entity>,
     rows: MostlyEmpty<u32>,
     pub(super) type_bit: u64,
 }
@@ -33,7 +33,7 @@ impl SparseSet {
     pub(super) fn new(ty: ColumnType, histories: Option<&mut TypeHistories>) -> Self {
         Self {
             column: Column::new(ty, histories),
-            entities: Vec::new(),
+            entities: LargeVec::new(),
             rows: MostlyEmpty::default(),
             type_bit: type_bit(ty.key().id),
         }

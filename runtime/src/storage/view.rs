@@ -46,6 +46,7 @@ pub struct View<'w, T> {
     /// The entity of each row.
     owners: *const Entity,
     changed: *mut Stamp,
+    /// Null unless the type has pages and the view is for writing.
     pages: *const AtomicU32,
     headers: *mut Header,
     /// Null unless the type has history and the view is for writing.
@@ -76,11 +77,7 @@ impl<'w, T: Component> View<'w, T> {
             owners: owners.as_ptr(),
             added: column.first_stamp(Signal::Added),
             changed: column.first_stamp(Signal::Changed),
-            pages: match T::Tracking::MODE {
-                // SAFETY: a column of live values has the pages that its mode asks for.
-                Mode::Pages { .. } => unsafe { column.summary(Signal::Changed).first_page() },
-                Mode::Untracked | Mode::Rows => ptr::null(),
-            },
+            pages: ptr::null(),
             headers: column.header_at(0),
             recorder: ptr::null_mut(),
             exclusive: None,
@@ -102,6 +99,10 @@ impl<'w, T: Component> View<'w, T> {
     #[inline(always)]
     pub(crate) fn for_writing(mut self, exclusive: Option<Exclusive>) -> Self {
         self.exclusive = exclusive;
+        if let Mode::Pages { .. } = T::Tracking::MODE {
+            // SAFETY: a column of live values has the pages that its mode asks for.
+            self.pages = unsafe { self.summary().first_page() };
+        }
         if T::Tracking::KEEPS != Keeps::Nothing {
             // SAFETY: a view is of a world's column, and those have a type history if they have history.
             let type_history = unsafe { self.column.type_history().unwrap_unchecked() };
@@ -270,7 +271,7 @@ impl<'w, T: Component> View<'w, T> {
     /// Whether the page of `row`, if it has one, has the present stamp.
     ///
     /// # Safety
-    /// The column has `row`.
+    /// The column has `row`, and the view is `for_writing`.
     #[inline(always)]
     pub(crate) unsafe fn page_is_stamped(&self, row: usize) -> bool {
         let Mode::Pages { shift } = T::Tracking::MODE else {
@@ -370,7 +371,14 @@ impl<'w, T: Component> View<'w, T> {
             if T::Tracking::KEEPS != Keeps::Nothing {
                 (*self.recorder).reserve_only();
             }
-            self.mut_at(row, self.site(row, self.open_only(row)))
+            let bound = self.open_only(row);
+            // Pointers that are loaded after the rare calls above need not be saved across those.
+            let view = Self {
+                values: self.column.first_value(),
+                changed: self.column.first_stamp(Signal::Changed),
+                ..*self
+            };
+            view.mut_at(row, view.site(row, bound))
         }
     }
 

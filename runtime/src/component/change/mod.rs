@@ -16,7 +16,7 @@ mod tracking;
 pub(crate) use column_bounds::{ColumnBounds, TypeBound};
 pub(crate) use detached::WriteFlag;
 pub(crate) use exclusive::Exclusive;
-pub(crate) use journal::Journal;
+pub(crate) use journal::{Entry as JournalEntry, Journal};
 pub(crate) use kept::copies_blindly;
 pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};

@@ -1,7 +1,10 @@
 //! Puts rows that were found in any order into the order of their table.
 
+use std::hint::select_unpredictable;
+
 use super::{
     WORD,
+    journal::Entry,
     kernel::{self, Kernel, Scan},
 };
 
@@ -74,7 +77,7 @@ impl RowSorter {
         let len = self.len;
         match self.finds.get_mut(len) {
             Some(slot) => *slot = row_mask,
-            None => self.grow(len + 1, row_mask),
+            None => self.grow_with(row_mask.word, row_mask.mask),
         }
         self.len = len + usize::from(row_mask.mask != 0);
     }
@@ -96,6 +99,13 @@ impl RowSorter {
     #[inline]
     pub fn clear(&mut self) {
         self.len = 0;
+    }
+
+    /// It takes the fields apart. A whole row mask would go through the stack, and stall each `insert`.
+    #[cold]
+    #[inline(never)]
+    fn grow_with(&mut self, word: u32, mask: u64) {
+        self.grow(self.len + 1, RowMask { word, mask });
     }
 
     #[cold]
@@ -122,42 +132,97 @@ impl RowSorter {
                     Err(index) => sorted.insert(first + index, stray),
                 }
             }
-        } else if finds.len() <= MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND) {
+        } else if finds.len() <= most_to_compare(rows) {
             finds.sort_unstable_by_key(|find| find.word);
             sorted.extend(finds.chunk_by(|a, b| a.word == b.word).map(|same| RowMask {
                 word: same[0].word,
                 mask: same.iter().fold(0, |mask, find| mask | find.mask),
             }));
         } else {
-            self.groups.clear();
-            self.groups.resize(rows.div_ceil(WORD * WORD), (0, 0));
-            kernel::run(Ranking {
-                finds,
-                groups: &mut self.groups,
-                sorted,
-            });
+            rank(finds.iter().copied(), rows, &mut self.groups, sorted);
+        }
+    }
+
+    /// Like `extend` of an empty sorter with the written rows of `entries`, and then `drain_into`. Few
+    /// entries, and many, need no copy.
+    #[inline(always)]
+    pub fn sort_entries(&mut self, entries: &[Entry], rows: usize, sorted: &mut Vec<RowMask>) {
+        if entries.len() > MOST_TO_INSERT {
+            return self.sort_many_entries(entries, rows, sorted);
+        }
+        let first = sorted.len();
+        for find in entries.iter().map(Entry::row_mask) {
+            if find.mask != 0 {
+                insert_in_order(find, sorted, first);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn sort_many_entries(&mut self, entries: &[Entry], rows: usize, sorted: &mut Vec<RowMask>) {
+        if entries.len() > most_to_compare(rows) && entries.iter().all(Entry::is_written) {
+            let find = |entry: &Entry| RowMask::of_row(entry.row as usize, true);
+            rank(entries.iter().map(find), rows, &mut self.groups, sorted);
+        } else {
+            self.extend(entries.iter().map(Entry::row_mask));
+            self.drain_into(rows, sorted);
         }
     }
 }
 
+fn most_to_compare(rows: usize) -> usize {
+    MOST_TO_COMPARE.max(rows / ROWS_PER_COMPARED_FIND)
+}
+
+/// Merges `find` into the few row masks from `first` on.
+#[inline(always)]
+fn insert_in_order(mut find: RowMask, sorted: &mut Vec<RowMask>, first: usize) {
+    let earlier = &mut sorted[first..];
+    if let Some(same) = earlier.iter_mut().find(|it| it.word == find.word) {
+        same.mask |= find.mask;
+        return;
+    }
+    for place in earlier {
+        let is_before = find.word < place.word;
+        (*place, find) = select_unpredictable(is_before, (find, *place), (*place, find));
+    }
+    sorted.push(find);
+}
+
+/// Appends the merged `finds` to `sorted`. None is empty, and all are below `rows`.
+fn rank(
+    finds: impl Iterator<Item = RowMask> + Clone,
+    rows: usize,
+    groups: &mut Vec<(u64, u32)>,
+    sorted: &mut Vec<RowMask>,
+) {
+    groups.clear();
+    groups.resize(rows.div_ceil(WORD * WORD), (0, 0));
+    kernel::run(Ranking {
+        finds,
+        groups,
+        sorted,
+    });
+}
+
 /// It compares no stamps, and is a [`Scan`] for the sake of the instruction that counts bits.
-struct Ranking<'a> {
-    finds: &'a [RowMask],
+struct Ranking<'a, I> {
+    finds: I,
     groups: &'a mut [(u64, u32)],
     sorted: &'a mut Vec<RowMask>,
 }
 
-impl Scan for Ranking<'_> {
+impl<I: Iterator<Item = RowMask> + Clone> Scan for Ranking<'_, I> {
     type Output = ();
 
     #[inline(always)]
     fn run(self, _: impl Kernel) {
         let (finds, groups, sorted) = (self.finds, self.groups, self.sorted);
-        let group_and_bit = |find: &RowMask| {
+        let group_and_bit = |find: RowMask| {
             let word = find.word as usize;
             (word / WORD, 1_u64 << (word % WORD))
         };
-        for (group, bit) in finds.iter().map(group_and_bit) {
+        for (group, bit) in finds.clone().map(group_and_bit) {
             groups[group].0 |= bit;
         }
         let mut words = 0;
@@ -167,21 +232,22 @@ impl Scan for Ranking<'_> {
         }
         let first = sorted.len();
         sorted.resize(first + words as usize, RowMask::default());
-        let sorted = &mut sorted[first..];
+        let places = &mut sorted[first..];
         for find in finds {
             let (group, bit) = group_and_bit(find);
             let (occupied, before) = groups[group];
-            let row_mask = &mut sorted[(before + (occupied & (bit - 1)).count_ones()) as usize];
-            (row_mask.word, row_mask.mask) = (find.word, row_mask.mask | find.mask);
+            let place = &mut places[(before + (occupied & (bit - 1)).count_ones()) as usize];
+            (place.word, place.mask) = (find.word, place.mask | find.mask);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
     use super::*;
+    use crate::component::change::Journal;
 
     #[test]
     fn it_merges_and_orders_as_a_map_does() {
@@ -212,6 +278,29 @@ mod tests {
             let mut drained = vec![earlier];
             sorter.drain_into(words * WORD, &mut drained);
             assert_eq!(drained, expected);
+        }
+    }
+
+    #[test]
+    fn it_sorts_entries_as_it_does_their_row_masks() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut sorter = RowSorter::default();
+        for _ in 0..400 {
+            let rows = random.choice([1, 200, 4_097, 300_000]).unwrap();
+            let count = random.choice([0, 1, 2, 3, 4, 5, 32, 33, 500]).unwrap();
+            let share_written = random.choice([0.0, 0.7, 1.0, 1.0]).unwrap();
+            let mut journal = Journal::default();
+            journal.make_room(count, usize::MAX, drop);
+            for _ in 0..count {
+                let written = journal.note(random.usize(..rows), 1).unwrap();
+                written.store(u32::from(random.f32() < share_written), Relaxed);
+            }
+            let entries = journal.exact_after(0).unwrap();
+            let [mut sorted, mut expected] = [(); 2].map(|()| vec![RowMask::new(1, 9)]);
+            sorter.sort_entries(entries, rows, &mut sorted);
+            sorter.extend(entries.iter().map(Entry::row_mask));
+            sorter.drain_into(rows, &mut expected);
+            assert_eq!(sorted, expected);
         }
     }
 }

@@ -45,7 +45,8 @@ pub(super) unsafe fn list_candidates(
             Source::Sparse(id, signal) => {
                 let set = storage.sparse().find(id).expect("it was touched");
                 let is_idle = context.exclusive.is_some();
-                // SAFETY: the query tests the set. Either it has `Exclusive`, or those who share the set lack it.
+                // SAFETY: the query tests the set, so that is tracked. Either the query has `Exclusive`, or
+                // those who share the set lack it.
                 let stamps = unsafe { ColumnStamps::new(set.column(), signal, since, is_idle) };
                 let changes = gathered.changes(storage.directory(), set, signal, stamps);
                 let SparseChanges::Few(locations) = changes else {

@@ -134,7 +134,8 @@ impl<'w> Rows<'w> {
     #[inline(always)]
     pub(super) fn stamps(&self) -> ColumnStamps<'w> {
         let (column, signal) = self.column().expect("the test is of stamps");
-        // SAFETY: the contract of `new`. A query that has a whole table shares no row of it.
+        // SAFETY: the contract of `new`. A query that has a whole table shares no row of it, and `Added`
+        // and `Changed` take only tracked types.
         unsafe { ColumnStamps::new(column, signal, self.since(), self.is_idle) }
     }
 

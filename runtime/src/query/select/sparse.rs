@@ -78,7 +78,8 @@ fn gather(directory: &Directory, set: &SparseSet, stamps: ColumnStamps<'_>) -> S
     let entities: Vec<_> = rows.iter().map(|&row| members[row as usize]).collect();
     let locator = directory.locator();
     let locate = |entity| locator.locate(entity);
-    let mut locations: Vec<_> = entities.into_iter().filter_map(locate).collect();
+    let mut locations = Vec::with_capacity(entities.len());
+    locations.extend(entities.into_iter().filter_map(locate));
     locations.sort_unstable_by_key(|at| at.table);
     SparseChanges::Few(locations)
 }

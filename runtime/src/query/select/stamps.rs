@@ -1,6 +1,8 @@
 //! Searches the stamps of one column, or only its summary if others may be writing some rows.
 #![expect(unsafe_code, reason = "reads stamps that the query's access protects")]
 
+use std::slice;
+
 use crate::{
     base::tick::Stamp,
     component::change::{RowMask, RowSorter, Signal, Summary, SummaryReader},
@@ -20,7 +22,8 @@ pub(super) struct ColumnStamps<'w> {
 
 impl<'w> ColumnStamps<'w> {
     /// # Safety
-    /// If `is_idle`, nobody writes the column during `'w`. If not, no writer has `Exclusive` for it.
+    /// The column is of a tracked type. If `is_idle`, nobody writes it during `'w`. If not, no writer
+    /// has `Exclusive` for it.
     #[inline(always)]
     pub unsafe fn new(column: &'w Column, signal: Signal, since: Stamp, is_idle: bool) -> Self {
         Self {
@@ -36,18 +39,27 @@ impl<'w> ColumnStamps<'w> {
         self.column.summary(self.signal)
     }
 
-    /// Starts loading the summary.
+    /// The rows of the column.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.column.len()
+    }
+
+    /// Starts loading the length and the summary.
     #[inline(always)]
     pub fn prefetch(&self) {
+        self.column.prefetch_len();
         self.summary().prefetch_fields();
     }
 
     /// All stamps and their summary, if the column is idle.
     #[inline(always)]
     pub fn all(&self) -> Option<(&'w [Stamp], SummaryReader<'w>)> {
-        // SAFETY: nobody writes an idle column.
-        (self.is_idle)
-            .then(|| unsafe { (self.column.stamps(self.signal), self.summary().reader()) })
+        // SAFETY: nobody writes an idle column, and each row of a tracked one has stamps.
+        self.is_idle.then(|| unsafe {
+            let stamps = slice::from_raw_parts(self.column.first_stamp(self.signal), self.len());
+            (stamps, self.summary().reader())
+        })
     }
 
     /// Adds the rows that a search finds to `into`.

@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use super::{candidates::list_candidates, rows::Rows, sparse::Gathered};
+use super::{candidates::list_candidates, rows::Rows, sparse::Gathered, stamps::ColumnStamps};
 use crate::{
     base::tick::Stamp,
     component::change::{Kernel, RowMask, Scan, WORD, run_scan},
@@ -165,15 +165,12 @@ unsafe fn load_summaries(plan: &Plan, match_indexes: &[u32], context: Context<'_
     let stamps_of = |&match_index: &u32| {
         // SAFETY: the same contract.
         let rows = unsafe { Rows::new(context, &plan.matches()[match_index as usize]) };
-        let is_searched = rows.len() > SMALL_TABLE && matches!(rows.test(), RowTest::Newer { .. });
-        is_searched.then(|| rows.stamps())
+        matches!(rows.test(), RowTest::Newer { .. }).then(|| rows.stamps())
     };
+    let is_large = |stamps: &ColumnStamps<'_>| stamps.len() > SMALL_TABLE;
     // Tables tend to be alike, and small ones are quicker without this.
-    if match_indexes.len() > 1
-        && match_indexes
-            .iter()
-            .take(2)
-            .any(|it| stamps_of(it).is_some())
+    if let Some(first_two) = match_indexes.first_chunk::<2>()
+        && (first_two.iter().filter_map(stamps_of)).any(|stamps| is_large(&stamps))
     {
         let columns = || match_indexes.iter().filter_map(stamps_of);
         columns().for_each(|stamps| stamps.prefetch());
@@ -203,16 +200,21 @@ unsafe fn select_in(
     // SAFETY: the same contract.
     let rows = unsafe { Rows::new(context, found) };
     if matches!(found.test, RowTest::Newer { .. })
-        && rows.len() <= SMALL_TABLE
         && rows.scans_exactly()
-        && let Some((stamps, _)) = rows.stamps().all()
+        && let Some((stamps, summary)) = rows.stamps().all()
     {
-        let list = &mut selection.buffers().list;
-        for word in 0..stamps.len().div_ceil(WORD) {
-            let mask = kernel.newer(&stamps[word * WORD..], since);
-            list.push_word(match_index, stamps.len(), RowMask::new(word, mask));
+        if stamps.len() <= SMALL_TABLE {
+            let list = &mut selection.buffers().list;
+            for word in 0..stamps.len().div_ceil(WORD) {
+                let mask = kernel.newer(&stamps[word * WORD..], since);
+                list.push_word(match_index, stamps.len(), RowMask::new(word, mask));
+            }
+            return;
+        } else if let Some(entries) = summary.exact_entries(since) {
+            return (selection.buffers()).push_entries(match_index, stamps.len(), entries);
         }
-    } else if rows.may_pass() {
+    }
+    if rows.may_pass() {
         rows.search(match_index, gathered, selection);
     }
 }

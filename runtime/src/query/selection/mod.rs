@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, mem::ManuallyDrop, ops::Range};
 
-use crate::component::change::{RowMask, RowSorter, WORD, low_bits};
+use crate::component::change::{JournalEntry, RowMask, RowSorter, WORD, low_bits};
 
 /// With this many rows in 64, nearly every cache line of a column is read.
 const DENSE: usize = 8;
@@ -192,6 +192,22 @@ pub(crate) struct Buffers {
     /// While these are spare: the thread's next, and how many follow.
     next: Option<Box<Self>>,
     followers: usize,
+}
+
+impl Buffers {
+    /// Lists the written rows among `entries`, which are of a table that has `rows`.
+    #[inline(never)]
+    pub fn push_entries(&mut self, match_index: usize, rows: usize, entries: &[JournalEntry]) {
+        let Self { list, sorter, .. } = self;
+        let first = list.row_masks.len();
+        sorter.sort_entries(entries, rows, &mut list.row_masks);
+        let added = first..list.row_masks.len();
+        if entries.len() > FEW_MASKS {
+            list.cover_row_masks(first, match_index, rows);
+        } else if !added.is_empty() {
+            (list.spans).push(RowSpan::new(match_index, Shape::Few, added));
+        }
+    }
 }
 
 /// Without a limit, a thread that only drops iterators made on others would hoard their buffers.

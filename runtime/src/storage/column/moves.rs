@@ -2,11 +2,11 @@
 
 use std::{mem, ptr};
 
-use super::Column;
+use super::{Column, RowStamps};
 use crate::{
     base::{
         memory::{Buffer, prefetch},
-        tick::Stamp,
+        tick::{NEVER, Stamp},
     },
     component::{
         Component,
@@ -93,6 +93,11 @@ impl Column {
     }
 
     #[inline(always)]
+    pub fn prefetch_len(&self) {
+        prefetch(&self.len);
+    }
+
+    #[inline(always)]
     fn prefetch_parts(&self, row: usize, size: usize, stamped: bool, kept: bool) {
         prefetch(self.first_value::<u8>().wrapping_add(row * size));
         if stamped {
@@ -119,6 +124,7 @@ impl Column {
     /// As for `transfer`, and `T` is the column's type.
     unsafe fn transfer_as<T: Component>(&mut self, row: usize, target: &mut Self) {
         let (values, end) = (self.first_value::<T>(), target.len);
+        let mut stamps = [NEVER; 2];
         // SAFETY: the caller guarantees the row and the room, and (3) and (4) the stamps and headers.
         // Each value ends up in exactly one live row.
         unsafe {
@@ -128,7 +134,7 @@ impl Column {
                 if T::Tracking::MODE != Mode::Untracked {
                     let stamp = *self.first_stamp(signal).add(row);
                     target.first_stamp(signal).add(end).write(stamp);
-                    target.summaries[signal as usize].raise_latest(stamp);
+                    stamps[signal as usize] = stamp;
                     if T::Tracking::MODE != Mode::Rows {
                         target.summaries[signal as usize].raise_page(end, stamp);
                     }
@@ -137,6 +143,21 @@ impl Column {
             target.len = end + 1;
             let last = self.shorten::<T>(row);
             ptr::copy(values.add(last), values.add(row), 1);
+        }
+        // With its only call at the end, the function has no registers to save.
+        let is_newer = |signal| stamps[signal as usize] > target.summary(signal).latest();
+        if T::Tracking::MODE != Mode::Untracked
+            && (is_newer(Signal::Added) || is_newer(Signal::Changed))
+        {
+            target.raise_latest(stamps);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn raise_latest(&mut self, stamps: RowStamps) {
+        for (summary, stamp) in self.summaries.iter_mut().zip(stamps) {
+            summary.raise_latest(stamp);
         }
     }
 

@@ -1,4 +1,7 @@
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::*;
+use crate::base::tick::{LAST_STAMP, NEVER};
 
 /// Notes a write as `Summary::open_row` does. Returns whether that had to make room.
 fn write(journal: &mut Journal, row: usize, rows: usize, evicted: &mut Vec<u32>) -> bool {
@@ -83,7 +86,8 @@ fn a_batch_that_cannot_fit_evicts_nothing_from_a_half_empty_journal() {
 fn write_only(journal: &mut Journal, row: usize, now: Stamp, evicted: &mut Vec<u32>) -> bool {
     const ROWS: usize = 1 << 15;
     let stamp = |entry: &AtomicU32| entry.store(now, Relaxed);
-    (journal.take_blank(row, now).map(stamp))
+    // SAFETY: the tests' stamps are small.
+    (unsafe { journal.take_blank(row, now, || ()) }.map(stamp))
         .or_else(|| (journal.offer(row, now, ROWS, |entry| evicted.push(entry.row))).map(stamp))
         .is_some()
 }
@@ -119,5 +123,19 @@ fn a_cluster_after_a_streak_soon_gets_no_entries() {
         assert!((1..=streak).all(|step| entries(step * 1_000 % 32_768)));
         let wasted = (500..2_500).filter(|&row| entries(row)).count();
         assert!(wasted <= 1 + MOST_BLANKS.min(2 * streak), "{wasted}");
+    }
+}
+
+#[test]
+fn only_a_blank_of_the_same_tick_spares_opening_the_column() {
+    for (laid, taken, opens) in [(5, 5, false), (5, 6, true), (LAST_STAMP, LAST_STAMP, true)] {
+        let mut journal = Journal::default();
+        for step in 1..=LEAST_STREAK {
+            write_only(&mut journal, step * 1_000, laid, &mut Vec::new());
+        }
+        let mut opened = false;
+        // SAFETY: no stamp is after the last.
+        assert!(unsafe { journal.take_blank(0, taken, || opened = true) }.is_some());
+        assert_eq!(opened, opens);
     }
 }

@@ -117,6 +117,11 @@ impl Levels {
         now: Stamp,
         rows: usize,
     ) -> *const AtomicU32 {
+        // So many fetches would dirty most pages, and readers would then scan every row.
+        let pages = rows.div_ceil(1 << self.shift);
+        if journal.drop_flood(now, rows, 2 * pages) {
+            (0..pages).for_each(|page| self.raise(page << self.shift, now));
+        }
         match journal.offer(row, now, rows, |entry| self.absorb(entry)) {
             Some(entry) => entry,
             None => self.open_row(row, now),
@@ -191,11 +196,10 @@ impl Summary {
             return;
         };
         // SAFETY: with the token, nobody else is using the journal.
-        match exclusive.and_then(|_| unsafe { &*journal.get() }.next_address()) {
-            Some(entry) => prefetch(entry),
-            None => prefetch(levels.groups.as_ptr().wrapping_add((row >> shift) / WORD)),
+        if exclusive.is_none() || !unsafe { &*journal.get() }.prefetch_blank() {
+            prefetch(levels.groups.as_ptr().wrapping_add((row >> shift) / WORD));
+            prefetch(levels.pages.as_ptr().wrapping_add(row >> shift));
         }
-        prefetch(levels.pages.as_ptr().wrapping_add(row >> shift));
     }
 
     /// Whether the column was opened at the last stamp since the last call. That leaves `latest`
@@ -320,7 +324,8 @@ impl Summary {
     /// Like `open_row`, but makes room in a full journal. The column has `rows`.
     ///
     /// # Safety
-    /// The summary is paged and has room for `row`, and the contract of `make_room` holds.
+    /// The summary is paged and has room for `row`, `now` is the clock's, and the contract of `make_room`
+    /// holds.
     #[inline(always)]
     pub unsafe fn open_only_row(&self, row: usize, now: Stamp, rows: usize) -> *const AtomicU32 {
         // SAFETY: the same contract, and the shift is the summary's own.
@@ -330,7 +335,7 @@ impl Summary {
     /// `open_only_row` for a caller that knows `shift` at compile time. `rows` is seldom called.
     ///
     /// # Safety
-    /// The summary has pages of `1 << shift` rows and room for `row`, and the contract of `make_room` holds.
+    /// The summary has pages of `1 << shift` rows, and the contract of `open_only_row` holds.
     #[inline(always)]
     pub unsafe fn open_only_row_typed(
         &self,
@@ -341,16 +346,16 @@ impl Summary {
     ) -> *const AtomicU32 {
         // SAFETY: the caller guarantees that there are pages.
         let Pages { levels, journal } = unsafe { self.pages() };
-        self.latest.set(now);
         // SAFETY: the caller guarantees that nothing else reaches the journal or its entries.
         let journal = unsafe { &mut *journal.get() };
-        if let Some(entry) = journal.take_blank(row, now) {
+        // SAFETY: the caller guarantees the stamp.
+        if let Some(entry) = unsafe { journal.take_blank(row, now, || self.latest.set(now)) } {
             return entry;
         }
         // SAFETY: the caller guarantees room for `row`, so its page exists.
         let page = unsafe { levels.pages.get_unchecked(row >> shift) };
-        // Readers scan such a page anyway, and the bounds above it are as new.
-        if page.load(Relaxed) == now {
+        // Readers scan such a page anyway, and the bounds above it are as new. But blanks are quicker.
+        if !journal.is_in_streak() && page.load(Relaxed) == now {
             journal.pass_over(row);
             return page;
         }
@@ -358,8 +363,10 @@ impl Summary {
         if Journal::limit(rows) != 0 {
             return levels.open_unstamped(journal, row, now, rows);
         }
-        // SAFETY: the same contract.
-        unsafe { self.open(row..row + 1, shift, now) };
+        // SAFETY: the row's group exists, as its page does.
+        let group = unsafe { levels.groups.get_unchecked((row >> shift) / WORD) };
+        group.store(now, Relaxed);
+        levels.latest.store(now, Relaxed);
         page
     }
 

@@ -10,7 +10,7 @@ use crate::{
     base::{memory::prefetch, tick::Stamp},
     component::change::{
         Bits, RowMask, RowSorter, WORD,
-        journal::Journal,
+        journal::{Entry, Journal},
         kernel::{self, Kernel, Scan},
         low_bits,
     },
@@ -85,6 +85,16 @@ impl<'a> SummaryReader<'a> {
                 prefetch(pages.as_ptr());
             }
         }
+    }
+
+    /// The entries of exactly the rows fetched after `since`, if the journal alone can tell those.
+    #[inline(always)]
+    pub fn exact_entries(self, since: Stamp) -> Option<&'a [Entry]> {
+        let (levels, _, journal) = self.parts()?;
+        if levels.latest.load(Relaxed) > since {
+            return None;
+        }
+        journal.exact_after(since)
     }
 
     /// Calls `found` with the words and masks of exactly the rows whose stamp is after `since`. They

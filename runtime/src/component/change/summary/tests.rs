@@ -42,6 +42,29 @@ fn scattered_fetches_lead_to_their_rows_alone() {
 }
 
 #[test]
+fn a_flood_of_fetches_loses_no_row_and_is_over_at_the_next_tick() {
+    const PAGE_SHIFT: u32 = 8;
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut summary = Summary::paged(PAGE_SHIFT);
+    summary.grow(ROWS);
+    let limit = Journal::limit(ROWS);
+    for (now, fetches) in (2..).zip([limit - 9, limit, 3 * limit, 5, limit + 1, 5]) {
+        // Each is far from the last, and a page at the start has only the first.
+        let row = |fetch| (1 + fetch % 3) * ROWS / 4 + random.usize(..ROWS / 8);
+        let rows = Vec::from_iter([now as usize].into_iter().chain((1..fetches).map(row)));
+        for &row in &rows {
+            // SAFETY: the summary is paged and ours, and the bound is used only here.
+            unsafe { (*summary.open_only_row(row, now, ROWS)).store(now, Relaxed) };
+        }
+        let mut found = looked_at(&summary, now - 1);
+        found.sort_unstable();
+        assert!(rows.iter().all(|row| found.binary_search(row).is_ok()));
+        assert!(fetches > 5 || found.len() == fetches);
+        assert_eq!(summary.latest(), now);
+    }
+}
+
+#[test]
 fn a_search_reads_the_dirty_pages_or_if_most_are_dirty_every_row() {
     let mut summary = paged();
     summary.raise_all(ROWS / 3..ROWS, 2);
