@@ -29,9 +29,9 @@ pub struct Patient {
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-struct Beside<D: QueryData, const N: usize>(D, Option<Mut<'static, Slot<N>>>)
+struct Beside<D, const N: usize>(D, Option<Mut<'static, Slot<N>>>)
 where
-    D: 'static;
+    D: QueryData;
 
 #[derive(QueryData)]
 #[query_data(derive(Clone, Copy))]

@@ -60,7 +60,7 @@ fn matching<D: QueryData, F: QueryFilter>(world: &mut World, all: &[Entity]) -> 
 fn meet(mut players: Query<Player, Without<Flag>>) {
     let mut pairs = players.iter_combinations_mut();
     while let Some([mut a, mut b]) = pairs.fetch_next() {
-        if (a.tag.0 + b.tag.0) % 5 == 0 {
+        if (a.tag.0 + b.tag.0).is_multiple_of(5) {
             a.reward();
             b.reward();
         }
