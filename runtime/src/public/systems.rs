@@ -5,6 +5,7 @@ pub use pagemark_macros::ScheduleLabel;
 
 pub use crate::system::{
     AdapterSystem, FunctionSystem, If, PipeSystem, SystemParamValidationError, SystemState,
+    commands::ParallelCommands,
     messages::{MessageCursor, MessageMutIterator, MessageMutator},
     schedule::{ApplyDeferred, ScheduleLabel, TryRunScheduleError},
 };

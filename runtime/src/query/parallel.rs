@@ -3,7 +3,10 @@
 
 use std::{
     fmt, iter,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use super::{
@@ -12,7 +15,10 @@ use super::{
     selection::{RowList, RowSpan, Shape},
     walk::fold_span,
 };
-use crate::{base::sync, component::change::RowMask};
+use crate::{
+    base::sync::{self, position::OrderedLoop},
+    component::change::RowMask,
+};
 
 /// Several batches for each thread even out rows of unequal cost.
 const BATCHES_PER_THREAD: usize = 16;
@@ -91,19 +97,29 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
         };
         // The caller works too, so nothing waits for a sleeping thread to wake.
         let taken = AtomicUsize::new(0);
-        let work = || {
-            while let Some(batch) = batches.get(taken.fetch_add(1, Relaxed)) {
+        let work = |order: Option<&Arc<OrderedLoop>>| {
+            loop {
+                let index = taken.fetch_add(1, Relaxed);
+                let Some(batch) = batches.get(index) else {
+                    break;
+                };
+                let _inside = order.map(|order| order.enter(index));
                 run(batch);
             }
         };
         // Asking for the number of threads starts rayon's global pool.
         if batches.len() <= 1 || sync::current_num_threads() == 1 {
-            return work();
+            return work(None);
         }
         let uncalled = AtomicUsize::new(sync::current_num_threads().min(batches.len()) - 1);
+        let order = OrderedLoop::begin(batches.len());
         sync::with_helpers(|helpers| {
-            helpers.call(uncalled.swap(0, Relaxed));
-            work();
+            let wanted = uncalled.swap(0, Relaxed);
+            helpers.call(wanted);
+            // Only the caller's own run finds any wanted.
+            if wanted != 0 || order.is_none() || OrderedLoop::may_help() {
+                work(order.as_ref());
+            }
         });
     }
 }

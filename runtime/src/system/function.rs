@@ -125,7 +125,6 @@ pub trait IntoSystem<I: SystemInput, O, Marker>: Sized + 'static {
     }
 
     /// A system that runs this one, and returns what `convert` makes of the output.
-    #[expect(clippy::type_complexity, reason = "it lists what was inferred")]
     fn map<T, F>(self, convert: F) -> AdapterSystem<(Self, F), (I, O, T, Marker)>
     where
         F: FnMut(O) -> T + Send + 'static,

@@ -19,6 +19,7 @@ use crate::{
 /// | [`Res`](crate::Res), [`ResMut`](crate::ResMut) | a resource |
 /// | [`Local`](crate::Local) | a value that the system keeps between runs |
 /// | [`Commands`](crate::Commands) | spawns, inserts and removals, applied later |
+/// | [`ParallelCommands`](crate::systems::ParallelCommands) | the same, from a parallel loop |
 /// | [`MessageReader`](crate::MessageReader), [`MessageWriter`](crate::MessageWriter) | messages |
 /// | [`RemovedComponents`](crate::RemovedComponents) | the entities that lost a component |
 /// | [`ParamSet`](crate::ParamSet) | conflicting parameters, one at a time |

@@ -1,6 +1,7 @@
 //! The names of `pagemark::systems`, with rewinds and simulated time. The oracle has their plain uses.
 
 mod messages;
+mod parallel;
 mod pipes;
 mod state;
 mod stored;

@@ -121,3 +121,22 @@ fn misuse_is_refused() {
     let message = panic_message(|| Hits::new(world).get(&World::new()).is_ok());
     assert!(message.contains("another world"), "{message}");
 }
+
+#[test]
+fn the_world_can_be_edited_before_the_commands_are_applied() {
+    let mut world = new_world();
+    let mut state = SystemState::<(Commands, ParallelCommands)>::new(&mut world);
+    let mut ids = Vec::new();
+    for first in [0, 4] {
+        let (mut plain, parallel) = state.get_mut(&mut world).unwrap();
+        ids.push(plain.spawn(Health(first)).id());
+        parallel.command_scope(|mut commands| {
+            ids.push(commands.spawn(Health(first + 1)).id());
+            commands.spawn(Health(first + 2));
+        });
+        ids.push(world.spawn(Health(first + 3)).id());
+    }
+    state.apply(&mut world);
+    let values = Vec::from_iter(ids.iter().map(|&id| world.get::<Health>(id).unwrap().0));
+    assert_eq!((values, world.entity_count()), (vec![0, 1, 3, 4, 5, 7], 8));
+}

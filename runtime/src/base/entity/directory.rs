@@ -274,7 +274,22 @@ impl Directory {
     /// Promises the id that `allocate` would hand out next. `settle` must come before any edit.
     #[inline]
     pub fn reserve_id(&self) -> Entity {
+        self.promised_after(self.promised.fetch_add(1, Relaxed))
+    }
+
+    /// Like `reserve_id`, with the `promised_count` before it.
+    pub fn reserve_numbered_id(&self) -> (usize, Entity) {
         let before = self.promised.fetch_add(1, Relaxed);
+        (before, self.promised_after(before))
+    }
+
+    /// How many ids were promised since `settle`.
+    pub fn promised_count(&self) -> usize {
+        self.promised.load(Relaxed)
+    }
+
+    #[inline]
+    fn promised_after(&self, before: usize) -> Entity {
         let Some(fresh) = before.checked_sub(self.free.len()) else {
             return self.free[self.free.len() - 1 - before];
         };

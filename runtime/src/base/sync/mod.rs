@@ -5,6 +5,7 @@
 mod helpers;
 #[cfg(loom)]
 mod model;
+pub(crate) mod position;
 
 pub(crate) use std::sync::{PoisonError, atomic::Ordering};
 #[cfg(not(loom))]

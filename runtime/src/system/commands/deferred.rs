@@ -1,11 +1,13 @@
 //! What a system has deferred: its queues of commands, and the ids that it was promised.
 
 use std::{
-    cell::{Cell, RefCell, UnsafeCell},
+    cell::{Cell, OnceCell, RefCell, UnsafeCell},
     collections::HashSet,
     mem,
+    sync::Arc,
 };
 
+use super::tickets::Tickets;
 use crate::{
     base::{
         entity::{Directory, Entity},
@@ -46,6 +48,8 @@ pub(crate) struct Deferred {
     pub queues: Box<[UnsafeCell<Queue>]>,
     promises: RefCell<Promises>,
     has_spawned: Cell<bool>,
+    /// The spawns of its `ParallelCommands`. `gather_promises` adds their ids to `promises`.
+    tickets: OnceCell<Arc<Tickets>>,
 }
 
 impl Deferred {
@@ -74,12 +78,30 @@ impl Deferred {
         *ids.push_mut(directory.reserve_id())
     }
 
+    /// Waits for the system's turn at the ids, which the threads of a loop must not do.
+    pub(super) fn tickets(&self, turnstile: Option<&dyn Turnstile>) -> Arc<Tickets> {
+        self.has_spawned.set(true);
+        if let Some(turnstile) = turnstile {
+            turnstile.wait_for_turn();
+        }
+        Arc::clone(self.tickets.get_or_init(Arc::default))
+    }
+
+    #[inline]
+    fn gather_promises(&self) {
+        if let Some(tickets) = self.tickets.get() {
+            (self.promises.borrow_mut().ids).extend(tickets.take_reserved());
+        }
+    }
+
     pub(super) fn was_promised(&self, entity: Entity) -> bool {
+        self.gather_promises();
         self.promises.borrow_mut().contains(entity)
     }
 
     #[cfg(feature = "rayon")]
     pub fn promised(&mut self) -> &[Entity] {
+        self.gather_promises();
         &self.promises.get_mut().ids
     }
 
@@ -150,6 +172,8 @@ impl Deferred {
     }
 
     fn release_ids(&mut self, world: &mut World, any_unspawned: bool) {
+        self.gather_promises();
+        self.tickets.take();
         let Promises { ids, index } = self.promises.get_mut();
         if any_unspawned && self.world == Some(world.id()) {
             ids.iter().for_each(|&id| world.storage.cancel_reserved(id));

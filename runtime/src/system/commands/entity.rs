@@ -2,7 +2,7 @@
 
 use std::{any::type_name, fmt};
 
-use super::{Commands, EntityCommand, command::CommandOutput};
+use super::{Commands, EntityCommand, Ids, command::CommandOutput, parallel::ParallelIds};
 use crate::{
     base::entity::{Entity, NoSuchEntity},
     storage::{Storage, bundle::Bundle},
@@ -17,21 +17,32 @@ use crate::{
 /// | those with `try` in their names, `queue_silenced` | do nothing |
 /// | all others | panic |
 pub struct EntityCommands<'a> {
+    /// It may be a ticket of `parallel`, which only `push_for` can take. All else must call `id`.
     entity: Entity,
+    parallel: Option<&'a ParallelIds<'a>>,
     commands: Commands<'a, 'a>,
 }
 
 impl<'a> EntityCommands<'a> {
     #[inline]
-    pub(super) fn new(entity: Entity, commands: Commands<'a, 'a>) -> Self {
-        Self { entity, commands }
+    pub(super) fn new(entity: Entity, mut commands: Commands<'a, 'a>) -> Self {
+        let parallel = match *commands.ids.get_mut() {
+            Ids::InParallel(ids) => Some(ids),
+            Ids::OfSystem { .. } | Ids::OfWorld(_) => None,
+        };
+        Self {
+            entity,
+            parallel,
+            commands,
+        }
     }
 
-    /// The entity's id.
+    /// The entity's id. For a spawn of [`ParallelCommands`](super::ParallelCommands), this waits for
+    /// the earlier rows.
     #[inline]
     #[must_use]
     pub fn id(&self) -> Entity {
-        self.entity
+        self.parallel.map_or(self.entity, |ids| ids.id(self.entity))
     }
 
     /// A shorter handle to the same entity, to pass on without giving this one up.
@@ -271,6 +282,6 @@ fn refuse_edit(system: &'static str, error: NoSuchEntity) {
 
 impl fmt::Debug for EntityCommands<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("EntityCommands").field(&self.entity).finish()
+        f.debug_tuple("EntityCommands").field(&self.id()).finish()
     }
 }

@@ -6,7 +6,9 @@ mod command_queue;
 mod deferred;
 mod entity;
 mod entry;
+mod parallel;
 mod running;
+mod tickets;
 
 use std::fmt;
 
@@ -19,8 +21,10 @@ pub(crate) use deferred::Promises;
 pub(crate) use deferred::{Deferred, Turnstile};
 pub use entity::EntityCommands;
 pub use entry::EntityEntryCommands;
+pub(crate) use parallel::ParallelBuffer;
+pub use parallel::ParallelCommands;
 
-use self::command::CommandOutput;
+use self::{command::CommandOutput, parallel::ParallelIds};
 use crate::{
     base::entity::{Directory, Entity, NoSuchEntity},
     component::Resource,
@@ -33,8 +37,8 @@ use crate::{
 ///
 /// A [`Schedule`](crate::Schedule) applies them before any system that is ordered after this one,
 /// before any `&mut World` system, and at its end. The id of a spawn can be used at once, and is
-/// the same on any number of threads. To keep it so, `Commands` is not `Send`: collect what a
-/// parallel loop finds, and queue it afterwards.
+/// the same on any number of threads. To keep it so, `Commands` is not `Send`: a parallel loop takes
+/// [`ParallelCommands`].
 ///
 /// ```
 /// # use pagemark::prelude::*;
@@ -67,6 +71,7 @@ enum Ids<'w> {
         turnstile: Option<&'w dyn Turnstile>,
     },
     OfWorld(IdSource<'w>),
+    InParallel(&'w ParallelIds<'w>),
 }
 
 impl<'w> Commands<'w, '_> {
@@ -110,6 +115,10 @@ impl<'w> Commands<'w, '_> {
                 turnstile,
             } => deferred.promise(directory, turnstile),
             Ids::OfWorld(ids) => ids.promise(self.queue),
+            Ids::InParallel(ids) => {
+                let ticket = ids.spawn(self.queue, bundle);
+                return self.entity(ticket);
+            }
         };
         (self.queue).push(move |world, _| world.spawn_reserved(entity, bundle));
         self.entity(entity)
@@ -158,6 +167,7 @@ impl<'w> Commands<'w, '_> {
                     })
             }
             Ids::OfWorld(ids) => ids.knows(entity),
+            Ids::InParallel(ids) => ids.knows(entity),
         };
         if known {
             Ok(self.entity(entity))

@@ -159,6 +159,10 @@ impl<P: SystemParam + 'static> SystemState<P> {
             // The next edit must settle the ids that the items promise.
             world.storage.set_alert(true);
         }
+        if self.system.access.queues != 0 {
+            // The world may be edited before `apply`, and must first set the promised ids aside.
+            world.storage.set_alert(true);
+        }
         // Nothing runs when the items are dropped, so the clock moves past their tick beforehand.
         let tick = world.take_ticks(2) + 1;
         // SAFETY: the world is borrowed exclusively, and no row has the stamp of `tick` or a later one.

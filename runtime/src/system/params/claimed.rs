@@ -2,14 +2,15 @@
 //! these, such as the readers of messages and removals, need no `unsafe`.
 #![expect(unsafe_code, reason = "turns a system's claim into a borrow")]
 
-use std::any::type_name;
+use std::{any::type_name, sync::Arc};
 
 use super::{Res, ResMut};
 use crate::{
+    base::sync::position::Interest,
     component::Resource,
     system::{
         Claim, Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable,
-        commands::Commands,
+        commands::{Commands, ParallelBuffer, ParallelCommands},
     },
     world::{World, WorldCell},
 };
@@ -143,5 +144,44 @@ unsafe impl ParamState<Commands<'static, 'static>> for QueueIndex {
         // rules out an earlier item.
         let (world, queue) = unsafe { (run.world(), &mut *run.deferred.queues[self.0].get()) };
         Ok(Commands::of_system(queue, world.directory(), run))
+    }
+}
+
+impl<'w, 's> SystemParam for ParallelCommands<'w, 's> {
+    type Static = ParallelCommands<'static, 'static>;
+    type Item<'a> = ParallelCommands<'a, 'a>;
+
+    fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w, 's> {
+        ParallelQueue {
+            index: usize::MAX,
+            buffer: None,
+            _interest: Interest::default(),
+        }
+    }
+}
+
+/// Like [`QueueIndex`], with the buffer of the last fetch.
+struct ParallelQueue {
+    index: usize,
+    buffer: Option<Arc<ParallelBuffer>>,
+    _interest: Interest,
+}
+
+// SAFETY: it uses only the directory, which `add_queue` claims.
+unsafe impl ParamState<ParallelCommands<'static, 'static>> for ParallelQueue {
+    fn declare(&mut self, claims: &mut Claims<'_>) {
+        self.index = claims.add_queue("ParallelCommands");
+    }
+
+    unsafe fn get<'a>(
+        &'a mut self,
+        run: &'a SystemRun<'a>,
+    ) -> Result<ParallelCommands<'a, 'a>, Unavailable> {
+        // SAFETY: the structure is claimed, and no other parameter has this index.
+        let (world, queue) = unsafe { (run.world(), &mut *run.deferred.queues[self.index].get()) };
+        let buffer = self
+            .buffer
+            .insert(ParallelBuffer::queued_in(queue, world.directory(), run));
+        Ok(ParallelCommands::new(world.directory(), buffer))
     }
 }

@@ -101,6 +101,11 @@ impl Queue {
         }
     }
 
+    /// Changes which entity each command of `push_for` is for.
+    pub fn replace_subjects(&mut self, replace: impl FnMut(Entity) -> Entity) {
+        self.subjects.replace_all(replace);
+    }
+
     /// Drops the commands in order. If a drop panics, those after it stay queued.
     pub fn discard(&mut self) {
         while !self.is_empty() {

@@ -46,6 +46,10 @@ impl Subjects {
         self.list[self.next - 1].0
     }
 
+    pub fn replace_all(&mut self, mut replace: impl FnMut(Entity) -> Entity) {
+        (self.list.iter_mut()).for_each(|(entity, _)| *entity = replace(*entity));
+    }
+
     /// Empties the list for reuse.
     pub fn reset(&mut self) {
         self.next = 0;
