@@ -95,7 +95,7 @@ fn a_part_of_a_resource_is_marked_and_kept() {
     let before = world.checkpoint();
     let rename = |In(text): In<&'static str>, title: ResMut<Title>| {
         let mut title = title.map_unchanged(|it| &mut it.0);
-        assert_eq!(title.as_deref_mut().len(), 5);
+        assert_eq!(title.len(), 5);
         title.clone_from_if_neq(text)
     };
     for (text, differs) in [("draft", false), ("final", true)] {

@@ -220,15 +220,6 @@ macro_rules! mapping_methods {
             ) -> Result<MappedMut<'w, T, V>, E> {
                 self.into_mapped().narrow(project)
             }
-
-            /// [`map_unchanged`](Self::map_unchanged) to what the value dereferences to.
-            #[inline]
-            pub fn as_deref_mut(&mut self) -> MappedMut<'_, T, $whole::Target>
-            where
-                $whole: DerefMut,
-            {
-                self.reborrow().map_unchanged(|it| &mut **it)
-            }
         }
     };
 }

@@ -140,7 +140,8 @@ impl Events {
             if topic.covers(kind, cause) {
                 for log in logs[..clocks].iter_mut().filter(|log| log.get().is_some()) {
                     entities.iter().for_each(|&entity| push(log, entity));
-                    self.logged += 1;
+                    // A log that turns out to have no reader is dropped, and needs no trim.
+                    self.logged += u64::from(log.get().is_some());
                 }
             }
         }

@@ -112,15 +112,6 @@ impl<'w, R: Resource> ResMut<'w, R> {
     ) -> Result<MappedMut<'w, R, V>, E> {
         self.0.try_map_unchanged(project)
     }
-
-    /// [`map_unchanged`](Self::map_unchanged) to what the resource dereferences to.
-    #[inline]
-    pub fn as_deref_mut(&mut self) -> MappedMut<'_, R, R::Target>
-    where
-        R: DerefMut,
-    {
-        self.0.as_deref_mut()
-    }
 }
 
 impl<R: Resource> DerefMut for ResMut<'_, R> {
