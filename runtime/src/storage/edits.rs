@@ -131,8 +131,8 @@ impl Storage {
         self.insert_noting(is_noted, entity, location, parts, now);
     }
 
-    /// `insert`, given what `edits_slowly` says.
-    #[inline]
+    /// `insert`, given what `edits_slowly` says. Inlining it joins that test to those in here.
+    #[inline(always)]
     pub(crate) fn insert_noting<P: Parts>(
         &mut self,
         is_noted: bool,
@@ -229,7 +229,7 @@ impl Storage {
     }
 
     /// `remove`, given what `edits_slowly` says.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove_noting<P: Parts>(
         &mut self,
         is_noted: bool,
@@ -293,7 +293,7 @@ impl Storage {
     }
 
     /// `take`, given what `edits_slowly` says.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn take_noting<P: Parts>(
         &mut self,

@@ -91,6 +91,7 @@ impl World {
         if self.storage.despawns_are_plain() {
             self.storage.despawn_plainly(entity)
         } else {
+            std::hint::cold_path();
             self.despawn_slowly(entity, flush)
         }
     }
