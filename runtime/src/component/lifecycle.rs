@@ -76,7 +76,7 @@ pub(crate) struct TypeInfo {
 
 impl TypeInfo {
     #[inline(always)]
-    pub fn of<T: Component>() -> &'static Self {
+    pub const fn of<T: Component>() -> &'static Self {
         const {
             &Self {
                 id: TypeId::of::<T>(),

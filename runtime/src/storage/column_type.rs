@@ -14,7 +14,6 @@ use crate::component::{
 #[derive(Clone, Copy)]
 pub struct ColumnType {
     key: TypeKey,
-    info: &'static TypeInfo,
     value: ValueType,
     mode: Mode,
     movers: Movers,
@@ -24,6 +23,7 @@ pub struct ColumnType {
 /// What is too seldom needed to be copied into each column.
 pub(super) struct Details {
     kind: TypeId,
+    info: &'static TypeInfo,
     is_ours: bool,
     /// Whether the type has `#[index]`.
     pub is_keyed: bool,
@@ -33,6 +33,7 @@ impl Details {
     const fn of<T: Component, Kind: 'static>(is_ours: bool) -> Self {
         Self {
             kind: TypeId::of::<Kind>(),
+            info: TypeInfo::of::<T>(),
             is_ours,
             is_keyed: T::Tracking::KEYED,
         }
@@ -43,7 +44,6 @@ impl ColumnType {
     pub(crate) fn of<T: Component>() -> Self {
         Self {
             key: TypeKey::of::<T>(),
-            info: TypeInfo::of::<T>(),
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
@@ -66,7 +66,7 @@ impl ColumnType {
 
     #[inline]
     pub(crate) fn info(&self) -> &'static TypeInfo {
-        self.info
+        self.details.info
     }
 
     /// The type's id, or another for the type as a resource, which has a history of its own.

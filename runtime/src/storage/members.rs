@@ -35,7 +35,9 @@ impl Storage {
     /// name. Unlike the order of the sets, that is the same after a rewind or a load.
     pub(crate) fn list_members(&self, location: Location, all: bool, members: &mut Members) {
         let table = &self.tables[location.table];
-        members.extend(&table.hooked);
+        if let Some(hooked) = &table.hooked {
+            members.extend_from_slice(hooked);
+        }
         if all {
             let types = table.columns().iter().map(|column| column.ty().info());
             members.extend(types.filter(|ty| !ty.hooks.any()));

@@ -243,7 +243,7 @@ impl Storage {
     pub(crate) fn despawn_needs_world(&mut self, location: Location) -> bool {
         let (is_alert, observed) = (self.is_alert(), self.slow_path.observed);
         let table = &self.tables[location.table];
-        if is_alert || !table.hooked.is_empty() || table.type_bits & observed != 0 {
+        if is_alert || table.hooked.is_some() || table.type_bits & observed != 0 {
             return true;
         }
         let mut needs = false;

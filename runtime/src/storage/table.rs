@@ -4,7 +4,7 @@
 use std::any::TypeId;
 
 use super::{
-    Column, ColumnType, EXISTENCE,
+    Column, ColumnType, EXISTENCE, Members,
     presence::{Presence, Presences},
     slow_path::type_bit,
 };
@@ -14,7 +14,7 @@ use crate::{
         memory::{self, LargeVec, StableSlice},
         type_map::TypeIndexes,
     },
-    component::{TypeInfo, history::TypeHistories},
+    component::history::TypeHistories,
 };
 
 /// Null, or a column of a table. It is valid for as long as that table is.
@@ -41,8 +41,8 @@ pub struct Table {
     pub(super) type_bits: u64,
     /// Whether any of its types has a destructor.
     pub(super) needs_drop: bool,
-    /// Those of its types that have hooks, in the order that they were first used.
-    pub(super) hooked: Box<[&'static TypeInfo]>,
+    /// Its types that have hooks, if any, in the order that they were first used.
+    pub(super) hooked: Option<Box<Members>>,
     by_type: TypeIndexes,
 }
 
@@ -63,7 +63,7 @@ impl Table {
             type_bits: (types.iter())
                 .fold(type_bit(EXISTENCE), |bits, ty| bits | type_bit(ty.key().id)),
             needs_drop: types.iter().any(|ty| ty.value().needs_drop()),
-            hooked: Box::default(),
+            hooked: None,
             by_type,
         }
     }

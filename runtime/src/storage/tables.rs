@@ -308,7 +308,8 @@ impl Tables {
                 // Tables lie in the order of their first use.
                 Some((std::ptr::from_ref(first), first.column_of(ty.id)))
             });
-            self.tables.last_mut().expect("it was pushed above").hooked = hooked.into();
+            self.tables.last_mut().expect("it was pushed above").hooked =
+                (!hooked.is_empty()).then(|| Box::new(hooked));
             self.version += 1;
             self.made_at.push(self.version);
             self.routes.push_sparingly(Default::default());
