@@ -9,6 +9,7 @@ mod bundle;
 mod component;
 mod emit;
 mod errors;
+mod event;
 mod marker;
 mod options;
 mod placement;
@@ -95,6 +96,30 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Message, attributes(message))]
 pub fn derive_message(input: TokenStream) -> TokenStream {
     run(input, marker::derive_message)
+}
+
+/// Makes a type an event: a value that observers react to when it is triggered.
+///
+/// `#[event(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(Event, attributes(event))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    run(input, event::derive_event)
+}
+
+/// Makes a struct an event for one entity. This also implements `Event`, so do not derive both.
+///
+/// The entity is in the field with `#[event_target]`, or else in the field `entity`, or in the only
+/// field of a tuple struct. Options go in `#[entity_event(..)]` on the type:
+///
+/// | option | meaning |
+/// |---|---|
+/// | `propagate` | An observer can send the event on to the entity's parent, with `On::propagate`. |
+/// | `propagate = &'static R` | Likewise, along the relationship `R`. |
+/// | `auto_propagate` | It goes on unless an observer stops it. |
+/// | `crate = path` | Where the runtime is, if not at `::pagemark`. |
+#[proc_macro_derive(EntityEvent, attributes(entity_event, event_target))]
+pub fn derive_entity_event(input: TokenStream) -> TokenStream {
+    run(input, event::derive_entity_event)
 }
 
 /// Makes each value of a type the name of a set of systems.

@@ -58,8 +58,8 @@ pub use index::{
     SpatialIndex, SpatialKey,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
-pub use public::systems;
 pub use public::{all, entity, lifecycle, name, queries};
+pub use public::{observer, systems};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{

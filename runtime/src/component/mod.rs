@@ -54,6 +54,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const IS_IMMUTABLE: bool = false;
 
+    /// Whether it is one of the crate's own that snapshots leave out.
+    #[doc(hidden)]
+    const IS_NEVER_SAVED: bool = false;
+
     /// The type's `clone`, where the derive has looked for one.
     #[doc(hidden)]
     const CLONE_FN: Option<fn(&Self) -> Self> = None;

@@ -4,5 +4,6 @@ pub mod all;
 pub mod entity;
 pub mod lifecycle;
 pub mod name;
+pub mod observer;
 pub mod queries;
 pub mod systems;

@@ -1,6 +1,6 @@
 //! Decides what of a world is saved, and in what order, before a byte is written.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{any::TypeId, borrow::Cow, collections::HashMap};
 
 use super::{
     SaveError,
@@ -8,7 +8,9 @@ use super::{
     format::{Layout, TableLayout},
 };
 use crate::{
+    base::entity::Entity,
     storage::Table,
+    system::observers::Observer,
     turns::{SavedTurns, WaitPart, Watching},
     world::World,
 };
@@ -63,13 +65,22 @@ impl<'w> SavePlan<'w> {
             waits[index].push(part);
         }
 
-        let (layouts, sources) = lay_out(tables, catalog);
+        let (mut layouts, sources) = lay_out(tables, catalog);
+        let mut free = Cow::Borrowed(storage.directory().free_ids());
+        let observers = bare_observers(world);
+        if !observers.is_empty() {
+            for layout in layouts.iter_mut().filter(|it| it.components.is_empty()) {
+                (layout.entities.to_mut()).retain(|it| observers.binary_search(it).is_err());
+            }
+            // Adding the observers again takes these indexes, and leaves the others to the game.
+            (free.to_mut()).extend(observers.iter().rev().filter_map(|it| it.successor()));
+        }
         let live = tables.iter().map(Table::len).sum();
         Ok(Self {
             layout: Layout {
                 schema: catalog.version,
                 tables: layouts,
-                free: Cow::Borrowed(storage.directory().free_ids()),
+                free,
                 retired: storage.directory().retired(live),
             },
             tables: sources,
@@ -78,6 +89,21 @@ impl<'w> SavePlan<'w> {
             waits,
         })
     }
+}
+
+/// The entities that are only observers, ascending. They are saved as if they had been despawned.
+fn bare_observers(world: &World) -> Vec<Entity> {
+    let storage = &world.storage;
+    let is_bare = |entity: &Entity| {
+        let (mut members, location) = (Vec::new(), storage.directory().locate(*entity));
+        storage.list_members(location.expect("it has a value"), true, &mut members);
+        members.len() == 1 && entity.successor().is_some()
+    };
+    let set = storage.sparse().find(TypeId::of::<Observer>());
+    let all = set.into_iter().flat_map(|set| set.entities()).copied();
+    let mut bare = Vec::from_iter(all.filter(is_bare));
+    bare.sort_unstable();
+    bare
 }
 
 /// Empty tables count too, since they decide where later entities come in the order of iteration.

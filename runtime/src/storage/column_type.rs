@@ -47,7 +47,7 @@ impl ColumnType {
             value: ValueType::of_component::<T>(),
             mode: T::Tracking::MODE,
             movers: Movers::of::<T>(),
-            details: const { &Details::of::<T, T>(false) },
+            details: const { &Details::of::<T, T>(T::IS_NEVER_SAVED) },
         }
     }
 
@@ -75,7 +75,7 @@ impl ColumnType {
         self.details.kind
     }
 
-    /// Whether it is a resource of this crate: a cache, a queue of messages, or the state of systems.
+    /// Whether it is state of this crate: a cache, a queue of messages, a system or an observer.
     pub(crate) fn is_ours(&self) -> bool {
         self.details.is_ours
     }

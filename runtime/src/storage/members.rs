@@ -1,6 +1,9 @@
 //! The types that an entity or a bundle has, as the hooks of an edit go through them.
 
-use super::{Parts, Storage, Visitor};
+use super::{
+    Parts, Storage, Visitor,
+    bundle::{Bundle, Shape},
+};
 use crate::{
     base::entity::{Entity, Location},
     component::{Component, TypeInfo},
@@ -20,6 +23,16 @@ impl Visitor for Members {
 #[inline]
 pub(crate) fn list_parts<P: Parts>(members: &mut Members) {
     P::visit(members);
+}
+
+/// The types of `B`.
+pub(crate) fn list_bundle<B: Bundle>() -> Members {
+    fn list<B, S: Shape<B>>(_: &S) -> Members {
+        let mut members = Members::new();
+        list_parts::<S::Parts>(&mut members);
+        members
+    }
+    list(&B::shape())
 }
 
 impl Storage {

@@ -47,7 +47,7 @@ pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
 pub(crate) use loans::Loan;
-pub(crate) use members::{Members, list_parts};
+pub(crate) use members::{Members, list_bundle, list_parts};
 pub(crate) use parked::ParkedEntities;
 pub use parts::{One, Parts, Receiver, Visitor};
 pub(crate) use parts::{assert_distinct, assert_distinct_types};

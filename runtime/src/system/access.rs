@@ -118,7 +118,11 @@ pub struct Claims<'a> {
     sets: usize,
     queues: usize,
     aliased: Option<Aliased>,
+    keeps_structure: bool,
 }
+
+/// The name under which a `DeferredWorld` claims the whole world.
+pub(super) const DEFERRED_WORLD: &str = "DeferredWorld";
 
 struct Entry<'a> {
     param: &'static str,
@@ -158,6 +162,7 @@ impl<'a> Claims<'a> {
         declare: impl FnOnce(&mut Self),
     ) {
         let first = self.entries.len();
+        self.keeps_structure |= name == Some(DEFERRED_WORLD);
         declare(self);
         for entry in &mut self.entries[first..] {
             entry.param = name.unwrap_or(entry.param);
@@ -212,6 +217,7 @@ impl<'a> Claims<'a> {
         }
         let mut access = Access {
             queues: self.queues,
+            keeps_structure: self.keeps_structure,
             ..Access::default()
         };
         let mut rest = &mut self.entries[..];
@@ -254,6 +260,8 @@ pub(crate) struct Access {
     pub whole_world: bool,
     /// Whether it has `&mut World`.
     pub exclusive: bool,
+    /// Whether it has that only as a `DeferredWorld`.
+    pub keeps_structure: bool,
     /// Whether it has an `Index`.
     pub indexes: bool,
 }

@@ -1,7 +1,7 @@
 //! Which functions and closures are systems.
 
 use std::{
-    any::TypeId,
+    any::{TypeId, type_name},
     marker::PhantomData,
     ops::{Deref, DerefMut},
 };
@@ -45,7 +45,7 @@ pub trait SystemInput: sealed::Sealed + 'static {
     type Inner;
 }
 
-mod sealed {
+pub(super) mod sealed {
     pub trait Sealed {}
     impl Sealed for () {}
     impl<T> Sealed for super::In<T> {}
@@ -181,6 +181,10 @@ pub trait SystemFunction<Marker>: Send + 'static {
     type In: SystemInput;
     type Out;
     type Params: SystemParam;
+
+    fn name() -> &'static str {
+        type_name::<Self>()
+    }
 
     fn call(
         &mut self,

@@ -7,6 +7,7 @@ mod errors;
 mod function;
 mod instance;
 pub(crate) mod messages;
+pub(crate) mod observers;
 mod param;
 mod params;
 mod registry;

@@ -62,6 +62,13 @@ impl World {
         self.get_mut_at(entity, location)
     }
 
+    /// For a write to one of the crate's own immutable values, which no reader or rewind need know of.
+    #[inline]
+    pub(crate) fn get_mut_unnoticed<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>> {
+        let location = self.storage.directory().locate(entity)?;
+        self.get_mut_at(entity, location)
+    }
+
     #[inline]
     fn locate(&self, entity: Entity) -> Result<Location, NoSuchEntity> {
         (self.storage.directory().locate(entity)).ok_or(NoSuchEntity { entity })

@@ -20,7 +20,10 @@ mod reading;
 mod resources;
 pub(crate) mod simulation;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{
+    any::TypeId,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 pub(crate) use cell::WorldCell;
 pub(crate) use commands::{Flush, IdSource, Queue};
@@ -32,6 +35,7 @@ pub(crate) use extensions::Extension;
 use extensions::Extensions;
 pub(crate) use kept::{HistoryView, NoRow};
 pub use lifecycle::{ComponentHook, HookContext, run_hook};
+pub(crate) use lifecycle::{Observers, as_world};
 pub(crate) use reading::TypeReader;
 pub use resources::FromWorld;
 pub(crate) use simulation::OrdinaryCursors;
@@ -84,6 +88,8 @@ pub struct World {
     pub(crate) frame_start: Rewindable<Tick>,
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) ordinary_cursors: OrdinaryCursors,
+    /// While a rewindable schedule runs, the types without history that it may write.
+    pub(crate) allowed_without_history: Option<Vec<TypeId>>,
     extensions: Extensions,
     pending: commands::Pending,
     lifecycle: lifecycle::Lifecycle,

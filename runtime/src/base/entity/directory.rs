@@ -376,8 +376,7 @@ impl Directory {
     #[inline]
     pub fn release(&mut self, entity: Entity) {
         self.vacate(entity);
-        // The generation is the low half of the bits.
-        if let Some(next) = Entity::try_from_bits(entity.to_bits().wrapping_add(1)) {
+        if let Some(next) = entity.successor() {
             self.free.push(next);
         }
     }

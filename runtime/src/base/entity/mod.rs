@@ -97,6 +97,13 @@ impl Entity {
     pub const fn generation(self) -> u32 {
         self.0.get() as u32
     }
+
+    /// The next id with this index, unless its generations are used up.
+    #[inline]
+    pub(crate) const fn successor(self) -> Option<Self> {
+        // The generation is the low half of the bits.
+        Self::try_from_bits(self.to_bits().wrapping_add(1))
+    }
 }
 
 impl fmt::Display for Entity {

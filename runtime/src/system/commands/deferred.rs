@@ -153,6 +153,20 @@ impl Deferred {
         first_panic.resume();
     }
 
+    /// Moves every command to the end of the world's own queue.
+    #[inline]
+    pub fn hand_to(&mut self, world: &mut World) {
+        if self.is_empty() {
+            return;
+        }
+        let (own, _) = world.own_queue();
+        (self.queues.iter_mut()).for_each(|queue| own.append_queue(queue.get_mut()));
+        if !self.promises.get_mut().ids.is_empty() {
+            own.note_spawns();
+            self.release_ids(world, false);
+        }
+    }
+
     /// Drops every command.
     pub fn discard(&mut self, world: &mut World) {
         let first_panic = self.drain(Queue::discard);

@@ -7,7 +7,7 @@
 mod combined;
 mod state;
 
-use std::{any::type_name, marker::PhantomData, mem, ptr::NonNull, sync::Arc};
+use std::{marker::PhantomData, mem, ptr::NonNull, sync::Arc};
 
 use sync_wrapper::SyncWrapper;
 
@@ -113,12 +113,12 @@ impl<I: SystemInput, O> System<I, O> {
             let mut state = F::Params::init(world);
             let mut claims = Claims::default();
             state.declare(&mut claims);
-            let access = claims.finish(type_name::<F>())?;
+            let access = claims.finish(F::name())?;
             let function = function.take().expect("a system is bound once");
             let body = (function, state, PhantomData::<fn() -> Marker>);
             Ok((Box::new(body) as Box<dyn Body<I, O>>, access))
         };
-        Self::unbound(type_name::<F>(), Box::new(bind))
+        Self::unbound(F::name(), Box::new(bind))
     }
 
     fn unbound(name: &'static str, bind: Box<Bind<I, O>>) -> Self {

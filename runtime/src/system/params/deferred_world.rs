@@ -4,6 +4,7 @@ use crate::{
     query::{Query, QueryData, QueryFilter, QueryState},
     system::{
         ParamState, SystemParam,
+        access::DEFERRED_WORLD,
         commands::Commands,
         compose,
         messages::{Message, MessageId, MessageIds, Messages},
@@ -16,7 +17,7 @@ impl<'w> SystemParam for DeferredWorld<'w> {
     type Item<'a> = DeferredWorld<'a>;
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w> {
-        let name = Some("DeferredWorld");
+        let name = Some(DEFERRED_WORLD);
         compose::<Self::Static, &'static mut World, _, _>(world, name, (), |world, _| world.into())
     }
 }

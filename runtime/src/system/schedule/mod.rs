@@ -277,6 +277,8 @@ impl Schedule {
     }
 
     fn run_stages(&mut self, world: &mut World) {
+        let outer =
+            (self.rewindable).then(|| world.allowed_without_history.replace(self.allowed.clone()));
         let mut first_panic = FirstPanic::default();
         first_panic.catch(|| {
             for stage in self.stages.iter_mut().flatten() {
@@ -288,6 +290,9 @@ impl Schedule {
                 first_panic.catch(|| system.abandon_unfinished(world));
                 first_panic.catch(|| system.deferred().apply(world));
             }
+        }
+        if let Some(outer) = outer {
+            world.allowed_without_history = outer;
         }
         first_panic.resume();
     }

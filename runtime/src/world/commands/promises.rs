@@ -56,6 +56,14 @@ impl Promised {
     }
 }
 
+impl Queue {
+    /// Has a flush count as amid spawns until it gets to the present end of this queue.
+    pub fn note_spawns(&mut self) {
+        self.promised.count += 1;
+        self.push(|world, _| world.pending.unspawned -= 1);
+    }
+}
+
 /// Hands out the ids of one world through a shared borrow.
 #[derive(Clone, Copy)]
 pub(crate) struct IdSource<'w> {
@@ -72,7 +80,7 @@ impl<'w> IdSource<'w> {
     /// An id for the spawn that goes on `queue` next.
     pub fn promise(self, queue: &mut Queue) -> Entity {
         let entity = self.storage.promise_id();
-        let (Promised { count, origins }, world) = (&mut queue.promised, self.world);
+        let (origins, world) = (&mut queue.promised.origins, self.world);
         let undone = self.storage.undo().undone_flag();
         let is_known = origins.last().is_some_and(|last| {
             last.world == world && last.undone.as_ref().map(Arc::as_ptr) == undone.map(Arc::as_ptr)
@@ -81,8 +89,7 @@ impl<'w> IdSource<'w> {
             let undone = undone.cloned();
             origins.push(Origin { world, undone });
         }
-        *count += 1;
-        queue.push(|world, _| world.pending.unspawned -= 1);
+        queue.note_spawns();
         entity
     }
 

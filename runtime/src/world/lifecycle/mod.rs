@@ -14,6 +14,7 @@ mod tests;
 use std::{any::TypeId, mem, ops::Range};
 
 pub(crate) use gaining::needs_world_to_insert;
+pub(crate) use hooks::as_world;
 pub use hooks::{ComponentHook, HookContext, run_hook};
 
 use super::{DeferredWorld, Flush, World};
@@ -59,7 +60,6 @@ impl Lifecycle {
 
 impl World {
     /// From now on, `observers` hear of every edit of `ty`, or of any type if that is `None`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no layer has observers"))]
     pub(crate) fn observe_edits(&mut self, observers: Observers, ty: Option<TypeId>) {
         self.lifecycle.observers = Some(observers);
         self.storage.observe(ty);
