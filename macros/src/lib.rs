@@ -10,6 +10,7 @@ mod component;
 mod emit;
 mod errors;
 mod event;
+mod map_entities;
 mod marker;
 mod options;
 mod placement;
@@ -50,6 +51,8 @@ use crate::errors::Errors;
 /// `#[require(B, C(1), D { x: 1 }, E::Variant, F::new(1), G = value)]` lists components that are added
 /// with this one where the entity lacks them. A bare type gets its default.
 ///
+/// `#[entities]` on a field whose type is `MapEntities` has a clone of the entity map the ids in it.
+///
 /// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
 /// It implies `change = "indexed"`.
 ///
@@ -58,7 +61,7 @@ use crate::errors::Errors;
 /// | `#[index]` | equal keys | `Clone + Eq + Hash` |
 /// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
 /// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | `[f32; 2]` or `[f32; 3]`; with the feature `glam`, `Vec2`, `Vec3` or `Vec3A` |
-#[proc_macro_derive(Component, attributes(component, index, require))]
+#[proc_macro_derive(Component, attributes(component, entities, index, require))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     run(input, component::derive)
 }
@@ -88,6 +91,14 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(resource, component))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     run(input, resource::derive)
+}
+
+/// Lets the ids in a type be mapped: those in the fields that have `#[entities]`.
+///
+/// `#[map_entities(crate = path)]` says where the runtime is, if not at `::pagemark`.
+#[proc_macro_derive(MapEntities, attributes(entities, map_entities))]
+pub fn derive_map_entities(input: TokenStream) -> TokenStream {
+    run(input, map_entities::derive)
 }
 
 /// Makes a type a message: a value that systems send to each other.

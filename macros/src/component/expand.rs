@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::model::{Change, Component, History, Options, Reclaim, Storage};
 use super::{fields, hooks, index, required};
-use crate::emit;
+use crate::{emit, map_entities};
 
 pub(crate) fn expand(component: &Component) -> TokenStream {
     let Component { input, options, .. } = component;
@@ -16,7 +16,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
     let (immutable, hooks) = (immutable(options), hooks::expand(options));
-    let required = required::expand(options);
+    let (required, cloning) = (required::expand(options), cloning(component));
     let mut impls = emit::trait_impl(
         input,
         &quote!(#root::Component),
@@ -28,6 +28,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             #immutable
             #hooks
             #required
+            #cloning
         },
     );
     if options.history() == Some(History::Fields) && !component.is_packed() {
@@ -88,17 +89,23 @@ fn tracking(component: &Component) -> TokenStream {
 }
 
 fn immutable(options: &Options) -> Option<TokenStream> {
+    (options.immutable).then(|| quote! { const IS_IMMUTABLE: ::core::primitive::bool = true; })
+}
+
+fn cloning(Component { input, options, .. }: &Component) -> TokenStream {
     let root = &options.root;
-    options.immutable.then(|| {
+    let map = map_entities::body(input, root, &quote!(__this)).map(|body| {
         quote! {
-            const IS_IMMUTABLE: ::core::primitive::bool = true;
-            const CLONE_FN: ::core::option::Option<fn(&Self) -> Self> = {
-                #[allow(unused_imports)]
-                use #root::__private::NotClone as _;
-                #root::__private::CloneProbe::<Self>::CLONE
-            };
+            fn map_entities<__Mapper: #root::entity::EntityMapper>(__this: &mut Self, __mapper: &mut __Mapper) { #body }
         }
-    })
+    });
+    quote! {
+        const CLONE_FN: ::core::option::Option<fn(&Self) -> Self> = {
+            use #root::__private::NotClone as _;
+            #root::__private::CloneProbe::<Self>::CLONE
+        };
+        #map
+    }
 }
 
 fn reclaim(options: &Options) -> Option<TokenStream> {

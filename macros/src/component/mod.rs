@@ -21,5 +21,6 @@ use crate::errors::Errors;
 pub(crate) fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let component = parse::parse(input, errors);
     validate::validate(&component, errors);
+    crate::map_entities::validate(input, errors);
     expand(&component)
 }

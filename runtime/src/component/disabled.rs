@@ -36,4 +36,5 @@ pub struct Disabled;
 // a read of the past can ask for it.
 impl Component for Disabled {
     type Tracking = Kept<RowTracked, false, true>;
+    const CLONE_FN: Option<fn(&Self) -> Self> = Some(Self::clone);
 }

@@ -16,12 +16,15 @@ pub use lifecycle::{CloneProbe, Hooks, NotClone, Phase};
 pub(crate) use lifecycle::{TypeInfo, assert_mutable, duplicate};
 pub use name::Name;
 
+use crate::base::entity::{Entity, EntityMapper};
 use crate::component::{
     change::{Bypassable, Keeping, Mut, Stamping, Tracking},
     history::Keeps,
     reclaim::Reclaim,
     required::Requirer,
 };
+
+type ListSources<T> = fn(&T, &mut Vec<Entity>);
 
 /// Data that an entity can have. Derive it.
 ///
@@ -58,7 +61,7 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const IS_NEVER_SAVED: bool = false;
 
-    /// The type's `clone`, where the derive has looked for one.
+    /// The type's `clone`, if the derive has found one.
     #[doc(hidden)]
     const CLONE_FN: Option<fn(&Self) -> Self> = None;
 
@@ -68,6 +71,14 @@ pub trait Component: Send + Sync + Sized + 'static {
 
     #[doc(hidden)]
     fn list_required(_: &mut impl Requirer) {}
+
+    /// For the target of a `linked_spawn` relationship that is `Clone`: that type, and how to list its sources.
+    #[doc(hidden)]
+    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>)> = None;
+
+    /// Replaces the ids in the fields that have `#[entities]`, and the target of a relationship.
+    #[inline]
+    fn map_entities<E: EntityMapper>(_this: &mut Self, _mapper: &mut E) {}
 }
 
 /// A value of which a world has at most one. Derive it.

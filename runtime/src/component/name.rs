@@ -28,6 +28,7 @@ pub struct Name(Cow<'static, str>);
 
 impl Component for Name {
     type Tracking = Kept<RowTracked, false, false>;
+    const CLONE_FN: Option<fn(&Self) -> Self> = Some(Self::clone);
 }
 
 impl Name {

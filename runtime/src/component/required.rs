@@ -57,8 +57,13 @@ impl<R: Requirement> Resolver<R> {
     /// # Panics
     /// If it leads to a cycle.
     pub fn add_member<T: Component>(&mut self) {
-        self.expand(TypeInfo::of::<T>(), T::list_required);
-        self.members.push(TypeId::of::<T>());
+        self.add_listed(TypeInfo::of::<T>(), T::list_required);
+    }
+
+    /// `add_member`, for a type that is known only at run time.
+    pub fn add_listed(&mut self, ty: &'static TypeInfo, list_required: fn(&mut Self)) {
+        self.expand(ty, list_required);
+        self.members.push(ty.id);
     }
 
     fn expand(&mut self, ty: &'static TypeInfo, list_required: fn(&mut Self)) {

@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, marker::PhantomData};
 
-use super::column::Movers;
+use super::{cloning::Cloning, column::Movers};
 use crate::component::{
     Component, Resource, ResourceKind, TypeInfo, TypeKey,
     change::{Mode, Tracking},
@@ -27,6 +27,8 @@ pub(super) struct Details {
     is_ours: bool,
     /// Whether the type has `#[index]`.
     pub is_keyed: bool,
+    pub describe: fn() -> ColumnType,
+    pub cloning: Cloning,
 }
 
 impl Details {
@@ -36,6 +38,8 @@ impl Details {
             info: TypeInfo::of::<T>(),
             is_ours,
             is_keyed: T::Tracking::KEYED,
+            describe: ColumnType::of::<T>,
+            cloning: Cloning::of::<T>(),
         }
     }
 }

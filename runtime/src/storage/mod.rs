@@ -5,6 +5,7 @@ mod batches;
 pub(crate) mod bundle;
 #[cfg(test)]
 pub(crate) mod checked;
+mod cloning;
 mod column;
 mod column_type;
 mod condense;
@@ -40,6 +41,7 @@ mod writer;
 use std::any::TypeId;
 
 pub(crate) use batches::{LoadAhead, StorageOwner, edit_each};
+pub(crate) use cloning::Copied;
 pub(crate) use column::Column;
 pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;

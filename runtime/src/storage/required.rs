@@ -27,19 +27,20 @@ impl<R: Requirement> Visitor for Resolver<R> {
     }
 }
 
-/// A constructor, and room for one value.
-trait Slot: Send + Sync {
+/// Room for one value, and perhaps its constructor.
+pub(super) trait Slot: Send + Sync {
     fn make(&mut self);
 
     /// Appends the value to a column of its type that has room.
     fn push_onto(&mut self, column: &mut Column, owner: Entity, now: Stamp);
 
+    /// Inserts the value, which is sparse.
     fn insert(&mut self, storage: &mut Storage, entity: Entity, at: Location, now: Stamp);
 }
 
-impl<T: Component> Slot for (fn() -> T, Option<T>) {
+impl<T: Component> Slot for (Option<fn() -> T>, Option<T>) {
     fn make(&mut self) {
-        self.1 = Some(self.0());
+        self.1 = self.0.map(|make| make());
     }
 
     fn push_onto(&mut self, column: &mut Column, owner: Entity, now: Stamp) {
@@ -49,14 +50,17 @@ impl<T: Component> Slot for (fn() -> T, Option<T>) {
     }
 
     fn insert(&mut self, storage: &mut Storage, entity: Entity, mut at: Location, now: Stamp) {
-        let value = self.1.take().expect("it was made");
-        storage.insert(entity, &mut at, One(value), now);
+        // The test keeps the code of an insert out of the build for every other type.
+        if const { T::SPARSE } {
+            let value = self.1.take().expect("it was made");
+            storage.insert(entity, &mut at, One(value), now);
+        }
     }
 }
 
-struct Required {
-    ty: ColumnType,
-    slot: Box<dyn Slot>,
+pub(super) struct Required {
+    pub ty: ColumnType,
+    pub slot: Box<dyn Slot>,
     /// Whether the slot has a value.
     is_made: bool,
 }
@@ -65,7 +69,7 @@ impl Requirement for Required {
     fn new<T: Component>(make: fn() -> T) -> Self {
         Self {
             ty: ColumnType::of::<T>(),
-            slot: Box::new((make, None::<T>)),
+            slot: Box::new((Some(make), None::<T>)),
             is_made: false,
         }
     }

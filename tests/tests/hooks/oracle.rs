@@ -1,4 +1,4 @@
-//! One program text must run the same hooks in the same order on bevy_ecs and on pagemark.
+//! One program text must run the same hooks and observers in the same order on bevy_ecs and on pagemark.
 #![expect(
     clippy::duplicate_mod,
     reason = "compiling the program twice is the test"
@@ -23,8 +23,8 @@ mod on_pagemark {
 }
 
 #[test]
-fn random_edits_run_hooks_and_commands_as_on_bevy() {
-    pagemark_tests::for_each_seed(30, |rng| {
+fn random_edits_run_hooks_observers_and_commands_as_on_bevy() {
+    pagemark_tests::for_each_seed(120, |rng| {
         let expected = on_bevy::program::run(rng.clone());
         let found = on_pagemark::program::run(rng);
         for (line, pair) in found.iter().zip(&expected).enumerate() {

@@ -1,4 +1,4 @@
-//! Random edits, whose hooks log what they see and queue more random edits.
+//! Random edits, whose hooks and observers log what they see and queue more random edits.
 
 use fastrand::Rng;
 
@@ -12,6 +12,8 @@ struct State {
     entities: Vec<Entity>,
     /// How many more edits the hooks of this step may queue.
     budget: u32,
+    /// Those that have had observers of their own. Bevy gives no order to two of one event.
+    watched: Vec<Entity>,
 }
 
 macro_rules! hooked {
@@ -71,17 +73,77 @@ fn describe(world: &World, entity: Entity) -> String {
 }
 
 fn hook<T: Default + std::fmt::Debug>(phase: &'static str) -> impl Fn(DeferredWorld, HookContext) {
-    move |mut world, HookContext { entity, .. }| {
-        let seen = describe(&world, entity);
-        let state = world.resource_mut::<State>().into_inner();
-        let label = label(state, entity);
-        (state.log).push(format!("{phase} {:?} of {label}: {seen}", T::default()));
-        if state.budget != 0 && state.rng.u8(..3) == 0 {
-            state.budget -= 1;
-            let (other, mut rng) = (pick(state), state.rng.fork());
-            let target = if rng.bool() { entity } else { other };
-            queue_edit(&mut world.commands(), target, &mut rng);
+    move |world, context| {
+        react(
+            world,
+            context.entity,
+            &format!("{phase} {:?}", T::default()),
+        )
+    }
+}
+
+fn react(mut world: DeferredWorld, entity: Entity, what: &str) {
+    let seen = describe(&world, entity);
+    let state = world.resource_mut::<State>().into_inner();
+    let label = label(state, entity);
+    (state.log).push(format!("{what} of {label}: {seen}"));
+    if state.budget != 0 && state.rng.u8(..3) == 0 {
+        state.budget -= 1;
+        let (other, mut rng) = (pick(state), state.rng.fork());
+        let target = if rng.bool() { entity } else { other };
+        queue_edit(&mut world.commands(), target, &mut rng);
+    }
+}
+
+#[derive(EntityEvent)]
+struct Ping(Entity);
+
+macro_rules! observer {
+    ($scope:literal, $event:ty) => {
+        |on: On<$event>, world: DeferredWorld| {
+            react(
+                world,
+                on.event_target(),
+                concat!($scope, " ", stringify!($event)),
+            );
         }
+    };
+}
+
+fn add_observers(world: &mut World) {
+    macro_rules! add {
+        ($($event:ty),*) => { $(world.add_observer(observer!("global", $event));)* };
+    }
+    add!(
+        Add<A>,
+        Add<S>,
+        Add<Plain>,
+        Insert<(B, C)>,
+        Insert<Plain>,
+        Discard<C>,
+        Discard<S>
+    );
+    add!(Remove<(A, S)>, Remove<B>, Despawn<B>, Despawn<S>);
+    world.add_observer(
+        |on: On<Ping>, mut commands: Commands, mut state: ResMut<State>| {
+            state.log.push("ping".into());
+            if state.budget != 0 {
+                state.budget -= 1;
+                queue_edit(&mut commands, on.0, &mut state.rng);
+            }
+        },
+    );
+}
+
+fn watch(world: &mut World, entity: Entity) {
+    let watched = &mut world.resource_mut::<State>().into_inner().watched;
+    if !watched.contains(&entity) {
+        watched.push(entity);
+        (world.commands().entity(entity)).queue_silenced(|mut entity: EntityWorldMut| {
+            entity.observe(observer!("own", Ping));
+            entity.observe(observer!("own", Insert<B>));
+            entity.observe(observer!("own", Remove<B>));
+        });
     }
 }
 
@@ -92,7 +154,7 @@ fn pick(state: &mut State) -> Entity {
 
 fn queue_edit(commands: &mut Commands, entity: Entity, rng: &mut Rng) {
     let n = rng.u32(10..100);
-    match rng.u8(..9) {
+    match rng.u8(..10) {
         0 => _ = commands.spawn(B(n)).try_insert(C(n)),
         1 => _ = commands.entity(entity).try_insert((S(n), A(n))),
         2 => _ = commands.entity(entity).try_insert_if_new((C(n), Plain(n))),
@@ -100,6 +162,7 @@ fn queue_edit(commands: &mut Commands, entity: Entity, rng: &mut Rng) {
         4 => commands.entity(entity).try_despawn(),
         5 => _ = (commands.entity(entity).entry::<B>()).or_try_insert_with(move || B(n)),
         6 => _ = (commands.entity(entity)).try_insert_if(C(n), || n < 50),
+        7 => commands.trigger(Ping(entity)),
         _ => commands.queue(edit),
     }
 }
@@ -108,7 +171,7 @@ fn queue_edit(commands: &mut Commands, entity: Entity, rng: &mut Rng) {
 fn edit(world: &mut World) {
     let state = world.resource_mut::<State>().into_inner();
     let (entity, mut rng) = (pick(state), state.rng.fork());
-    let (n, kind) = (rng.u32(10..100), rng.u8(..20));
+    let (n, kind) = (rng.u32(10..100), rng.u8(..24));
     state.log.push(format!("edit {kind}"));
     let mut result = None;
     match (kind, world.get_entity_mut(entity)) {
@@ -138,22 +201,29 @@ fn edit(world: &mut World) {
         }
         (16, _) => world.flush(),
         (17, _) => _ = world.spawn(Plain(n)),
+        (18 | 19, _) => world.trigger(Ping(entity)),
+        (20 | 21, _) => watch(world, entity),
         _ => result = Some(u32::from(world.spawn((C(n), A(n))).is_despawned())),
     }
     let line = format!("end {kind}: {result:?} {}", describe(world, entity));
     world.resource_mut::<State>().log.push(line);
 }
 
-pub fn run(rng: Rng) -> Vec<String> {
+pub fn run(mut rng: Rng) -> Vec<String> {
     let mut world = World::new();
-    let (log, entities, budget) = Default::default();
+    let has_global_observers = rng.bool();
+    let (log, entities, budget, watched) = Default::default();
     world.insert_resource(State {
         rng,
         log,
         entities,
         budget,
+        watched,
     });
     world.spawn((A(0), C(0)));
+    if has_global_observers {
+        add_observers(&mut world);
+    }
     for _ in 0..150 {
         world.resource_mut::<State>().budget = 6;
         edit(&mut world);

@@ -6,6 +6,7 @@ mod directory;
 mod index_entities;
 #[cfg(feature = "serde")]
 mod load;
+mod mapping;
 mod mirror;
 mod peek;
 
@@ -17,6 +18,7 @@ pub(crate) use directory::{Directory, IdUndo, Location, Locator};
 pub use index_entities::IndexEntities;
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
+pub use mapping::{EntityMapper, MapEntities};
 pub(crate) use mirror::Mirror;
 pub(crate) use peek::{as_slice, peek};
 

@@ -20,7 +20,7 @@ pub struct EntityCommands<'a> {
     /// It may be a ticket of `parallel`, which only `push_for` can take. All else must call `id`.
     entity: Entity,
     parallel: Option<&'a ParallelIds<'a>>,
-    commands: Commands<'a, 'a>,
+    pub(super) commands: Commands<'a, 'a>,
 }
 
 impl<'a> EntityCommands<'a> {

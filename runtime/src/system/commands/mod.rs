@@ -1,6 +1,7 @@
 //! Edits that a system asks for, and that are made when nothing else is running.
 
 mod batches;
+mod cloning;
 mod command;
 mod command_queue;
 mod deferred;

@@ -53,7 +53,7 @@ impl Edit<'_> {
     }
 
     /// Ends a spawn or an insert, in which the entity has gained so many of the members.
-    fn finish_gain(mut self, gained: usize, effects: Effects, flush: Flush) {
+    pub(super) fn finish_gain(mut self, gained: usize, effects: Effects, flush: Flush) {
         self.fire(Phase::Add, 0..gained);
         self.fire(Phase::Insert, self.all());
         let entity = self.entity;

@@ -4,6 +4,7 @@
 //! Each first does all that can refuse. From its first hook on it goes to its end whatever panics, and
 //! the first panic is resumed after that.
 
+mod cloning;
 mod gaining;
 mod hooks;
 mod losing;
@@ -13,6 +14,8 @@ mod tests;
 
 use std::{any::TypeId, mem, ops::Range};
 
+pub(crate) use cloning::CloneRules;
+pub use cloning::{EntityClonerBuilder, OptIn, OptOut};
 pub(crate) use gaining::needs_world_to_insert;
 pub(crate) use hooks::as_world;
 pub use hooks::{ComponentHook, HookContext, run_hook};
