@@ -7,9 +7,10 @@ use pagemark_tests::{catch, panic_message};
 
 pagemark_tests::check_layouts!();
 
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[component(history)]
-struct Health(#[index] u32);
+#[index]
+struct Health(u32);
 
 #[derive(Component, Clone, Debug, PartialEq)]
 #[component(storage = "SparseSet")]
@@ -134,7 +135,7 @@ fn observers_see_the_whole_clone() {
 fn readers_see_a_clone_and_a_rewind_undoes_it() {
     let mut world = World::new();
     let original = world.spawn((Body, Health(5), Label("orc".into()))).id();
-    let fives = |all: Index<Health>| all.get(&5).count();
+    let fives = |all: Index<Health>| all.get(&Health(5)).count();
     let before = world.checkpoint();
     for _ in 0..2 {
         assert_eq!(world.run_system_cached(fives).unwrap(), 1);

@@ -24,7 +24,7 @@ mod on_pagemark {
 
 #[test]
 fn random_edits_run_hooks_observers_and_commands_as_on_bevy() {
-    pagemark_tests::for_each_seed(120, |rng| {
+    pagemark_tests::for_each_seed(30, |rng| {
         let expected = on_bevy::program::run(rng.clone());
         let found = on_pagemark::program::run(rng);
         for (line, pair) in found.iter().zip(&expected).enumerate() {

@@ -31,7 +31,7 @@ fn an_observer_can_remove_itself() {
     };
     let entity = world.spawn_empty().observe(once).id();
     assert_eq!(poke(&mut world, entity), [1]);
-    assert_eq!(poke(&mut world, entity), []);
+    assert!(poke(&mut world, entity).is_empty());
 }
 
 #[test]
@@ -60,8 +60,9 @@ fn an_observer_of_several_types_runs_once_for_an_edit() {
 
 #[test]
 fn observers_take_any_parameters() {
-    #[derive(Component)]
-    struct Team(#[index] u32);
+    #[derive(Component, Clone, PartialEq, Eq, Hash)]
+    #[index]
+    struct Team(u32);
 
     #[derive(EntityEvent)]
     struct Tagged<T> {
@@ -73,8 +74,8 @@ fn observers_take_any_parameters() {
     let mut world = new_world();
     world.add_observer(
         |on: On<Add<Team>>, teams: Index<Team>, mut log: ResMut<Log>| {
-            assert!(teams.get(&7).any(|it| it == on.entity));
-            log.0.push(teams.get(&7).count() as u32);
+            assert!(teams.get(&Team(7)).any(|it| it == on.entity));
+            log.0.push(teams.get(&Team(7)).count() as u32);
         },
     );
     world.add_observer(|_: On<Add<Team>>, _: Single<&Team>, mut log: ResMut<Log>| log.0.push(10));
@@ -88,6 +89,22 @@ fn observers_take_any_parameters() {
     world.entity_mut(victim).observe(tagged);
     (1..3_u32).for_each(|entity| world.trigger(Tagged { entity, victim }));
     assert_eq!(take_log(&mut world), [1, 3]);
+}
+
+#[test]
+fn the_spawns_of_several_runs_wait_for_one_flush() {
+    let mut world = new_world();
+    world.add_observer(
+        |_: On<Bell>, parallel: ParallelCommands, mut commands: Commands| {
+            parallel.command_scope(|mut commands| _ = commands.spawn_empty().insert(Health(1)));
+            commands.spawn(Health(2));
+        },
+    );
+    (0..3).for_each(|_| world.trigger(Bell));
+    assert_eq!(world.entity_count(), 1);
+    world.flush();
+    let spawned = Vec::from_iter(world.query::<&Health>().iter(&world).map(|it| it.0));
+    assert_eq!(spawned, [1, 2].repeat(3));
 }
 
 #[test]

@@ -131,7 +131,7 @@ fn a_timeline_event_fails_only_if_it_would_set_off_an_observer() {
     struct Heal(Entity);
 
     impl timeline::Event for Heal {
-        fn run(&self, at: &mut impl Accessor<Self>) {
+        fn run(&self, at: &mut impl Accessor) {
             at.insert(self.0, Health(1));
         }
     }

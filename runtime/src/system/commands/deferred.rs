@@ -161,10 +161,11 @@ impl Deferred {
         }
         let (own, _) = world.own_queue();
         (self.queues.iter_mut()).for_each(|queue| own.append_queue(queue.get_mut()));
+        self.gather_promises();
         if !self.promises.get_mut().ids.is_empty() {
             own.note_spawns();
-            self.release_ids(world, false);
         }
+        self.release_ids(world, false);
     }
 
     /// Drops every command.
