@@ -53,6 +53,12 @@ use crate::errors::Errors;
 ///
 /// `#[entities]` on a field whose type is `MapEntities` has a clone of the entity map the ids in it.
 ///
+/// `#[relationship(relationship_target = T)]` on a struct with an `Entity` makes it a `Relationship`, and
+/// immutable. `allow_self_referential` lets it name its own entity. `#[relationship_target(relationship = R)]`
+/// on a struct with a private `Vec<Entity>` or `Entity` makes the other side, and `linked_spawn` there despawns
+/// the sources with their target. Among several fields, `#[relationship]` marks the link, and the others
+/// must be `Default`. Both sides are `"indexed"` unless they say otherwise.
+///
 /// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
 /// It implies `change = "indexed"`.
 ///
@@ -61,7 +67,10 @@ use crate::errors::Errors;
 /// | `#[index]` | equal keys | `Clone + Eq + Hash` |
 /// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
 /// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | `[f32; 2]` or `[f32; 3]`; with the feature `glam`, `Vec2`, `Vec3` or `Vec3A` |
-#[proc_macro_derive(Component, attributes(component, entities, index, require))]
+#[proc_macro_derive(
+    Component,
+    attributes(component, entities, index, relationship, relationship_target, require)
+)]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     run(input, component::derive)
 }

@@ -36,6 +36,7 @@ mod index;
 pub mod inspect;
 mod public;
 mod query;
+mod relation;
 mod rewind;
 #[cfg(feature = "ggrs")]
 pub mod rollback;
@@ -59,7 +60,7 @@ pub use index::{
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 pub use public::{all, entity, lifecycle, name, queries};
-pub use public::{observer, systems};
+pub use public::{hierarchy, observer, relationship, systems};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;
 pub use query::{
@@ -114,7 +115,9 @@ pub mod __private {
     pub use crate::{
         component::{
             CloneProbe, FieldHistory, Hooks, NotClone, Phase,
-            change::{CopyProbe, Kept, NotCopy, PageTracked, RowTracked, Untracked, write_field},
+            change::{
+                CopyProbe, Kept, KeptList, NotCopy, PageTracked, RowTracked, Untracked, write_field,
+            },
             reclaim::Reclaim,
             required::Requirer,
         },
@@ -123,6 +126,7 @@ pub mod __private {
             Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity,
             SealedData, require_filter, require_read_only,
         },
+        relation::{RelationshipSide, keep_list, source_hooks, target_hooks},
         storage::bundle::{Shape, reshape, reshape_one_way},
         system::{ParamState, compose},
         world::run_hook,

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::model::{Change, Component, History, Options, Reclaim, Storage};
-use super::{fields, hooks, index, required};
+use super::{fields, hooks, index, relationship, required};
 use crate::{emit, map_entities};
 
 pub(crate) fn expand(component: &Component) -> TokenStream {
@@ -15,8 +15,14 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     let sparse = (options.storage == Storage::SparseSet)
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
-    let (immutable, hooks) = (immutable(options), hooks::expand(options));
+    let (immutable, hooks) = (immutable(options), hooks::expand(component));
     let (required, cloning) = (required::expand(options), cloning(component));
+    let keep_list = keeps_list(component).then(|| {
+        quote! {
+            const KEEP_LIST: ::core::option::Option<fn(&mut #root::Mut<'_, Self>)> =
+                ::core::option::Option::Some(#root::__private::keep_list);
+        }
+    });
     let mut impls = emit::trait_impl(
         input,
         &quote!(#root::Component),
@@ -29,6 +35,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             #hooks
             #required
             #cloning
+            #keep_list
         },
     );
     if options.history() == Some(History::Fields) && !component.is_packed() {
@@ -37,7 +44,13 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     if !component.indexes.is_empty() {
         impls.extend(index::expand(component));
     }
+    impls.extend((component.side.as_ref()).map(|side| relationship::expand(component, side)));
     impls
+}
+
+/// Whether the type is the target of a relationship, and no `history` keeps its whole values.
+fn keeps_list(Component { options, side, .. }: &Component) -> bool {
+    options.history.is_none() && side.as_ref().is_some_and(|side| side.is_target)
 }
 
 /// The bounds under which a generic type is a component.
@@ -57,10 +70,13 @@ fn tracking(component: &Component) -> TokenStream {
         input,
         options,
         indexes,
+        side,
     } = component;
     let root = &options.root;
     let stamps = match component.change() {
-        Some(Change::None) if options.history.is_none() => quote!(#root::__private::Untracked),
+        Some(Change::None) if options.history.is_none() && side.is_none() => {
+            quote!(#root::__private::Untracked)
+        }
         // Any use of a tracked type compiles, so a refused mode causes no further errors.
         Some(Change::None | Change::Default) | None => quote!(#root::__private::RowTracked),
         Some(Change::Indexed) => {
@@ -69,6 +85,9 @@ fn tracking(component: &Component) -> TokenStream {
             quote!(#root::__private::PageTracked<#rows, #keyed>)
         }
     };
+    if keeps_list(component) {
+        return quote!(#root::__private::KeptList<#stamps>);
+    }
     let Some(history) = options.history() else {
         return stamps;
     };

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::{Expr, Result};
 
-use super::model::Options;
+use super::model::{Component, Options};
 use crate::options::{Argument, expression};
 
 pub(crate) struct Hook {
@@ -38,7 +38,7 @@ fn function(input: ParseStream) -> Result<TokenStream> {
     }
 }
 
-pub(super) fn expand(options: &Options) -> Option<TokenStream> {
+pub(super) fn expand(Component { options, side, .. }: &Component) -> Option<TokenStream> {
     let root = &options.root;
     let [world, entity] = ["__world", "__entity"].map(|name| Ident::new(name, Span::mixed_site()));
     let hooks = options.hooks.iter().map(|Hook { phase, function }| {
@@ -49,9 +49,12 @@ pub(super) fn expand(options: &Options) -> Option<TokenStream> {
             })
         }
     });
-    (!options.hooks.is_empty()).then(|| {
-        quote! {
-            const LIFECYCLE_HOOKS: #root::__private::Hooks = #root::__private::Hooks::NONE #(#hooks)*;
-        }
-    })
+    let of_user = quote!(#root::__private::Hooks::NONE #(#hooks)*);
+    let all = match side {
+        Some(side) if side.is_target => quote!(#root::__private::target_hooks::<Self>(#of_user)),
+        Some(_) => quote!(#root::__private::source_hooks::<Self>(#of_user)),
+        None if options.hooks.is_empty() => return None,
+        None => of_user,
+    };
+    Some(quote!(const LIFECYCLE_HOOKS: #root::__private::Hooks = #all;))
 }

@@ -6,6 +6,7 @@ mod hooks;
 mod index;
 mod model;
 mod parse;
+mod relationship;
 mod required;
 mod validate;
 

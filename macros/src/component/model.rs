@@ -5,6 +5,7 @@ use syn::{DeriveInput, ExprPath};
 
 use super::hooks::Hook;
 use super::index::Index;
+use super::relationship::Side;
 use super::required::Required;
 use crate::root::Root;
 
@@ -12,12 +13,15 @@ pub(crate) struct Component<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) options: Options,
     pub(crate) indexes: Vec<Index<'a>>,
+    pub(crate) side: Option<Side<'a>>,
 }
 
 impl Component<'_> {
     /// The tracking mode, or `None` if it is unknown because its option was refused.
     pub(crate) fn change(&self) -> Option<Change> {
-        if self.indexes.is_empty() {
+        // Few links change in a frame, so a relationship is indexed unless it says otherwise.
+        let is_plain = self.side.is_none() || self.options.change.is_some();
+        if self.indexes.is_empty() && is_plain {
             self.options.change()
         } else {
             Some(Change::Indexed)

@@ -4,7 +4,7 @@ use syn::parse::Parse;
 use syn::{DeriveInput, Error, ExprPath, LitInt, Result};
 
 use super::model::{Change, Component, Given, History, Options, Reclaim, Storage};
-use super::{hooks, index, required};
+use super::{hooks, index, relationship, required};
 use crate::errors::Errors;
 use crate::options::{Argument, Grammar, Rule};
 use crate::root::Root;
@@ -91,10 +91,13 @@ pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Componen
     GRAMMAR.read(&input.attrs, &mut options, errors);
     options.required = required::parse(input, errors);
     let indexes = index::parse(input, errors);
+    let side = relationship::parse(input, errors);
+    options.immutable |= side.as_ref().is_some_and(|side| !side.is_target);
     Component {
         input,
         options,
         indexes,
+        side,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::placement;
 
 pub(super) fn validate(component: &Component, errors: &mut Errors) {
     page_needs_indexed(component, errors);
+    super::relationship::validate(component, errors);
     an_index_needs_indexed(component, errors);
     history_needs_tracking(&component.options, errors);
     history_excludes_a_reclaim_function(&component.options, errors);

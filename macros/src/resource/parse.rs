@@ -19,5 +19,6 @@ pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Componen
         input,
         options,
         indexes: Vec::new(),
+        side: None,
     }
 }

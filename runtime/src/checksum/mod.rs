@@ -42,6 +42,7 @@ use sources::Updater;
 use crate::{
     base::entity::Mirror,
     component::{Resource, Tracked, TypeKey},
+    relation::{Relationship, RelationshipSide},
     world::{World, WorldId},
 };
 
@@ -86,6 +87,30 @@ impl Checksums {
         )
     }
 
+    /// Adds both sides of the relationship `R`, and so the order of each target's sources. Reports call
+    /// both `name`. A side needs `Serialize` only if it has fields beside its link.
+    ///
+    /// # Panics
+    /// If the name or either side is listed already.
+    #[must_use]
+    #[track_caller]
+    pub fn relationship<R>(self, name: &'static str) -> Self
+    where
+        R: Relationship<Contents: Serialize>,
+        R::RelationshipTarget: RelationshipSide<Contents: Serialize>,
+    {
+        let target = TypeKey::of::<R::RelationshipTarget>();
+        self.assert_unlisted(name, target, false);
+        let mut both = self.with(name, TypeKey::of::<R>(), false, sources::of_side::<R>());
+        both.push(
+            name,
+            target,
+            false,
+            sources::of_side::<R::RelationshipTarget>(),
+        );
+        both
+    }
+
     /// Adds the resource `R`, which reports call `name`. It may be absent.
     ///
     /// # Panics
@@ -109,11 +134,21 @@ impl Checksums {
         is_resource: bool,
         update: Updater,
     ) -> Self {
+        self.assert_unlisted(name, key, is_resource);
+        self.push(name, key, is_resource, update);
+        self
+    }
+
+    #[track_caller]
+    fn assert_unlisted(&self, name: &'static str, key: TypeKey, is_resource: bool) {
         assert!(
             !self.lists(key.id, is_resource) && self.hashes.iter().all(|it| it.name != name),
             "the checksums have `{}` or \"{name}\" twice; list each type once, under its own name",
             key.name
         );
+    }
+
+    fn push(&mut self, name: &'static str, key: TypeKey, is_resource: bool, update: Updater) {
         self.resources_checked = 0;
         self.sources.push((key, update));
         self.hashes.push(TypeHashes {
@@ -122,7 +157,6 @@ impl Checksums {
             by_owner: Mirror::new(),
             sum: 0,
         });
-        self
     }
 
     /// The checksum of the world as it is now. The first call reads every value, and a later one

@@ -6,6 +6,7 @@ use super::{Encoder, HashWriter};
 use crate::{
     base::entity::Entity,
     component::{Resource, Tracked, change::Signal},
+    relation::RelationshipSide,
     world::{
         World,
         feed::{BATCH, Feed, News},
@@ -16,6 +17,24 @@ use crate::{
 pub(super) type Updater = Box<dyn FnMut(&World, &mut Encoder, HashWriter<'_>) + Send + Sync>;
 
 pub(super) fn of_component<T: Tracked + Serialize>() -> Updater {
+    of_rows::<T>(hash_rows)
+}
+
+pub(super) fn of_side<S: RelationshipSide<Contents: Serialize>>() -> Updater {
+    of_rows::<S>(|rows, encoder, writer| {
+        let contents = rows
+            .iter()
+            .map(|&(owner, side)| (owner, side.map(S::side_contents)));
+        hash_rows(&Vec::from_iter(contents), encoder, writer);
+    })
+}
+
+fn of_rows<T: Tracked>(
+    hash_rows: impl Fn(&[(Entity, Option<&T>)], &mut Encoder, &mut HashWriter<'_>)
+    + Send
+    + Sync
+    + 'static,
+) -> Updater {
     let mut kept = None;
     Box::new(move |world, encoder, mut writer| {
         // A panic loses the feed, and a new one starts from scratch.

@@ -32,6 +32,8 @@ pub struct Hooks {
     /// For each phase, the user's hook and then the crate's own.
     by_phase: [[Option<ErasedHook>; 2]; 5],
     any: bool,
+    any_of_user: bool,
+    is_relationship: bool,
 }
 
 impl Hooks {
@@ -39,11 +41,14 @@ impl Hooks {
     pub const NONE: Self = Self {
         by_phase: [[None; 2]; 5],
         any: false,
+        any_of_user: false,
+        is_relationship: false,
     };
 
     /// Adds the user's hook for `phase`.
     pub const fn user(mut self, phase: Phase, hook: ErasedHook) -> Self {
         (self.by_phase[phase as usize][0], self.any) = (Some(hook), true);
+        self.any_of_user = true;
         self
     }
 
@@ -51,6 +56,20 @@ impl Hooks {
     pub const fn built_in(mut self, phase: Phase, hook: ErasedHook) -> Self {
         (self.by_phase[phase as usize][1], self.any) = (Some(hook), true);
         self
+    }
+
+    /// Says that the type is one side of a relationship.
+    pub(crate) const fn of_relationship(mut self) -> Self {
+        self.is_relationship = true;
+        self
+    }
+
+    pub(crate) const fn is_relationship(&self) -> bool {
+        self.is_relationship
+    }
+
+    pub(crate) const fn any_of_user(&self) -> bool {
+        self.any_of_user
     }
 
     pub(crate) const fn any(&self) -> bool {
@@ -84,6 +103,7 @@ impl TypeInfo {
                 sparse: T::SPARSE,
                 immutable: T::IS_IMMUTABLE,
                 can_duplicate: !matches!(T::Tracking::KEEPS, Keeps::Nothing)
+                    && T::KEEP_LIST.is_none()
                     || T::IS_IMMUTABLE && T::CLONE_FN.is_some(),
                 hooks: T::LIFECYCLE_HOOKS,
             }

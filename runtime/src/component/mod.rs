@@ -65,6 +65,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const CLONE_FN: Option<fn(&Self) -> Self> = None;
 
+    /// For the target of a relationship: what a write keeps in place of the whole old value.
+    #[doc(hidden)]
+    const KEEP_LIST: Option<fn(&mut Mut<'_, Self>)> = None;
+
     /// Whether `list_required` lists anything.
     #[doc(hidden)]
     const HAS_REQUIRED: bool = false;

@@ -25,3 +25,5 @@ pub use crate::{
 };
 #[doc(no_inline)]
 pub use crate::{entity::*, name::*, queries::*};
+#[doc(no_inline)]
+pub use crate::{hierarchy::*, relationship::*};

@@ -2,8 +2,10 @@
 
 pub mod all;
 pub mod entity;
+pub mod hierarchy;
 pub mod lifecycle;
 pub mod name;
 pub mod observer;
 pub mod queries;
+pub mod relationship;
 pub mod systems;

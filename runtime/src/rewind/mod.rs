@@ -45,7 +45,7 @@ pub enum HistoryError {
     OtherWorld,
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
     /// `resource_scope` of a resource with history. A rewind is also busy in a command of a
-    /// [flush](World::flush) that has spawns left.
+    /// [flush](World::flush) that has spawns left, or a relationship's edit to finish.
     Busy,
 }
 
@@ -55,7 +55,7 @@ impl fmt::Display for HistoryError {
             Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command cannot rewind while spawns are queued behind it; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command cannot rewind while spawns or links are queued behind it; do it before or after",
         })
     }
 }
@@ -93,6 +93,7 @@ impl World {
     pub fn checkpoint(&mut self) -> Checkpoint {
         assert!(!self.storage.undo().is_held(), "{}", HistoryError::Busy);
         self.flush();
+        assert!(!self.links.are_unfinished(), "{}", HistoryError::Busy);
         if !self.storage.undo().is_recording() {
             self.insert_resource(PastCache::default());
         }
@@ -148,6 +149,9 @@ impl World {
         } else if self.storage.is_alert() {
             self.flush();
             index = self.index_of(checkpoint)?;
+        }
+        if self.links.are_unfinished() {
+            return Err(HistoryError::Busy);
         }
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);

@@ -2,6 +2,7 @@
 
 use std::{
     any::{TypeId, type_name},
+    borrow::Cow,
     collections::HashMap,
 };
 
@@ -9,26 +10,31 @@ use super::{LoadError, Registry, Schema, format::Section, schema::Sealed};
 use crate::{
     base::type_map::TypeMap,
     component::{Component, Resource, Tracked},
+    relation::{Relationship, find_fault},
     storage::ColumnType,
     turns::Watching,
+    world::World,
 };
 
 pub(super) struct SchemaEntry {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub path: &'static str,
     /// The type as a component. `None` for a wait.
     column: Option<ColumnType>,
     pub section: Section,
 }
 
+type FindFault = fn(&World) -> Option<String>;
+
 #[derive(Default)]
 pub(super) struct Catalog {
     pub version: u32,
     /// In the schema's order.
     pub entries: Vec<SchemaEntry>,
-    by_name: HashMap<(Section, &'static str), usize>,
+    by_name: HashMap<(Section, Cow<'static, str>), usize>,
     by_kind: TypeMap<usize>,
     skipped: TypeMap<()>,
+    relationships: Vec<(&'static str, FindFault)>,
 }
 
 /// What saving does with a type.
@@ -51,9 +57,17 @@ impl Catalog {
     }
 
     /// `kind` is a `ColumnType::kind` or a `Watching::kind`, whichever `section` holds.
-    fn add<T: Component>(&mut self, name: &'static str, section: Section, kind: TypeId) {
-        let (index, path) = (self.entries.len(), type_name::<T>());
-        if let Some(other) = self.by_name.insert((section.namespace(), name), index) {
+    fn add<T: Component>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        section: Section,
+        kind: TypeId,
+    ) {
+        let (name, index, path) = (name.into(), self.entries.len(), type_name::<T>());
+        if let Some(other) = self
+            .by_name
+            .insert((section.namespace(), name.clone()), index)
+        {
             let other = self.entries[other].path;
             panic!(
                 "the schema calls both `{other}` and `{path}` \"{name}\"; list each once, under its own name"
@@ -70,6 +84,24 @@ impl Catalog {
             column,
             section,
         });
+    }
+
+    fn add_component<T: Component>(&mut self, name: Cow<'static, str>) {
+        let section = if T::SPARSE {
+            Section::Sparse
+        } else {
+            Section::Columns
+        };
+        self.add::<T>(name, section, ColumnType::of::<T>().kind());
+    }
+
+    /// Refuses a loaded world in which the two sides of a relationship disagree.
+    pub fn check_relationships(&self, world: &World) -> Result<(), LoadError> {
+        let mut all = self.relationships.iter();
+        match all.find_map(|(name, find_fault)| Some((name, find_fault(world)?))) {
+            Some((name, fault)) => Err(LoadError::corrupt(format_args!("in \"{name}\", {fault}"))),
+            None => Ok(()),
+        }
     }
 
     pub fn index_of(&self, kind: TypeId) -> Option<usize> {
@@ -90,13 +122,13 @@ impl Catalog {
         }
     }
 
-    pub fn name_of(&self, kind: TypeId) -> &'static str {
-        self.entries[self.by_kind[&kind]].name
+    pub fn name_of(&self, kind: TypeId) -> &str {
+        &self.entries[self.by_kind[&kind]].name
     }
 
     /// The index of the type that a file lists as `name` in `section`.
     pub fn find(&self, name: &str, section: Section) -> Result<usize, LoadError> {
-        let found = self.by_name.get(&(section.namespace(), name));
+        let found = self.by_name.get(&(section.namespace(), name.into()));
         (found.copied()).ok_or_else(|| LoadError::UnknownType { name: name.into() })
     }
 }
@@ -109,12 +141,15 @@ impl Sealed for Catalog {}
 
 impl Registry for Catalog {
     fn component<T: Component>(&mut self, name: &'static str) {
-        let section = if T::SPARSE {
-            Section::Sparse
-        } else {
-            Section::Columns
-        };
-        self.add::<T>(name, section, ColumnType::of::<T>().kind());
+        if !T::LIFECYCLE_HOOKS.is_relationship() {
+            self.add_component::<T>(name.into());
+        }
+    }
+
+    fn relationship<R: Relationship>(&mut self, name: &'static str) {
+        self.add_component::<R>(name.into());
+        self.add_component::<R::RelationshipTarget>(format!("{name}#sources").into());
+        self.relationships.push((name, find_fault::<R>));
     }
 
     fn resource<R: Resource>(&mut self, name: &'static str) {

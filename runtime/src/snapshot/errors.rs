@@ -12,7 +12,7 @@ use crate::base::entity::{BadId, Entity};
 #[non_exhaustive]
 pub enum SaveError {
     /// The world has values or empty tables of types that the schema neither saves nor skips.
-    #[error("the schema does not list `{}`; in its `register`, save a component with `component` and a resource with `resource`, or leave it out with `skip`", .types.join("`, `"))]
+    #[error("the schema does not list `{}`; in its `register`, save a component with `component`, a resource with `resource` and both sides of a relationship with `relationship`, or leave it out with `skip`", .types.join("`, `"))]
     #[non_exhaustive]
     Unregistered {
         /// Their Rust paths, sorted.

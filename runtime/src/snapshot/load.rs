@@ -65,8 +65,8 @@ pub(super) struct LoadState {
     pub catalog: Catalog,
     /// `None` until the magic word has been read.
     part: Cell<Option<&'static str>>,
-    /// The type whose values are being read.
-    pub name: Cell<Option<&'static str>>,
+    /// The index in the schema of the type whose values are being read.
+    pub reading: Cell<Option<usize>>,
     refusal: Cell<Option<LoadError>>,
 }
 
@@ -78,12 +78,17 @@ impl LoadState {
         error
     }
 
+    /// The name of the type whose values are being read.
+    pub fn name(&self) -> Option<&str> {
+        Some(&self.catalog.entries[self.reading.get()?].name)
+    }
+
     fn explain(&self, error: &dyn Error) -> LoadError {
         let cause = error.to_string();
         let unread = reader_failed(error, &cause).then_some("its header");
         (self.refusal.take()).unwrap_or_else(|| match self.part.get().or(unread) {
             Some(part) => LoadError::Unreadable {
-                name: self.name.get().map(String::from),
+                name: self.name().map(String::from),
                 cause: format!("in {part}: {cause}"),
             },
             None => LoadError::NotASnapshot { cause },
@@ -195,6 +200,7 @@ impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
                 BadValues::Repeated(entity) => LoadError::RepeatedId { entity },
             })
         })?;
+        (state.catalog.check_relationships(&world)).map_err(|error| state.refuse(error))?;
         read(Section::Resources, Destination::Resources(&mut world))?;
         let mut waits = Vec::new();
         read(Section::Waits, Destination::Waits(&mut waits))?;

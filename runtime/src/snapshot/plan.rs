@@ -33,6 +33,7 @@ impl<'w> SavePlan<'w> {
         if (lent.map(|lent| storage.resources().columns[lent.index as usize].ty()))
             .any(|ty| catalog.treatment(ty) != Treatment::Skipped)
             || world.has_queued_commands()
+            || world.links.are_unfinished()
         {
             return Err(SaveError::Busy);
         }
@@ -121,7 +122,7 @@ fn lay_out<'w>(tables: &'w [Table], catalog: &Catalog) -> (Vec<TableLayout<'w>>,
             Some(layout) => layout.entities.to_mut().extend(table.entities()),
             None => layouts.push(TableLayout {
                 components: saved()
-                    .map(|index| catalog.entries[index].name.into())
+                    .map(|index| catalog.entries[index].name.clone())
                     .collect(),
                 entities: table.entities().into(),
             }),

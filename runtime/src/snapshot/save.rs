@@ -62,7 +62,7 @@ impl<S: Schema> Serialize for Snapshot<'_, S> {
         for section in Section::ALL {
             let pairs: Vec<_> = (self.catalog.entries.iter().enumerate())
                 .filter(|&(index, entry)| entry.section == section && self.plan.used[index])
-                .map(|(index, entry)| (entry.name, Values(self, index)))
+                .map(|(index, entry)| (&*entry.name, Values(self, index)))
                 .collect();
             parts.serialize_element(&pairs)?;
         }
@@ -96,7 +96,7 @@ impl<S: Schema> Values<'_, S> {
             return error;
         }
         let entry = &self.0.catalog.entries[self.1];
-        let (name, path) = (entry.name, entry.path);
+        let (name, path) = (&entry.name, entry.path);
         let message = format!("the values of \"{name}\" (`{path}`) cannot be saved: {error}");
         let named = E::custom(&message);
         // Some formats drop the message, and their own error then says more.
@@ -117,12 +117,16 @@ struct Write<'a, S, W>(&'a Values<'a, S>, W);
 impl<S, W: Serializer> TypeTask for Write<'_, S, W> {
     type Output = Result<W::Ok, W::Error>;
 
-    fn component<T: Component + Serialize>(self) -> Self::Output {
+    fn component<T: Component, V: Serialize>(
+        self,
+        view: impl Fn(&T) -> &V,
+        _: impl Fn(V) -> T,
+    ) -> Self::Output {
         let Self(Values(Snapshot { world, plan, .. }, _), serializer) = self;
         if T::SPARSE {
             let set = world.storage.sparse().find(TypeId::of::<T>());
             let mut pairs: Vec<_> = (set.into_iter().flat_map(|set| set.entities()))
-                .filter_map(|&entity| Some((entity, world.get::<T>(entity)?)))
+                .filter_map(|&entity| Some((entity, view(world.get::<T>(entity)?))))
                 .collect();
             // The set's own order depends on rewinds, and equal worlds should give equal files.
             pairs.sort_unstable_by_key(|&(entity, _)| entity);
@@ -132,7 +136,7 @@ impl<S, W: Serializer> TypeTask for Write<'_, S, W> {
         let count = columns().map(<[T]>::len).sum();
         let mut values = serializer.serialize_seq(Some(count))?;
         for column in columns() {
-            (column.iter()).try_for_each(|value| values.serialize_element(value))?;
+            (column.iter()).try_for_each(|value| values.serialize_element(view(value)))?;
         }
         values.end()
     }

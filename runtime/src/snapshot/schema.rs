@@ -10,6 +10,7 @@ use serde::{Deserializer, Serialize, de::DeserializeOwned};
 use super::LoadError;
 use crate::{
     component::{Component, Resource, Tracked},
+    relation::{Relationship, RelationshipSide},
     turns::Wait,
     world::World,
 };
@@ -46,6 +47,15 @@ pub trait Registry: Sealed {
     /// Saves the components of type `T` under `name`.
     fn component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str);
 
+    /// Saves both sides of the relationship `R` under `name`, with the order of each target's sources.
+    /// [`component`](Self::component) does not save either side.
+    ///
+    /// A side needs serde's traits only if it has fields beside its link.
+    fn relationship<R>(&mut self, name: &'static str)
+    where
+        R: Relationship<Contents: Serialize + DeserializeOwned>,
+        R::RelationshipTarget: RelationshipSide<Contents: Serialize + DeserializeOwned>;
+
     /// Saves the resource `R` under `name`.
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str);
 
@@ -73,7 +83,12 @@ pub(super) const SCHEMA_VARIES: &str = "`Schema::register` must list the same ty
 pub(super) trait TypeTask {
     type Output;
 
-    fn component<T: Component + Serialize + DeserializeOwned>(self) -> Self::Output;
+    /// A file has the `V` that `view` finds in each value, and `make` turns back into one.
+    fn component<T: Component, V: Serialize + DeserializeOwned>(
+        self,
+        view: impl Fn(&T) -> &V,
+        make: impl Fn(V) -> T,
+    ) -> Self::Output;
     fn resource<R: Resource + Serialize + DeserializeOwned>(self) -> Self::Output;
     fn wait<A: Serialize + DeserializeOwned + 'static>(self, make: fn(A) -> Wait) -> Self::Output;
 }
@@ -97,6 +112,10 @@ struct TypePicker<T: TypeTask> {
 }
 
 impl<T: TypeTask> TypePicker<T> {
+    fn offer_side<S: RelationshipSide<Contents: Serialize + DeserializeOwned>>(&mut self) {
+        self.offer(|task| task.component(S::side_contents, S::from_side_contents));
+    }
+
     fn offer(&mut self, run: impl FnOnce(T) -> T::Output) {
         if self.ahead != 0 {
             self.ahead -= 1;
@@ -110,7 +129,18 @@ impl<T: TypeTask> Sealed for TypePicker<T> {}
 
 impl<T: TypeTask> Registry for TypePicker<T> {
     fn component<C: Component + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
-        self.offer(T::component::<C>);
+        if !C::LIFECYCLE_HOOKS.is_relationship() {
+            self.offer(|task| task.component::<C, C>(|value| value, |value| value));
+        }
+    }
+
+    fn relationship<R>(&mut self, _: &'static str)
+    where
+        R: Relationship<Contents: Serialize + DeserializeOwned>,
+        R::RelationshipTarget: RelationshipSide<Contents: Serialize + DeserializeOwned>,
+    {
+        self.offer_side::<R>();
+        self.offer_side::<R::RelationshipTarget>();
     }
 
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, _: &'static str) {

@@ -104,9 +104,9 @@ impl<'de, S: Schema> Visitor<'de> for PairReader<'_, '_, '_, S> {
         let missing = |length| de::Error::invalid_length(length, &"a name and its values");
         let name: String = pair.next_element()?.ok_or_else(|| missing(0))?;
         let index = (self.0.admit(&name)).map_err(|error| state.refuse::<A::Error>(error))?;
-        state.name.set(Some(state.catalog.entries[index].name));
+        state.reading.set(Some(index));
         (pair.next_element_seed(ValuesReader(self.0, index))?).ok_or_else(|| missing(1))?;
-        state.name.set(None);
+        state.reading.set(None);
         Ok(())
     }
 }
@@ -127,11 +127,21 @@ struct Read<'p, 'r, 't, 'de, S, D>(&'p mut SectionReader<'r, 't, S>, D, PhantomD
 impl<'de, S, D: Deserializer<'de>> TypeTask for Read<'_, '_, '_, 'de, S, D> {
     type Output = Result<(), D::Error>;
 
-    fn component<T: Component + DeserializeOwned>(self) -> Self::Output {
+    fn component<T: Component, V: DeserializeOwned>(
+        self,
+        _: impl Fn(&T) -> &V,
+        make: impl Fn(V) -> T,
+    ) -> Self::Output {
         let Destination::Rows(loader) = &mut self.0.destination else {
             panic!("{SCHEMA_VARIES}");
         };
-        (self.1).deserialize_seq(Rows::<T>(self.0.state, self.0.section, loader, PhantomData))
+        (self.1).deserialize_seq(Rows(
+            self.0.state,
+            self.0.section,
+            loader,
+            make,
+            PhantomData,
+        ))
     }
 
     fn resource<R: Resource + DeserializeOwned>(self) -> Self::Output {
@@ -151,10 +161,10 @@ impl<'de, S, D: Deserializer<'de>> TypeTask for Read<'_, '_, '_, 'de, S, D> {
     }
 }
 
-/// Reads the components of one type. It never trusts the list's own count.
-struct Rows<'a, T>(&'a LoadState, Section, &'a mut Loader, PhantomData<T>);
+/// Reads the components of one type, which `M` makes of each `V`. It never trusts the list's own count.
+struct Rows<'a, M, V>(&'a LoadState, Section, &'a mut Loader, M, PhantomData<V>);
 
-impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
+impl<'de, T: Component, V: DeserializeOwned, M: Fn(V) -> T> Visitor<'de> for Rows<'_, M, V> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -162,25 +172,29 @@ impl<'de, T: Component + DeserializeOwned> Visitor<'de> for Rows<'_, T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        let Self(state, section, loader, _) = self;
+        let Self(state, section, loader, make, _) = self;
         let corrupt = |fault: &str| -> A::Error {
-            let name = state.name.get().unwrap_or_default();
+            let name = state.name().unwrap_or_default();
             state.refuse(LoadError::corrupt(format_args!("\"{name}\" has {fault}")))
         };
         // The type's `storage` may have changed since the save.
         if section == Section::Sparse {
-            while let Some((entity, value)) = values.next_element::<(Entity, T)>()? {
-                loader.add_owned(entity, value).map_err(|bad| match bad {
-                    BadOwner::Dead => corrupt(&format!("a value for {entity}, which is not alive")),
-                    BadOwner::Repeated => state.refuse(LoadError::RepeatedId { entity }),
-                })?;
+            while let Some((entity, value)) = values.next_element::<(Entity, V)>()? {
+                loader
+                    .add_owned(entity, make(value))
+                    .map_err(|bad| match bad {
+                        BadOwner::Dead => {
+                            corrupt(&format!("a value for {entity}, which is not alive"))
+                        }
+                        BadOwner::Repeated => state.refuse(LoadError::RepeatedId { entity }),
+                    })?;
             }
             return Ok(());
         }
         loader.fill(|| {
-            (values.next_element::<T>()?).ok_or_else(|| corrupt("fewer values than entities"))
+            (values.next_element()?.map(&make)).ok_or_else(|| corrupt("fewer values than entities"))
         })?;
-        match values.next_element::<T>()? {
+        match values.next_element::<V>()? {
             Some(_) => Err(corrupt("more values than entities")),
             None => Ok(()),
         }

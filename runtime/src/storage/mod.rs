@@ -11,6 +11,7 @@ mod column_type;
 mod condense;
 mod edits;
 mod events;
+mod list_log;
 #[cfg(feature = "serde")]
 mod load;
 mod loans;
@@ -46,6 +47,7 @@ pub(crate) use column::Column;
 pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;
 pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
+pub(crate) use list_log::ListEdit;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};
 pub(crate) use loans::Loan;

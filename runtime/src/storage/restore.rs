@@ -68,6 +68,9 @@ impl Storage {
             self.tables.truncate(interval.tables);
             between_steps();
             self.restore_values(interval.checkpoint, now);
+            if let Some(lists) = interval.edits.lists.take() {
+                self.reverse_list_edits(*lists, reversal.inverse.lists.get_or_insert_default());
+            }
             self.histories.truncate(interval.checkpoint, &mut undone);
             if self.undo.intervals.len() == index {
                 break;

@@ -7,7 +7,10 @@ use std::{
 
 use super::{EXISTENCE, Events, Parts, Storage, Visitor, events::Topic};
 use crate::{
-    base::{entity::Location, type_map::bucket_of},
+    base::{
+        entity::{Entity, Location},
+        type_map::bucket_of,
+    },
     component::Component,
 };
 
@@ -240,10 +243,22 @@ impl Storage {
     }
 
     /// Whether hooks, observers or commands may run in a despawn of the entity at `location`.
+    #[inline]
     pub(crate) fn despawn_needs_world(&mut self, location: Location) -> bool {
+        self.despawn_needs_world_beyond(location, 0)
+    }
+
+    /// Whether the hooks of one type in its table are all that may run in a despawn of `entity`.
+    #[inline]
+    pub(crate) fn despawn_needs_only_one_type(&mut self, entity: Entity) -> bool {
+        (self.directory.locate(entity)).is_some_and(|at| !self.despawn_needs_world_beyond(at, 1))
+    }
+
+    fn despawn_needs_world_beyond(&mut self, location: Location, hooked_types: usize) -> bool {
         let (is_alert, observed) = (self.is_alert(), self.slow_path.observed);
         let table = &self.tables[location.table];
-        if is_alert || table.hooked.is_some() || table.type_bits & observed != 0 {
+        let hooked = table.hooked.as_ref().map_or(0, |types| types.len());
+        if is_alert || hooked > hooked_types || table.type_bits & observed != 0 {
             return true;
         }
         let mut needs = false;

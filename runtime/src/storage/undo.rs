@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock, atomic::AtomicBool},
 };
 
-use super::{Column, ColumnType, condense::Review};
+use super::{Column, ColumnType, condense::Review, list_log::ListLog};
 use crate::{
     base::{
         entity::{Entity, IdUndo, Location},
@@ -73,6 +73,8 @@ pub(crate) struct EditLog {
     pub removed: Vec<RemovedValues>,
     /// The index of each kind in `removed`, beyond the first `FEW_KINDS`. Few logs have any.
     later_kinds: Option<Box<TypeMap<usize>>>,
+    /// Few logs have any.
+    pub(super) lists: Option<Box<ListLog>>,
     pub(super) review: Review,
     /// Whether a reader of the past may remember places in it.
     pub(super) was_indexed: AtomicBool,
@@ -150,6 +152,7 @@ impl EditLog {
         self.steps.capacity() * size_of::<Step>()
             + self.removed.capacity() * size_of::<RemovedValues>()
             + self.later_kinds.as_ref().map_or(0, |it| it.capacity()) * size_of::<(TypeId, usize)>()
+            + self.lists.as_ref().map_or(0, |lists| lists.bytes())
             + self.removed.iter().map(of_type).sum::<usize>()
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod inspection;
 mod kept;
 mod last_stamp;
 mod lifecycle;
+mod links;
 mod lookups;
 mod reading;
 mod resources;
@@ -37,7 +38,7 @@ pub(crate) use kept::{HistoryView, NoRow};
 pub(crate) use lifecycle::CloneRules;
 pub use lifecycle::{ComponentHook, HookContext, run_hook};
 pub use lifecycle::{EntityClonerBuilder, OptIn, OptOut};
-pub(crate) use lifecycle::{Observers, as_world};
+pub(crate) use lifecycle::{Observers, as_world, with_effect};
 pub(crate) use reading::TypeReader;
 pub use resources::FromWorld;
 pub(crate) use simulation::OrdinaryCursors;
@@ -95,6 +96,7 @@ pub struct World {
     extensions: Extensions,
     pending: commands::Pending,
     lifecycle: lifecycle::Lifecycle,
+    pub(crate) links: links::Links,
     /// Names the run of a system that has the world to itself and borrows `Derived` values, by its
     /// first tick. 0 if there is none.
     pub(crate) borrowing_run: Tick,
@@ -143,6 +145,7 @@ impl World {
         self.frame_start.shrink_to_fit();
         self.pending.shrink_to_fit();
         self.lifecycle.shrink_to_fit();
+        self.links.shrink_to_fit();
         // Last, since shrinking the actors can move their cursors in its logs, which frees more.
         self.storage.shrink_to_fit();
     }

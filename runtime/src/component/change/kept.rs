@@ -69,6 +69,22 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
     }
 }
 
+/// The mode of a relationship's target, on top of `Inner`. A write keeps what `Component::KEEP_LIST`
+/// does. That is enough for a rewind, but not for a read of the past, so this is not [`Keeping`].
+pub struct KeptList<Inner>(PhantomData<Inner>);
+
+impl<Inner> Sealed for KeptList<Inner> {}
+impl<Inner> Stamping for KeptList<Inner> {}
+
+impl<T, Inner: Plain<T>> Tracking<T> for KeptList<Inner> {
+    const MODE: Mode = Inner::MODE;
+    const KEYED: bool = Inner::KEYED;
+    const KEEPS: Keeps = Keeps::Fields;
+    type Row = Inner::Row;
+    type Bound = Inner::Bound;
+    type History = Present<HistoryTarget>;
+}
+
 /// A mode that stamps rows and keeps nothing.
 pub trait Plain<T>: Tracking<T> + Stamping {}
 

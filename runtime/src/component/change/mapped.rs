@@ -46,7 +46,11 @@ impl<T> OldValue<'_, T> {
 
 impl<'w, T: Component> Mut<'w, T> {
     #[inline(always)]
-    fn into_mapped(self) -> MappedMut<'w, T, T> {
+    fn into_mapped(mut self) -> MappedMut<'w, T, T> {
+        if T::KEEP_LIST.is_some() {
+            // The part will not lead back to the list, so that is kept, and marked, beforehand.
+            self.keep_old_value();
+        }
         let by_fields = const { matches!(T::Tracking::KEEPS, Keeps::Fields) };
         // SAFETY: the invariant of `Mut`. The recorder is not borrowed while the user's `clone` runs.
         let is_wanted = (self.history.get())

@@ -18,7 +18,7 @@ pub(crate) use detached::WriteFlag;
 pub(crate) use exclusive::Exclusive;
 pub(crate) use journal::{Entry as JournalEntry, Journal};
 pub(crate) use kept::copies_blindly;
-pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, NotCopy};
+pub use kept::{CopyProbe, HistoryTarget, Keeping, Kept, KeptList, NotCopy};
 pub(crate) use kernel::{Kernel, Scan, newer_in_word, run as run_scan};
 pub use mapped::MappedMut;
 pub use refs::{Mut, Ref, write_field};

@@ -106,7 +106,10 @@ impl<'w, T: Component> Mut<'w, T> {
     }
 
     #[inline(always)]
-    fn keep_old_value(&mut self) {
+    pub(super) fn keep_old_value(&mut self) {
+        if let Some(keep_list) = T::KEEP_LIST {
+            return keep_list(self);
+        }
         let (Some(row), Some(target)) = (self.row.get(), self.history.get()) else {
             return;
         };
@@ -124,6 +127,16 @@ impl<'w, T: Component> Mut<'w, T> {
             };
             (*target.recorder).write_whole(target.header, by_fields, old, row.now);
         }
+    }
+
+    /// Whether a write of the field with number `index` would keep its old value.
+    #[inline]
+    pub(crate) fn has_yet_to_keep(&self, index: usize) -> bool {
+        let by_fields = const { matches!(T::Tracking::KEEPS, Keeps::Fields) };
+        // SAFETY: the invariant.
+        (self.history.get()).is_some_and(|it| unsafe {
+            (*it.recorder).kept(it.header, by_fields) >> index & 1 == 0
+        })
     }
 
     /// Marks the value changed, but keeps no old value.

@@ -224,7 +224,7 @@ impl Recorder {
     /// # Safety
     /// `row` is valid, and a `FieldsHeader` if `fields`.
     #[inline(always)]
-    unsafe fn kept(&self, row: *const Header, fields: bool) -> u64 {
+    pub unsafe fn kept(&self, row: *const Header, fields: bool) -> u64 {
         // SAFETY: the caller guarantees that `row` is valid, and has `kept` if `fields`.
         let (stamp, kept) = unsafe {
             match fields {

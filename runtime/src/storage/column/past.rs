@@ -125,6 +125,16 @@ impl Column {
         }
     }
 
+    /// The value in `row`, for a write that marks nothing.
+    ///
+    /// # Panics
+    /// If there is no such row, or the column is of another type.
+    pub fn unmarked_mut<T: Component>(&mut self, row: usize) -> &mut T {
+        assert!(row < self.len && self.id() == std::any::TypeId::of::<T>());
+        // SAFETY: checked just now, the value is live (1), and `&mut self` keeps everyone else away.
+        unsafe { &mut *self.first_value::<T>().add(row) }
+    }
+
     #[inline]
     pub fn prefetch_for_restoring(&self, row: usize) {
         prefetch(self.value_at(row));

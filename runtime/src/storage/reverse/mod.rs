@@ -22,7 +22,7 @@ use crate::base::{
 pub(super) struct Reversal {
     now: Stamp,
     /// Reversing this makes the edits again.
-    inverse: EditLog,
+    pub inverse: EditLog,
     /// What has come back so far, of the types that have readers.
     unannounced: HashSet<(TypeId, Entity)>,
 }

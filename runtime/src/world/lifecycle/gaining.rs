@@ -52,10 +52,21 @@ impl Edit<'_> {
         gained
     }
 
+    #[inline]
+    fn is_insert_watched(&self) -> bool {
+        let (world, observers) = (&*self.world, self.world.lifecycle.observers);
+        self.members.iter().any(|ty| {
+            ty.hooks.any_of_user()
+                || observers.is_some_and(|it| (it.listen)(world, Phase::Insert, self.entity, ty.id))
+        })
+    }
+
     /// Ends a spawn or an insert, in which the entity has gained so many of the members.
     pub(super) fn finish_gain(mut self, gained: usize, effects: Effects, flush: Flush) {
         self.fire(Phase::Add, 0..gained);
+        self.world.lifecycle.is_unwatched = !self.is_insert_watched();
         self.fire(Phase::Insert, self.all());
+        self.world.lifecycle.is_unwatched = false;
         let entity = self.entity;
         for effect in effects {
             (self.world.own_queue().0).push(move |world, _| effect(world, entity));
@@ -155,7 +166,8 @@ impl World {
         edit.finish_gain(gained, effects, flush);
     }
 
-    /// Returns how many of the entities were alive. The commands of the hooks stay queued.
+    /// Returns how many of the entities were alive. The commands of the hooks stay queued, unless a
+    /// relationship needs them to bring its two sides into agreement.
     #[inline(never)]
     pub(in crate::world) fn insert_each<B, S: Shape<B>, const KEEP: bool>(
         &mut self,
@@ -164,9 +176,18 @@ impl World {
     ) -> usize {
         // An effect is a part of its insert.
         let flush = [Flush::Later, Flush::Now][usize::from(S::HAS_EFFECTS)];
-        edit_each::<S::Parts, _, _>(self, true, inserts, |world, entity, _, bundle| {
-            world.insert_slowly::<B, S, KEEP>(entity, shape, bundle, flush);
-        })
+        let (mut panic, mut types) = (FirstPanic::default(), Members::new());
+        let count = panic.catch(|| {
+            edit_each::<S::Parts, _, _>(self, true, inserts, |world, entity, _, bundle| {
+                world.insert_slowly::<B, S, KEEP>(entity, shape, bundle, flush);
+            })
+        });
+        list_parts::<S::Parts>(&mut types);
+        if self.links.are_unfinished() || types.iter().any(|ty| ty.hooks.is_relationship()) {
+            panic.catch(|| self.flush_implicitly());
+        }
+        panic.resume();
+        count.expect("a panic was resumed above")
     }
 }
 

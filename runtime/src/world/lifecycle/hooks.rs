@@ -37,7 +37,6 @@ pub fn run_hook(
 
 /// The shape of a `T` that is the bundle `B` and an effect. The effect runs after the insert and the
 /// commands of its hooks, unless those have despawned the entity.
-#[cfg_attr(not(test), expect(dead_code, reason = "no bundle has an effect"))]
 pub(crate) fn with_effect<T, B: Bundle, E: FnOnce(&mut EntityWorldMut<'_>) + Send + 'static>(
     split: impl Fn(T) -> (B, E),
 ) -> impl Shape<T> {

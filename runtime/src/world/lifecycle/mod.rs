@@ -17,8 +17,8 @@ use std::{any::TypeId, mem, ops::Range};
 pub(crate) use cloning::CloneRules;
 pub use cloning::{EntityClonerBuilder, OptIn, OptOut};
 pub(crate) use gaining::needs_world_to_insert;
-pub(crate) use hooks::as_world;
 pub use hooks::{ComponentHook, HookContext, run_hook};
+pub(crate) use hooks::{as_world, with_effect};
 
 use super::{DeferredWorld, Flush, World};
 use crate::{
@@ -50,6 +50,8 @@ pub(super) struct Lifecycle {
     spare: Members,
     /// The ids of the last `spawn_batch` that came this way.
     spawned: Vec<Entity>,
+    /// Whether the running `on_insert` hooks are all the crate's own, and no observer follows them.
+    is_unwatched: bool,
 }
 
 impl Lifecycle {
@@ -81,6 +83,12 @@ impl World {
                 || (self.lifecycle.observers)
                     .is_some_and(|it| (it.listen)(self, phase, entity, ty.id))
         })
+    }
+
+    /// Whether a command that an `on_insert` hook queued now would come before any code of the user's.
+    #[inline]
+    pub(crate) fn is_insert_unwatched(&self) -> bool {
+        self.lifecycle.is_unwatched && !self.has_queued_commands()
     }
 
     /// Runs hooks or observers. Meanwhile no command is applied, whatever they run.

@@ -1,0 +1,53 @@
+//! What the hooks of relationships have begun, and their commands have yet to finish.
+
+use std::{any::TypeId, collections::HashMap};
+
+use foldhash::fast::FixedState;
+
+use crate::base::entity::Entity;
+
+/// It is back at rest when a flush ends, so no checkpoint or snapshot has to keep it.
+#[derive(Default)]
+pub(crate) struct Links {
+    /// The sources that their targets do not list yet, by the type of the link. The command with this
+    /// ticket is to list each, and one for a link that was replaced since has an older ticket.
+    waiting: HashMap<(TypeId, Entity), u64, FixedState>,
+    tickets: u64,
+    /// How many lists have gone, of which some sources are still to be unlinked or despawned.
+    pub sweeps: usize,
+    /// The target whose despawn is running its hooks, once a sweep is queued to despawn its sources.
+    pub despawning: Option<Entity>,
+    /// A list that stays on its target even while it is empty.
+    pub being_refilled: Option<(TypeId, Entity)>,
+}
+
+impl Links {
+    /// Whether a link may have only one of its sides.
+    #[inline]
+    pub fn are_unfinished(&self) -> bool {
+        !self.waiting.is_empty() || self.sweeps != 0
+    }
+
+    /// Returns the ticket.
+    pub fn begin_waiting<R: 'static>(&mut self, source: Entity) -> u64 {
+        self.tickets += 1;
+        (self.waiting).insert((TypeId::of::<R>(), source), self.tickets);
+        self.tickets
+    }
+
+    /// `None` unless the source is waiting.
+    #[inline]
+    pub fn ticket<R: 'static>(&self, source: Entity) -> Option<u64> {
+        self.waiting.get(&(TypeId::of::<R>(), source)).copied()
+    }
+
+    /// Returns whether the source was waiting.
+    #[inline]
+    pub fn end_waiting<R: 'static>(&mut self, source: Entity) -> bool {
+        !self.waiting.is_empty() && self.waiting.remove(&(TypeId::of::<R>(), source)).is_some()
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.waiting.shrink_to_fit();
+    }
+}
