@@ -65,7 +65,9 @@ fn frame(world: &mut World, event: &str, work: usize, (node, place): (Entity, Pl
 
 fn main() -> Result {
     let world = &mut World::new();
-    let fleet = world.spawn(Children::spawn(SpawnIter((0..100).map(ship)))).id();
+    let fleet = world
+        .spawn(Children::spawn(SpawnIter((0..100).map(ship))))
+        .id();
     let child = |node, index: usize| world.get::<Children>(node).expect("it has children")[index];
     let [second, third] = [1, 2].map(|index| child(fleet, index));
     let turret = child(child(second, 0), 0);
@@ -76,10 +78,20 @@ fn main() -> Result {
 
     world.entity_mut(second).insert(Offset(100, 50));
     world.entity_mut(turret).insert(Offset(5, 0));
-    frame(world, "a ship and its turret move", 31, (barrel, Placed(105, 51)))?;
+    frame(
+        world,
+        "a ship and its turret move",
+        31,
+        (barrel, Placed(105, 51)),
+    )?;
 
     world.entity_mut(third).add_child(turret);
-    frame(world, "the turret changes ships", 3, (barrel, Placed(205, 1)))?;
+    frame(
+        world,
+        "the turret changes ships",
+        3,
+        (barrel, Placed(205, 1)),
+    )?;
 
     world.entity_mut(turret).detach_child(barrel);
     frame(world, "a barrel falls off", 1, (barrel, Placed(0, 1)))?;
@@ -90,6 +102,9 @@ fn main() -> Result {
     frame(world, "a ship sinks", 0, (barrel, Placed(0, 1)))?;
 
     world.rewind(afloat)?;
-    assert_eq!(world.get::<Children>(fleet).map(|ships| ships[2]), Some(third));
+    assert_eq!(
+        world.get::<Children>(fleet).map(|ships| ships[2]),
+        Some(third)
+    );
     frame(world, "it never sank", 31 + 2, (turret, Placed(205, 0)))
 }
