@@ -22,7 +22,7 @@ mod resources;
 pub(crate) mod simulation;
 
 use std::{
-    any::TypeId,
+    any::{Any, TypeId},
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -93,6 +93,8 @@ pub struct World {
     pub(crate) ordinary_cursors: OrdinaryCursors,
     /// While a rewindable schedule runs, the types without history that it may write.
     pub(crate) allowed_without_history: Option<Vec<TypeId>>,
+    /// The registry of observers, which is here because every event looks for it. `None` while it is lent.
+    pub(crate) observers: Option<Box<dyn Any + Send + Sync>>,
     extensions: Extensions,
     pending: commands::Pending,
     lifecycle: lifecycle::Lifecycle,

@@ -6,7 +6,7 @@ use super::{
     Event, Trigger,
     function::Reaction,
     on::Delivery,
-    registry::{ANY, Registry},
+    registry::{ANY, Audience, Entry, Registry},
 };
 use crate::{
     base::{
@@ -15,6 +15,7 @@ use crate::{
         panics::FirstPanic,
     },
     component::TypeInfo,
+    system::RunSystemError,
     world::World,
 };
 
@@ -22,94 +23,120 @@ use crate::{
 pub(super) struct Dispatch<'a> {
     pub world: &'a mut World,
     pub delivery: Delivery,
-    pub panic: FirstPanic,
+    pub panic: &'a mut FirstPanic,
 }
 
 impl Dispatch<'_> {
     /// Runs an audience's global observers, and then those of `target`. It leaves out any that names one
     /// of `served`, as that has run for the same edit.
-    #[inline]
+    #[inline(always)]
     pub fn reach(
         &mut self,
-        audience: usize,
+        (registry, audience): (&mut Registry, usize),
         target: Option<Entity>,
         event: &mut dyn Any,
         served: &[&TypeInfo],
     ) {
-        self.run_list(audience, None, event, served);
-        if target.is_some() {
-            self.run_list(audience, target, event, served);
-        }
-    }
-
-    #[inline(always)]
-    fn run_list(
-        &mut self,
-        audience: usize,
-        target: Option<Entity>,
-        event: &mut dyn Any,
-        served: &[&TypeInfo],
-    ) {
-        let (mut next, mut len, mut any_gone) = (0, 1, false);
-        while next < len {
-            let list = self.world.resource::<Registry>().list(audience, target);
-            let Some(entry) = list.get(next) else { break };
-            (next, len) = (next + 1, list.len());
-            if entry.ticket.strong_count() == 0 {
-                any_gone = true;
-            } else if entry.audience == audience {
-                let (entity, ticket) = (entry.observer, entry.ticket.as_ptr().addr());
-                self.run_one(entity, ticket, event, served);
+        let Audience {
+            global,
+            is_targeted,
+        } = &mut registry.audiences[audience];
+        let mut any_gone = false;
+        for entry in &mut *global {
+            match &mut entry.lodger {
+                Some(reaction) if !entry.is_undone => self.run(entry.observer, reaction, event),
+                _ => any_gone |= !self.look_up_and_run(entry, event, served),
             }
         }
         if any_gone {
-            Registry::of(self.world).sweep_list(audience, target);
+            self.sweep(global);
+        }
+        if *is_targeted && let Some(target) = target {
+            self.reach_own((registry, audience), target, event, served);
         }
     }
 
-    fn run_one(
+    fn reach_own(
         &mut self,
-        entity: Entity,
-        ticket: usize,
+        (registry, audience): (&mut Registry, usize),
+        target: Entity,
         event: &mut dyn Any,
         served: &[&TypeInfo],
     ) {
+        let Some(list) = registry.by_target.get_mut(&target) else {
+            return;
+        };
+        let mut any_gone = false;
+        for entry in list.iter_mut().filter(|entry| entry.audience == audience) {
+            any_gone |= !self.look_up_and_run(entry, event, served);
+        }
+        if any_gone {
+            self.sweep(list);
+        }
+    }
+
+    #[cold]
+    fn sweep(&mut self, list: &mut Vec<Entry>) {
+        self.panic.catch(|| list.retain(Entry::is_of_use));
+    }
+
+    /// Returns whether the entry is still of use.
+    fn look_up_and_run(
+        &mut self,
+        entry: &mut Entry,
+        event: &mut dyn Any,
+        served: &[&TypeInfo],
+    ) -> bool {
+        let due = (self.world.observer_mut(entry.observer))
+            .filter(|it| entry.is_for(it) && !served.iter().any(|ty| it.names(ty.id)));
+        let Some(mut reaction) = due.and_then(|it| it.reaction.take()) else {
+            return entry.is_of_use();
+        };
+        self.run(entry.observer, &mut reaction, event);
+        let observer = self
+            .world
+            .observer_mut(entry.observer)
+            .expect("commands are held");
+        match observer.ticket.as_ref().and_then(|ticket| ticket.lodging) {
+            Some(_) => entry.lodger = Some(reaction),
+            None => observer.reaction = Some(reaction),
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn run(&mut self, observer: Entity, reaction: &mut Reaction, event: &mut dyn Any) {
         let Self {
             world,
             delivery,
             panic,
         } = self;
-        let due = (world.observer_mut(entity))
-            .filter(|it| it.holds(ticket) && !served.iter().any(|ty| it.names(ty.id)));
-        let Some(mut reaction) = due.and_then(|it| it.reaction.take()) else {
-            return;
-        };
-        delivery.observer = entity;
-        if panic
-            .catch(|| run(&mut reaction, world, event, delivery))
-            .is_none()
-        {
+        delivery.observer = observer;
+        if (panic.catch(|| run(reaction, world, event, delivery))).is_none() {
+            std::hint::cold_path();
             panic.catch(|| reaction.abandon_unfinished(world));
         }
-        world
-            .observer_mut(entity)
-            .expect("commands are held")
-            .reaction = Some(reaction);
     }
 }
 
-#[inline]
+#[inline(always)]
 fn run(reaction: &mut Reaction, world: &mut World, event: &mut dyn Any, delivery: &mut Delivery) {
     if world.is_simulating() {
         enter_simulated_time(reaction, world);
     }
     let outcome = reaction.react(world, event, delivery);
-    reaction.deferred().hand_to(world);
-    if let Err(error) = outcome
-        && !error.is_skip()
-    {
-        panic!("{error}");
+    if reaction.access().queues != 0 {
+        reaction.deferred().hand_to(world);
     }
+    if let Err(error) = outcome {
+        fail_unless_skipped(error);
+    }
+}
+
+#[cold]
+#[expect(clippy::boxed_local, reason = "the drop stays out of line too")]
+fn fail_unless_skipped(error: Box<RunSystemError>) {
+    assert!(error.is_skip(), "{error}");
 }
 
 /// Has the observer's readers rewound from here on, and holds it to the rules of the running schedule.
@@ -130,23 +157,23 @@ fn enter_simulated_time(reaction: &mut Reaction, world: &mut World) {
 }
 
 /// Runs the observers of `event`, and leaves their commands in the world's queue.
-#[inline]
 pub(super) fn trigger<E: Event>(world: &mut World, event: &mut E) {
-    let registry = world.get_resource::<Registry>();
-    let Some(audience) = registry.and_then(|it| it.audience((TypeId::of::<E>(), ANY))) else {
-        return;
-    };
-    let mut panic = FirstPanic::default();
-    world.hold_commands(&mut panic, |world| {
-        let mut target = E::Trigger::target(event);
-        let mut dispatch = Dispatch {
-            world,
-            delivery: Delivery::new(target, E::Trigger::PROPAGATES_BY_ITSELF),
-            panic: FirstPanic::default(),
+    Registry::lend(world, |registry, world, panic| {
+        let Some(audience) = registry.audience((TypeId::of::<E>(), ANY)) else {
+            return;
         };
-        let mut path = None;
+        let mut target = E::Trigger::target(event);
+        let delivery = Delivery::new(target, E::Trigger::PROPAGATES_BY_ITSELF);
+        let (mut dispatch, mut path) = (
+            Dispatch {
+                world,
+                delivery,
+                panic,
+            },
+            None,
+        );
         loop {
-            dispatch.reach(audience, target, event, &[]);
+            dispatch.reach((registry, audience), target, event, &[]);
             let Some(from) = target.filter(|_| dispatch.delivery.propagates) else {
                 break;
             };
@@ -156,9 +183,7 @@ pub(super) fn trigger<E: Event>(world: &mut World, event: &mut E) {
                 break;
             }
         }
-        dispatch.panic.resume();
     });
-    panic.resume();
 }
 
 /// The entities that an event has reached. Most paths are short, and need no allocation.

@@ -14,7 +14,7 @@ use super::{
     registry::{ANY, Registry},
 };
 use crate::{
-    base::{entity::Entity, name::Name, panics::FirstPanic},
+    base::{entity::Entity, name::Name},
     component::{Phase, TypeInfo},
     storage::bundle::Bundle,
     world::{DeferredWorld, Observers, World},
@@ -102,30 +102,31 @@ fn counts_as_any(phase: Phase, ty: TypeId) -> bool {
 }
 
 fn run(world: DeferredWorld<'_>, phase: Phase, entity: Entity, members: &[&'static TypeInfo]) {
-    let mut dispatch = Dispatch {
-        world: world.world,
-        delivery: Delivery::new(Some(entity), false),
-        panic: FirstPanic::default(),
-    };
-    let mut reach = |ty, served| {
-        let registry = dispatch.world.resource::<Registry>();
-        if let Some(audience) = registry.audience((EVENTS[phase as usize], ty)) {
-            with_event(phase, entity, &mut |event| {
-                dispatch.reach(audience, Some(entity), event, served);
-            });
+    Registry::lend(world.world, |registry, world, panic| {
+        let delivery = Delivery::new(Some(entity), false);
+        let mut dispatch = Dispatch {
+            world,
+            delivery,
+            panic,
+        };
+        let mut reach = |ty, served| {
+            if let Some(audience) = registry.audience((EVENTS[phase as usize], ty)) {
+                with_event(phase, entity, &mut |event| {
+                    dispatch.reach((registry, audience), Some(entity), event, served);
+                });
+            }
+        };
+        if members.iter().any(|ty| counts_as_any(phase, ty.id)) {
+            reach(ANY, &[]);
         }
-    };
-    if members.iter().any(|ty| counts_as_any(phase, ty.id)) {
-        reach(ANY, &[]);
-    }
-    for (index, ty) in members.iter().enumerate() {
-        reach(ty.id, &members[..index]);
-    }
-    dispatch.panic.resume();
+        for (index, ty) in members.iter().enumerate() {
+            reach(ty.id, &members[..index]);
+        }
+    });
 }
 
 fn listen(world: &World, phase: Phase, entity: Entity, ty: TypeId) -> bool {
-    let registry = world.resource::<Registry>();
+    let registry = Registry::get(world).expect("an observer was added");
     let is_heard = |ty| registry.is_heard(world, (EVENTS[phase as usize], ty), entity);
     is_heard(ty) || counts_as_any(phase, ty) && is_heard(ANY)
 }

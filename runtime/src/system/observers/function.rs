@@ -33,7 +33,7 @@ pub(super) type Reaction = System<Lent, ()>;
 
 impl Reaction {
     /// Runs the observer. Its commands stay queued.
-    #[inline]
+    #[inline(always)]
     pub(super) fn react(
         &mut self,
         world: &mut World,

@@ -38,7 +38,7 @@ use crate::{
 /// ```
 pub struct Observer {
     name: &'static str,
-    /// `None` while it runs, or is being initialised.
+    /// `None` while it runs, is being initialised, or lodges in the registry.
     pub(super) reaction: Option<Box<Reaction>>,
     event: TypeId,
     components: Members,
@@ -51,6 +51,20 @@ pub struct Observer {
 pub(super) struct Ticket {
     /// Where in `targets` one that is still observed was last found.
     survivor: AtomicUsize,
+    pub serial: u64,
+    /// The audience of its only entry, if it is global and has only one.
+    pub lodging: Option<usize>,
+}
+
+impl Ticket {
+    pub fn new(serial: u64, lodging: Option<usize>) -> Self {
+        let survivor = AtomicUsize::new(0);
+        Self {
+            survivor,
+            serial,
+            lodging,
+        }
+    }
 }
 
 impl Observer {
@@ -104,6 +118,15 @@ impl Observer {
         (world.own_queue().0).push(move |world, _| Self::start(world, entity));
     }
 
+    /// Fetches its system back from the registry, so that the two are dropped or kept together.
+    fn pack_up(world: &mut dyn Any, entity: Entity) {
+        let world = as_world(world);
+        let ticket = world.get::<Self>(entity).and_then(|it| it.ticket.clone());
+        if let Some(reaction) = ticket.and_then(|ticket| Registry::of(world).evict(&ticket)) {
+            world.observer_mut(entity).expect("it has a hook").reaction = Some(reaction);
+        }
+    }
+
     fn start(world: &mut World, entity: Entity) {
         let waiting = world.observer_mut(entity).filter(|it| it.ticket.is_none());
         let Some(mut reaction) = waiting.and_then(|it| it.reaction.take()) else {
@@ -128,8 +151,6 @@ impl Observer {
 
     fn register(world: &mut World, entity: Entity) {
         let observer = world.observer_mut(entity).expect("the caller found it");
-        let survivor = AtomicUsize::new(0);
-        let ticket = Arc::downgrade(observer.ticket.insert(Arc::new(Ticket { survivor })));
         observer.targets.sort_unstable();
         observer.targets.dedup();
         let (event, mut targets) = (observer.event, observer.targets.clone());
@@ -139,8 +160,9 @@ impl Observer {
             world.despawn_then(entity, Flush::Later);
             return;
         }
+        let ticket = Registry::of(world).add(entity, event, &components, &targets);
+        world.observer_mut(entity).expect("it was there").ticket = Some(ticket);
         edits::listen_for(world, event, &components, is_global);
-        Registry::of(world).add(entity, &ticket, event, &components, &targets);
         for target in targets {
             let mut target = world.entity_mut(target);
             if !target.contains::<Observed>() {
@@ -188,7 +210,9 @@ impl Component for Observer {
     const SPARSE: bool = true;
     const IS_IMMUTABLE: bool = true;
     const IS_NEVER_SAVED: bool = true;
-    const LIFECYCLE_HOOKS: Hooks = Hooks::NONE.built_in(Phase::Insert, Self::queue_start);
+    const LIFECYCLE_HOOKS: Hooks = Hooks::NONE
+        .built_in(Phase::Insert, Self::queue_start)
+        .built_in(Phase::Discard, Self::pack_up);
 }
 
 impl fmt::Debug for Observer {

@@ -7,13 +7,15 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::{Observer, observer::Ticket};
+use super::{Observer, function::Reaction, observer::Ticket};
 use crate::{
     base::{
         entity::{Entity, EntityHashMap},
-        type_map::TypeHasher,
+        memory::PushSparingly,
+        panics::FirstPanic,
+        type_map::{TypeHasher, TypeIndexes},
     },
-    component::{TypeInfo, private_resource},
+    component::{TypeInfo, history::HistoryEvent},
     world::{Extension, World},
 };
 
@@ -28,97 +30,172 @@ pub(super) struct Entry {
     pub observer: Entity,
     /// The index of the topic's audience.
     pub audience: usize,
-    pub ticket: Weak<Ticket>,
+    serial: u64,
+    ticket: Weak<Ticket>,
+    /// The system of an observer that has no other entry moves here when it runs, which spares later
+    /// events the look-up. It moves back before the component leaves its entity.
+    pub lodger: Option<Box<Reaction>>,
+    /// Whether a rewind has taken the lodger's component away, which runs no hook.
+    pub is_undone: bool,
 }
 
 impl Entry {
-    fn is_of_use(&self) -> bool {
+    #[inline]
+    pub fn is_of_use(&self) -> bool {
         self.ticket.strong_count() != 0
     }
 
-    pub fn counts(&self, world: &World) -> bool {
-        (world.get::<Observer>(self.observer))
-            .is_some_and(|it| it.holds(self.ticket.as_ptr().addr()))
+    pub fn is_for(&self, observer: &Observer) -> bool {
+        (observer.ticket.as_ref()).is_some_and(|ticket| ticket.serial == self.serial)
     }
-}
 
-impl Observer {
-    /// Whether its ticket is at this address, which no other has while an entry names it.
-    #[inline]
-    pub(super) fn holds(&self, ticket: usize) -> bool {
-        (self.ticket.as_ref()).is_some_and(|own| Arc::as_ptr(own).addr() == ticket)
+    fn counts(&self, world: &World) -> bool {
+        (world.get::<Observer>(self.observer)).is_some_and(|it| self.is_for(it))
     }
 }
 
 /// Those who listen to one topic.
 #[derive(Default)]
-struct Audience {
-    global: Vec<Entry>,
+pub(super) struct Audience {
+    pub global: Vec<Entry>,
     /// Whether it has had an entry in `by_target`.
-    is_targeted: bool,
+    pub is_targeted: bool,
 }
 
-/// Each list is in the order that its observers were added.
+/// Each list is in the order that its observers were added, and so by serial.
 #[derive(Default)]
 pub(super) struct Registry {
-    topics: HashMap<Topic, usize, BuildHasherDefault<TypeHasher>>,
-    audiences: Vec<Audience>,
-    by_target: EntityHashMap<Vec<Entry>>,
+    /// The audiences of the topics with `ANY`, which `event_indexes` finds without hashing.
+    events: Vec<(TypeId, usize)>,
+    event_indexes: TypeIndexes,
+    /// Those of the other topics.
+    edits: HashMap<Topic, usize, BuildHasherDefault<TypeHasher>>,
+    pub audiences: Vec<Audience>,
+    pub by_target: EntityHashMap<Vec<Entry>>,
+    tickets: u64,
     /// How many entries can be added before the next sweep.
     until_sweep: usize,
 }
 
-private_resource!(Registry);
+const IS_A_REGISTRY: &str = "the world keeps nothing else there";
 
 impl Registry {
+    pub fn get(world: &World) -> Option<&Self> {
+        Some(
+            world
+                .observers
+                .as_ref()?
+                .downcast_ref()
+                .expect(IS_A_REGISTRY),
+        )
+    }
+
     pub fn of(world: &mut World) -> &mut Self {
-        if !world.contains_resource::<Self>() {
+        if world.observers.is_none() {
             world.register_extension(Extension {
+                follow: Self::follow,
                 shrink_to_fit: |world| Self::of(world).sweep(),
                 ..Extension::of::<Self>()
             });
         }
-        world.get_resource_or_init::<Self>().into_inner()
+        let registry = (world.observers).get_or_insert_with(|| Box::new(Self::default()));
+        registry.downcast_mut().expect(IS_A_REGISTRY)
+    }
+
+    /// Lends the registry beside its world, if there is one. `work` must not edit the structure. The
+    /// first panic that it catches goes on afterwards.
+    #[inline(always)]
+    pub fn lend(world: &mut World, work: impl FnOnce(&mut Self, &mut World, &mut FirstPanic)) {
+        let Some(mut registry) = world.observers.take() else {
+            return;
+        };
+        let (mut caught, mut own) = (FirstPanic::default(), FirstPanic::default());
+        world.hold_commands(&mut own, |world| {
+            work(
+                registry.downcast_mut().expect(IS_A_REGISTRY),
+                world,
+                &mut caught,
+            );
+        });
+        world.observers = Some(registry);
+        caught.resume();
+        own.resume();
+    }
+
+    fn follow(world: &mut World, event: HistoryEvent) {
+        // A rewind that fails halfway forgets everything.
+        if let HistoryEvent::Rewound(_) | HistoryEvent::Forgot(None) = event {
+            Self::lend(world, |registry, world, panic| {
+                for Audience { global, .. } in &mut registry.audiences {
+                    (global.iter_mut()).for_each(|entry| entry.is_undone = !entry.counts(world));
+                    panic.catch(|| global.retain(Entry::is_of_use));
+                }
+            });
+        }
     }
 
     /// Lists an observer for each of `targets`, or as a global one if there is none.
     pub fn add(
         &mut self,
         observer: Entity,
-        ticket: &Weak<Ticket>,
         event: TypeId,
         components: &[&TypeInfo],
         targets: &[Entity],
-    ) {
+    ) -> Arc<Ticket> {
         let mut types = Vec::from_iter(components.iter().map(|ty| ty.id));
         types.extend(components.is_empty().then_some(ANY));
         types.sort_unstable();
         types.dedup();
-        match self
-            .until_sweep
-            .checked_sub(types.len() * targets.len().max(1))
-        {
+        match (self.until_sweep).checked_sub(types.len() * targets.len().max(1)) {
             Some(left) => self.until_sweep = left,
             None => self.sweep(),
         }
-        for ty in types {
-            let audience = *self.topics.entry((event, ty)).or_insert_with(|| {
-                self.audiences.push(Audience::default());
-                self.audiences.len() - 1
-            });
+        let audiences = Vec::from_iter(types.into_iter().map(|ty| self.find_or_add((event, ty))));
+        let lodging = (audiences.len() == 1 && targets.is_empty()).then(|| audiences[0]);
+        self.tickets += 1;
+        let ticket = Arc::new(Ticket::new(self.tickets, lodging));
+        for audience in audiences {
             let entry = || Entry {
                 observer,
                 audience,
-                ticket: Weak::clone(ticket),
+                serial: ticket.serial,
+                ticket: Arc::downgrade(&ticket),
+                lodger: None,
+                is_undone: false,
             };
             if targets.is_empty() {
                 self.audiences[audience].global.push(entry());
             }
             for &target in targets {
                 self.audiences[audience].is_targeted = true;
-                self.by_target.entry(target).or_default().push(entry());
+                self.by_target
+                    .entry(target)
+                    .or_default()
+                    .push_sparingly(entry());
             }
         }
+        ticket
+    }
+
+    fn find_or_add(&mut self, topic: Topic) -> usize {
+        self.audience(topic).unwrap_or_else(|| {
+            let audience = self.audiences.len();
+            self.audiences.push(Audience::default());
+            if topic.1 == ANY {
+                self.event_indexes.push(topic.0);
+                self.events.push((topic.0, audience));
+            } else {
+                self.edits.insert(topic, audience);
+            }
+            audience
+        })
+    }
+
+    /// Takes an observer's system out of its entry, if it is there.
+    pub fn evict(&mut self, ticket: &Ticket) -> Option<Box<Reaction>> {
+        let list = &mut self.audiences[ticket.lodging?].global;
+        let index = list.binary_search_by_key(&ticket.serial, |entry| entry.serial);
+        list[index.expect("its ticket lives")].lodger.take()
     }
 
     /// Drops the entries that can never count again.
@@ -136,47 +213,35 @@ impl Registry {
         self.until_sweep = left;
     }
 
-    /// `sweep`, for one list.
-    #[cold]
-    pub fn sweep_list(&mut self, audience: usize, target: Option<Entity>) {
-        let list = match target {
-            None => Some(&mut self.audiences[audience].global),
-            Some(target) => self.by_target.get_mut(&target),
-        };
-        list.into_iter()
-            .for_each(|list| list.retain(Entry::is_of_use));
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn audience(&self, topic: Topic) -> Option<usize> {
-        self.topics.get(&topic).copied()
+        if topic.1 != ANY {
+            return self.edits.get(&topic).copied();
+        }
+        let found = self.event_indexes.find(topic.0, &self.events, |it| it.0);
+        found.map(|(_, &(_, audience))| audience)
     }
 
-    /// The global entries of an audience, or those of `target`, which may be of other audiences too.
-    #[inline]
-    pub fn list(&self, audience: usize, target: Option<Entity>) -> &[Entry] {
-        let audience = &self.audiences[audience];
-        match target {
-            None => &audience.global,
-            Some(target) if audience.is_targeted => {
-                self.by_target.get(&target).map_or(&[], |it| it)
-            }
-            Some(_) => &[],
-        }
+    fn entries_of(&self, target: Entity) -> impl Iterator<Item = &Entry> {
+        self.by_target.get(&target).into_iter().flatten()
     }
 
     /// Whether an event of `topic` for `target` would run any observer.
     pub fn is_heard(&self, world: &World, topic: Topic, target: Entity) -> bool {
         self.audience(topic).is_some_and(|audience| {
-            let lists = [None, Some(target)].map(|target| self.list(audience, target));
-            (lists.into_iter().flatten()).any(|it| it.audience == audience && it.counts(world))
+            let mut all = (self.audiences[audience].global.iter()).chain(self.entries_of(target));
+            all.any(|it| it.audience == audience && it.counts(world))
         })
     }
 
     /// The observers that watch `target`. One may be named twice.
     pub fn observers_of(world: &World, target: Entity) -> Vec<Entity> {
-        let list = world.resource::<Self>().by_target.get(&target);
-        let counting = list.into_iter().flatten().filter(|it| it.counts(world));
-        counting.map(|entry| entry.observer).collect()
+        let all = Self::get(world)
+            .into_iter()
+            .flat_map(|it| it.entries_of(target));
+        Vec::from_iter(
+            all.filter(|it| it.counts(world))
+                .map(|entry| entry.observer),
+        )
     }
 }
