@@ -126,7 +126,9 @@ pub mod __private {
             Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity,
             SealedData, require_filter, require_read_only,
         },
-        relation::{RelationshipSide, keep_list, source_hooks, target_hooks},
+        relation::{
+            RelationshipSide, keep_list, linked_sources, map_target, source_hooks, target_hooks,
+        },
         storage::bundle::{Shape, reshape, reshape_one_way},
         system::{ParamState, compose},
         world::run_hook,

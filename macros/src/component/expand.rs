@@ -111,13 +111,36 @@ fn immutable(options: &Options) -> Option<TokenStream> {
     (options.immutable).then(|| quote! { const IS_IMMUTABLE: ::core::primitive::bool = true; })
 }
 
-fn cloning(Component { input, options, .. }: &Component) -> TokenStream {
+fn cloning(
+    Component {
+        input,
+        options,
+        side,
+        ..
+    }: &Component,
+) -> TokenStream {
     let root = &options.root;
-    let map = map_entities::body(input, root, &quote!(__this)).map(|body| {
+    let mut body = map_entities::body(input, root, &quote!(&mut *__this));
+    if side
+        .as_ref()
+        .is_some_and(|side| !side.is_target && !side.has_marked_link())
+    {
+        body = Some(quote!(#body #root::__private::map_target(__this, __mapper);));
+    }
+    let map = body.map(|body| {
         quote! {
             fn map_entities<__Mapper: #root::entity::EntityMapper>(__this: &mut Self, __mapper: &mut __Mapper) { #body }
         }
     });
+    // A list is never copied: the clones of its sources make a new one.
+    if side.as_ref().is_some_and(|side| side.is_target) {
+        let list = quote!(fn(&Self, &mut ::std::vec::Vec<#root::Entity>));
+        return quote! {
+            const LINKED_SOURCES: ::core::option::Option<(::core::any::TypeId, #list)> =
+                #root::__private::linked_sources::<Self>();
+            #map
+        };
+    }
     quote! {
         const CLONE_FN: ::core::option::Option<fn(&Self) -> Self> = {
             use #root::__private::NotClone as _;

@@ -24,6 +24,13 @@ pub(crate) struct Side<'a> {
     link: (&'a Field, Member),
 }
 
+impl Side<'_> {
+    /// Whether the field with the link has `#[entities]`.
+    pub(super) fn has_marked_link(&self) -> bool {
+        find(&self.link.0.attrs, "entities").is_some()
+    }
+}
+
 #[derive(Default)]
 struct Arguments {
     other_side: Option<Type>,

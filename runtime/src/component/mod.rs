@@ -24,7 +24,7 @@ use crate::component::{
     required::Requirer,
 };
 
-type ListSources<T> = fn(&T, &mut Vec<Entity>);
+pub(crate) type ListSources<T> = fn(&T, &mut Vec<Entity>);
 
 /// Data that an entity can have. Derive it.
 ///

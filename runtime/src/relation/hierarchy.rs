@@ -1,15 +1,15 @@
 //! The relationship of parents and children.
 
-use std::{cmp::Ordering, ops::Deref, slice};
+use std::{any::TypeId, cmp::Ordering, ops::Deref, slice};
 
 use super::{
     EntityList, RelatedSpawner, RelatedSpawnerCommands, Relationship, RelationshipSide,
-    RelationshipTarget, keep_list, source_hooks, target_hooks,
+    RelationshipTarget, keep_list, linked_sources, map_target, source_hooks, target_hooks,
 };
 use crate::{
-    base::entity::Entity,
+    base::entity::{Entity, EntityMapper},
     component::{
-        Component, Hooks,
+        Component, Hooks, ListSources,
         change::{KeptList, Mut, PageTracked},
     },
     storage::bundle::Bundle,
@@ -50,6 +50,10 @@ impl Component for ChildOf {
     const LIFECYCLE_HOOKS: Hooks = source_hooks::<Self>(Hooks::NONE);
     const IS_IMMUTABLE: bool = true;
     const CLONE_FN: Option<fn(&Self) -> Self> = Some(Self::clone);
+
+    fn map_entities<E: EntityMapper>(this: &mut Self, mapper: &mut E) {
+        map_target(this, mapper);
+    }
 }
 
 impl Relationship for ChildOf {
@@ -81,6 +85,7 @@ impl Component for Children {
     type Tracking = KeptList<PageTracked<256>>;
     const LIFECYCLE_HOOKS: Hooks = target_hooks::<Self>(Hooks::NONE);
     const KEEP_LIST: Option<fn(&mut Mut<'_, Self>)> = Some(keep_list);
+    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>)> = linked_sources::<Self>();
 }
 
 impl RelationshipTarget for Children {

@@ -6,6 +6,7 @@ mod commands;
 mod cycles;
 mod edits;
 mod entity_list;
+mod following;
 mod hierarchy;
 mod linking;
 mod lists;
@@ -19,6 +20,7 @@ use std::{iter::Copied, slice};
 #[cfg(feature = "serde")]
 pub(crate) use check::find_fault;
 pub use entity_list::EntityList;
+pub use following::{linked_sources, map_target};
 pub use hierarchy::{ChildOf, ChildSpawner, ChildSpawnerCommands, Children};
 pub use linking::{source_hooks, target_hooks};
 pub use lists::keep_list;

@@ -1,5 +1,7 @@
 //! Clones of entities, and the mapping of the ids in them.
 
+mod trees;
+
 use std::collections::{BTreeSet, HashMap};
 
 use pagemark::all::*;

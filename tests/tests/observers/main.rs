@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod history;
+mod propagation;
 mod unwinding;
 
 use pagemark::all::*;

@@ -1,10 +1,10 @@
 //! Runs the observers of one event. All of them run whatever panics, and the first panic goes on after.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 
 use super::{
     Event, Trigger,
-    function::Reaction,
+    function::{AnyEvent, Reaction},
     on::Delivery,
     registry::{ANY, Audience, Entry, Registry},
 };
@@ -34,7 +34,7 @@ impl Dispatch<'_> {
         &mut self,
         (registry, audience): (&mut Registry, usize),
         target: Option<Entity>,
-        event: &mut dyn Any,
+        event: &mut AnyEvent<'_>,
         served: &[&TypeInfo],
     ) {
         let Audience {
@@ -60,7 +60,7 @@ impl Dispatch<'_> {
         &mut self,
         (registry, audience): (&mut Registry, usize),
         target: Entity,
-        event: &mut dyn Any,
+        event: &mut AnyEvent<'_>,
         served: &[&TypeInfo],
     ) {
         let Some(list) = registry.by_target.get_mut(&target) else {
@@ -84,7 +84,7 @@ impl Dispatch<'_> {
     fn look_up_and_run(
         &mut self,
         entry: &mut Entry,
-        event: &mut dyn Any,
+        event: &mut AnyEvent<'_>,
         served: &[&TypeInfo],
     ) -> bool {
         let due = (self.world.observer_mut(entry.observer))
@@ -105,7 +105,7 @@ impl Dispatch<'_> {
     }
 
     #[inline(always)]
-    fn run(&mut self, observer: Entity, reaction: &mut Reaction, event: &mut dyn Any) {
+    fn run(&mut self, observer: Entity, reaction: &mut Reaction, event: &mut AnyEvent<'_>) {
         let Self {
             world,
             delivery,
@@ -120,7 +120,12 @@ impl Dispatch<'_> {
 }
 
 #[inline(always)]
-fn run(reaction: &mut Reaction, world: &mut World, event: &mut dyn Any, delivery: &mut Delivery) {
+fn run(
+    reaction: &mut Reaction,
+    world: &mut World,
+    event: &mut AnyEvent<'_>,
+    delivery: &mut Delivery,
+) {
     if world.is_simulating() {
         enter_simulated_time(reaction, world);
     }
@@ -173,7 +178,7 @@ pub(super) fn trigger<E: Event>(world: &mut World, event: &mut E) {
             None,
         );
         loop {
-            dispatch.reach((registry, audience), target, event, &[]);
+            dispatch.reach((registry, audience), target, &mut AnyEvent::new(event), &[]);
             let Some(from) = target.filter(|_| dispatch.delivery.propagates) else {
                 break;
             };

@@ -1,14 +1,11 @@
 //! The events of structural edits.
 
-use std::{
-    any::{Any, TypeId},
-    fmt,
-    marker::PhantomData,
-};
+use std::{any::TypeId, fmt, marker::PhantomData};
 
 use super::{
     EntityEvent, EntityTrigger, Event, EventPattern, Observer,
     dispatch::Dispatch,
+    function::AnyEvent,
     observer::Observed,
     on::Delivery,
     registry::{ANY, Registry},
@@ -60,9 +57,9 @@ macro_rules! edit_events {
 
         const EVENTS: [TypeId; 5] = [$(TypeId::of::<$event>()),*];
 
-        fn with_event(phase: Phase, entity: Entity, work: &mut dyn FnMut(&mut dyn Any)) {
+        fn with_event(phase: Phase, entity: Entity, work: &mut dyn FnMut(&mut AnyEvent<'_>)) {
             match phase {
-                $(Phase::$pattern => work(&mut $event { entity }),)*
+                $(Phase::$pattern => work(&mut AnyEvent::new(&mut $event { entity })),)*
             }
         }
     };

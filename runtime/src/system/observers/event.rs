@@ -54,7 +54,7 @@ impl<E: Event> EventPattern for E {
     type Components = ();
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 

@@ -5,7 +5,8 @@
 )]
 
 use std::{
-    any::{Any, type_name},
+    any::{TypeId, type_name},
+    marker::PhantomData,
     ptr::NonNull,
 };
 
@@ -19,9 +20,38 @@ use crate::{
     world::World,
 };
 
+/// A `&mut dyn Any` whose type is told without a call.
+pub(super) struct AnyEvent<'a> {
+    /// Invariant: an exclusive borrow for `'a` of a value whose type is `ty`.
+    value: NonNull<()>,
+    ty: TypeId,
+    borrow: PhantomData<&'a mut ()>,
+}
+
+impl<'a> AnyEvent<'a> {
+    #[inline]
+    pub fn new<E: 'static>(event: &'a mut E) -> Self {
+        Self {
+            value: NonNull::from(event).cast(),
+            ty: TypeId::of::<E>(),
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    fn downcast<E: 'static>(&mut self) -> &mut E {
+        assert!(
+            self.ty == TypeId::of::<E>(),
+            "an observer is listed under its event"
+        );
+        // SAFETY: the invariant, and the type is checked.
+        unsafe { self.value.cast().as_mut() }
+    }
+}
+
 /// Invariant: both are exclusive borrows that outlive this value. Only `react` makes one, and the
 /// system hands it to `Observing::call` or drops it before it returns.
-pub struct Lent(NonNull<dyn Any>, NonNull<Delivery>);
+pub struct Lent(NonNull<AnyEvent<'static>>, NonNull<Delivery>);
 
 impl Sealed for Lent {}
 
@@ -37,10 +67,14 @@ impl Reaction {
     pub(super) fn react(
         &mut self,
         world: &mut World,
-        event: &mut dyn Any,
+        event: &mut AnyEvent<'_>,
         delivery: &mut Delivery,
     ) -> RunOutcome {
-        self.run_into(Lent(event.into(), delivery.into()), world, &mut None)
+        self.run_into(
+            Lent(NonNull::from(event).cast(), delivery.into()),
+            world,
+            &mut None,
+        )
     }
 }
 
@@ -84,7 +118,7 @@ impl<F: ObserverFunction<E, Marker>, E: EventPattern, Marker> SystemFunction<(Le
     fn call(&mut self, mut lent: Lent, params: ParamItem<'_, F::Params>) -> F::Out {
         // SAFETY: the invariant of `Lent`. The function takes any lifetime, so it cannot keep these.
         let (event, delivery) = unsafe { (lent.0.as_mut(), lent.1.as_mut()) };
-        let event = event.downcast_mut().expect("it is listed under its event");
+        let event = event.downcast();
         self.0.observe(On { event, delivery }, params)
     }
 }

@@ -16,6 +16,7 @@ pub use edits::{
     Add, AddEvent, Despawn, DespawnEvent, Discard, DiscardEvent, Insert, InsertEvent, Remove,
     RemoveEvent,
 };
+pub(crate) use event::sealed;
 pub use event::{
     EntityEvent, EntityTrigger, Event, EventPattern, GlobalTrigger, PropagateEntityTrigger,
     SetEntityEventTarget, Traversal, Trigger,
