@@ -31,6 +31,7 @@ mod base;
 #[cfg(feature = "checksum")]
 pub mod checksum;
 mod component;
+mod derived;
 mod index;
 #[cfg(feature = "inspect")]
 pub mod inspect;
@@ -59,7 +60,7 @@ pub use index::{
     SpatialIndex, SpatialKey,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
-pub use public::{all, entity, lifecycle, name, queries};
+pub use public::{all, changes, entity, lifecycle, name, queries};
 pub use public::{hierarchy, observer, relationship, systems};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;

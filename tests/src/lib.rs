@@ -54,6 +54,10 @@ struct QueriesPage;
 struct ChangeDetectionPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/changes.md")]
+struct ChangesPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/first-program.md")]
 struct FirstProgramPage;
 

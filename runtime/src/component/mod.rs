@@ -174,6 +174,7 @@ pub struct TypeKey {
     pub(crate) id: TypeId,
     pub(crate) name: &'static str,
     pub(crate) sparse: bool,
+    pub(crate) tracked: bool,
     pub(crate) keeps: Keeps,
 }
 
@@ -183,6 +184,7 @@ impl TypeKey {
             id: TypeId::of::<T>(),
             name: type_name::<T>(),
             sparse: T::SPARSE,
+            tracked: T::Tracking::MODE != change::Mode::Untracked,
             keeps: T::Tracking::KEEPS,
         }
     }

@@ -7,6 +7,8 @@
 #[doc(no_inline)]
 pub use crate::QueryParIter;
 #[doc(no_inline)]
+pub use crate::changes::*;
+#[doc(no_inline)]
 pub use crate::lifecycle::*;
 #[doc(no_inline)]
 pub use crate::observer::*;

@@ -1,6 +1,7 @@
 //! The public modules that gather names from the layers. They hold no code.
 
 pub mod all;
+pub mod changes;
 pub mod entity;
 pub mod hierarchy;
 pub mod lifecycle;

@@ -5,6 +5,7 @@ mod combinations;
 mod combine;
 mod condition;
 mod data;
+mod dependencies;
 mod derived;
 mod disabled;
 mod errors;
@@ -16,6 +17,7 @@ mod many;
 mod names;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod picked;
 mod plan;
 mod scope;
 mod select;
@@ -29,6 +31,7 @@ mod walk;
 pub use combinations::QueryCombinationIter;
 pub use combine::{AnyOf, Has};
 pub use data::{QueryData, ReadOnlyQueryData, sealed::Sealed as SealedData};
+pub(crate) use dependencies::{Dependencies, TrackedFetch};
 pub use derived::{
     Assemble, Assembled, DataFields, FieldItem, FieldItems, FilterFields, Identity, require_filter,
     require_read_only,
@@ -43,6 +46,7 @@ pub use many::{QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter};
 pub use names::{NameOrEntity, NameOrEntityItem};
 #[cfg(feature = "rayon")]
 pub use parallel::QueryParIter;
+pub(crate) use picked::{OwnRows, PickedRows};
 pub(crate) use plan::Aliased;
 pub use slices::{LocatedSlices, QuerySlices, SliceData, TableRows};
 pub use state::QueryState;

@@ -112,6 +112,10 @@ impl Plan {
         })
     }
 
+    pub(super) fn tests_stamps(&self) -> bool {
+        self.condition.tests_stamps()
+    }
+
     pub fn footprint(&self) -> Footprint {
         Footprint::new(&self.terms, &self.condition)
     }

@@ -46,7 +46,7 @@ pub(crate) use cloning::Copied;
 pub(crate) use column::Column;
 pub(crate) use column::census::IdleColumn;
 pub use column_type::ColumnType;
-pub(crate) use events::{EXISTENCE, Events, LogKey, Subscription, Topic};
+pub(crate) use events::{Drain, EXISTENCE, Events, LogKey, Subscription, Topic};
 pub(crate) use list_log::ListEdit;
 #[cfg(feature = "serde")]
 pub(crate) use load::{BadOwner, BadValues, Loader};

@@ -145,6 +145,7 @@ impl SlowPathFlags {
             Topic::Gains => &[EditKind::Insert],
             Topic::Inserts => &[EditKind::Spawn, EditKind::Insert],
             Topic::Losses => &[EditKind::Removal],
+            Topic::Spawns => &[EditKind::Spawn],
         };
         for &edit in edits {
             self.by_edit[edit as usize].fetch_or(type_bit, Relaxed);

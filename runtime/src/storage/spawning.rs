@@ -3,7 +3,6 @@
 
 use super::{
     EXISTENCE, Parts, Step, Storage, Table,
-    events::{Cause, EventKind},
     slow_path::EditKind,
     tables::{BARE, Direction},
     writer::{NEW_ROW, Writer},
@@ -166,7 +165,7 @@ impl Storage {
             log.steps.extend(spawned.iter().copied().map(Step::Spawned));
         }
         for ty in edge.types(&self.sparse).chain([EXISTENCE]) {
-            (self.events).announce(EventKind::Added, ty, spawned, Cause::Spawn);
+            self.events.announce_spawns(ty, spawned);
         }
     }
 }

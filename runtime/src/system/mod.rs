@@ -23,7 +23,7 @@ pub(crate) use instance::System;
 pub use instance::SystemState;
 pub(crate) use param::{ParamItem, SystemRun, Unavailable};
 pub use param::{ParamState, ReadOnlySystemParam, SystemParam};
-pub(crate) use params::derived;
+pub(crate) use params::{CatchUp, derived, following};
 pub use params::{
     If, Local, ParamSet, Populated, RemovedComponents, RemovedIter, Res, ResMut, Single, compose,
 };

@@ -1,11 +1,11 @@
 //! What it takes to be a parameter of a system.
 #![expect(unsafe_code, reason = "states the contract of parameters")]
 
-use std::ptr::NonNull;
+use std::{ptr::NonNull, sync::Arc};
 
 use super::{Claims, RunSystemError};
 use crate::{
-    base::tick::Window,
+    base::{sync::AtomicU64, tick::Window},
     query::QuerySingleError,
     system::commands::{Deferred, Turnstile},
     world::{World, WorldCell},
@@ -22,6 +22,7 @@ use crate::{
 /// | [`ParallelCommands`](crate::systems::ParallelCommands) | the same, from a parallel loop |
 /// | [`MessageReader`](crate::MessageReader), [`MessageWriter`](crate::MessageWriter) | messages |
 /// | [`RemovedComponents`](crate::RemovedComponents) | the entities that lost a component |
+/// | [`QueryChanges`](crate::changes::QueryChanges), [`ValueChanges`](crate::changes::ValueChanges) | what entered, changed and left |
 /// | [`ParamSet`](crate::ParamSet) | conflicting parameters, one at a time |
 /// | `&World`, `&mut World` | everything; the system runs on its own |
 /// | `Option<P>` | `None` where `P` is missing |
@@ -106,6 +107,8 @@ pub unsafe trait ParamState<P: SystemParam>: Send + 'static {
 /// One run of one system.
 pub struct SystemRun<'a> {
     pub(crate) system: &'static str,
+    /// Its value changes if this run counts: if the body starts and does not panic.
+    pub(crate) receipt: &'a Arc<AtomicU64>,
     /// Invariant: valid for `'a`, and for writes too if the system has claimed `&mut World`.
     pub(super) world: NonNull<World>,
     /// `None` if the system has the whole world. The clock can then move during the run, so each

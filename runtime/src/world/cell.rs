@@ -52,6 +52,12 @@ impl<'w> WorldCell<'w> {
         self.0.window()
     }
 
+    /// Makes later writes newer than `latest`, and returns its tick. At the clock's last stamp it cannot,
+    /// and returns the tick before.
+    pub(super) fn close_tick(self, latest: Stamp) -> Tick {
+        (self.0.clock().close(latest)).unwrap_or_else(|| self.0.tick() - 1)
+    }
+
     /// Which entities exist, and where.
     #[inline]
     pub fn directory(self) -> &'w Directory {

@@ -1,6 +1,7 @@
 //! The world: its storage, its clock, and what the layers above keep in it.
 
 mod cell;
+mod claimed_types;
 mod clock;
 mod commands;
 mod debug;
@@ -27,6 +28,7 @@ use std::{
 };
 
 pub(crate) use cell::WorldCell;
+pub(crate) use claimed_types::{ClaimedTypes, TableWord};
 pub(crate) use commands::{Flush, IdSource, Queue};
 pub use deferred::{DeferredWorld, EntityMut};
 pub use edits::SpawnedBatch;

@@ -25,7 +25,7 @@ use crate::{
         change::{Bits, Signal, WORD},
         history::Lane,
     },
-    storage::{Column, LogKey, Subscription, TypeColumns},
+    storage::{Column, LogKey, Storage, Subscription, TypeColumns},
 };
 
 /// How many rows are found ahead of the one that is shown.
@@ -70,14 +70,7 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
     /// No `T` is newer than this.
     #[inline]
     pub(super) fn latest(self) -> Stamp {
-        let (storage, id) = (&self.world.storage, TypeId::of::<T>());
-        let latest = if T::SPARSE {
-            (storage.sparse().find(id)).map(|set| set.column().summary(Signal::Changed).latest())
-        } else {
-            let tables = storage.tables();
-            (tables.with_column(id)).map(|columns| columns.latest(tables.all(), Signal::Changed))
-        };
-        latest.unwrap_or(NEVER)
+        (self.world.storage).latest_change(TypeId::of::<T>(), T::SPARSE)
     }
 
     /// How many tables have a column of `T`.
@@ -93,7 +86,7 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
     /// Makes later writes newer than every `T`, and returns a tick that lies between. At the
     /// clock's last stamp it cannot, and returns the tick before.
     pub(super) fn close_tick(self) -> Tick {
-        (self.world.clock().close(self.latest())).unwrap_or_else(|| self.tick() - 1)
+        self.cell().close_tick(self.latest())
     }
 
     pub(super) fn subscribe(self, key: LogKey) -> Subscription {
@@ -145,7 +138,7 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
     /// Shows each `T` that is stamped after `since`, unsorted and perhaps twice. In simulated time,
     /// it leaves out the rows that only a rewind has stamped.
     #[inline]
-    pub(super) fn for_each_newer<const SIMULATED: bool>(
+    pub(crate) fn for_each_newer<const SIMULATED: bool>(
         self,
         since: Stamp,
         mut visit: impl FnMut(Entity, &'w T),
@@ -187,6 +180,20 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
                 show(waiting[number % LOOKAHEAD] as usize);
             }
         });
+    }
+}
+
+impl Storage {
+    /// No value of the type `id` is newer than this.
+    #[inline(always)]
+    pub(super) fn latest_change(&self, id: TypeId, is_sparse: bool) -> Stamp {
+        let latest = if is_sparse {
+            (self.sparse().find(id)).map(|set| set.column().summary(Signal::Changed).latest())
+        } else {
+            let tables = self.tables();
+            (tables.with_column(id)).map(|columns| columns.latest(tables.all(), Signal::Changed))
+        };
+        latest.unwrap_or(NEVER)
     }
 }
 

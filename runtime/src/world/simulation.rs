@@ -37,14 +37,14 @@ impl Default for Simulator {
 #[derive(Default)]
 pub(crate) struct OrdinaryCursors {
     cursors: Vec<Weak<AtomicU64>>,
-    /// Each time has its own logs of removals, so such a reader cannot go from one to the other.
-    pub reads_removals: bool,
+    /// A parameter that cannot go from one time to the other, as each has its own logs of removals.
+    pub stays_ordinary: Option<&'static str>,
 }
 
 impl OrdinaryCursors {
     pub fn append(&mut self, other: Self) {
         self.cursors.extend(other.cursors);
-        self.reads_removals |= other.reads_removals;
+        self.stays_ordinary = self.stays_ordinary.or(other.stays_ordinary);
     }
 }
 

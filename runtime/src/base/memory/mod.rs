@@ -24,7 +24,7 @@ pub(crate) use mostly_empty::MostlyEmpty;
 pub use prefetch::Hint;
 use prefetch::LINE;
 pub(crate) use prefetch::{STREAM_BLOCK, STREAM_STEP, prefetch};
-pub(crate) use sparing::PushSparingly;
+pub(crate) use sparing::{PushSparingly, push_weak};
 pub(crate) use stable_slice::StableSlice;
 
 /// An allocation for items of one layout. It never reads, writes or drops them.

@@ -1,6 +1,6 @@
 //! Growth for the lists that every world has, and that are short in a small one.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Weak};
 
 /// A list of up to this many items has no spare room. A longer one doubles as usual.
 const SHORT: usize = 16;
@@ -26,4 +26,14 @@ impl<T> PushSparingly<T> for VecDeque<T> {
         }
         self.push_back(item);
     }
+}
+
+/// Appends `weak` to a list whose dead members are swept out when it is full.
+pub(crate) fn push_weak<T: ?Sized>(list: &mut Vec<Weak<T>>, weak: Weak<T>) {
+    if list.len() == list.capacity() {
+        list.retain(|it| it.strong_count() != 0);
+        // Else a sweep that frees little would be repeated a few pushes later.
+        list.reserve(list.len());
+    }
+    list.push(weak);
 }

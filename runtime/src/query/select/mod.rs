@@ -10,7 +10,7 @@ mod sparse;
 mod stamps;
 mod tables;
 
-pub(crate) use tables::{LoneWord, any_passes, row_passes, select};
+pub(crate) use tables::{LoneWord, any_passes, row_passes, rows_that_pass, select};
 
 #[cfg(test)]
 mod tests;

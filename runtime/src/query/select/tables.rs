@@ -265,6 +265,26 @@ unsafe fn any_passes_in(found: &Match, context: Context<'_>, gathered: &mut Gath
         })
 }
 
+/// Those rows of `mask` in `word` that the table of `found` has, and that pass its test.
+///
+/// # Safety
+/// As for `row_passes`, and the test is of no stamps.
+#[inline]
+pub(crate) unsafe fn rows_that_pass(
+    found: &Match,
+    context: Context<'_>,
+    word: usize,
+    mask: u64,
+) -> u64 {
+    // SAFETY: the same contract.
+    let rows = unsafe { Rows::new(context, found) };
+    match rows.test() {
+        _ if word >= rows.words() => 0,
+        RowTest::Always => mask & rows.whole(word),
+        _ => rows.keep(word, mask & rows.whole(word)),
+    }
+}
+
 /// Whether `row` of the table of `found` passes its test.
 ///
 /// # Safety

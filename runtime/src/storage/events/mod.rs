@@ -4,6 +4,8 @@
 //! cause. That appends the entity to the log of each [`Topic`] that it falls under, if somebody has
 //! subscribed to that topic for the type. An entity's existence counts as a type, [`EXISTENCE`].
 
+mod drains;
+
 use std::{
     any::TypeId,
     mem,
@@ -12,6 +14,9 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
 };
+
+pub(crate) use drains::Drain;
+use drains::{Drains, ENTRIES_PER_DRAIN};
 
 use super::{Storage, slow_path::type_bit};
 use crate::{
@@ -51,16 +56,19 @@ pub(crate) enum Topic {
     /// A value was added or replaced.
     Inserts,
     Losses,
+    /// A value was added by a spawn.
+    Spawns,
 }
 
 impl Topic {
-    const ALL: [Self; 3] = [Self::Gains, Self::Inserts, Self::Losses];
+    const ALL: [Self; 4] = [Self::Gains, Self::Inserts, Self::Losses, Self::Spawns];
 
     fn covers(self, kind: EventKind, cause: Cause) -> bool {
         match self {
             Self::Gains => kind == EventKind::Added && cause != Cause::Spawn,
             Self::Inserts => kind != EventKind::Removed,
             Self::Losses => kind == EventKind::Removed,
+            Self::Spawns => cause == Cause::Spawn,
         }
     }
 }
@@ -119,6 +127,7 @@ pub(crate) struct Events {
     busy: Vec<TypeId>,
     /// The types that have had a simulated log, which are all that `follow` visits.
     simulated: Mutex<Vec<TypeId>>,
+    drains: Drains,
 }
 
 impl Events {
@@ -147,6 +156,15 @@ impl Events {
         }
         if self.logged != logged_before {
             of_type.mark_busy(ty, &mut self.busy);
+            self.count_for_drains(entities.len());
+        }
+    }
+
+    /// Like `announce`, in parts, so that a log whose readers are drained never holds all of `entities`.
+    #[inline]
+    pub(super) fn announce_spawns(&mut self, ty: TypeId, entities: &[Entity]) {
+        for part in entities.chunks(ENTRIES_PER_DRAIN) {
+            self.announce(EventKind::Added, ty, part, Cause::Spawn);
         }
     }
 

@@ -34,24 +34,24 @@ fn each_topic_hears_of_its_edits<T: Component>(new: fn() -> T) {
     };
 
     let entity = world.spawn(new()).id();
-    assert_eq!(heard(&world), [[0, 1, 0], [0, 1, 0]]);
+    assert_eq!(heard(&world), [[0, 1, 0, 1], [0, 1, 0, 1]]);
     world.spawn_batch([new(), new()]);
-    assert_eq!(heard(&world), [[0, 2, 0], [0, 2, 0]]);
+    assert_eq!(heard(&world), [[0, 2, 0, 2], [0, 2, 0, 2]]);
     world.entity_mut(entity).insert(new());
-    assert_eq!(heard(&world), [[0, 1, 0], [0, 0, 0]]);
+    assert_eq!(heard(&world), [[0, 1, 0, 0], [0, 0, 0, 0]]);
     assert!(world.entity_mut(entity).take::<T>().is_some());
-    assert_eq!(heard(&world), [[0, 0, 1], [0, 0, 0]]);
+    assert_eq!(heard(&world), [[0, 0, 1, 0], [0, 0, 0, 0]]);
     world.entity_mut(entity).insert(new());
-    assert_eq!(heard(&world), [[1, 1, 0], [0, 0, 0]]);
+    assert_eq!(heard(&world), [[1, 1, 0, 0], [0, 0, 0, 0]]);
 
     let before = world.checkpoint();
     world.despawn(entity);
     world.spawn(new());
     world.spawn(new()).despawn();
-    assert_eq!(heard(&world), [[0, 2, 2], [0, 2, 2]]);
+    assert_eq!(heard(&world), [[0, 2, 2, 2], [0, 2, 2, 2]]);
     // The entity that came and went is no news.
     world.rewind(before).unwrap();
-    assert_eq!(heard(&world), [[1, 1, 1], [1, 1, 1]]);
+    assert_eq!(heard(&world), [[1, 1, 1, 0], [1, 1, 1, 0]]);
     assert_eq!(simulated.reader(&world.storage.events).len(), 1);
 }
 

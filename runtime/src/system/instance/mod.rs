@@ -179,9 +179,9 @@ impl<I: SystemInput, O> System<I, O> {
             && !self.simulated
             && matches!(self.function.get_mut(), Function::Bound(home, _) if *home == world.id())
         {
-            if self.ordinary_cursors.reads_removals {
+            if let Some(param) = self.ordinary_cursors.stays_ordinary {
                 return Err(format!(
-                    "system `{}` has read `RemovedComponents` outside simulated time, so it cannot run in a rewindable schedule or a turn; register or add it a second time for that",
+                    "system `{}` has read `{param}` outside simulated time, so it cannot run in a rewindable schedule or a turn; register or add it a second time for that",
                     Name(self.name)
                 ));
             }
@@ -323,6 +323,7 @@ impl<I: SystemInput, O> System<I, O> {
         };
         let run = SystemRun {
             system: self.name,
+            receipt: &self.last_run,
             world,
             window,
             deferred: self.deferred.get_mut(),

@@ -4,7 +4,7 @@
     reason = "turns a borrow of the world into the access of parameters"
 )]
 
-use std::{any::type_name, fmt, mem, ptr::NonNull};
+use std::{any::type_name, fmt, mem, ptr::NonNull, sync::Arc};
 
 use sync_wrapper::SyncWrapper;
 
@@ -12,7 +12,7 @@ use super::{Body, RunOutcome, System};
 use crate::{
     base::{
         name::Name,
-        sync::Ordering::Relaxed,
+        sync::{AtomicU64, Ordering::Relaxed},
         tick::{Stamp, Tick, Window},
     },
     system::{
@@ -47,6 +47,8 @@ pub struct SystemState<P: SystemParam + 'static> {
     /// Keeps the last fetch, the cursors and the commands. It has the access of `params`.
     system: System<(), ()>,
     world: WorldId,
+    /// How many fetches have succeeded. Two can have one tick, at the clock's last stamp.
+    fetches: Arc<AtomicU64>,
     run: LastFetch,
 }
 
@@ -100,6 +102,7 @@ impl<P: SystemParam + 'static> SystemState<P> {
             params: SyncWrapper::new(params),
             system,
             world: world.id(),
+            fetches: Arc::default(),
             run: LastFetch(None),
         }
     }
@@ -186,6 +189,7 @@ impl<P: SystemParam + 'static> SystemState<P> {
         };
         let run = SystemRun {
             system: system.name,
+            receipt: &self.fetches,
             world: NonNull::from(world),
             window: Some(window),
             deferred: system.deferred.get_mut(),
@@ -202,6 +206,7 @@ impl<P: SystemParam + 'static> SystemState<P> {
         };
         let items = items.map_err(|why| SystemParamValidationError::new(why, run.system))?;
         system.last_run.store(tick, Relaxed);
+        self.fetches.store(self.fetches.load(Relaxed) + 1, Relaxed);
         Ok(items)
     }
 

@@ -4,6 +4,7 @@ mod claimed;
 mod composed;
 mod deferred_world;
 mod derived;
+mod following;
 mod local;
 mod query;
 mod removals;
@@ -12,6 +13,7 @@ mod set;
 
 pub use composed::{If, compose};
 pub(crate) use derived::derived;
+pub(crate) use following::{CatchUp, following};
 pub use local::Local;
 pub use query::{Populated, Single};
 pub use removals::{RemovedComponents, RemovedIter};

@@ -93,7 +93,7 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
             }
         }
 
-        world.ordinary_cursors.reads_removals = true;
+        world.ordinary_cursors.stays_ordinary = Some("RemovedComponents");
         let subscription = world.storage.subscribe(key::<T>(world.is_simulating()));
         world.rewind_if_simulating(subscription.cursor.place(), |world| {
             (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)

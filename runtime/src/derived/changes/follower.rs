@@ -1,0 +1,275 @@
+//! What one reader of changes keeps between runs, and how that is taken back.
+//!
+//! A run updates the ledger before its body. If the body then does not start, or panics, the update is
+//! reversed, so that the next run hears the same again. A rewind reverses the updates of a reader in
+//! simulated time in the same way. Such a reader needs no simulated logs: it empties the ordinary ones
+//! into its inbox at each checkpoint, and skips what they hold after a rewind.
+
+use std::{
+    any::TypeId,
+    mem,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use super::{
+    followers::{AnyFollower, Followers},
+    inbox::{Inbox, Marks},
+};
+use crate::{
+    base::{
+        entity::Entity,
+        panics::FirstPanic,
+        sync::{AtomicU64, Ordering::Relaxed},
+        tick::{Stamp, Tick},
+    },
+    component::history::{HistoryEvent, Rewindable, UndoEntry, UndoStack},
+    storage::{Drain, Events, LogKey, Subscription, Topic},
+    world::{ClaimedTypes, World},
+};
+
+/// What a reader's system has been told.
+pub(super) trait Ledger: Default + Send + 'static {
+    /// Names the place in the ledger of one entity, and a content for it.
+    type Entry: Clone + Send + Sync;
+
+    /// Exchanges the contents of `entries`, which are ascending, with its own. Doing that again
+    /// reverses it.
+    fn exchange(&mut self, entries: &mut [Self::Entry]);
+
+    /// Whether the ledger has `entity`, or `entries` do.
+    fn knows(&self, entries: &[Self::Entry], entity: Entity) -> bool;
+
+    fn shrink_to_fit(&mut self);
+}
+
+/// The events of one type that a reader needs.
+#[derive(Clone, Copy)]
+pub(super) struct Interest {
+    pub ty: TypeId,
+    pub topic: Topic,
+    /// Whether such an event updates an entity that the ledger has.
+    pub alters: bool,
+}
+
+/// What a run finds waiting.
+pub(super) struct Unread<'a> {
+    /// The stamp up to which the ledger has all writes, or `None` at the first run.
+    pub since: Option<Stamp>,
+    pub simulated: bool,
+    pub marks: &'a [Marks],
+}
+
+/// The last run, until it is known whether that counted.
+struct OpenRun<E> {
+    /// It counted if this no longer has the value beside it.
+    receipt: (Arc<AtomicU64>, u64),
+    seen_before: Option<Tick>,
+    marks: Vec<Marks>,
+    /// Reverses its update of the ledger.
+    replaced: Arc<Vec<E>>,
+}
+
+struct Replaced<E>(Vec<E>);
+
+impl<E> UndoEntry for Replaced<E> {
+    fn owned_bytes(&self) -> usize {
+        self.0.capacity() * size_of::<E>()
+    }
+}
+
+struct State<L: Ledger> {
+    ledger: L,
+    /// The tick up to which the ledger has all writes, or `None` before the first run.
+    seen: Rewindable<Option<Tick>>,
+    /// Each with its `alters`.
+    subscriptions: Vec<(Subscription, bool)>,
+    /// The count of logged events when they were last read.
+    heard: u64,
+    inbox: Inbox,
+    open_run: Option<OpenRun<L::Entry>>,
+    simulated: bool,
+    /// Empty in ordinary time.
+    undo: UndoStack<Replaced<L::Entry>>,
+}
+
+impl<L: Ledger> State<L> {
+    fn new(subscriptions: Vec<(Subscription, bool)>, simulated: bool) -> Self {
+        Self {
+            ledger: L::default(),
+            seen: Rewindable::new(None),
+            subscriptions,
+            heard: 0,
+            inbox: Inbox::default(),
+            open_run: None,
+            simulated,
+            undo: UndoStack::default(),
+        }
+    }
+
+    /// Moves the unread events to the inbox, unless they are not `wanted`.
+    fn read_logs(&mut self, events: &Events, wanted: bool) {
+        if mem::replace(&mut self.heard, events.logged()) == events.logged() {
+            return;
+        }
+        let replaced = (self.open_run.as_ref()).map_or(&[][..], |run| &run.replaced);
+        for (subscription, alters) in &mut self.subscriptions {
+            let mut log = subscription.reader(events);
+            if !wanted || self.seen.is_none() {
+                log.clear();
+            }
+            for &entity in log.read() {
+                let is_altered = *alters && self.ledger.knows(replaced, entity);
+                self.inbox.add(Marks::of(entity.index(), is_altered));
+            }
+        }
+    }
+
+    /// Keeps the last run's update if that counted, and otherwise reverses it.
+    fn close_run(&mut self) {
+        let Some(run) = &mut self.open_run else {
+            return;
+        };
+        // This clones only if a parameter was leaked. A panic in that leaves all as it was.
+        let mut replaced = mem::take(Arc::make_mut(&mut run.replaced));
+        let run = self.open_run.take().expect("it was there just now");
+        if run.receipt.0.load(Relaxed) != run.receipt.1 {
+            if run.seen_before.is_some() && !replaced.is_empty() {
+                self.undo.push(Replaced(replaced));
+            }
+        } else if run.seen_before.is_some() {
+            *self.seen = run.seen_before;
+            run.marks.into_iter().for_each(|it| self.inbox.add(it));
+            self.ledger.exchange(&mut replaced);
+        } else {
+            *self.seen = None;
+            drop(mem::take(&mut self.ledger));
+        }
+    }
+
+    fn follow(&mut self, event: HistoryEvent, events: &Events) {
+        // A user's value may panic as it is dropped.
+        let mut first_panic = FirstPanic::default();
+        first_panic.catch(|| self.close_run());
+        self.read_logs(events, !matches!(event, HistoryEvent::Rewound(_)));
+        self.inbox.follow(event);
+        self.seen.follow(event);
+        let mut undone = Vec::from_iter(self.undo.follow(event));
+        if self.seen.is_some() {
+            (undone.iter_mut()).for_each(|replaced| self.ledger.exchange(&mut replaced.0));
+        } else {
+            first_panic.catch(|| drop(mem::take(&mut self.ledger)));
+        }
+        first_panic.catch(|| drop(undone));
+        first_panic.resume();
+    }
+}
+
+/// The state of a reader, which its world can reach too.
+struct Shared<L: Ledger>(Mutex<State<L>>);
+
+impl<L: Ledger> Shared<L> {
+    /// User code runs only where the state is whole, so a panic in it spoils nothing.
+    fn lock(&self) -> MutexGuard<'_, State<L>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<L: Ledger> Drain for Shared<L> {
+    fn drain(&self, events: &Events) {
+        self.lock().read_logs(events, true);
+    }
+}
+
+/// A system's hold on its reader.
+pub(super) struct Follower<L: Ledger>(Arc<Shared<L>>);
+
+impl<L: Ledger> Follower<L> {
+    /// Makes the reader for the parameter `name`, in the time that `world` is in.
+    pub fn new(world: &mut World, name: &'static str, interests: &[Interest]) -> Self {
+        let subscribe = |&Interest { ty, topic, alters }| {
+            let simulated = false;
+            let key = LogKey {
+                ty,
+                topic,
+                simulated,
+            };
+            (world.storage.subscribe(key), alters)
+        };
+        let state = State::new(
+            interests.iter().map(subscribe).collect(),
+            world.is_simulating(),
+        );
+        let shared = Arc::new(Shared(Mutex::new(state)));
+        world.ordinary_cursors.stays_ordinary = Some(name);
+        world.storage.add_drain(Arc::downgrade(&shared) as _);
+        Followers::add(world, Arc::downgrade(&shared) as _);
+        Self(shared)
+    }
+
+    /// Starts a run. Unless nothing has happened, `update` brings the ledger up to date, and returns
+    /// what it replaced there; at the first run it need not. It may panic only before it alters the ledger.
+    pub fn begin_run(
+        &self,
+        types: ClaimedTypes<'_>,
+        receipt: &Arc<AtomicU64>,
+        update: impl FnOnce(&mut L, Unread<'_>) -> Vec<L::Entry>,
+    ) {
+        let (state, world) = (&mut *self.0.lock(), types.cell());
+        state.close_run();
+        state.read_logs(world.events(), true);
+        let seen_before = *state.seen;
+        let since = seen_before.map(|tick| world.stamp_of(tick));
+        if state.inbox.is_empty() && since.is_some_and(|since| types.latest() <= since) {
+            return;
+        }
+        let run = state.open_run.insert(OpenRun {
+            receipt: (Arc::clone(receipt), receipt.load(Relaxed)),
+            seen_before,
+            marks: state.inbox.take(),
+            replaced: Arc::default(),
+        });
+        let unread = Unread {
+            since,
+            simulated: state.simulated,
+            marks: &run.marks,
+        };
+        run.replaced = Arc::new(update(&mut state.ledger, unread));
+        *state.seen = seen_before.max(Some(types.close_tick()));
+    }
+
+    /// Shows the ledger, and what the present run has replaced in it.
+    pub fn look<T>(&self, look: impl FnOnce(&L, Option<&Arc<Vec<L::Entry>>>) -> T) -> T {
+        let state = self.0.lock();
+        look(
+            &state.ledger,
+            state.open_run.as_ref().map(|it| &it.replaced),
+        )
+    }
+}
+
+impl<L: Ledger> Drop for Follower<L> {
+    /// A drain on another thread may have the last hold, and must not be the one to drop users' values.
+    fn drop(&mut self) {
+        *self.0.lock() = State::new(Vec::new(), false);
+    }
+}
+
+impl<L: Ledger> AnyFollower for Shared<L> {
+    fn follow(&self, event: HistoryEvent, events: &Events) {
+        self.lock().follow(event, events);
+    }
+
+    fn history_bytes(&self) -> usize {
+        let state = self.lock();
+        state.seen.history_bytes() + state.inbox.history_bytes() + state.undo.history_bytes()
+    }
+
+    fn shrink_to_fit(&self) {
+        let mut state = self.lock();
+        state.close_run();
+        state.ledger.shrink_to_fit();
+        state.seen.shrink_to_fit();
+        state.inbox.shrink_to_fit();
+        state.undo.shrink_to_fit();
+    }
+}

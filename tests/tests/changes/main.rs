@@ -1,0 +1,9 @@
+//! `QueryChanges` and `ValueChanges`.
+
+mod cases;
+mod memory;
+mod model;
+mod script;
+mod simulated;
+
+pagemark_tests::check_layouts!();
