@@ -22,6 +22,10 @@ struct SimulatedTimePage;
 struct HooksPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/relationships.md")]
+struct RelationshipsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/observers.md")]
 struct ObserversPage;
 

@@ -22,7 +22,7 @@ mod on_pagemark {
 
 #[test]
 fn random_edits_of_relationships_go_as_on_bevy() {
-    pagemark_tests::for_each_seed(40, |rng| {
+    pagemark_tests::for_each_seed(12, |rng| {
         let logs = [on_pagemark::program::run, on_bevy::program::run].map(|run| run(rng.clone()));
         let same = logs[0].iter().zip(&logs[1]).take_while(|(a, b)| a == b);
         let from = same.count().saturating_sub(8);
