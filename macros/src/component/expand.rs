@@ -23,6 +23,12 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
                 ::core::option::Option::Some(#root::__private::keep_list);
         }
     });
+    let link_target = (component.side.as_ref().filter(|side| !side.is_target)).map(|_| {
+        quote! {
+            const LINK_TARGET: ::core::option::Option<fn(&Self) -> #root::Entity> =
+                ::core::option::Option::Some(<Self as #root::relationship::Relationship>::get);
+        }
+    });
     let mut impls = emit::trait_impl(
         input,
         &quote!(#root::Component),
@@ -36,6 +42,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             #required
             #cloning
             #keep_list
+            #link_target
         },
     );
     if options.history() == Some(History::Fields) && !component.is_packed() {

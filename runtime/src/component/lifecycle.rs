@@ -68,6 +68,11 @@ impl Hooks {
         self.is_relationship
     }
 
+    #[inline(always)]
+    pub(crate) const fn built_in_of(&self, phase: Phase) -> Option<ErasedHook> {
+        self.by_phase[phase as usize][1]
+    }
+
     pub(crate) const fn any_of_user(&self) -> bool {
         self.any_of_user
     }

@@ -69,6 +69,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const KEEP_LIST: Option<fn(&mut Mut<'_, Self>)> = None;
 
+    /// For a relationship: the entity that it names.
+    #[doc(hidden)]
+    const LINK_TARGET: Option<fn(&Self) -> crate::base::entity::Entity> = None;
+
     /// Whether `list_required` lists anything.
     #[doc(hidden)]
     const HAS_REQUIRED: bool = false;

@@ -1,6 +1,6 @@
 //! Edits of a relationship through its target's handle.
 
-use std::{any::TypeId, mem};
+use std::any::TypeId;
 
 use super::{
     RelatedSpawner, Relationship, RelationshipTarget,
@@ -132,7 +132,7 @@ impl EntityWorldMut<'_> {
         }
         self.as_target(|world, target| {
             let list = (TypeId::of::<R::RelationshipTarget>(), target);
-            let outer = mem::replace(&mut world.links.being_refilled, Some(list));
+            let outer = world.links.being_refilled.replace(list);
             let mut panic = FirstPanic::default();
             panic.catch(|| refill::<R>(world, target, related));
             world.links.being_refilled = outer;

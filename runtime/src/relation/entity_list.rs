@@ -7,7 +7,7 @@ use std::{
     sync::OnceLock,
 };
 
-use super::sources::{RelationshipSourceCollection, Sources, position};
+use super::sources::{RelationshipSourceCollection, Sources};
 use crate::base::entity::{Entity, EntityHashMap};
 
 /// A list of up to so many is quicker to search and shift than to leave gaps in.
@@ -63,10 +63,14 @@ fn without(slots: &[Entity], gone: &[Entity]) -> Vec<Entity> {
 impl EntityList {
     #[inline]
     fn close_gaps(&mut self) {
+        #[cold]
+        fn close(list: &mut EntityList, Gaps { gone, closed }: Gaps) {
+            let slots = &list.slots[list.start..];
+            *list = (closed.into_inner().unwrap_or_else(|| without(slots, &gone))).into();
+        }
+
         if let Some(gaps) = self.gaps.take() {
-            let slots = &self.slots[self.start..];
-            let closed = (gaps.closed.into_inner()).unwrap_or_else(|| without(slots, &gaps.gone));
-            *self = closed.into();
+            close(self, *gaps);
         }
     }
 
@@ -120,6 +124,11 @@ impl Sources for EntityList {
     }
 
     #[inline]
+    fn end_address(&self) -> *const Entity {
+        self.slots.as_ptr_range().end
+    }
+
+    #[inline]
     fn source_count(&self) -> usize {
         self.slots.len() - self.start - self.gaps.as_ref().map_or(0, |gaps| gaps.gone.len())
     }
@@ -147,7 +156,8 @@ impl Sources for EntityList {
     #[inline]
     fn remove_source_at(&mut self, index: usize) -> Entity {
         let source = self.sources_mut()[index];
-        if index < self.source_count() / 2 {
+        let count = self.source_count();
+        if count > SHORT && index < count / 2 {
             self.copy_within(..index, 1);
             self.start += 1;
         } else {
@@ -159,10 +169,16 @@ impl Sources for EntityList {
     #[inline]
     fn remove_member(&mut self, source: Entity) {
         if self.source_count() > SHORT {
-            self.remove_from_long(source);
-        } else if let Some(index) = position(self.sources_mut(), source) {
-            self.remove_source_at(index);
+            return self.remove_from_long(source);
         }
+        // One pass with no branch on the contents, which are likely still on their way from memory.
+        let (list, mut kept) = (self.sources_mut(), 0);
+        for index in 0..list.len() {
+            let entity = list[index];
+            list[kept] = entity;
+            kept += usize::from(entity != source);
+        }
+        self.slots.truncate(self.start + kept);
     }
 }
 

@@ -49,6 +49,7 @@ impl Component for ChildOf {
     type Tracking = PageTracked<256>;
     const LIFECYCLE_HOOKS: Hooks = source_hooks::<Self>(Hooks::NONE);
     const IS_IMMUTABLE: bool = true;
+    const LINK_TARGET: Option<fn(&Self) -> Entity> = Some(Self::parent);
     const CLONE_FN: Option<fn(&Self) -> Self> = Some(Self::clone);
 
     fn map_entities<E: EntityMapper>(this: &mut Self, mapper: &mut E) {

@@ -10,7 +10,12 @@ use super::{
     sources::Sources,
 };
 use crate::{
-    base::{entity::Entity, name::Name, panics::FirstPanic},
+    base::{
+        entity::Entity,
+        memory::{are_scattered, prefetch},
+        name::Name,
+        panics::FirstPanic,
+    },
     component::{Hooks, Phase},
     storage::bundle::Bundle,
     world::{Flush, World, as_world},
@@ -138,10 +143,22 @@ fn add_to_list<R: Relationship>(world: &mut World, source: Entity, target: Entit
 
 #[inline]
 fn unlink<R: Relationship>(world: &mut World, source: Entity) {
-    if !world.links.end_waiting::<R>(source)
-        && let Some(target) = target_of::<R>(world, source)
-        && lists::remove::<R::RelationshipTarget>(world, target, source) == Some(0)
-    {
+    // Relinking misses the cache at both targets. Loading them in turns lets the misses overlap.
+    if let Some(next) = world.links.next_target {
+        world.storage.load_value::<R>(source);
+        world.storage.load_value::<R::RelationshipTarget>(next);
+    }
+    let is_listed = !world.links.end_waiting::<R>(source);
+    let Some(target) = target_of::<R>(world, source).filter(|_| is_listed) else {
+        return;
+    };
+    if let Some(next) = world.links.next_target {
+        world.storage.load_value::<R::RelationshipTarget>(target);
+        if let Some(list) = world.get::<R::RelationshipTarget>(next) {
+            prefetch(list.collection().end_address());
+        }
+    }
+    if lists::remove::<R::RelationshipTarget>(world, target, source) == Some(0) {
         queue(world, move |world| {
             remove_if_empty::<R::RelationshipTarget>(world, target);
         });
@@ -214,7 +231,9 @@ impl Sweep {
         while !world.has_queued_commands()
             && let Some(source) = self.sources.next()
         {
-            if let Some(&later) = self.sources.as_slice().get(1) {
+            if let Some(&later) = self.sources.as_slice().get(1)
+                && are_scattered(source.index(), later.index(), 3)
+            {
                 world.storage.load_row(later);
             }
             panic.catch(|| self.visit::<R>(world, source));

@@ -28,16 +28,26 @@ pub fn keep_list<T: RelationshipTarget>(target: &mut Mut<'_, T>) {
 }
 
 /// Marks the list changed. If the flag is set, the caller must `log` its edit.
-#[inline]
+#[inline(always)]
 fn open<T: RelationshipTarget>(
     world: &mut World,
     target: Entity,
 ) -> Option<(&mut T::Collection, bool)> {
-    let must_log = T::KEEP_LIST.is_some() && world.storage.undo().is_recording() && {
-        let list = world.get_mut::<T>(target)?;
-        let count = list.len();
-        list.has_yet_to_keep(LIST) && !world.storage.pay_for_list_copy(count)
-    };
+    if T::KEEP_LIST.is_some() && world.storage.undo().is_recording() {
+        return open_under_checkpoint::<T>(world, target);
+    }
+    let list = world.get_entity_mut(target).ok()?.into_mut::<T>()?;
+    Some((list.into_inner().collection_mut_risky(), false))
+}
+
+#[inline(never)]
+fn open_under_checkpoint<T: RelationshipTarget>(
+    world: &mut World,
+    target: Entity,
+) -> Option<(&mut T::Collection, bool)> {
+    let list = world.get_mut::<T>(target)?;
+    let count = list.len();
+    let must_log = list.has_yet_to_keep(LIST) && !world.storage.pay_for_list_copy(count);
     let mut list = world.get_mut::<T>(target)?;
     let list = if must_log {
         write_field(&mut list, STAMP, |_| Box::leak(Box::new(())));

@@ -32,6 +32,12 @@ pub trait Sources: Clone + Send + Sync + 'static {
         self.sources().len()
     }
 
+    /// Where the next source would go, to load ahead.
+    #[inline]
+    fn end_address(&self) -> *const Entity {
+        self.sources().as_ptr_range().end
+    }
+
     /// Removes a source that the collection is known to have.
     #[inline]
     fn remove_member(&mut self, source: Entity) {

@@ -207,6 +207,16 @@ impl Storage {
         }
     }
 
+    /// Starts loading what a write of the entity's `T` touches.
+    #[inline(always)]
+    pub(crate) fn load_value<T: Component>(&self, entity: Entity) {
+        if let Some(at) = self.directory.locate(entity)
+            && let Some((column, row)) = self.find(TypeId::of::<T>(), T::SPARSE, entity, at)
+        {
+            column.prefetch_row_as::<T>(row);
+        }
+    }
+
     /// The [`LoadAhead`] of an insert or a removal of `B`.
     #[inline]
     pub(crate) fn load_for<B, S: Shape<B>>(_: &S) -> LoadAhead {

@@ -38,7 +38,8 @@ pub trait Visitor {
 /// A list of components. Outside the crate it cannot be named, so nobody else implements it.
 ///
 /// # Safety
-/// All methods go through the same types in the same order, and run no code but the sink's or source's.
+/// All methods go through the same types in the same order. Those that move values run no code but the
+/// sink's or source's.
 pub unsafe trait Parts: Sized + 'static {
     /// The values that `put` replaced, to be dropped when the world is whole again.
     type Replaced;
@@ -69,6 +70,9 @@ pub unsafe trait Parts: Sized + 'static {
 
     /// Whether the entity, which is at `location`, has every part.
     fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool;
+
+    /// The entity that the first relationship among the parts names.
+    fn link_target(&self) -> Option<Entity>;
 
     /// Shows the type of each part.
     fn visit(visitor: &mut impl Visitor);
@@ -121,6 +125,11 @@ unsafe impl<T: Component> Parts for One<T> {
         storage
             .find(TypeId::of::<T>(), T::SPARSE, entity, location)
             .is_some()
+    }
+
+    #[inline(always)]
+    fn link_target(&self) -> Option<Entity> {
+        T::LINK_TARGET.map(|target| target(&self.0))
     }
 
     #[inline(always)]
@@ -178,6 +187,11 @@ macro_rules! tuple_parts {
             #[inline]
             fn are_all_on(storage: &Storage, entity: Entity, location: Location) -> bool {
                 true $(&& $P::are_all_on(storage, entity, location))*
+            }
+
+            #[inline(always)]
+            fn link_target(&self) -> Option<Entity> {
+                None $(.or(self.$place.link_target()))*
             }
 
             #[inline(always)]

@@ -17,6 +17,8 @@ pub(crate) struct Links {
     pub sweeps: usize,
     /// The target whose despawn is running its hooks, once a sweep is queued to despawn its sources.
     pub despawning: Option<Entity>,
+    /// The target that the running insert is about to link to, as a hint for the cache.
+    pub next_target: Option<Entity>,
     /// A list that stays on its target even while it is empty.
     pub being_refilled: Option<(TypeId, Entity)>,
 }

@@ -110,6 +110,10 @@ impl World {
         if !(needs_world_to_insert::<B, S>() || self.storage.needs_world::<S::Parts>()) {
             return (entity, location);
         }
+        if !S::HAS_EFFECTS && self.only_links::<S::Parts>() {
+            self.finish_linking::<S::Parts>(entity, flush);
+            return (entity, self.place_for_handle(entity));
+        }
         let mut edit = Edit::new(self, entity);
         edit.list_with_required::<S::Parts>();
         let gained = edit.members.len();
@@ -150,6 +154,9 @@ impl World {
         let mut effects = Effects::new();
         let parts = shape.split_with_effects(bundle, &mut effects);
         assert_distinct(&parts);
+        if !KEEP && !S::HAS_EFFECTS && self.only_links::<S::Parts>() {
+            return self.insert_link(entity, parts, flush);
+        }
         let mut required = self.take_required::<S::Parts>();
         let mut edit = Edit::new(self, entity);
         let gained = edit.plan_insert(list_parts::<S::Parts>, required.as_deref_mut(), mode);

@@ -7,6 +7,7 @@
 mod cloning;
 mod gaining;
 mod hooks;
+mod linking;
 mod losing;
 mod modifying;
 #[cfg(test)]
