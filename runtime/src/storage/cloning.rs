@@ -21,11 +21,12 @@ use crate::{
 ///
 /// Each `*const u8` must point at a value of the type, which nobody writes meanwhile.
 pub(super) struct Cloning {
-    copy: Option<unsafe fn(*const u8, &mut dyn EntityMapper) -> Box<dyn Slot>>,
+    copy: Option<CopyValue>,
     list_required: Option<fn(&mut Resolver<Required>)>,
     links: Option<(TypeId, ListSources)>,
 }
 
+type CopyValue = unsafe fn(*const u8, &mut dyn EntityMapper) -> Box<dyn Slot>;
 type ListSources = unsafe fn(*const u8, &mut Vec<Entity>);
 
 impl Cloning {

@@ -139,7 +139,6 @@ fn run(
 }
 
 #[cold]
-#[expect(clippy::boxed_local, reason = "the drop stays out of line too")]
 fn fail_unless_skipped(error: Box<RunSystemError>) {
     assert!(error.is_skip(), "{error}");
 }
