@@ -1,4 +1,4 @@
-//! Prints the target table of observers, and the time of a deep clone.
+//! Prints the target table of observers.
 
 use std::process::ExitCode;
 
@@ -12,7 +12,7 @@ macro_rules! contender {
         mod $module {
             use $($names)*::*;
 
-            #[derive(Component, Clone)]
+            #[derive(Component)]
             struct Damage(u64);
 
             #[derive(EntityEvent)]
@@ -37,34 +37,6 @@ macro_rules! contender {
                     world.add_observer(take_hit);
                     let targets = world.spawn_batch((0..super::EVENTS).map(|_| Damage(0))).collect();
                     Self { world, targets, by_commands }
-                }
-            }
-
-            /// A chain of parents and children, which each sample clones.
-            pub struct Chain(World, Entity);
-
-            impl Default for Chain {
-                fn default() -> Self {
-                    let mut world = World::new();
-                    let root = world.spawn(Damage(1)).id();
-                    let link = |parent, _| world.spawn((Damage(1), ChildOf(parent))).id();
-                    (1..1_000_000).fold(root, link);
-                    Self(world, root)
-                }
-            }
-
-            impl super::Workload for Chain {
-                fn prepare(&mut self) {
-                    *self = Self::default();
-                }
-
-                fn run(&mut self) {
-                    let mut root = self.0.entity_mut(self.1);
-                    root.clone_and_spawn_with_opt_out(|it| _ = it.linked_cloning(true));
-                }
-
-                fn checksum(&mut self) -> u64 {
-                    self.0.query::<(&Damage, &Children)>().iter(&self.0).count() as u64
                 }
             }
 
@@ -100,9 +72,5 @@ fn main() -> ExitCode {
             .target(Target::speed_at_least(1.2, "pagemark", "bevy_ecs"));
         report.time(&case);
     }
-    let case = Case::new("clone a chain of 1M")
-        .contender("pagemark", || Box::new(ours::Chain::default()))
-        .contender("bevy_ecs", || Box::new(bevy::Chain::default()));
-    report.time(&case);
     report.finish()
 }
