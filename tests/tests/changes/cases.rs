@@ -196,3 +196,51 @@ fn readers_on_threads_hear_the_writers_before_them_and_then_those_after() {
     (0..3).for_each(|_| schedule.run(&mut world));
     assert_eq!(world.resource::<Counts>().0, [[0, 10], [2, 2], [2, 2]]);
 }
+
+#[test]
+fn links_are_followed_through_a_rewind_and_a_linked_despawn() {
+    let mut world = World::new();
+    let reader = world.register_system(lists::<AnyOf<(&Children, &ChildOf)>, ()>);
+    let run = |world: &mut World| {
+        let mut lists = world.run_system(reader).unwrap();
+        lists.iter_mut().for_each(|list| list.sort_unstable());
+        lists
+    };
+    let parent = world.spawn_empty().id();
+    let first = world.spawn(ChildOf(parent)).id();
+    assert_eq!(run(&mut world), [vec![], vec![parent, first], vec![]]);
+    let before = world.checkpoint();
+    let second = world.spawn(ChildOf(parent)).id();
+    assert_eq!(run(&mut world), [vec![], vec![second], vec![parent]]);
+    world.rewind(before).unwrap();
+    assert_eq!(run(&mut world), [vec![second], vec![], vec![parent]]);
+    world.despawn(parent);
+    assert_eq!(run(&mut world), [vec![parent, first], vec![], vec![]]);
+}
+
+#[test]
+fn an_observer_hears_what_happened_since_its_last_event() {
+    #[derive(Event)]
+    struct Ask;
+
+    #[derive(Resource, Default)]
+    struct Answers(Vec<Changes>);
+
+    let mut world = World::new();
+    world.init_resource::<Answers>();
+    world.add_observer(
+        |_: On<Ask>, all: ValueChanges<A>, mut to: ResMut<Answers>| {
+            to.0.push(values(all));
+        },
+    );
+    let it = world.spawn(A(0)).id();
+    world.trigger(Ask);
+    world.get_mut::<A>(it).unwrap().0 = 1;
+    (0..2).for_each(|_| world.trigger(Ask));
+    let expected = [
+        vec![(it, None, Some(0))],
+        vec![(it, Some(0), Some(1))],
+        vec![],
+    ];
+    assert_eq!(world.resource::<Answers>().0, expected);
+}
