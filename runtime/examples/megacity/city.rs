@@ -1,65 +1,71 @@
 //! Builds the city, drives its traffic and extracts what changed.
 
-use std::{
-    mem,
-    ops::Range,
-    time::{Duration, Instant},
-};
+use std::{ops::Range, time::Instant};
 
 use fastrand::Rng;
-use pagemark::prelude::*;
+use pagemark::all::*;
 
 use super::*;
 use crate::{
-    options::Options,
+    options::{Options, PARTS_PER_VEHICLE},
     progress::Progress,
     report::Timings,
     scene::{Instance, Scene},
 };
 
-type Drawn = (Entity, &'static Transform, &'static Mesh);
+const PLOTS_PER_STREET: usize = 2048;
 
-type NeedsRedraw = Or<(
-    Changed<Transform>,
-    Changed<Mesh>,
-    Changed<Material>,
-    Changed<Bounds>,
-    Changed<Visibility>,
-    Changed<Storeys>,
-    Changed<Windows>,
-    Changed<Roof>,
-    Changed<Garden>,
-    Changed<Sign>,
-    Changed<Beacon>,
-    Changed<Paint>,
-    Changed<Headlights>,
-    Changed<Damage>,
-)>;
-
-/// The vehicles that move in this frame.
-#[derive(Resource, Default)]
-struct Moving(Vec<Entity>);
-
-/// What the renderer has found in this frame.
-#[derive(Resource, Default)]
-struct Extracted {
-    buffer: Vec<Instance>,
-    /// How long the last search for them took.
-    finding: Duration,
+/// The renderer's data. A write to any of it updates the entity.
+#[derive(QueryData)]
+#[allow(dead_code, reason = "this renderer watches more than it draws")]
+struct Drawn {
+    transform: &'static Transform,
+    mesh: &'static Mesh,
+    material: &'static Material,
+    bounds: &'static Bounds,
+    visibility: &'static Visibility,
+    storeys: Option<&'static Storeys>,
+    windows: Option<&'static Windows>,
+    roof: Option<&'static Roof>,
+    garden: Option<&'static Garden>,
+    sign: Option<&'static Sign>,
+    beacon: Option<&'static Beacon>,
+    paint: Option<&'static Paint>,
+    headlights: Option<&'static Headlights>,
+    damage: Option<&'static Damage>,
 }
 
-/// Runs the city, and fails unless extraction found exactly what moved.
+/// Where a wheel is, from the middle of its vehicle.
+#[derive(Component)]
+#[component(change = "none")]
+struct Axle([f32; 2]);
+
+/// The vehicles that move in this frame.
+#[derive(Resource)]
+struct Moving(Vec<Entity>);
+
+/// What the renderer reports of a frame.
+#[derive(Resource)]
+struct Extracted {
+    /// A `QueryChanges` has found all its entities by the time that its system's body starts.
+    found_at: Instant,
+    /// How many entities left, entered and were updated.
+    counts: [usize; 3],
+}
+
+/// Runs the city, and fails unless extraction found exactly what moved, came and went.
 pub fn simulate(options: &Options) -> Result<Timings, String> {
     let (mut world, mut vehicles) = build(options);
-    world.init_resource::<Moving>();
-    world.init_resource::<Extracted>();
+    world.init_resource::<Scene>();
     // Two schedules, so that each can be timed from outside.
     let (mut traffic, mut renderer) = (Schedule::default(), Schedule::default());
-    traffic.add_systems(drive);
+    traffic.add_systems((drive, place_wheels).chain());
     renderer.add_systems(extract);
     // Everything is new to a system's first run.
+    world.insert_resource(Moving(Vec::new()));
+    traffic.run(&mut world);
     renderer.run(&mut world);
-    let mut scene = Scene::new(mem::take(&mut world.resource_mut::<Extracted>().buffer));
+    world.resource_mut::<Scene>().upload();
 
     #[cfg(feature = "inspect")]
     let mut inspector =
@@ -67,11 +73,17 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
     let mut rng = Rng::with_seed(1);
     let mut timings = Timings::new(MODE);
     let mut progress = Progress::start(format!("{MODE}: running"), options.frames);
+    let (moved, replaced) = (options.changes, options.turnover());
     for frame in 0..options.frames {
-        let moving = pick(&mut vehicles, options.changes, &mut rng);
+        let (moving, leaving) = pick(&mut vehicles, moved + replaced, &mut rng).split_at_mut(moved);
         world.insert_resource(Moving(moving.to_vec()));
 
         let start = Instant::now();
+        for vehicle in leaving {
+            // Its wheels go with it.
+            world.despawn(*vehicle);
+            *vehicle = spawn_vehicle(&mut world, rng.usize(..options.entities));
+        }
         traffic.run(&mut world);
         timings.moving.push(start.elapsed());
 
@@ -86,23 +98,23 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
             timings.sampling.push(start.elapsed());
         }
 
-        let Extracted { buffer, finding } = world.resource();
-        timings.finding.push(*finding);
-        if buffer.len() != moving.len() {
+        let &Extracted { found_at, counts } = world.resource();
+        timings.finding.push(found_at - start);
+        let expected = [replaced, replaced, moved].map(|count| count * PARTS_PER_VEHICLE);
+        if counts != expected {
             return Err(format!(
-                "{MODE}: {} vehicles moved in frame {frame}, but {} entities were extracted",
-                moving.len(),
-                buffer.len(),
+                "{MODE}: {expected:?} entities left, entered and moved in frame {frame}, but {counts:?} were extracted"
             ));
         }
-        scene.update(buffer)?;
+        world.resource_mut::<Scene>().upload();
         progress.advance(1);
     }
 
-    let full_scan = world.query::<Drawn>().iter(&world).map(instance).collect();
-    if scene != Scene::new(full_scan) {
+    let mut drawn = world.query::<(Entity, Drawn)>();
+    let full_scan = drawn.iter(&world).map(|(id, it)| (id, instance(&it)));
+    if !world.resource::<Scene>().shows(full_scan) {
         return Err(format!(
-            "{MODE}: the extracted scene differs from a full scan"
+            "{MODE}: the uploaded buffer differs from a full scan"
         ));
     }
     #[cfg(feature = "inspect")]
@@ -112,21 +124,20 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
     Ok(timings)
 }
 
-fn instance((entity, transform, mesh): (Entity, &Transform, &Mesh)) -> Instance {
+fn instance(drawn: &DrawnItem) -> Instance {
     Instance {
-        entity,
-        position: transform.position,
-        heading: transform.heading,
-        mesh: mesh.id,
+        position: drawn.transform.position,
+        heading: drawn.transform.heading,
+        mesh: drawn.mesh.id,
     }
 }
 
 /// Draws different vehicles every frame, so that the cache cannot learn them.
-fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a [Entity] {
+fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a mut [Entity] {
     for next in 0..count {
         vehicles.swap(next, rng.usize(next..vehicles.len()));
     }
-    &vehicles[..count]
+    &mut vehicles[..count]
 }
 
 fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
@@ -139,17 +150,37 @@ fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
     Ok(())
 }
 
-fn extract(changed: Query<Drawn, NeedsRedraw>, mut extracted: ResMut<Extracted>) {
-    let Extracted { buffer, finding } = &mut *extracted;
-    buffer.clear();
-    // A filtered query finds all its rows when the iterator is made.
-    let start = Instant::now();
-    let rows = changed.iter();
-    *finding = start.elapsed();
-    rows.for_each(|row| buffer.push(instance(row)));
+fn place_wheels(
+    moved: Query<(&Transform, &Children), Changed<Transform>>,
+    mut wheels: Query<(&mut Transform, &Axle), Without<Children>>,
+) -> Result {
+    for (&Transform { position, heading }, children) in &moved {
+        let ([x, y, z], (sin, cos)) = (position, heading.sin_cos());
+        for &wheel in children {
+            let (mut transform, &Axle([ahead, aside])) = wheels.get_mut(wheel)?;
+            let position = [
+                x + ahead * cos - aside * sin,
+                y,
+                z + ahead * sin + aside * cos,
+            ];
+            *transform = Transform { position, heading };
+        }
+    }
+    Ok(())
 }
 
-/// Returns the city, in four archetypes, and its vehicles.
+fn extract(changes: QueryChanges<Drawn>, mut scene: ResMut<Scene>, mut commands: Commands) {
+    let (found_at, scene) = (Instant::now(), &mut *scene);
+    let (left, entered, updated) = (changes.left(), changes.entered(), changes.updated());
+    let counts = [left.len(), entered.len(), updated.len()];
+    // `left` goes first: a new entity may have the index of a dead one.
+    left.for_each(|entity| scene.remove(entity));
+    entered.for_each(|(entity, drawn)| scene.add(entity, instance(&drawn)));
+    updated.for_each(|(entity, drawn)| scene.set(entity, Some(instance(&drawn))));
+    commands.insert_resource(Extracted { found_at, counts });
+}
+
+/// Returns the city, in five archetypes, and its vehicles.
 fn build(options: &Options) -> (World, Vec<Entity>) {
     let mut site = Site {
         world: World::new(),
@@ -160,8 +191,38 @@ fn build(options: &Options) -> (World, Vec<Entity>) {
     site.fill::<(Storeys, Windows, Beacon)>(0..towers);
     site.fill::<(Windows, Sign)>(towers..towers + shops);
     site.fill::<(Roof, Garden)>(towers + shops..buildings);
-    let vehicles = site.fill::<(Paint, Headlights, Damage)>(buildings..options.entities);
+    let vehicles = Vec::from_iter((0..options.vehicles()).map(|number| {
+        site.progress.advance(PARTS_PER_VEHICLE);
+        spawn_vehicle(&mut site.world, buildings + number)
+    }));
     (site.world, vehicles)
+}
+
+/// What every entity has.
+fn model(plot: usize) -> (Transform, Mesh, Material, Bounds, Visibility) {
+    let (x, z) = (plot % PLOTS_PER_STREET, plot / PLOTS_PER_STREET);
+    let (position, heading) = ([x as f32, 0.0, z as f32], 0.0);
+    let id = plot as u32 % 64;
+    let (material, bounds, visibility) = Default::default();
+    (
+        Transform { position, heading },
+        Mesh { id },
+        material,
+        bounds,
+        visibility,
+    )
+}
+
+fn spawn_vehicle(world: &mut World, plot: usize) -> Entity {
+    let wheel = |ahead, aside| (model(plot), Axle([ahead, aside]));
+    let wheels = children![
+        wheel(0.3, 0.2),
+        wheel(0.3, -0.2),
+        wheel(-0.3, 0.2),
+        wheel(-0.3, -0.2)
+    ];
+    let extras = <(Paint, Headlights, Damage)>::default();
+    world.spawn((model(plot), extras, wheels)).id()
 }
 
 struct Site {
@@ -170,32 +231,12 @@ struct Site {
 }
 
 impl Site {
-    const PLOTS_PER_STREET: usize = 2048;
-
-    /// Puts an entity with the extra components `B` on each plot.
-    fn fill<B: Bundle + Default>(&mut self, plots: Range<usize>) -> Vec<Entity> {
-        let mut entities = Vec::with_capacity(plots.len());
-        for first in plots.clone().step_by(Self::PLOTS_PER_STREET) {
-            let street = first..plots.end.min(first + Self::PLOTS_PER_STREET);
-            let bundles = street.clone().map(|plot| {
-                let (x, z) = (plot % Self::PLOTS_PER_STREET, plot / Self::PLOTS_PER_STREET);
-                (
-                    Transform {
-                        position: [x as f32, 0.0, z as f32],
-                        heading: 0.0,
-                    },
-                    Mesh {
-                        id: plot as u32 % 64,
-                    },
-                    Material::default(),
-                    Bounds::default(),
-                    Visibility::default(),
-                    B::default(),
-                )
-            });
-            entities.extend(self.world.spawn_batch(bundles));
+    /// Puts a building with the extra components `B` on each plot.
+    fn fill<B: Bundle + Default>(&mut self, plots: Range<usize>) {
+        for first in plots.clone().step_by(PLOTS_PER_STREET) {
+            let street = first..plots.end.min(first + PLOTS_PER_STREET);
             self.progress.advance(street.len());
+            (self.world).spawn_batch(street.map(|plot| (model(plot), B::default())));
         }
-        entities
     }
 }

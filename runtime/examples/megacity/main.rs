@@ -1,5 +1,5 @@
-//! A city of millions of entities, of which a few thousand move each frame. How long does it
-//! take to move them, and for the renderer to find them?
+//! A city of millions of entities, of which a few thousand move, come or go each frame. How long
+//! does it take to move them, and for the renderer to bring its buffer up to date?
 //!
 //! The same city runs twice, and only its components' `change` attribute differs.
 

@@ -6,8 +6,8 @@ use argh::FromArgs;
 
 use crate::report::grouped;
 
-/// One entity in this many is a vehicle.
-const ENTITIES_PER_VEHICLE: usize = 2;
+/// A vehicle and its four wheels.
+pub const PARTS_PER_VEHICLE: usize = 5;
 
 /// A city of this size already takes well over 10 GB.
 const MAX_ENTITIES: usize = 100_000_000;
@@ -15,13 +15,17 @@ const MAX_ENTITIES: usize = 100_000_000;
 /// Times how long a renderer takes to find the few entities that changed in a large city.
 #[derive(FromArgs)]
 pub struct Options {
-    /// buildings and vehicles in all; half are vehicles (default 4505600)
+    /// entities in all; half are buildings, and half vehicles and their wheels (default 4505600)
     #[argh(option, default = "4_505_600")]
     pub entities: usize,
 
     /// vehicles that move each frame (default 5000)
     #[argh(option, default = "5_000")]
     pub changes: usize,
+
+    /// other vehicles that leave each frame, and are replaced (default a fiftieth of --changes)
+    #[argh(option)]
+    turnover: Option<usize>,
 
     /// frames to time (default 100)
     #[argh(option, default = "100")]
@@ -35,11 +39,15 @@ pub struct Options {
 
 impl Options {
     pub fn vehicles(&self) -> usize {
-        self.entities.div_ceil(ENTITIES_PER_VEHICLE)
+        self.entities / 2 / PARTS_PER_VEHICLE
+    }
+
+    pub fn turnover(&self) -> usize {
+        self.turnover.unwrap_or(self.changes / 50)
     }
 
     pub fn buildings(&self) -> usize {
-        self.entities - self.vehicles()
+        self.entities - self.vehicles() * PARTS_PER_VEHICLE
     }
 
     pub fn validate(&self) -> Result<(), String> {
@@ -55,11 +63,12 @@ impl Options {
         if self.report.is_some() && !cfg!(feature = "inspect") {
             return Err("--report needs the inspector: build with --features inspect".into());
         }
-        if self.changes > self.vehicles() {
+        if self.changes.saturating_add(self.turnover()) > self.vehicles() {
             return Err(format!(
-                "cannot move {} vehicles a frame in a city that has {}: \
-                 lower --changes or raise --entities",
+                "cannot move {} vehicles and replace {} a frame in a city that has {}: \
+                 lower --changes or --turnover, or raise --entities",
                 grouped(self.changes),
+                grouped(self.turnover()),
                 grouped(self.vehicles()),
             ));
         }

@@ -41,12 +41,14 @@ impl Timings {
 
 pub fn print_plan(options: &Options) {
     println!(
-        "{} entities: {} buildings and {} vehicles, of which {} move in each of {} frames.\n",
+        "{} entities: {} buildings, and {} vehicles with four wheels each.\n\
+         In each of {} frames, {} vehicles move and {} are replaced.\n",
         grouped(options.entities),
         grouped(options.buildings()),
         grouped(options.vehicles()),
-        grouped(options.changes),
         grouped(options.frames),
+        grouped(options.changes),
+        grouped(options.turnover()),
     );
 }
 
@@ -66,7 +68,7 @@ pub fn print_results(indexed: &Timings, default: &Timings) {
     if !indexed.sampling.is_empty() {
         print_step("sample the world", &indexed.sampling, &default.sampling);
     }
-    println!("\nIn both modes, the extracted scene equals a full scan.");
+    println!("\nIn both modes, the uploaded buffer equals a full scan.");
 }
 
 /// Prints what the inspector saw, if it ran, and writes its page.
