@@ -37,7 +37,7 @@ impl Default for Simulator {
 #[derive(Default)]
 pub(crate) struct OrdinaryCursors {
     cursors: Vec<Weak<AtomicU64>>,
-    /// A parameter that cannot go from one time to the other, as each has its own logs of removals.
+    /// A parameter that is made for one time, and cannot go to the other, such as a reader of removals.
     pub stays_ordinary: Option<&'static str>,
 }
 

@@ -148,7 +148,8 @@ impl<P: SystemParam + 'static> SystemState<P> {
     ///
     /// # Panics
     /// If the state is of another world, or it has read
-    /// [`RemovedComponents`](crate::RemovedComponents) outside simulated time and this is inside.
+    /// [`RemovedComponents`](crate::RemovedComponents) or [changes](crate::changes) outside simulated
+    /// time and this is inside.
     #[track_caller]
     pub fn get_mut<'a>(
         &'a mut self,
