@@ -35,7 +35,9 @@ fn choose(script: &mut Script, world: &World) -> Vec<Entity> {
 
 pub fn despawn(script: &mut Script, world: &mut World) {
     let chosen = choose(script, world);
-    assert_eq!(world.despawn_batch(chosen.clone()), chosen.len());
+    let count = world.despawn_batch(chosen.clone());
+    // An entity that went with its parent or its target does not count.
+    assert!(count == chosen.len() || script.social && count < chosen.len());
     script.done.extend(chosen.into_iter().map(Edit::Despawn));
 }
 

@@ -6,7 +6,7 @@ use super::{
     store::{Row, Store},
 };
 use crate::values::*;
-use pagemark::prelude::*;
+use pagemark::all::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -30,10 +30,11 @@ fn resource(store: &Store, kind: usize) -> &Row {
 
 /// `frame` is the moment of the last `clear_trackers`.
 pub fn present(world: &World, store: &Store, frame: u64) {
-    let everyone = sorted(world.query::<Entity>().iter(world));
+    let everyone = sorted(world.iter_entities().map(|it| it.id()));
     assert_eq!(everyone, Vec::from_iter(store.alive.keys().copied()));
+    store.ties.check(world);
     for kind in 0..KINDS {
-        with_kind!(kind, T => column::<T>(world, &store.rows[kind], frame));
+        with_kind!(kind, T => column::<T>(world, store, kind, frame));
     }
     let kept = world.get_resource_ref::<KeptResource>().unwrap();
     let loose = world.get_resource_ref::<LooseResource>().unwrap();
@@ -45,14 +46,15 @@ pub fn present(world: &World, store: &Store, frame: u64) {
     );
 }
 
-fn column<T: Value>(world: &World, rows: &BTreeMap<Entity, Row>, frame: u64) {
+fn column<T: Value>(world: &World, store: &Store, kind: usize, frame: u64) {
     let name = std::any::type_name::<T>();
     let mut query = world.query::<(Entity, Ref<T>)>();
     let flagged = |it: &Ref<T>| (it.get(), [it.is_changed(), it.is_added()]);
     let found = Vec::from_iter(query.iter(world).map(|(entity, it)| (entity, flagged(&it))));
     let expected =
         |(&entity, row): (_, &Row)| (entity, (row.value(), row.shown.map(|at| at > frame)));
-    let expected = Vec::from_iter(rows.iter().map(expected));
+    let enabled = (store.rows[kind].iter()).filter(|(it, _)| store.is_enabled(**it));
+    let expected = Vec::from_iter(enabled.map(expected));
     assert_eq!(sorted(found.clone()), expected, "{name}");
     for (entity, (value, _)) in expected {
         assert_eq!(world.get::<T>(entity).map(T::get), Some(value), "{name}");
@@ -79,6 +81,8 @@ fn column<T: Value>(world: &World, rows: &BTreeMap<Entity, Row>, frame: u64) {
 pub fn past(past: Past, then: &Store, now: &Store, asked: &[Entity]) {
     for entity in asked {
         assert_eq!(past.contains(*entity), then.alive.contains_key(entity));
+        let was_disabled = past.get::<Disabled>(*entity).is_some();
+        assert_eq!(was_disabled, !then.is_enabled(*entity));
     }
     let kept = past.resource::<KeptResource>().unwrap();
     assert_eq!(kept.0, resource(then, KEPT_RESOURCE).value());
@@ -139,7 +143,7 @@ pub fn index(world: &mut World, store: &Store, kind: usize, dice: &mut Dice) {
     let which = dice.below(4);
     for key in keys {
         let holders = |test: &dyn Fn(Entity) -> bool| {
-            holders(rows, |entity, row| row.value() == key && test(entity))
+            holders(rows, |entity, row| row.value() == key && store.is_enabled(entity) && test(entity))
         };
         let (found, expected) = match which {
             0 => (

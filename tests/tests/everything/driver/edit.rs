@@ -1,7 +1,8 @@
 //! What a program can do to a world, and the three ways of doing it.
 
+use super::society::Deed;
 use crate::values::*;
-use pagemark::prelude::*;
+use pagemark::all::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Serialize, Deserialize)]
@@ -21,6 +22,9 @@ pub struct Wizard;
 
 /// The number of actor components.
 pub const ROLES: usize = 4;
+
+/// The number of `Wizard`.
+pub const WIZARD: usize = 3;
 
 /// One entity in `stride`, or about that.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +52,7 @@ pub enum Route {
     Slices,
 }
 
-/// A value in place. A resource belongs to the placeholder.
+/// A value in place, unless its entity is disabled. A resource belongs to the placeholder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Write {
     One(Entity, usize, u8),
@@ -65,6 +69,7 @@ pub enum Edit {
     Despawn(Entity),
     /// Inserts one actor component, if any, and removes the others.
     Cast(Entity, Option<usize>),
+    Deed(Entity, Deed),
 }
 
 impl Write {
@@ -172,7 +177,7 @@ macro_rules! edit_entity {
                 Some(_) => _ = it.remove::<(Walker, Lurker, Ghost)>().$insert(Wizard),
                 None => _ = it.remove::<(Walker, Lurker, Ghost, Wizard)>(),
             }),
-            Edit::Write(_) | Edit::Spawn(_) => unreachable!("these differ"),
+            Edit::Write(_) | Edit::Spawn(_) | Edit::Deed(..) => unreachable!("these differ"),
         }
     };
 }
@@ -181,6 +186,8 @@ impl Edit {
     pub fn apply(mut self, world: &mut World) -> Self {
         match self {
             Self::Spawn(_) => self = Self::Spawn(world.spawn(Loose::new(0)).id()),
+            Self::Deed(entity, deed) => self = Self::Deed(entity, deed.apply(entity, world)),
+            Self::Write(Write::One(entity, ..)) if world.get::<Disabled>(entity).is_some() => {}
             Self::Write(Write::One(_, KEPT_RESOURCE, 0)) => world.insert_resource(KeptResource(0)),
             Self::Write(Write::One(_, KEPT_RESOURCE, value)) => {
                 world.resource_scope(|_, mut resource: Mut<KeptResource>| resource.0 = value);
@@ -200,6 +207,7 @@ impl Edit {
     pub fn queue(mut self, commands: &mut Commands) -> Self {
         match self {
             Self::Spawn(_) => self = Self::Spawn(commands.spawn(Loose::new(0)).id()),
+            Self::Deed(entity, deed) => self = Self::Deed(entity, deed.queue(entity, commands)),
             Self::Write(_) => commands.queue(move |world: &mut World| _ = self.apply(world)),
             _ => _ = edit_entity!(self, commands.get_entity, try_insert),
         }

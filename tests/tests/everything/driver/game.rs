@@ -3,9 +3,11 @@
 use super::{
     bulk,
     edit::{Edit, Pens, ROLES, Write},
+    followers::{Heard, follower},
     onlookers::{Altered, Onlookers, add_onlookers},
     saving,
     script::Script,
+    society::Tally,
     turns::{Diary, Taken, add_actor},
     witnesses::{Report, Sighting, add_witnesses},
 };
@@ -13,7 +15,7 @@ use crate::{
     support::{Notes, Ping},
     values::*,
 };
-use pagemark::{Threading, prelude::*};
+use pagemark::all::*;
 use std::mem::take;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,6 +88,7 @@ pub struct Game {
     pub added: [bool; ROLES],
     /// What onlookers have seen.
     pub altered: Notes<Altered>,
+    pub heard: Notes<Heard>,
     /// Each is made at its first use.
     schedules: [Option<Schedule>; SCHEDULES],
     threading: Threading,
@@ -96,10 +99,12 @@ impl Game {
         let mut world = World::new();
         world.init_resource::<KeptResource>();
         world.init_resource::<LooseResource>();
+        world.init_resource::<Tally>();
         Self {
             world,
             added: [false; ROLES],
             altered: Notes::pair().0,
+            heard: Notes::pair().0,
             schedules: Default::default(),
             threading,
         }
@@ -114,19 +119,22 @@ impl Game {
                 _ => {}
             }
             add_onlookers(schedule.set_threading(self.threading), &self.altered);
+            schedule.add_systems(follower(self.heard.share()).in_set(Onlookers));
             schedule
         });
         (schedule, &mut self.world)
     }
 
     pub fn perform(&mut self, input: Input, script: &Script) -> Outcome {
+        let mut script = script.clone();
         if input == Input::Reload {
+            script.done = self.despawn_observers();
             self.reload();
         }
         let (world, dice) = (&mut self.world, script.dice.clone().word());
         let (sightings, notes) = Notes::pair();
         world.insert_resource(Report { notes, dice });
-        world.insert_resource(script.clone());
+        world.insert_resource(script);
         world.insert_resource(Diary::default());
         match input {
             Input::Spawn => Script::with(world, |it, world| it.spawn(|edit| edit.apply(world))),
@@ -178,6 +186,13 @@ impl Game {
         }
     }
 
+    /// They are not saved.
+    fn despawn_observers(&mut self) -> Vec<Edit> {
+        let observers = (self.world.iter_entities()).filter(|it| it.contains::<Observer>());
+        let edits = Vec::from_iter(observers.map(|it| Edit::Despawn(it.id())));
+        Vec::from_iter(edits.into_iter().map(|edit| edit.apply(&mut self.world)))
+    }
+
     fn reload(&mut self) {
         let file = saving::save(&self.world);
         let mut old = std::mem::replace(&mut self.world, saving::load(&file));
@@ -195,7 +210,7 @@ impl Game {
 pub fn assert_same_order_and_ids(one: &mut World, other: &mut World) {
     let [one, other] = [one, other].map(|world| {
         (0..50).for_each(|_| _ = world.spawn_empty());
-        Vec::from_iter(world.query::<Entity>().iter(world))
+        Vec::from_iter(world.query_filtered::<Entity, Allow<Disabled>>().iter(world))
     });
     assert_eq!(one, other);
 }

@@ -5,6 +5,7 @@ mod bulk;
 mod check;
 mod dice;
 mod edit;
+mod followers;
 mod game;
 mod onlookers;
 mod plan;
@@ -12,7 +13,9 @@ mod polling;
 mod run;
 mod saving;
 mod script;
+mod society;
 mod store;
+mod ties;
 mod turns;
 mod witnesses;
 

@@ -1,6 +1,6 @@
 //! Systems that list what changed, and the plain model of what they must list.
 
-use super::store::{Row, Store, now};
+use super::{followers::Follower, store::{Store, now}};
 use crate::{support::Notes, values::*};
 use pagemark::prelude::*;
 
@@ -27,11 +27,12 @@ pub fn add_onlookers(schedule: &mut Schedule, notes: &Notes<Altered>) {
 }
 
 /// How far the onlookers of one schedule have read.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Reader {
     rows: u64,
     /// `None` until they are initialised.
     removals: Option<u64>,
+    pub follower: Follower,
 }
 
 impl Reader {
@@ -39,7 +40,7 @@ impl Reader {
     pub fn resumed() -> Self {
         Self {
             rows: now(),
-            removals: None,
+            ..Self::default()
         }
     }
 
@@ -48,10 +49,6 @@ impl Reader {
     }
 
     pub fn read(&mut self, store: &Store, simulated: bool) -> Vec<Altered> {
-        let moments = |row: &Row| match simulated {
-            true => [row.version(), row.life],
-            false => row.shown,
-        };
         let removals = match simulated {
             true => &store.removals,
             false => &store.shown_removals,
@@ -59,8 +56,8 @@ impl Reader {
         let unread = &removals[removals.partition_point(|it| Some(it.0) < self.removals)..];
         let of_kind = |kind: usize| {
             let [changed, added] = [0, 1].map(|which| {
-                let rows = store.rows[kind].iter();
-                let newer = rows.filter(|(_, row)| moments(row)[which] > self.rows);
+                let rows = (store.rows[kind].iter()).filter(|(it, _)| store.is_enabled(**it));
+                let newer = rows.filter(|(_, row)| row.moments(simulated)[which] > self.rows);
                 newer.map(|(entity, _)| *entity).collect()
             });
             let mut removed =
@@ -69,8 +66,7 @@ impl Reader {
             (kind, [changed, added, removed])
         };
         let altered = (0..KINDS).map(of_kind).collect();
-        *self = Self::resumed();
-        self.initialize();
+        (self.rows, self.removals) = (now(), Some(now()));
         altered
     }
 }

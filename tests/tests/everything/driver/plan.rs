@@ -31,6 +31,8 @@ pub struct Plan {
     pub kinds: Vec<usize>,
     /// Whether writes are few and far apart, so that summaries have clean pages to skip.
     pub scattered: bool,
+    /// Whether it has relationships, hooks, observers and disabled entities.
+    pub social: bool,
     pub setup: Setup,
     history: bool,
     schedules: bool,
@@ -52,6 +54,7 @@ impl Plan {
             exact,
             scattered: setup.crowd > 1_000 && dice.one_in(2),
             kinds: Vec::from_iter((0..KINDS).filter(|&kind| kind == kept || dice.one_in(rarity))),
+            social: !dice.one_in(3) || setup.idle_ticks != 0,
             setup,
             history,
             schedules,

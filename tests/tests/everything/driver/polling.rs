@@ -36,7 +36,7 @@ impl Watch {
             ],
             Self::Key(kind, value) => store.rows[kind]
                 .iter()
-                .filter(|(_, row)| row.value() == value)
+                .filter(|(it, row)| row.value() == value && store.is_enabled(**it))
                 .map(|(entity, _)| Some(entity.to_bits()))
                 .collect(),
             Self::Resource(kind) => Self::Changed(Entity::PLACEHOLDER, kind).look(store),
@@ -147,7 +147,7 @@ impl Polling {
             .actors
             .iter()
             .find_map(|(&entity, (_, state))| match state {
-                State::Awake(wake) if Some(entity) > self.last => Some((entity, wake.clone())),
+                State::Awake(wake) if Some(entity) > self.last && self.store.is_enabled(entity) => Some((entity, wake.clone())),
                 _ => None,
             });
         self.last = next.as_ref().map(|(entity, _)| *entity);

@@ -111,6 +111,7 @@ impl Run {
             kinds: self.plan.kinds.clone(),
             exact: self.plan.exact,
             scattered: self.plan.scattered,
+            social: self.plan.social,
             done: Vec::new(),
         };
         let outcome = self.game.perform(input, &script);
@@ -147,6 +148,8 @@ impl Run {
         turns::follow(model, &outcome.turns, added);
         match (input, reader) {
             (Input::Run(place), Some(reader)) => {
+                let [heard] = <[_; 1]>::try_from(self.game.heard.take()).unwrap();
+                (reader.follower).check(&heard, &model.store, place == SIMULATION);
                 let mut seen = self.game.altered.take();
                 seen.sort();
                 assert_eq!(seen, reader.read(&model.store, place == SIMULATION));

@@ -3,13 +3,14 @@
 use super::{
     edit::{Ghost, Lurker, Walker, Wizard},
     script::Script,
+    society::{Badge, Likes, Pin, Sash, Tally},
     turns::Diary,
     witnesses::Report,
 };
 use crate::values::*;
 use pagemark::{
+    all::*,
     checksum::Checksums,
-    prelude::*,
     snapshot::{Loaded, Registry, Schema},
 };
 use std::any::type_name;
@@ -31,6 +32,13 @@ impl Schema for Everything {
         types.component::<Lurker>("lurker");
         types.component::<Ghost>("ghost");
         types.component::<Wizard>("wizard");
+        types.component::<Badge>("badge");
+        types.component::<Sash>("sash");
+        types.component::<Pin>("pin");
+        types.component::<Disabled>("disabled");
+        types.relationship::<ChildOf>("parent");
+        types.relationship::<Likes>("likes");
+        types.resource::<Tally>("tally");
         types.resource::<KeptResource>("kept");
         types.resource::<LooseResource>("loose");
         types.wait_resource::<KeptResource>("kept");
@@ -51,11 +59,11 @@ pub fn load(file: &[u8]) -> World {
 }
 
 pub fn checksums() -> Checksums {
-    let resources = Checksums::new()
+    let others = Checksums::new().component::<Badge>("badge").component::<Disabled>("disabled").relationship::<ChildOf>("parent").relationship::<Likes>("likes").resource::<Tally>("tally")
         .resource::<KeptResource>("kept")
         .resource::<LooseResource>("loose");
     (0..KINDS).fold(
-        resources,
+        others,
         |sums, kind| with_kind!(kind, T => sums.component::<T>(type_name::<T>())),
     )
 }

@@ -3,6 +3,7 @@
 use super::{
     dice::Dice,
     edit::{Edit, Pens, ROLES, Route, Share, Write},
+    society::Deed,
 };
 use crate::values::*;
 use pagemark::prelude::*;
@@ -19,6 +20,8 @@ pub struct Script {
     pub exact: bool,
     /// Whether sweeps are many, each of a few rows that are fetched one at a time.
     pub scattered: bool,
+    /// Whether some edits are deeds.
+    pub social: bool,
     /// The edits so far, in the order that they take effect.
     pub done: Vec<Edit>,
 }
@@ -107,7 +110,7 @@ impl Script {
     pub fn edit(&mut self, mut perform: impl FnMut(Edit) -> Edit) {
         for _ in 0..self.dice.below(4) {
             let entity = self.target();
-            let edit = match self.dice.below(24) {
+            let edit = match self.dice.below(if self.social { 44 } else { 24 }) {
                 0 => {
                     self.spawn(&mut perform);
                     continue;
@@ -121,7 +124,8 @@ impl Script {
                 10 => Edit::Despawn(entity),
                 11 => Edit::Cast(entity, None),
                 12..16 => Edit::Cast(entity, Some(self.dice.below(ROLES))),
-                _ => Edit::Write(self.write()),
+                16..24 => Edit::Write(self.write()),
+                _ => Edit::Deed(entity, Deed::random(self)),
             };
             self.done.push(perform(edit));
         }

@@ -1,6 +1,6 @@
 //! A plain model of a world's contents.
 
-use super::edit::{Edit, Write};
+use super::{edit::{Edit, Write}, ties::Ties};
 use crate::values::*;
 use pagemark::prelude::*;
 use std::{
@@ -20,6 +20,8 @@ pub fn now() -> u64 {
 pub struct Row {
     /// When it was added.
     pub life: u64,
+    /// When it was added or renewed.
+    renewed: u64,
     /// The value, and when it was written. Without history, clones share it.
     content: Rc<Cell<(u8, u64)>>,
     /// When it was changed and added as an ordinary reader sees it, for whom a rewind is an edit.
@@ -31,6 +33,7 @@ impl Row {
         let life = now();
         Self {
             life,
+            renewed: life,
             content: Rc::new(Cell::new((value, life))),
             shown: [life; 2],
         }
@@ -42,6 +45,20 @@ impl Row {
 
     pub fn version(&self) -> u64 {
         self.content.get().1
+    }
+
+    /// When it was changed and added, in simulated or in ordinary time.
+    pub fn moments(&self, simulated: bool) -> [u64; 2] {
+        match simulated {
+            true => [self.version(), self.renewed],
+            false => self.shown,
+        }
+    }
+
+    pub fn renew(&mut self, kind: usize, value: u8) {
+        self.write(kind, value);
+        self.renewed = self.version();
+        self.shown[1] = self.renewed;
     }
 
     fn write(&mut self, kind: usize, value: u8) {
@@ -77,6 +94,8 @@ pub struct Store {
     pub removals: Vec<Removal>,
     /// Those that an ordinary reader sees: also of undone branches, and by rewinds.
     pub shown_removals: Vec<Removal>,
+    pub last_rewind: u64,
+    pub ties: Ties,
     /// The entities that were ever given a role, in order.
     cast: Vec<Entity>,
 }
@@ -100,7 +119,7 @@ impl Store {
     /// Makes this clone what a rewind from `undone` leaves.
     pub fn follow_rewind(&mut self, undone: Self) {
         let moment = now();
-        self.shown_removals = undone.shown_removals;
+        (self.shown_removals, self.last_rewind) = (undone.shown_removals, moment);
         for (kind, (rows, undone)) in self.rows.iter_mut().zip(&undone.rows).enumerate() {
             for (entity, row) in undone {
                 if rows.get(entity).is_none_or(|kept| kept.life != row.life) {
@@ -123,6 +142,8 @@ impl Store {
 
     fn apply_one(&mut self, edit: Edit) {
         match edit {
+            Edit::Deed(entity, deed) => self.apply_deed(entity, deed),
+            Edit::Write(Write::One(entity, ..)) if !self.is_enabled(entity) => {}
             Edit::Write(Write::One(entity, kind, value)) => {
                 if let Some(row) = self.rows[kind].get_mut(&entity) {
                     row.write(kind, value);
@@ -130,7 +151,7 @@ impl Store {
             }
             Edit::Write(Write::Sweep(kind, value, share, _)) => self.rows[kind]
                 .iter_mut()
-                .filter(|(entity, _)| share.has(**entity))
+                .filter(|(entity, _)| share.has(**entity) && !self.ties.disabled.contains(entity))
                 .for_each(|(_, row)| row.write(kind, value)),
             Edit::Spawn(entity) => {
                 assert!(self.alive.insert(entity, None).is_none());
@@ -153,6 +174,9 @@ impl Store {
             Edit::Despawn(entity) => {
                 self.alive.remove(&entity);
                 (0..KINDS).for_each(|kind| self.apply_one(Edit::Remove(entity, kind)));
+                for doomed in self.ties.bury(entity) {
+                    self.apply_one(Edit::Despawn(doomed));
+                }
             }
             Edit::Cast(entity, role) => {
                 if let Some(part) = self.alive.get_mut(&entity) {
