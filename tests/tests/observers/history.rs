@@ -148,3 +148,23 @@ fn a_timeline_event_fails_only_if_it_would_set_off_an_observer() {
     assert!(matches!(error.kind, TimelineErrorKind::SetsOffHook { .. }));
     assert_eq!(error.time, 2);
 }
+
+#[test]
+fn an_observer_that_hears_of_its_own_despawn_ends_with_it() {
+    #[derive(Resource, Default)]
+    struct Losses(u32);
+
+    let mut world = World::new();
+    world.init_resource::<Losses>();
+    let count = |_: On<Remove<Name>>, mut losses: ResMut<Losses>| losses.0 += 1;
+    let observer = world.add_observer(count).insert(Name::new("count")).id();
+    let losses_after_another = |world: &mut World| {
+        world.spawn(Name::new("other")).despawn();
+        world.resource::<Losses>().0
+    };
+    let checkpoint = world.checkpoint();
+    world.despawn(observer);
+    assert_eq!(losses_after_another(&mut world), 1);
+    world.rewind(checkpoint).unwrap();
+    assert_eq!(losses_after_another(&mut world), 2);
+}

@@ -212,7 +212,9 @@ impl Component for Observer {
     const IS_NEVER_SAVED: bool = true;
     const LIFECYCLE_HOOKS: Hooks = Hooks::NONE
         .built_in(Phase::Insert, Self::queue_start)
-        .built_in(Phase::Discard, Self::pack_up);
+        .built_in(Phase::Discard, Self::pack_up)
+        // It may have run since, for another component that its entity loses.
+        .built_in(Phase::Remove, Self::pack_up);
 }
 
 impl fmt::Debug for Observer {
