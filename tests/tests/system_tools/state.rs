@@ -140,3 +140,29 @@ fn the_world_can_be_edited_before_the_commands_are_applied() {
     let values = Vec::from_iter(ids.iter().map(|&id| world.get::<Health>(id).unwrap().0));
     assert_eq!((values, world.entity_count()), (vec![0, 1, 3, 4, 5, 7], 8));
 }
+
+#[test]
+fn commands_are_refused_once_a_rewind_has_taken_their_ids_back() {
+    let mut world = new_world();
+    let mut state = SystemState::<Commands>::new(&mut world);
+    let spawn = |state: &mut SystemState<Commands>, world: &mut World| {
+        let mut commands = state.get_mut(world).unwrap();
+        commands.spawn_empty().insert(Health(1)).id()
+    };
+    let early = spawn(&mut state, &mut world);
+    let checkpoint = world.checkpoint();
+    state.get_mut(&mut world).unwrap();
+    world.rewind(checkpoint).unwrap();
+    state.apply(&mut world);
+    assert_eq!(world.get::<Health>(early).unwrap().0, 1);
+
+    let late = spawn(&mut state, &mut world);
+    world.rewind(checkpoint).unwrap();
+    assert_eq!(world.spawn(Health(2)).id(), late);
+    let message = panic_message(|| state.apply(&mut world));
+    assert!(message.contains("a rewind has taken back"), "{message}");
+    let next = spawn(&mut state, &mut world);
+    state.apply(&mut world);
+    let values = [late, next].map(|id| world.get::<Health>(id).unwrap().0);
+    assert_eq!(values, [2, 1]);
+}

@@ -99,7 +99,6 @@ impl Deferred {
         self.promises.borrow_mut().contains(entity)
     }
 
-    #[cfg(feature = "rayon")]
     pub fn promised(&mut self) -> &[Entity] {
         self.gather_promises();
         &self.promises.get_mut().ids

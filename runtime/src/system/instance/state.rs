@@ -4,7 +4,12 @@
     reason = "turns a borrow of the world into the access of parameters"
 )]
 
-use std::{any::type_name, fmt, mem, ptr::NonNull, sync::Arc};
+use std::{
+    any::type_name,
+    fmt, mem,
+    ptr::NonNull,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use sync_wrapper::SyncWrapper;
 
@@ -50,6 +55,18 @@ pub struct SystemState<P: SystemParam + 'static> {
     /// How many fetches have succeeded. Two can have one tick, at the clock's last stamp.
     fetches: Arc<AtomicU64>,
     run: LastFetch,
+    spawns: Spawns,
+}
+
+/// Tells whether a rewind has taken back the ids of the queued spawns. Each flag is set once a rewind
+/// undoes its moment.
+#[derive(Default)]
+struct Spawns {
+    /// How many there were before the last fetch.
+    count: usize,
+    last_fetch: Option<Arc<AtomicBool>>,
+    /// Of the latest of the `count`. No rewind can undo an earlier one and spare it.
+    latest: Option<Arc<AtomicBool>>,
 }
 
 /// What the items of the last fetch may borrow. Nothing else reads it.
@@ -104,6 +121,7 @@ impl<P: SystemParam + 'static> SystemState<P> {
             world: world.id(),
             fetches: Arc::default(),
             run: LastFetch(None),
+            spawns: Spawns::default(),
         }
     }
 
@@ -149,7 +167,7 @@ impl<P: SystemParam + 'static> SystemState<P> {
     /// # Panics
     /// If the state is of another world, or it has read
     /// [`RemovedComponents`](crate::RemovedComponents) or [changes](crate::changes) outside simulated
-    /// time and this is inside.
+    /// time and this is inside. Also if a rewind has taken back the id of a queued spawn, as in `apply`.
     #[track_caller]
     pub fn get_mut<'a>(
         &'a mut self,
@@ -160,10 +178,8 @@ impl<P: SystemParam + 'static> SystemState<P> {
             panic!("{conflict}");
         }
         if self.system.access().queues != 0 {
-            // The next edit must settle the ids that the items promise.
-            world.storage.set_alert(true);
-        }
-        if self.system.access.queues != 0 {
+            self.check_spawns();
+            self.spawns.last_fetch = world.storage.undo().undone_flag().cloned();
             // The world may be edited before `apply`, and must first set the promised ids aside.
             world.storage.set_alert(true);
         }
@@ -214,12 +230,32 @@ impl<P: SystemParam + 'static> SystemState<P> {
     /// Applies the commands of the fetches so far.
     ///
     /// # Panics
-    /// If the state is of another world, or a command panics.
+    /// If the state is of another world, or a command panics. Also if a spawn was queued after a
+    /// checkpoint that the world has since gone back to; all the commands are dropped then.
     #[track_caller]
     pub fn apply(&mut self, world: &mut World) {
         self.check_world(world);
+        self.check_spawns();
+        self.spawns = Spawns::default();
         world.storage.settle_ids();
         self.system.deferred().apply(world);
+    }
+
+    /// An id that was taken back may name another entity, which its commands must not reach.
+    #[track_caller]
+    fn check_spawns(&mut self) {
+        let (spawns, count) = (&mut self.spawns, self.system.deferred().promised().len());
+        if mem::replace(&mut spawns.count, count) != count {
+            spawns.latest = spawns.last_fetch.take();
+        }
+        if (spawns.latest.as_ref()).is_some_and(|undone| undone.load(Relaxed)) {
+            *spawns = Spawns::default();
+            drop(self.system.deferred().detach());
+            panic!(
+                "`{}` had spawns whose ids a rewind has taken back, so its commands were dropped; `apply` it before the rewind",
+                Name(self.system.name)
+            );
+        }
     }
 
     #[track_caller]
