@@ -143,7 +143,9 @@ pub fn index(world: &mut World, store: &Store, kind: usize, dice: &mut Dice) {
     let which = dice.below(4);
     for key in keys {
         let holders = |test: &dyn Fn(Entity) -> bool| {
-            holders(rows, |entity, row| row.value() == key && store.is_enabled(entity) && test(entity))
+            holders(rows, |entity, row| {
+                row.value() == key && store.is_enabled(entity) && test(entity)
+            })
         };
         let (found, expected) = match which {
             0 => (

@@ -210,7 +210,11 @@ impl Game {
 pub fn assert_same_order_and_ids(one: &mut World, other: &mut World) {
     let [one, other] = [one, other].map(|world| {
         (0..50).for_each(|_| _ = world.spawn_empty());
-        Vec::from_iter(world.query_filtered::<Entity, Allow<Disabled>>().iter(world))
+        Vec::from_iter(
+            world
+                .query_filtered::<Entity, Allow<Disabled>>()
+                .iter(world),
+        )
     });
     assert_eq!(one, other);
 }

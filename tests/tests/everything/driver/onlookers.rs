@@ -1,6 +1,9 @@
 //! Systems that list what changed, and the plain model of what they must list.
 
-use super::{followers::Follower, store::{Store, now}};
+use super::{
+    followers::Follower,
+    store::{Store, now},
+};
 use crate::{support::Notes, values::*};
 use pagemark::prelude::*;
 

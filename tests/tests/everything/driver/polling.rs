@@ -147,7 +147,9 @@ impl Polling {
             .actors
             .iter()
             .find_map(|(&entity, (_, state))| match state {
-                State::Awake(wake) if Some(entity) > self.last && self.store.is_enabled(entity) => Some((entity, wake.clone())),
+                State::Awake(wake) if Some(entity) > self.last && self.store.is_enabled(entity) => {
+                    Some((entity, wake.clone()))
+                }
                 _ => None,
             });
         self.last = next.as_ref().map(|(entity, _)| *entity);

@@ -59,7 +59,12 @@ pub fn load(file: &[u8]) -> World {
 }
 
 pub fn checksums() -> Checksums {
-    let others = Checksums::new().component::<Badge>("badge").component::<Disabled>("disabled").relationship::<ChildOf>("parent").relationship::<Likes>("likes").resource::<Tally>("tally")
+    let others = Checksums::new()
+        .component::<Badge>("badge")
+        .component::<Disabled>("disabled")
+        .relationship::<ChildOf>("parent")
+        .relationship::<Likes>("likes")
+        .resource::<Tally>("tally")
         .resource::<KeptResource>("kept")
         .resource::<LooseResource>("loose");
     (0..KINDS).fold(

@@ -1,6 +1,9 @@
 //! A plain model of a world's contents.
 
-use super::{edit::{Edit, Write}, ties::Ties};
+use super::{
+    edit::{Edit, Write},
+    ties::Ties,
+};
 use crate::values::*;
 use pagemark::prelude::*;
 use std::{
