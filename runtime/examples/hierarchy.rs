@@ -1,6 +1,6 @@
 //! A scene graph on `ChildOf` and `Children`.
 //!
-//! Transforms are propagated only through the subtrees that changed. A node needs no transform of its
+//! `propagate` goes only through the subtrees that changed. A node needs no transform of its
 //! own, a despawn takes the descendants along, and a rewind brings them all back in their order.
 
 use pagemark::all::*;
@@ -13,39 +13,21 @@ struct Offset(i32, i32);
 
 /// Relative to the world.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[component(change = "indexed")]
 struct Placed(i32, i32);
 
-type Moved = Or<(Changed<Offset>, Changed<ChildOf>)>;
+impl Inherit for Placed {
+    type Local = Offset;
+    type Along = ChildOf;
 
-/// Returns how many nodes it placed.
-fn propagate(
-    moved: Query<Entity, Moved>,
-    (mut orphans, mut unplaced): (RemovedComponents<ChildOf>, RemovedComponents<Offset>),
-    (parents, children): (Query<&ChildOf>, Query<&Children>),
-    mut nodes: Query<(&Offset, &mut Placed)>,
-) -> usize {
-    let lost = orphans.read().chain(unplaced.read());
-    let dirty = EntityHashSet::from_iter(moved.iter().chain(lost));
-    let mut pending = Vec::new();
-    for &node in &dirty {
-        // A dirty node under another is reached from that one.
-        if !parents.iter_ancestors(node).any(|it| dirty.contains(&it)) {
-            let mut ancestors = parents.iter_ancestors(node);
-            let origin = ancestors.find_map(|it| Some(*nodes.get(it).ok()?.1));
-            pending.push((node, origin.unwrap_or_default()));
-        }
+    fn inherit(parent: Option<&Placed>, offset: &Offset) -> Placed {
+        let origin = parent.copied().unwrap_or_default();
+        Placed(origin.0 + offset.0, origin.1 + offset.1)
     }
-    let mut count = 0;
-    while let Some((node, mut origin)) = pending.pop() {
-        if let Ok((offset, mut placed)) = nodes.get_mut(node) {
-            origin = Placed(origin.0 + offset.0, origin.1 + offset.1);
-            *placed = origin;
-            count += 1;
-        }
-        let below = children.relationship_sources(node);
-        pending.extend(below.map(|child| (child, origin)));
-    }
-    count
+}
+
+fn count_placed(placed: Query<(), Changed<Placed>>) -> usize {
+    placed.count()
 }
 
 /// Ten turrets of two barrels, on a deck that only groups them.
@@ -57,7 +39,8 @@ fn ship(x: i32) -> impl Bundle {
 
 /// Propagates, and checks the work that it took and the place of one node.
 fn frame(world: &mut World, event: &str, work: usize, (node, place): (Entity, Placed)) -> Result {
-    let placed = world.run_system_cached(propagate)?;
+    world.run_system_cached(propagate::<Placed>)?;
+    let placed = world.run_system_cached(count_placed)?;
     println!("{event}: placed {placed} nodes");
     assert_eq!((placed, world.get(node)), (work, Some(&place)));
     Ok(())

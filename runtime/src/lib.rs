@@ -31,7 +31,7 @@ mod base;
 #[cfg(feature = "checksum")]
 pub mod checksum;
 mod component;
-mod derived;
+pub mod derived;
 mod index;
 #[cfg(feature = "inspect")]
 pub mod inspect;
@@ -60,6 +60,8 @@ pub use index::{
     SpatialIndex, SpatialKey,
 };
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
+#[cfg(feature = "glam")]
+pub use public::transform;
 pub use public::{all, changes, entity, lifecycle, name, queries};
 pub use public::{hierarchy, observer, relationship, systems};
 #[cfg(feature = "rayon")]

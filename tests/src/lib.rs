@@ -62,6 +62,10 @@ struct ChangeDetectionPage;
 struct ChangesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/transforms.md")]
+struct TransformsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/first-program.md")]
 struct FirstProgramPage;
 

@@ -140,7 +140,7 @@ impl Clock {
         self.offset = tick - Tick::from(self.now());
     }
 
-    fn tick_of(&self, stamp: Stamp) -> Tick {
+    pub fn tick_of(&self, stamp: Stamp) -> Tick {
         let Some(index) = stamp.checked_sub(1) else {
             return 0;
         };

@@ -9,6 +9,8 @@ pub use crate::QueryParIter;
 #[doc(no_inline)]
 pub use crate::changes::*;
 #[doc(no_inline)]
+pub use crate::derived::*;
+#[doc(no_inline)]
 pub use crate::lifecycle::*;
 #[doc(no_inline)]
 pub use crate::observer::*;

@@ -10,3 +10,5 @@ pub mod observer;
 pub mod queries;
 pub mod relationship;
 pub mod systems;
+#[cfg(feature = "glam")]
+pub mod transform;

@@ -64,6 +64,12 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         self.scope
     }
 
+    /// The stamps by which it reads and writes.
+    #[inline]
+    pub(crate) fn window(&self) -> crate::base::tick::Window {
+        self.scope.context.window
+    }
+
     /// A read-only query over the same entities.
     #[inline]
     #[must_use]

@@ -25,7 +25,7 @@ pub use hierarchy::{ChildOf, ChildSpawner, ChildSpawnerCommands, Children};
 pub use linking::{source_hooks, target_hooks};
 pub use lists::keep_list;
 pub use sources::RelationshipSourceCollection;
-use sources::Sources;
+pub(crate) use sources::Sources;
 pub use spawn_lists::{
     Spawn, SpawnIter, SpawnOneRelated, SpawnRelated, SpawnRelatedBundle, SpawnWith, SpawnableList,
     WithOneRelated, WithRelated,

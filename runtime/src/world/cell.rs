@@ -48,6 +48,11 @@ impl<'w> WorldCell<'w> {
     }
 
     #[inline]
+    pub fn tick_of(self, stamp: Stamp) -> Tick {
+        self.0.clock().tick_of(stamp)
+    }
+
+    #[inline]
     pub fn window(self) -> Window {
         self.0.window()
     }

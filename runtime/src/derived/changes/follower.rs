@@ -186,6 +186,12 @@ pub(super) struct Follower<L: Ledger>(Arc<Shared<L>>);
 impl<L: Ledger> Follower<L> {
     /// Makes the reader for the parameter `name`, in the time that `world` is in.
     pub fn new(world: &mut World, name: &'static str, interests: &[Interest]) -> Self {
+        world.ordinary_cursors.stays_ordinary = Some(name);
+        let simulated = world.is_simulating();
+        Self::in_time(world, interests, simulated)
+    }
+
+    fn in_time(world: &mut World, interests: &[Interest], simulated: bool) -> Self {
         let subscribe = |&Interest { ty, topic, alters }| {
             let simulated = false;
             let key = LogKey {
@@ -195,14 +201,10 @@ impl<L: Ledger> Follower<L> {
             };
             (world.storage.subscribe(key), alters)
         };
-        let state = State::new(
-            interests.iter().map(subscribe).collect(),
-            world.is_simulating(),
-        );
+        let state = State::new(interests.iter().map(subscribe).collect(), simulated);
         let shared = Arc::new(Shared(Mutex::new(state)));
-        world.ordinary_cursors.stays_ordinary = Some(name);
         world.storage.add_drain(Arc::downgrade(&shared) as _);
-        Followers::add(world, Arc::downgrade(&shared) as _);
+        Followers::add(world, Arc::downgrade(&shared) as _, simulated);
         Self(shared)
     }
 
@@ -244,6 +246,51 @@ impl<L: Ledger> Follower<L> {
             &state.ledger,
             state.open_run.as_ref().map(|it| &it.replaced),
         )
+    }
+}
+
+impl Ledger for () {
+    type Entry = ();
+
+    fn exchange(&mut self, _: &mut [()]) {}
+
+    fn knows(&self, _: &[()], _: Entity) -> bool {
+        false
+    }
+
+    fn shrink_to_fit(&mut self) {}
+}
+
+/// A reader without a ledger, which stays where it is until it is moved: a tick, and the losses since.
+pub(crate) struct Bookmark(Follower<()>);
+
+impl Bookmark {
+    pub fn new(world: &mut World, types: &[TypeId], simulated: bool) -> Self {
+        let interests = Vec::from_iter(types.iter().map(|&ty| Interest {
+            ty,
+            topic: Topic::Losses,
+            alters: false,
+        }));
+        Self(Follower::in_time(world, &interests, simulated))
+    }
+
+    /// Its tick, unless it has never been moved. Shows each entity index that has lost a type since.
+    pub fn peek(&self, events: &Events, lost: impl FnMut(u32)) -> Option<Tick> {
+        let mut state = self.0.0.lock();
+        state.read_logs(events, true);
+        let indexes = state.inbox.iter().flat_map(Marks::indexes);
+        indexes.map(|(index, _)| index).for_each(lost);
+        *state.seen
+    }
+
+    /// Moves it past all events, and the writes up to `tick`.
+    pub fn move_to(&self, events: &Events, tick: Tick) {
+        let mut state = self.0.0.lock();
+        state.read_logs(events, false);
+        if !state.inbox.is_empty() {
+            state.inbox.take();
+        }
+        *state.seen = Some(tick);
     }
 }
 

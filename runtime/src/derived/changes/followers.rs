@@ -25,7 +25,7 @@ pub(super) struct Followers {
 private_resource!(Followers);
 
 impl Followers {
-    pub fn add(world: &mut World, follower: Weak<dyn AnyFollower>) {
+    pub fn add(world: &mut World, follower: Weak<dyn AnyFollower>, simulated: bool) {
         if !world.contains_resource::<Self>() {
             world.init_resource::<Self>();
             world.register_extension(Extension {
@@ -35,9 +35,8 @@ impl Followers {
                 ..Extension::of::<Self>()
             });
         }
-        let is_simulating = world.is_simulating();
         let this = world.resource_mut::<Self>().into_inner();
-        let list = if is_simulating {
+        let list = if simulated {
             &mut this.simulated
         } else {
             &mut this.ordinary

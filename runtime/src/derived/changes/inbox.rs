@@ -74,6 +74,13 @@ impl Inbox {
         }
     }
 
+    /// What it has, unsorted.
+    pub fn iter(&self) -> impl Iterator<Item = Marks> {
+        self.words
+            .iter()
+            .map(|(&word, &masks)| marks((word, masks)))
+    }
+
     /// Empties it, and returns what it had, ascending.
     pub fn take(&mut self) -> Vec<Marks> {
         let mut taken = Vec::from_iter(mem::take(&mut self.words).into_iter().map(marks));

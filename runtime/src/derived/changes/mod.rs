@@ -14,5 +14,6 @@ mod rows;
 mod values;
 
 pub use bounds::{ChangesData, ChangesFilter};
+pub(super) use follower::Bookmark;
 pub use query::{ChangedItems, QueryChanges};
 pub use values::ValueChanges;

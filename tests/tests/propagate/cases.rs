@@ -1,0 +1,174 @@
+//! Large shapes, several systems, and runs that do not finish.
+
+use std::cell::Cell;
+
+use pagemark::all::*;
+use pagemark_tests::{catch, heap};
+
+#[derive(Component, Clone)]
+#[component(change = "indexed", history)]
+#[require(Sum)]
+struct Step(u32);
+
+#[derive(Component, Clone, Default)]
+#[component(change = "indexed", history)]
+struct Sum(u32);
+
+const POISON: u32 = u32::MAX;
+
+thread_local!(static CALLS: Cell<usize> = const { Cell::new(0) });
+
+impl Inherit for Sum {
+    type Local = Step;
+    type Along = ChildOf;
+
+    fn inherit(parent: Option<&Sum>, local: &Step) -> Sum {
+        assert_ne!(local.0, POISON);
+        CALLS.set(CALLS.get() + 1);
+        Sum(parent.map_or(0, |it| it.0) + local.0)
+    }
+}
+
+/// Returns how many values a run worked out.
+fn run(world: &mut World) -> usize {
+    CALLS.set(0);
+    world.run_system_cached(propagate::<Sum>).unwrap();
+    CALLS.get()
+}
+
+fn set(world: &mut World, entity: Entity, step: u32) {
+    world.get_mut::<Step>(entity).unwrap().0 = step;
+}
+
+fn sum(world: &World, entity: Entity) -> u32 {
+    world.get::<Sum>(entity).unwrap().0
+}
+
+fn chain<B: Bundle + Clone>(world: &mut World, mut last: Entity, len: usize, of: B) -> Vec<Entity> {
+    let link = |_| {
+        last = world.spawn((of.clone(), ChildOf(last))).id();
+        last
+    };
+    (0..len).map(link).collect()
+}
+
+const MANY: usize = if cfg!(debug_assertions) {
+    30_000
+} else {
+    1_000_000
+};
+
+#[test]
+fn each_link_of_a_long_chain_is_worked_out_once() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(0)).id();
+    let links = chain(world, root, MANY, Step(1));
+    assert_eq!(run(world), MANY + 1);
+    assert_eq!(sum(world, links[MANY - 1]), MANY as u32);
+
+    let far_apart = links[100..].iter().step_by(20);
+    far_apart.rev().for_each(|&it| set(world, it, 2));
+    assert_eq!(run(world), MANY - 100);
+    assert_eq!(sum(world, links[MANY - 1]) as usize, MANY + MANY / 20 - 5);
+
+    set(world, links[MANY - 1], 0);
+    assert_eq!([run(world), run(world)], [1, 0]);
+}
+
+#[test]
+fn many_children_under_a_long_bare_chain_inherit_from_above_it() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(5)).id();
+    let parent = chain(world, root, MANY, ())[MANY - 1];
+    let child = |_| world.spawn((Step(1), ChildOf(parent))).id();
+    let children = Vec::from_iter((0..MANY).map(child));
+    assert_eq!(run(world), MANY + 1);
+
+    children.iter().for_each(|&it| set(world, it, 2));
+    assert_eq!(run(world), MANY);
+    assert!(children.iter().all(|&it| sum(world, it) == 7));
+
+    world.entity_mut(parent).remove::<ChildOf>();
+    assert_eq!(run(world), MANY);
+    assert!(children.iter().all(|&it| sum(world, it) == 2));
+}
+
+#[test]
+fn systems_in_both_clocks_go_on_from_each_other() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(1)).id();
+    let leaf = chain(world, root, 2, Step(1))[1];
+    let mut simulation = Schedule::rewindable();
+    simulation.add_systems(propagate::<Sum>);
+    let mut simulate = |world: &mut World| {
+        CALLS.set(0);
+        simulation.run(world);
+        CALLS.get()
+    };
+    assert_eq!([simulate(world), run(world), simulate(world)], [3, 0, 0]);
+
+    world.entity_mut(leaf).remove::<ChildOf>();
+    let unfinished = world.checkpoint();
+    assert_eq!([run(world), simulate(world)], [1, 0]);
+    world.rewind(unfinished).unwrap();
+    assert_eq!(sum(world, leaf), 3);
+    assert_eq!([simulate(world), run(world)], [1, 0]);
+    assert_eq!(sum(world, leaf), 1);
+
+    set(world, root, 4);
+    CALLS.set(0);
+    world.run_system_once(propagate::<Sum>).unwrap();
+    assert_eq!([CALLS.get(), run(world)], [2, 0]);
+}
+
+#[test]
+fn a_run_that_panics_is_made_up_for() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(1)).id();
+    let links = chain(world, root, 4, Step(1));
+    run(world);
+    world.entity_mut(links[0]).remove::<ChildOf>();
+    set(world, links[2], POISON);
+    assert!(catch(|| run(world)).is_err());
+    set(world, links[2], 10);
+    assert_eq!((run(world), sum(world, links[3])), (4, 13));
+}
+
+#[test]
+fn a_system_that_sleeps_holds_little_and_misses_nothing() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(1)).id();
+    let child = chain(world, root, 1, Step(1))[0];
+    run(world);
+    world.entity_mut(root).remove::<Step>();
+    let mut churn = || {
+        for _ in 0..20_000 {
+            world.spawn(Step(0)).despawn();
+        }
+        heap::held()
+    };
+    let (early, late) = (churn(), churn());
+    assert!(late - early < 100_000, "{early} bytes, and then {late}");
+    assert_eq!((run(world), sum(world, child)), (1, 1));
+}
+
+#[test]
+fn writers_before_and_after_it_are_seen_on_threads() {
+    fn raise(mut steps: Query<&mut Step, Without<ChildOf>>) {
+        steps.iter_mut().for_each(|mut it| it.0 += 1);
+    }
+    fn spoil(mut sums: Query<&mut Sum, With<ChildOf>>) {
+        sums.iter_mut().for_each(|mut it| it.0 = 0);
+    }
+    let world = &mut World::new();
+    let root = world.spawn(Step(0)).id();
+    let child = chain(world, root, 1, Step(10))[0];
+    let mut schedule = Schedule::default();
+    schedule.set_threading(Threading::Always);
+    let first = (raise, propagate::<Sum>).chain();
+    schedule.add_systems(((first, spoil, propagate::<Sum>).chain(), || {}));
+    for frame in 1..20 {
+        schedule.run(world);
+        assert_eq!((sum(world, child), run(world)), (10 + frame, 0));
+    }
+}

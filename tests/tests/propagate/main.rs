@@ -1,0 +1,7 @@
+//! `Inherit`, `propagate` and the transforms.
+
+mod cases;
+mod model;
+mod transforms;
+
+pagemark_tests::check_layouts!();
