@@ -35,10 +35,27 @@ struct Drawn {
     damage: Option<&'static Damage>,
 }
 
-/// Where a wheel is, from the middle of its vehicle.
-#[derive(Component)]
-#[component(change = "none")]
-struct Axle([f32; 2]);
+/// Buildings never move, so they have no `Pose`.
+impl Inherit for Transform {
+    type Local = Pose;
+    type Along = ChildOf;
+
+    fn inherit(vehicle: Option<&Self>, &Pose { position, heading }: &Pose) -> Self {
+        let Some(vehicle) = vehicle else {
+            return Self { position, heading };
+        };
+        let ([x, y, z], [ahead, up, aside]) = (vehicle.position, position);
+        let (sin, cos) = vehicle.heading.sin_cos();
+        Self {
+            position: [
+                x + ahead * cos - aside * sin,
+                y + up,
+                z + ahead * sin + aside * cos,
+            ],
+            heading: vehicle.heading + heading,
+        }
+    }
+}
 
 /// The vehicles that move in this frame.
 #[derive(Resource)]
@@ -59,7 +76,7 @@ pub fn simulate(options: &Options) -> Result<Timings, String> {
     world.init_resource::<Scene>();
     // Two schedules, so that each can be timed from outside.
     let (mut traffic, mut renderer) = (Schedule::default(), Schedule::default());
-    traffic.add_systems((drive, place_wheels).chain());
+    traffic.add_systems((drive, propagate::<Transform>).chain());
     renderer.add_systems(extract);
     // Everything is new to a system's first run.
     world.insert_resource(Moving(Vec::new()));
@@ -140,31 +157,12 @@ fn pick<'a>(vehicles: &'a mut [Entity], count: usize, rng: &mut Rng) -> &'a mut 
     &mut vehicles[..count]
 }
 
-fn drive(moving: Res<Moving>, mut transforms: Query<&mut Transform>) -> Result {
-    let mut vehicles = transforms.iter_many_mut(&moving.0);
-    while let Some(transform) = vehicles.fetch_next() {
-        let mut transform = transform?;
-        transform.position[0] += 1.0;
-        transform.heading += 0.01;
-    }
-    Ok(())
-}
-
-fn place_wheels(
-    moved: Query<(&Transform, &Children), Changed<Transform>>,
-    mut wheels: Query<(&mut Transform, &Axle), Without<Children>>,
-) -> Result {
-    for (&Transform { position, heading }, children) in &moved {
-        let ([x, y, z], (sin, cos)) = (position, heading.sin_cos());
-        for &wheel in children {
-            let (mut transform, &Axle([ahead, aside])) = wheels.get_mut(wheel)?;
-            let position = [
-                x + ahead * cos - aside * sin,
-                y,
-                z + ahead * sin + aside * cos,
-            ];
-            *transform = Transform { position, heading };
-        }
+fn drive(moving: Res<Moving>, mut poses: Query<&mut Pose>) -> Result {
+    let mut vehicles = poses.iter_many_mut(&moving.0);
+    while let Some(pose) = vehicles.fetch_next() {
+        let mut pose = pose?;
+        pose.position[0] += 1.0;
+        pose.heading += 0.01;
     }
     Ok(())
 }
@@ -214,7 +212,11 @@ fn model(plot: usize) -> (Transform, Mesh, Material, Bounds, Visibility) {
 }
 
 fn spawn_vehicle(world: &mut World, plot: usize) -> Entity {
-    let wheel = |ahead, aside| (model(plot), Axle([ahead, aside]));
+    let pose = |position| Pose {
+        position,
+        heading: 0.0,
+    };
+    let wheel = |ahead, aside| (model(plot), pose([ahead, 0.0, aside]));
     let wheels = children![
         wheel(0.3, 0.2),
         wheel(0.3, -0.2),
@@ -222,7 +224,9 @@ fn spawn_vehicle(world: &mut World, plot: usize) -> Entity {
         wheel(-0.3, -0.2)
     ];
     let extras = <(Paint, Headlights, Damage)>::default();
-    world.spawn((model(plot), extras, wheels)).id()
+    let body = model(plot);
+    let start = pose(body.0.position);
+    world.spawn((body, start, extras, wheels)).id()
 }
 
 struct Site {

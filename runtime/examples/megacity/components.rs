@@ -1,6 +1,6 @@
 //! What the city is made of.
 
-/// Declares the fourteen components that a renderer watches, all in one `change` mode.
+/// Declares the fourteen components that a renderer watches, and `Pose`, all in one `change` mode.
 macro_rules! declare {
     ($change:tt) => {
         const MODE: &str = $change;
@@ -23,6 +23,8 @@ macro_rules! declare {
             struct Paint { colour: [u8; 4] }
             struct Headlights { on: bool }
             struct Damage { dents: u8 }
+            // Not watched: where a vehicle is in the city, or a wheel on its vehicle
+            struct Pose { position: [f32; 3], heading: f32 }
         }
     };
     ($change:tt: $(struct $name:ident $fields:tt)*) => {$(
