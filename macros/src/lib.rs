@@ -66,7 +66,7 @@ use crate::errors::Errors;
 /// |---|---|---|
 /// | `#[index]` | equal keys | `Clone + Eq + Hash` |
 /// | `#[index(ordered)]` | ranges too | `Clone + Ord`, `f32` or `f64` |
-/// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | `[f32; 2]` or `[f32; 3]`; with the feature `glam`, `Vec2`, `Vec3` or `Vec3A` |
+/// | `#[index(spatial, cell = 16.0)]` | points near a point; only on a field | an array of 2 or 3 `f32` or `i32`; with the feature `glam`, `Vec2`, `Vec3`, `Vec3A`, or a vector of 2 or 3 integers of up to 32 bits |
 #[proc_macro_derive(
     Component,
     attributes(component, entities, index, relationship, relationship_target, require)

@@ -90,5 +90,9 @@ struct TimelinesPage;
 struct IndexesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/totals.md")]
+struct TotalsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/inspector.md")]
 struct InspectorPage;

@@ -2,7 +2,9 @@
 
 pub(crate) mod changes;
 mod inherit;
+mod totals;
 #[cfg(feature = "glam")]
 pub(crate) mod transform;
 
 pub use inherit::{Inherit, propagate};
+pub use totals::{Total, Totals};

@@ -50,10 +50,10 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn bytes(&self) -> usize {
+    pub fn bytes(&self, are_packed: bool) -> usize {
         let crowds = self.crowds.iter().map(|crowd| match crowd {
             Crowd::Array(array) => bytes::of_vec(array),
-            Crowd::Tree(tree) => bytes::of_tree::<Entity>(tree.len()),
+            Crowd::Tree(tree) => bytes::of_tree::<Entity>(tree.len(), are_packed),
         });
         bytes::of_vec(&self.crowds) + bytes::of_vec(&self.vacant) + crowds.sum::<usize>()
     }
@@ -107,6 +107,26 @@ impl Groups {
                 }
             }
             Crowd::Tree(tree) => drop(tree.insert(entity)),
+        }
+    }
+
+    /// Adds an entity that is above all those of the group. `end_appends` must follow.
+    #[inline]
+    pub fn append(&mut self, group: &mut Group, entity: Entity) {
+        match group.only().map_err(|index| &mut self.crowds[index]) {
+            Err(Crowd::Array(array)) => array.push(entity),
+            _ => self.add(group, entity),
+        }
+    }
+
+    /// Turns the arrays that `append` has made too long into trees.
+    pub fn end_appends(&mut self) {
+        for crowd in &mut self.crowds {
+            if let Crowd::Array(array) = crowd
+                && array.len() > MOST_IN_ARRAY
+            {
+                *crowd = Crowd::Tree(mem::take(array).into_iter().collect());
+            }
         }
     }
 

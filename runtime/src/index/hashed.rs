@@ -4,13 +4,14 @@ use std::{borrow::Borrow, fmt, hash::Hash, mem};
 
 use super::{
     IndexEntities, IndexError, KeyMap, Map,
+    churn::Churn,
     groups::{Group, Groups},
     key_table::KeyTable,
 };
 use crate::{
     base::{
         entity::{Entity, Mirror},
-        memory::load_batch,
+        memory::{ENTRIES_AHEAD, load_batch},
     },
     world::feed::BATCH,
 };
@@ -31,11 +32,13 @@ pub struct HashedIndex<K> {
     by_key: KeyTable<K>,
     groups: Groups,
     keys: Mirror<K>,
+    churn: Churn,
 }
 
 impl<K> Map for HashedIndex<K> {
     fn bytes(&self) -> usize {
-        self.by_key.bytes() + self.groups.bytes() + self.keys.bytes()
+        let are_packed = self.churn.is_near_pass(self.keys.len());
+        self.by_key.bytes() + self.groups.bytes(are_packed) + self.keys.bytes()
     }
 
     fn empty(_: f32) -> Self {
@@ -43,6 +46,7 @@ impl<K> Map for HashedIndex<K> {
             by_key: KeyTable::new(),
             groups: Groups::default(),
             keys: Mirror::new(),
+            churn: Churn::new(),
         }
     }
 }
@@ -83,6 +87,26 @@ impl<K: HashedKey> HashedIndex<K> {
     {
         self.groups.single(self.by_key.get(key))
     }
+
+    #[inline(never)]
+    fn file_all(&mut self) {
+        /// The slots of more keys than this do not stay in the cache.
+        const MOST_CACHED: usize = 8_192;
+        let loads_ahead = !mem::needs_drop::<K>() && self.by_key.len() > MOST_CACHED;
+        let mut ahead = self.keys.iter().skip(ENTRIES_AHEAD);
+        self.by_key.clear();
+        self.groups = Groups::default();
+        self.keys.iter().for_each(|(entity, key)| {
+            if loads_ahead && let Some((_, later)) = ahead.next() {
+                self.by_key.prefetch(self.by_key.hash(later));
+            }
+            if let Some(group) = self.by_key.try_insert(key, Group::of(entity)) {
+                self.groups.append(group, entity);
+            }
+        });
+        self.groups.end_appends();
+        self.by_key.shrink_if_sparse();
+    }
 }
 
 impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
@@ -102,7 +126,7 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
         K: 'k,
     {
         // `put` hashes each key again, which costs too much for one that owns memory.
-        if mem::needs_drop::<K>() {
+        if mem::needs_drop::<K>() || self.churn.needs_pass() {
             return;
         }
         let (mut hashes, mut count) = ([0; 2 * BATCH], 0);
@@ -129,6 +153,9 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
             return;
         }
         let old = self.keys.set(entity, key.cloned());
+        if self.churn.count() {
+            return;
+        }
         if let Some((owner, old)) = old {
             (self.by_key).remove_if(&old, |group| self.groups.remove(group, owner));
         }
@@ -137,6 +164,17 @@ impl<K: HashedKey> KeyMap<K> for HashedIndex<K> {
         {
             self.groups.add(group, entity);
         }
+    }
+
+    #[inline]
+    fn settle(&mut self) {
+        if self.churn.needs_pass() {
+            self.file_all();
+        }
+        // A move within large groups searches them, where a pass only appends.
+        let len = self.keys.len();
+        let has_large_groups = len / 16 > self.by_key.len();
+        (self.churn).end_round(if has_large_groups { len / 8 } else { len / 2 });
     }
 }
 

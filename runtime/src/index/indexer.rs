@@ -68,6 +68,9 @@ pub trait IndexKind<T, K>: Sealed<K> {
 
     #[doc(hidden)]
     fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&T>)], key: impl Fn(&T) -> K);
+
+    #[doc(hidden)]
+    fn settle(maps: &mut Self::Maps);
 }
 
 pub trait Sealed<K> {}
@@ -105,6 +108,10 @@ macro_rules! kind {
                 let keyed = |&(entity, value): &(Entity, Option<&T>)| (entity, value.map(&key));
                 let rows: Vec<_> = rows.iter().map(keyed).collect();
                 map.put_all(rows.iter().map(|(entity, key)| (*entity, key.as_ref())));
+            }
+
+            fn settle(map: &mut $map<K>) {
+                map.settle();
             }
         }
     };
@@ -164,6 +171,9 @@ pub trait Indexed: Tracked {
 
     #[doc(hidden)]
     fn put(maps: &mut Self::Maps, rows: &[(Entity, Option<&Self>)]);
+
+    #[doc(hidden)]
+    fn settle(maps: &mut Self::Maps);
 }
 
 /// `Key` is `()` because the derive's code borrows each key straight from the component.
@@ -198,6 +208,10 @@ impl<T: Indexed> IndexKind<T, ()> for AsDeclared {
     #[inline]
     fn put(maps: &mut T::Maps, rows: &[(Entity, Option<&T>)], _: impl Fn(&T)) {
         T::put(maps, rows);
+    }
+
+    fn settle(maps: &mut T::Maps) {
+        T::settle(maps);
     }
 }
 

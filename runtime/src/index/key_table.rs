@@ -46,6 +46,25 @@ impl<K> KeyTable<K> {
         size_of_val(&*self.slots) + size_of_val(&*self.hashes)
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Removes every key, and keeps the slots.
+    pub fn clear(&mut self) {
+        self.slots.fill_with(|| None);
+        self.hashes.fill(VACANT);
+        self.len = 0;
+    }
+
+    #[inline]
+    pub fn shrink_if_sparse(&mut self) {
+        while self.slots.len() / 8 > self.len.max(64) {
+            self.resize(self.slots.len() / 4);
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &(K, Group)> {
         self.slots.iter().flatten()
     }
@@ -151,9 +170,7 @@ impl<K> KeyTable<K> {
         self.hashes[hole] = VACANT;
         self.len -= 1;
         self.slots[hole] = None;
-        if self.slots.len() / 8 > self.len.max(64) {
-            self.resize(self.slots.len() / 4);
-        }
+        self.shrink_if_sparse();
     }
 }
 

@@ -47,6 +47,10 @@ pub trait KeyMap<K> {
     /// Files the entity under `key`, in place of any other generation of its id.
     fn put(&mut self, entity: Entity, key: Option<&K>);
 
+    /// Ends a round of `put`s. Look-ups need this first: after many new keys, a map only notes the
+    /// rest, and then files every entity again.
+    fn settle(&mut self);
+
     /// Brings into the cache what `put` will need for these rows.
     #[inline]
     fn warm<'k>(&self, _rows: impl Iterator<Item = (Entity, Option<&'k K>)>)

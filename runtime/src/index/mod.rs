@@ -3,7 +3,8 @@
 //! A `Derived` keeps the maps of one index up to date from a change feed. The maps know nothing of the
 //! world, and come in three kinds: hashed, ordered and spatial.
 
-mod bytes;
+pub(crate) mod bytes;
+mod churn;
 mod filter;
 mod groups;
 mod hashed;
@@ -14,7 +15,7 @@ mod order;
 mod ordered;
 mod point;
 mod pyramid;
-mod seeded;
+pub(crate) mod seeded;
 mod spatial;
 mod upkeep;
 

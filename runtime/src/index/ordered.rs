@@ -17,6 +17,7 @@ use ref_cast::RefCast;
 
 use super::{
     IndexEntities, IndexError, KeyMap, Map, OrderedKey, bytes,
+    churn::Churn,
     groups::{Group, Groups},
     order::{Sought, Stored, compare},
 };
@@ -28,12 +29,14 @@ pub struct OrderedIndex<K> {
     by_key: BTreeMap<Stored<K>, Group>,
     groups: Groups,
     keys: Mirror<K>,
+    churn: Churn,
 }
 
 impl<K> Map for OrderedIndex<K> {
     fn bytes(&self) -> usize {
-        bytes::of_tree::<(Stored<K>, Group)>(self.by_key.len())
-            + self.groups.bytes()
+        let are_packed = self.churn.is_near_pass(self.keys.len());
+        bytes::of_tree::<(Stored<K>, Group)>(self.by_key.len(), are_packed)
+            + self.groups.bytes(are_packed)
             + self.keys.bytes()
     }
 
@@ -42,6 +45,7 @@ impl<K> Map for OrderedIndex<K> {
             by_key: BTreeMap::new(),
             groups: Groups::default(),
             keys: Mirror::new(),
+            churn: Churn::new(),
         }
     }
 }
@@ -101,6 +105,24 @@ impl<K: OrderedKey> OrderedIndex<K> {
         };
         groups.flat_map(|(_, group)| self.groups.entities(Some(group)))
     }
+
+    #[inline(never)]
+    fn file_all(&mut self) {
+        (self.by_key, self.groups) = Default::default();
+        let mut sorted = Vec::with_capacity(self.keys.len());
+        (self.keys.iter()).for_each(|(entity, key)| sorted.push((Stored(key.clone()), entity)));
+        // A stable sort leaves the entities of each key ascending.
+        sorted.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut distinct: Vec<(Stored<K>, Group)> = Vec::new();
+        for (key, entity) in sorted {
+            match distinct.last_mut() {
+                Some((last, group)) if *last == key => self.groups.append(group, entity),
+                _ => distinct.push((key, Group::of(entity))),
+            }
+        }
+        self.groups.end_appends();
+        self.by_key = distinct.into_iter().collect();
+    }
 }
 
 impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
@@ -123,6 +145,9 @@ impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
             return;
         }
         let old = self.keys.set(entity, key.cloned());
+        if self.churn.count() {
+            return;
+        }
         if let Some((owner, old)) = old
             && let Entry::Occupied(mut group) = self.by_key.entry(Stored(old))
             && self.groups.remove(group.get_mut(), owner)
@@ -135,6 +160,14 @@ impl<K: OrderedKey> KeyMap<K> for OrderedIndex<K> {
                 .and_modify(|group| self.groups.add(group, entity))
                 .or_insert(Group::of(entity));
         }
+    }
+
+    #[inline]
+    fn settle(&mut self) {
+        if self.churn.needs_pass() {
+            self.file_all();
+        }
+        self.churn.end_round(self.keys.len() / 8);
     }
 }
 

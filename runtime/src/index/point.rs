@@ -1,25 +1,26 @@
 //! The types that a spatial index takes as points.
 
-/// A key of a spatial index: `[f32; 2]`, `[f32; 3]` or, with the feature `glam`, glam's `Vec2`,
-/// `Vec3` or `Vec3A`.
+/// A key of a spatial index: `[f32; 2]`, `[f32; 3]`, `[i32; 2]` or `[i32; 3]`. With the feature `glam`,
+/// also glam's `Vec2`, `Vec3` and `Vec3A`, and its vectors of 2 or 3 integers of up to 32 bits.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the key of a spatial index",
     label = "not a point",
-    note = "index a field that is `[f32; 2]`, `[f32; 3]` or, with pagemark's feature `glam`, a `Vec2`, `Vec3` or `Vec3A`; or write an `Indexer` that makes one"
+    note = "index a field that is an array of 2 or 3 `f32` or `i32` or, with pagemark's feature `glam`, a vector such as `Vec2` or `IVec3`; or write an `Indexer` that makes one"
 )]
 pub trait SpatialKey: Point {}
 
 /// The methods of [`SpatialKey`]. Users cannot name this trait, which seals that one.
-pub trait Point: Copy + PartialEq {
+pub trait Point: Copy + PartialEq + Send + Sync {
     /// 2 or 3.
     const AXES: usize;
 
-    /// The third is 0 in a plane. They are `f64`, so that squaring a distance cannot overflow.
+    /// The third is 0 in a plane. They are `f64`, which holds each exactly, and in which squaring a
+    /// distance cannot overflow.
     fn coordinates(self) -> [f64; 3];
 }
 
 macro_rules! point {
-    ($axes:literal: $($ty:ty),*) => {$(
+    ($number:ty: $($ty:ty => $axes:literal),*) => {$(
         impl SpatialKey for $ty {}
 
         impl Point for $ty {
@@ -27,23 +28,38 @@ macro_rules! point {
 
             #[inline]
             fn coordinates(self) -> [f64; 3] {
-                let axes: [f32; $axes] = self.into();
+                let axes: [$number; $axes] = self.into();
                 std::array::from_fn(|axis| axes.get(axis).map_or(0.0, |&at| at.into()))
             }
         }
     )*};
 }
 
-point!(2: [f32; 2]);
-point!(3: [f32; 3]);
+point!(f32: [f32; 2] => 2, [f32; 3] => 3);
+point!(i32: [i32; 2] => 2, [i32; 3] => 3);
+
 #[cfg(feature = "glam")]
-point!(2: glam::Vec2);
-#[cfg(feature = "glam")]
-point!(3: glam::Vec3, glam::Vec3A);
+const _: () = {
+    point!(f32: glam::Vec2 => 2, glam::Vec3 => 3, glam::Vec3A => 3);
+    point!(i32: glam::IVec2 => 2, glam::IVec3 => 3);
+    point!(u32: glam::UVec2 => 2, glam::UVec3 => 3);
+    point!(i16: glam::I16Vec2 => 2, glam::I16Vec3 => 3);
+    point!(u16: glam::U16Vec2 => 2, glam::U16Vec3 => 3);
+    point!(i8: glam::I8Vec2 => 2, glam::I8Vec3 => 3);
+    point!(u8: glam::U8Vec2 => 2, glam::U8Vec3 => 3);
+};
 
 #[inline]
 pub(super) fn is_finite(point: impl Point) -> bool {
     point.coordinates().iter().all(|at| at.is_finite())
+}
+
+/// Whether `at` is in the box with these corners, edges included.
+#[inline]
+pub(super) fn is_between(at: [f64; 3], [low, high]: [[f64; 3]; 2]) -> bool {
+    (0..3).fold(true, |inside, axis| {
+        inside & (low[axis] <= at[axis]) & (at[axis] <= high[axis])
+    })
 }
 
 #[inline]

@@ -19,6 +19,14 @@ use crate::component::change::Bits;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Block(pub [u32; 3]);
 
+impl Block {
+    /// Whether it is in the box whose corners are `low` and `high`.
+    #[inline]
+    pub fn is_between(self, low: Self, high: Self) -> bool {
+        (0..3).all(|axis| (low.0[axis]..=high.0[axis]).contains(&self.0[axis]))
+    }
+}
+
 impl Hash for Block {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -152,9 +160,8 @@ impl<P: Point> Pyramid<P> {
         cells: [Block; 2],
         visit: &mut impl FnMut(Block),
     ) {
-        let [low, high] = cells.map(|corner| Self::above(corner, height - 1).0);
-        let is_inside =
-            |child: &Block| (0..P::AXES).all(|at| (low[at]..=high[at]).contains(&child.0[at]));
+        let [low, high] = cells.map(|corner| Self::above(corner, height - 1));
+        let is_inside = |child: &Block| child.is_between(low, high);
         for child in self.children(height, block).filter(is_inside) {
             match height {
                 1 => visit(child),

@@ -9,15 +9,15 @@ use std::{
 use foldhash::{SharedSeed, fast::SeedableRandomState};
 
 /// Its order differs between runs, so nothing that users see may depend on it.
-pub(super) type SeededMap<K, V> = HashMap<K, V, SeedableRandomState>;
+pub(crate) type SeededMap<K, V> = HashMap<K, V, SeedableRandomState>;
 
-pub(super) fn new_map<K, V>() -> SeededMap<K, V> {
+pub(crate) fn new_map<K, V>() -> SeededMap<K, V> {
     HashMap::with_hasher(new_hasher())
 }
 
 /// foldhash's own seeds come from addresses, which can be guessed. These come from the standard
 /// library, which asks the operating system.
-pub(super) fn new_hasher() -> SeedableRandomState {
+pub(crate) fn new_hasher() -> SeedableRandomState {
     fn random() -> u64 {
         RandomState::new().hash_one(())
     }
@@ -27,7 +27,7 @@ pub(super) fn new_hasher() -> SeedableRandomState {
 
 /// Gives memory back once a map is mostly empty, in constant time per removal.
 #[inline]
-pub(super) fn shrink_if_sparse<K: Eq + Hash, V>(map: &mut SeededMap<K, V>) {
+pub(crate) fn shrink_if_sparse<K: Eq + Hash, V>(map: &mut SeededMap<K, V>) {
     if map.capacity() / 8 > map.len().max(64) {
         map.shrink_to(map.len() * 2);
     }

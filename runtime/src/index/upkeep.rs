@@ -6,8 +6,13 @@ use super::{Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell
 use crate::{
     base::entity::Entity,
     component::{DISABLED, Disabled, Tracked},
+    storage::Topic,
     system::{ParamState, ReadOnlySystemParam, SystemParam, derived},
-    world::{TypeReader, World, derived::Derivation},
+    world::{
+        TypeReader, World,
+        derived::Derivation,
+        feed::{Feed, News},
+    },
 };
 
 #[inline]
@@ -15,10 +20,39 @@ fn skips_disabled<T: Tracked, F: IndexFilter>() -> bool {
     TypeId::of::<T>() != DISABLED && !F::names_disabled()
 }
 
-impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static, T, F, I> {
-    type Value = Maps<T, I>;
+/// Takes the value from each row whose entity does not belong in the index.
+#[inline]
+fn drop_outsiders<T: Tracked, F: IndexFilter>(
+    rows: &mut [(Entity, Option<&T>)],
+    reader: TypeReader<'_, T>,
+) {
+    for (entity, value) in &mut *rows {
+        *value = value.filter(|_| F::passes(reader, *entity));
+    }
+    if skips_disabled::<T, F>() && reader.cell().tables().has_had_disabled() {
+        for (entity, value) in rows {
+            value.take_if(|_| reader.has::<Disabled>(*entity));
+        }
+    }
+}
 
-    fn empty() -> Self::Value {
+impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static, T, F, I> {
+    type Feed = Feed<T>;
+    type Value = Maps<T, I>;
+    const METHOD: &'static str = "index";
+
+    fn open(reader: TypeReader<'_, T>) -> Feed<T> {
+        let mut markers = Vec::new();
+        F::list_types(&mut markers);
+        markers.extend(skips_disabled::<T, F>().then_some(DISABLED));
+        let topics = |ty| [(ty, Topic::Losses), (ty, Topic::Gains)];
+        Feed::new(
+            reader,
+            &Vec::from_iter(markers.into_iter().flat_map(topics)),
+        )
+    }
+
+    fn empty(_: TypeReader<'_, T>) -> Self::Value {
         const {
             assert!(
                 !I::Kind::NEEDS_CELL || is_valid_cell(I::CELL),
@@ -28,28 +62,25 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static,
         I::Kind::empty(I::CELL)
     }
 
-    fn list_markers(types: &mut Vec<TypeId>) {
-        F::list_types(types);
-        types.extend(skips_disabled::<T, F>().then_some(DISABLED));
-    }
-
-    #[inline]
-    fn apply(maps: &mut Self::Value, rows: &mut [(Entity, Option<&T>)], reader: TypeReader<'_, T>) {
-        for (entity, value) in &mut *rows {
-            *value = value.filter(|_| F::passes(reader, *entity));
-        }
-        if skips_disabled::<T, F>() && reader.cell().tables().has_had_disabled() {
-            for (entity, value) in &mut *rows {
-                value.take_if(|_| reader.has::<Disabled>(*entity));
+    fn catch_up(maps: &mut Self::Value, feed: &Feed<T>, reader: TypeReader<'_, T>) {
+        feed.read(reader, |news| match news {
+            News::Reset => *maps = Self::empty(reader),
+            News::Rows(rows) => {
+                drop_outsiders::<T, F>(rows, reader);
+                I::Kind::put(maps, rows, I::key);
             }
-        }
-        I::Kind::put(maps, rows, I::key);
+        });
+        I::Kind::settle(maps);
     }
 
-    fn agrees(maps: &Self::Value, entity: Entity, row: &T, reader: TypeReader<'_, T>) -> bool {
-        let is_skipped = skips_disabled::<T, F>() && reader.has::<Disabled>(entity);
-        let member = (!is_skipped && F::passes(reader, entity)).then_some(row);
-        I::Kind::agrees(maps, entity, member, I::key)
+    fn agrees(maps: &Self::Value, feed: &Feed<T>, reader: TypeReader<'_, T>) -> bool {
+        let mut agrees = true;
+        feed.peek_writes(reader, |entity, value| {
+            let mut row = [(entity, Some(value))];
+            drop_outsiders::<T, F>(&mut row, reader);
+            agrees &= I::Kind::agrees(maps, entity, row[0].1, I::key);
+        });
+        agrees
     }
 
     fn bytes(maps: &Self::Value) -> usize {

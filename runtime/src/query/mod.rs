@@ -13,6 +13,7 @@ mod filter;
 mod footprint;
 mod handle;
 mod iter;
+mod join;
 mod many;
 mod names;
 #[cfg(feature = "rayon")]

@@ -79,7 +79,7 @@ impl Plan {
     /// If the terms alias.
     pub fn new(
         name: &'static str,
-        world: &World,
+        world: WorldCell<'_>,
         list_terms: fn(&mut Vec<Term>),
         conditions: [fn() -> Condition; 2],
     ) -> Result<Self, Aliased> {
@@ -223,7 +223,7 @@ mod tests {
     fn a_rewind_costs_only_the_matches_of_the_tables_that_it_removes() {
         let mut world = World::new();
         let entity = world.spawn(Tag::<0>).id();
-        let mut plan = Plan::new("", &world, |_| {}, [|| Condition::ALWAYS; 2]).unwrap();
+        let mut plan = Plan::new("", world.cell(), |_| {}, [|| Condition::ALWAYS; 2]).unwrap();
         let start = world.checkpoint();
         world.entity_mut(entity).insert(Tag::<1>);
         plan.update(world.cell());

@@ -10,7 +10,7 @@ use std::{any::type_name, borrow::Borrow, fmt, marker::PhantomData};
 use super::QueryParIter;
 use super::{
     Aliased, Context, Footprint, Invariant, Query, QueryData, QueryEntityError, QueryFilter,
-    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, SliceData,
+    QueryIter, QueryManyIter, QuerySingleError, QuerySlices, ReadOnlyQueryData, SliceData,
     data::{Fetch, check_read_only_form},
     handle::ReadItem,
     plan::Plan,
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     base::{entity::Entity, name::Name, tick::Window},
     component::change::Exclusive,
-    world::{World, WorldCell},
+    world::{TypeReader, World, WorldCell},
 };
 
 /// A query for one world, which remembers the tables that match. Keep it, and use it every frame.
@@ -97,6 +97,10 @@ impl World {
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub(crate) fn try_new(world: &World) -> Result<Self, Aliased> {
+        Self::try_new_in(world.cell())
+    }
+
+    fn try_new_in(world: WorldCell<'_>) -> Result<Self, Aliased> {
         check_read_only_form::<D>();
         let conditions = [D::Fetch::condition, F::condition];
         Ok(Self {
@@ -309,6 +313,27 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         world: &'w mut World,
     ) -> Result<D::Item<'w>, QuerySingleError> {
         self.query_mut(world).into_single()
+    }
+}
+
+impl<D: ReadOnlyQueryData + 'static, F: QueryFilter + 'static> QueryState<D, F> {
+    pub(crate) fn for_reader(reader: TypeReader<'_, Self>) -> Self {
+        Self::try_new_in(reader.cell()).expect("read-only data does not alias")
+    }
+
+    /// This query on the world of `reader`.
+    #[inline]
+    pub(crate) fn read<'w>(&mut self, reader: TypeReader<'w, Self>) -> Query<'w, '_, D, F> {
+        self.plan.update(reader.cell());
+        // SAFETY: the plan is up to date, and `try_new_in` checked that the data only reads. The
+        // reader keeps writers from the values of this `Join`, which are those of the footprint.
+        unsafe {
+            self.query_in(Context {
+                storage: reader.cell().storage(),
+                window: reader.cell().window(),
+                exclusive: None,
+            })
+        }
     }
 }
 

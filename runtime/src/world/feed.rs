@@ -17,20 +17,20 @@ use crate::{
         },
         tick::{NEVER, Stamp},
     },
-    component::{DISABLED, Tracked},
+    component::{DISABLED, Tracked, TypeKey},
     storage::{FEW_TABLES, LogKey, Subscription, Topic},
-    world::{TypeReader, World},
+    world::{TypeReader, World, derived::Source},
 };
 
 /// A log keeps this many events for a feed, or one for each row if that is more. Beyond that, starting
 /// again costs no more than the edits did.
-const LEAST_ROOM: usize = 1024;
+pub(super) const LEAST_ROOM: usize = 1024;
 
 /// Rows come so many at a time, so that a reader can overlap their cache misses.
 pub(crate) const BATCH: usize = 64;
 
 /// No count of logged events is this, so a feed that has it has news.
-const UNREAD: u64 = u64::MAX;
+pub(super) const UNREAD: u64 = u64::MAX;
 
 /// What a reader is told. An entity may come more than once, always with its present value.
 pub(crate) enum News<'b, 'w, T> {
@@ -148,26 +148,7 @@ impl<T: Tracked> Feed<T> {
             rows: AtomicU64::new(0),
             told: AtomicU64::new(0),
         };
-        Self::open(time, others, |ty, topic| {
-            let key = LogKey {
-                ty,
-                topic,
-                simulated: false,
-            };
-            let subscription = reader.subscribe(key);
-            // Until its first read, a feed needs nothing kept.
-            Self::take_events(reader, &subscription, 0);
-            subscription
-        })
-    }
-
-    fn take_events<'w>(
-        reader: TypeReader<'w, T>,
-        subscription: &Subscription,
-        lag_limit: usize,
-    ) -> Option<impl Iterator<Item = &'w Entity> + use<'w, T>> {
-        let log = reader.cell().events().log(subscription.key)?;
-        log.read_or_skip(&subscription.cursor, lag_limit as u64)
+        Self::open(time, others, |ty, topic| subscribe(reader, ty, topic))
     }
 
     /// The stamp up to which all writes are read.
@@ -216,7 +197,7 @@ impl<T: Tracked> Feed<T> {
         // Every log is read to its end, even after one that has left the feed behind.
         let mut edited = Some(Vec::new());
         for subscription in &self.subscriptions[..self.in_use(reader)] {
-            let events = Self::take_events(reader, subscription, rows.max(LEAST_ROOM));
+            let events = take_events(reader, subscription, rows.max(LEAST_ROOM));
             match (events, &mut edited) {
                 (Some(events), Some(edited)) => edited.extend(events),
                 _ => edited = None,
@@ -250,8 +231,49 @@ impl<T: Tracked> Feed<T> {
 
         self.time.told.store(told + len as u64, Relaxed);
         self.time.interrupted.store(false, Relaxed);
-        self.time.seen.store(reader.close_tick(), Release);
+        (self.time.seen).store(reader.cell().close_tick(reader.latest()), Release);
         (self.time.heard).store(reader.cell().events().logged(), Release);
+    }
+}
+
+/// Subscribes in ordinary time. Until the first `take_events`, nothing is kept for it.
+pub(super) fn subscribe<T>(reader: TypeReader<'_, T>, ty: TypeId, topic: Topic) -> Subscription {
+    let subscription = reader.subscribe(LogKey {
+        ty,
+        topic,
+        simulated: false,
+    });
+    take_events(reader, &subscription, 0);
+    subscription
+}
+
+/// The unread events, or `None` if they were more than the `lag_limit` of the last call.
+pub(super) fn take_events<'w, T>(
+    reader: TypeReader<'w, T>,
+    subscription: &Subscription,
+    lag_limit: usize,
+) -> Option<impl Iterator<Item = &'w Entity> + use<'w, T>> {
+    let log = reader.cell().events().log(subscription.key)?;
+    log.read_or_skip(&subscription.cursor, lag_limit as u64)
+}
+
+impl<T: Tracked> Source<T> for Feed<T> {
+    fn types() -> Vec<TypeKey> {
+        vec![TypeKey::of::<T>()]
+    }
+
+    #[inline]
+    fn latest(&self, reader: TypeReader<'_, T>) -> Stamp {
+        reader.latest()
+    }
+
+    #[inline]
+    fn has_news(&self, reader: TypeReader<'_, T>) -> bool {
+        self.has_news(reader)
+    }
+
+    fn restart(&self) {
+        self.time.interrupted.store(true, Relaxed);
     }
 }
 

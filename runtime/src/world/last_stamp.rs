@@ -3,18 +3,17 @@
 //! A shared borrow cannot step the clock there, so a feed repeats that stamp's rows. A `Derived` value
 //! must still know for certain whether it is stale, since it may be on loan if it is not.
 
-use std::marker::PhantomData;
-
 use crate::{
     base::{
         sync::{Mutex, PoisonError},
         tick::{LAST_STAMP, Tick},
+        type_map::TypeMap,
     },
-    component::{Tracked, change::Signal},
-    world::TypeReader,
+    component::{TypeKey, change::Signal},
+    world::{TypeReader, derived::Source},
 };
 
-/// Two of these are equal if nothing had exclusive access between them. They differ if a `T` was
+/// Two of these are equal if nothing had exclusive access between them. They differ if a value was
 /// written, a feed was told of an edit, or the clock advanced, as it does in a rewind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Watermark {
@@ -23,27 +22,29 @@ pub(super) struct Watermark {
     events_logged: u64,
 }
 
-/// How often any value derived from `T` has found one of its columns opened at the last stamp.
-struct Writes<T>(Mutex<u64>, PhantomData<fn() -> T>);
+/// For each type, how often any value derived from it has found one of its columns opened at the
+/// last stamp.
+#[derive(Default)]
+struct Writes(Mutex<TypeMap<u64>>);
 
 impl Watermark {
-    /// `None` unless some `T` may have the last stamp.
+    /// `None` unless some value that `feed` follows may have the last stamp.
     #[inline]
-    pub fn of<T: Tracked>(reader: TypeReader<'_, T>) -> Option<Self> {
-        (reader.latest() >= LAST_STAMP).then(|| Self {
+    pub fn of<T, S: Source<T>>(feed: &S, reader: TypeReader<'_, T>) -> Option<Self> {
+        (feed.latest(reader) >= LAST_STAMP).then(|| Self {
             tick: reader.tick(),
-            writes: count_writes(reader),
+            writes: (S::types().into_iter().map(|key| count_writes(reader, key))).sum(),
             events_logged: reader.cell().events().logged(),
         })
     }
 }
 
 #[cold]
-fn count_writes<T: Tracked>(reader: TypeReader<'_, T>) -> u64 {
-    let new = || Writes::<T>(Mutex::new(0), PhantomData);
-    let writes = reader.made_on_use(new).0.lock();
-    let mut writes = writes.unwrap_or_else(PoisonError::into_inner);
-    reader.for_each_column(LAST_STAMP - 1, |column, _| {
+fn count_writes<T>(reader: TypeReader<'_, T>, key: TypeKey) -> u64 {
+    let by_type = reader.made_on_use(Writes::default).0.lock();
+    let mut by_type = by_type.unwrap_or_else(PoisonError::into_inner);
+    let writes = by_type.entry(key.id).or_default();
+    reader.for_each_column_of(key.id, key.sparse, LAST_STAMP - 1, |column, _| {
         *writes += u64::from(column.summary(Signal::Changed).take_last_stamp());
     });
     *writes

@@ -13,6 +13,7 @@ mod entry;
 mod extensions;
 pub(crate) mod feed;
 pub(crate) mod inspection;
+pub(crate) mod joined;
 mod kept;
 mod last_stamp;
 mod lifecycle;

@@ -13,6 +13,7 @@ use std::{
 use super::{
     World, WorldCell,
     inspection::{Need, ReaderKind},
+    joined::{Join, JoinedFeed},
 };
 use crate::{
     base::{
@@ -21,7 +22,7 @@ use crate::{
         tick::{NEVER, Stamp, Tick},
     },
     component::{
-        Component, Resource, Tracked,
+        Component, Resource, Tracked, TypeKey,
         change::{Bits, Signal, WORD},
         history::Lane,
     },
@@ -34,7 +35,8 @@ const LOOKAHEAD: usize = 16;
 /// Reads the components of type `T`, and what only a `&mut World` can change.
 ///
 /// Invariant: nobody writes a `T` while this is in use. Other types may be written meanwhile, so
-/// no method reads their values or gives `world` away.
+/// no method reads their values or gives `world` away. A `T` that is a [`Join`] stands for each of
+/// the types whose values that lists.
 pub struct TypeReader<'w, T> {
     world: &'w World,
     of: PhantomData<fn(T) -> T>,
@@ -48,45 +50,14 @@ impl<T> Clone for TypeReader<'_, T> {
 
 impl<T> Copy for TypeReader<'_, T> {}
 
-impl<'w, T: Tracked> TypeReader<'w, T> {
+impl<'w, T> TypeReader<'w, T> {
     #[inline]
     pub(crate) fn cell(self) -> WorldCell<'w> {
         self.world.cell()
     }
 
-    #[inline]
-    pub(crate) fn get(self, entity: Entity) -> Option<&'w T> {
-        self.world.get(entity)
-    }
-
-    /// Whether `entity` is alive and has a `C`. It reads no value.
-    #[inline]
-    pub(crate) fn has<C: Component>(self, entity: Entity) -> bool {
-        let storage = &self.world.storage;
-        let find = |at| storage.find(TypeId::of::<C>(), C::SPARSE, entity, at);
-        storage.directory().locate(entity).and_then(find).is_some()
-    }
-
-    /// No `T` is newer than this.
-    #[inline]
-    pub(super) fn latest(self) -> Stamp {
-        (self.world.storage).latest_change(TypeId::of::<T>(), T::SPARSE)
-    }
-
-    /// How many tables have a column of `T`.
-    pub(super) fn tables(self) -> usize {
-        let columns = self.world.storage.tables().with_column(TypeId::of::<T>());
-        columns.map_or(0, TypeColumns::len)
-    }
-
     pub(super) fn tick(self) -> Tick {
         self.world.tick()
-    }
-
-    /// Makes later writes newer than every `T`, and returns a tick that lies between. At the
-    /// clock's last stamp it cannot, and returns the tick before.
-    pub(super) fn close_tick(self) -> Tick {
-        self.cell().close_tick(self.latest())
     }
 
     pub(super) fn subscribe(self, key: LogKey) -> Subscription {
@@ -103,27 +74,42 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
         self.world.borrowing_run
     }
 
-    /// Tells inspectors of a value that is derived from `T`.
-    pub(super) fn note_derived(self, name: &'static str, bytes: fn(&World) -> usize) {
-        let (kind, id) = (ReaderKind::Index(bytes), TypeId::of::<T>());
-        (self.world).note_reader(name, kind, |note| note(id, Need::Feed));
+    /// Tells inspectors of a value that is derived from `types`. Its memory counts for the first.
+    pub(super) fn note_derived(
+        self,
+        name: &'static str,
+        types: &[TypeKey],
+        bytes: fn(&World) -> usize,
+    ) {
+        let mut kind = ReaderKind::Index(bytes);
+        for key in types {
+            (self.world).note_reader(name, kind, |note| note(key.id, Need::Feed));
+            kind = ReaderKind::Other;
+        }
     }
 
-    /// Shows each column of `T` that was borrowed for writing after `since`, with the entities of its
-    /// rows. For `NEVER`, that includes every column that has rows.
-    #[inline]
-    pub(super) fn for_each_column(
+    /// No value of the type `id` is newer than this.
+    #[inline(always)]
+    pub(super) fn latest_of(self, id: TypeId, is_sparse: bool) -> Stamp {
+        self.world.storage.latest_change(id, is_sparse)
+    }
+
+    /// Like `for_each_column`, for the type `id`. A column gives values only to `unsafe` code.
+    #[inline(always)]
+    pub(super) fn for_each_column_of(
         self,
+        id: TypeId,
+        is_sparse: bool,
         since: Stamp,
         mut visit: impl FnMut(&'w Column, &'w [Entity]),
     ) {
-        let (storage, id) = (&self.world.storage, TypeId::of::<T>());
+        let storage = &self.world.storage;
         let mut offer = |column: &'w Column, entities| {
             if column.summary(Signal::Changed).latest() > since {
                 visit(column, entities);
             }
         };
-        if T::SPARSE {
+        if is_sparse {
             if let Some(set) = storage.sparse().find(id) {
                 offer(set.column(), set.entities());
             }
@@ -133,6 +119,70 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
                 offer(&table.columns()[column], table.entities());
             });
         }
+    }
+
+    /// Appends the entities that have a value of `feed` stamped after `since`, unsorted and perhaps
+    /// twice. It stops soon after `found` has more than `most`.
+    pub(super) fn list_newer(
+        self,
+        feed: &JoinedFeed<T>,
+        since: Stamp,
+        most: usize,
+        found: &mut Vec<Entity>,
+    ) where
+        T: Join,
+    {
+        for key in feed.values() {
+            self.for_each_column_of(key.id, key.sparse, since, |column, entities| {
+                if found.len() > most {
+                    return;
+                }
+                let add = |word: usize, mask| {
+                    if mask != 0 && found.len() <= most {
+                        found.extend(Bits(mask).map(|bit| entities[word * WORD + bit]));
+                    }
+                };
+                let summary = column.summary(Signal::Changed);
+                // SAFETY: the column is of a value of the join, so by the invariant nobody writes it.
+                unsafe {
+                    (summary.reader()).for_each_newer(column.stamps(Signal::Changed), since, add)
+                };
+            });
+        }
+    }
+}
+
+impl<'w, T: Tracked> TypeReader<'w, T> {
+    #[inline]
+    pub(crate) fn get(self, entity: Entity) -> Option<&'w T> {
+        self.world.get(entity)
+    }
+
+    /// Whether `entity` is alive and has a `C`. It reads no value.
+    #[inline]
+    pub(crate) fn has<C: Component>(self, entity: Entity) -> bool {
+        let storage = &self.world.storage;
+        let find = |at| storage.find(TypeId::of::<C>(), C::SPARSE, entity, at);
+        storage.directory().locate(entity).and_then(find).is_some()
+    }
+
+    /// No `T` is newer than this.
+    #[inline]
+    pub(super) fn latest(self) -> Stamp {
+        self.latest_of(TypeId::of::<T>(), T::SPARSE)
+    }
+
+    /// How many tables have a column of `T`.
+    pub(super) fn tables(self) -> usize {
+        let columns = self.world.storage.tables().with_column(TypeId::of::<T>());
+        columns.map_or(0, TypeColumns::len)
+    }
+
+    /// Shows each column of `T` that was borrowed for writing after `since`, with the entities of its
+    /// rows. For `NEVER`, that includes every column that has rows.
+    #[inline]
+    pub(super) fn for_each_column(self, since: Stamp, visit: impl FnMut(&'w Column, &'w [Entity])) {
+        self.for_each_column_of(TypeId::of::<T>(), T::SPARSE, since, visit);
     }
 
     /// Shows each `T` that is stamped after `since`, unsorted and perhaps twice. In simulated time,

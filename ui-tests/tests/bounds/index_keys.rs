@@ -7,7 +7,7 @@ struct Fields {
     #[index(ordered)]
     partial: (f32, u8),
     #[index(spatial, cell = 1.0)]
-    whole_numbers: [i32; 2],
+    large_numbers: [i64; 2],
 }
 
 #[derive(Component)]

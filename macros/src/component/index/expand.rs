@@ -18,6 +18,7 @@ struct Map {
     bound: TokenStream,
     agrees: TokenStream,
     put: TokenStream,
+    settle: TokenStream,
 }
 
 pub(crate) fn expand(component: &Component) -> TokenStream {
@@ -35,6 +36,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     let each = |part: fn(&Map) -> &TokenStream| maps.iter().map(part).collect::<Vec<_>>();
     let (types, empty) = (each(|map| &map.ty), each(|map| &map.empty));
     let (agrees, put) = (each(|map| &map.agrees), each(|map| &map.put));
+    let settle = each(|map| &map.settle);
     let places = (0..maps.len()).map(syn::Index::from);
 
     let mut bounds = bounds(component);
@@ -69,6 +71,11 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             fn put(__maps: &mut Self::Maps, __rows: &[(#root::Entity, #value)]) {
                 let __maps = #opaque::open_mut(&mut __maps.0);
                 #(#put;)*
+            }
+
+            fn settle(__maps: &mut Self::Maps) {
+                let __maps = #opaque::open_mut(&mut __maps.0);
+                #(#settle;)*
             }
         },
     );
@@ -168,6 +175,11 @@ fn map(component: &Component, whole: &TokenStream, place: syn::Index, index: &In
         },
         put: if accepted {
             method(quote!(put_all), quote!(&mut __maps.#place, #keys))
+        } else {
+            quote!()
+        },
+        settle: if accepted {
+            method(quote!(settle), quote!(&mut __maps.#place))
         } else {
             quote!()
         },

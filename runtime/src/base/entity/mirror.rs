@@ -88,10 +88,25 @@ impl<V> Mirror<V> {
         (generation.get() == entity.generation()).then_some(value)
     }
 
-    /// Ascending.
-    #[cfg(feature = "checksum")]
+    /// Ascending. `for_each` is faster than a `for` loop.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Entity, &V)> {
-        (0..self.pages.len() * PAGE).filter_map(|index| self.at(index))
+        #[inline]
+        fn filled<V>(index: usize, entry: &Entry<V>) -> Option<(Entity, &V)> {
+            let (generation, value) = entry.as_ref()?;
+            Some((Entity::new(index as u32, generation.get()), value))
+        }
+        self.pages.iter().enumerate().flat_map(|(number, page)| {
+            let first = number * PAGE;
+            let entries = page
+                .entries
+                .as_ref()
+                .map_or(&[][..], |entries| &entries[..]);
+            let paged = entries.iter().enumerate();
+            let scattered = self.scattered.range(first..first + PAGE);
+            (paged.filter_map(move |(offset, entry)| filled(first + offset, entry)))
+                .chain(scattered.filter_map(|(&index, entry)| filled(index, entry)))
+        })
     }
 
     /// Sets the entity's value, or with `None` removes it. Returns what that displaces: its old

@@ -1,6 +1,7 @@
 //! Decides when a crowded cell is worth a tree.
 //!
-//! The first search builds the tree, so an index that is never asked for `nearest` pays nothing.
+//! The first search builds the tree, so an index that is never asked for `nearest` or a box
+//! pays nothing.
 //! Edits then keep it up, until they have cost as much since the last search as building it did.
 
 use std::sync::OnceLock;
@@ -38,6 +39,16 @@ impl Crowd {
             tree: OnceLock::new(),
             edits_left: AtomicU64::new(u64::MAX),
             scans_left: AtomicU64::new(0),
+        }
+    }
+
+    /// What it becomes when any of its points may have moved.
+    pub fn refilled(self) -> Self {
+        let was_searched = self.edits_left.load(Relaxed) < u64::MAX / 2;
+        Self {
+            tree: OnceLock::new(),
+            scans_left: AtomicU64::new(if was_searched { SCANS_PER_BUILD } else { 0 }),
+            ..self
         }
     }
 

@@ -4,15 +4,15 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::{
-    ROUNDING, SpatialIndex,
     crowd::MOST_SCANNED,
+    grid::{Grid, ROUNDING},
     tree::{Contents, Tree},
 };
 use crate::{
     base::entity::Entity,
     index::{
         SpatialKey,
-        point::{is_finite, squared_distance, squared_distance_in},
+        point::{squared_distance, squared_distance_in},
         pyramid::{Block, Pyramid, for_each_between},
     },
 };
@@ -20,19 +20,19 @@ use crate::{
 /// A squared distance and its entity. The distance is stored as bits, which sort as the number does.
 type Candidate = (u64, Entity);
 
-/// The `count` nearest points, in order. The index must have at least `count` points.
+/// Up to `count` nearest points that pass, in order. `count` is at least 1, and `center` is finite.
 pub(super) fn find<P: SpatialKey>(
-    index: &SpatialIndex<P>,
+    grid: &Grid<P>,
     center: P,
     count: usize,
+    passes: impl FnMut(Entity) -> bool,
 ) -> Vec<Candidate> {
-    if count == 0 || !is_finite(center) {
-        return Vec::new();
-    }
     let mut search = Search {
-        index,
+        grid,
+        passes,
+        searched: None,
         center,
-        on_grid: index.on_grid(center.coordinates()),
+        on_grid: grid.on_grid(center.coordinates()),
         count,
         best: BinaryHeap::with_capacity(count),
         limit: f64::INFINITY,
@@ -47,8 +47,11 @@ pub(super) fn find<P: SpatialKey>(
     search.best.into_sorted_vec()
 }
 
-struct Search<'a, P> {
-    index: &'a SpatialIndex<P>,
+struct Search<'a, P, Passes> {
+    grid: &'a Grid<P>,
+    passes: Passes,
+    /// The height and the corners of the blocks that the last `look_around` covered.
+    searched: Option<(usize, Block, Block)>,
     center: P,
     on_grid: [f64; 3],
     count: usize,
@@ -59,7 +62,7 @@ struct Search<'a, P> {
     pending: Vec<(f64, usize, Block)>,
 }
 
-impl<P: SpatialKey> Search<'_, P> {
+impl<P: SpatialKey, Passes: FnMut(Entity) -> bool> Search<'_, P, Passes> {
     /// Searches the centre's block and those that touch it. Returns whether every point outside
     /// them is too far away to matter.
     fn look_around(&mut self, height: usize) -> bool {
@@ -75,8 +78,6 @@ impl<P: SpatialKey> Search<'_, P> {
             let inside = self.on_grid[axis] - f64::from(home.0[axis]) * width;
             margin = margin.min(width + inside.min(width - inside));
         }
-        // These blocks cover those of the last call, so its points would be in `best` twice.
-        self.best.clear();
         for_each_between(low, high, |block| self.queue(height, block));
         self.put_nearest_on_top(0);
         while let Some((least, height, block)) = self.pending.pop() {
@@ -84,14 +85,15 @@ impl<P: SpatialKey> Search<'_, P> {
                 self.visit(height, block);
             }
         }
+        self.searched = Some((height, low, high));
         self.limit < self.least_squared(margin)
     }
 
     fn visit(&mut self, height: usize, block: Block) {
         if height == 0 {
-            let points = self.index.points_in(block);
+            let points = self.grid.points_in(block);
             if points.len() > MOST_SCANNED
-                && let Some(tree) = self.index.crowds[&block].tree_for_search(points)
+                && let Some(tree) = self.grid.crowds[&block].tree_for_search(points)
             {
                 return self.visit_tree(tree);
             }
@@ -100,8 +102,11 @@ impl<P: SpatialKey> Search<'_, P> {
             }
         } else {
             let first = self.pending.len();
-            let children = self.index.occupied.children(height, block);
-            children.for_each(|child| self.queue(height - 1, child));
+            let children = self.grid.occupied.children(height, block);
+            let searched = self.searched.filter(|searched| searched.0 == height - 1);
+            let is_new =
+                |child: &Block| searched.is_none_or(|(_, low, high)| !child.is_between(low, high));
+            (children.filter(is_new)).for_each(|child| self.queue(height - 1, child));
             self.put_nearest_on_top(first);
         }
     }
@@ -154,7 +159,7 @@ impl<P: SpatialKey> Search<'_, P> {
     fn offer(&mut self, squared: f64, entity: Entity) {
         #[cfg(test)]
         tests::OFFERS.set(tests::OFFERS.get() + 1);
-        if squared > self.limit {
+        if squared > self.limit || !(self.passes)(entity) {
             return;
         }
         let candidate = (squared.to_bits(), entity);
@@ -190,7 +195,7 @@ impl<P: SpatialKey> Search<'_, P> {
     fn least_squared(&self, cells: f64) -> f64 {
         // Coordinates on the grid are below 2^32, and so are off by less than this.
         const GRID_ERROR: f64 = 1e-5;
-        let least = (cells - GRID_ERROR).max(0.0) * (1.0 - ROUNDING) / self.index.cells_per_unit;
+        let least = (cells - GRID_ERROR).max(0.0) * (1.0 - ROUNDING) / self.grid.cells_per_unit;
         least * least
     }
 }
@@ -200,7 +205,7 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
-    use crate::index::{KeyMap, Map};
+    use crate::index::{KeyMap, Map, SpatialIndex};
 
     thread_local! {
         pub static OFFERS: Cell<usize> = const { Cell::new(0) };
@@ -224,6 +229,7 @@ mod tests {
             let mut index = SpatialIndex::empty(4.0);
             for serial in 0..6_000 {
                 index.put(Entity::new(serial % 5_000, 1), Some(&layout(serial)));
+                index.settle();
                 if serial > 500 && serial % 50 == 0 {
                     for center in [layout(serial), layout(serial / 2), [1e30; 2]] {
                         assert!(points_measured(&index, center) < 200, "at {serial}");

@@ -6,7 +6,10 @@
 
 use std::{array, cmp::Ordering, mem};
 
-use crate::{base::entity::Entity, index::bytes};
+use crate::{
+    base::entity::Entity,
+    index::{bytes, point::is_between},
+};
 
 /// Coordinates, which are finite, and whose they are.
 pub(super) type Located = ([f64; 3], Entity);
@@ -90,6 +93,23 @@ impl Tree {
     #[inline]
     pub fn nearest_to(&self, center: [f64; 3]) -> [f64; 3] {
         array::from_fn(|axis| center[axis].max(self.low[axis]).min(self.high[axis]))
+    }
+
+    /// Appends the entities in the box with these corners.
+    pub fn in_box(&self, corners: [[f64; 3]; 2], found: &mut Vec<Entity>) {
+        let [low, high] = corners;
+        if (0..3).any(|axis| self.high[axis] < low[axis] || high[axis] < self.low[axis]) {
+            return;
+        }
+        match &self.contents {
+            Contents::Points(points) => {
+                let inside = points.iter().filter(|&&(at, _)| is_between(at, corners));
+                found.extend(inside.map(|&(_, entity)| entity));
+            }
+            Contents::Halves(halves) => {
+                halves.trees.iter().for_each(|it| it.in_box(corners, found))
+            }
+        }
     }
 
     pub fn insert(&mut self, point: Located) {

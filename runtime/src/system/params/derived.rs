@@ -1,25 +1,21 @@
-//! A value that is derived from one type's feed, as a parameter.
+//! A value that is derived from a feed, as a parameter.
 #![expect(
     unsafe_code,
-    reason = "turns a system's claim into a reader of one type"
+    reason = "turns a system's claim into a reader of those types"
 )]
 
-use std::{
-    any::{TypeId, type_name},
-    marker::PhantomData,
-};
+use std::{any::type_name, marker::PhantomData};
 
 use crate::{
-    component::Tracked,
     system::{Claim, Claims, ParamState, SystemParam, SystemRun, Unavailable},
-    world::derived::{Derivation, Derived},
+    world::derived::{Derivation, Derived, Source},
 };
 
 /// The state of a parameter `P`, which `lend` makes from its derived value as the run began. The
 /// world keeps the value, so that all its readers share one.
 pub(crate) fn derived<T, P, Lend>(lend: Lend) -> impl ParamState<P> + use<T, P, Lend>
 where
-    T: Tracked,
+    T: 'static,
     P: SystemParam + Derivation<T>,
     Lend: for<'a> Fn(&'a P::Value) -> P::Item<'a> + Send + 'static,
 {
@@ -28,15 +24,21 @@ where
 
 struct Lender<T, Lend>(Lend, PhantomData<fn() -> T>);
 
-// SAFETY: only `prepare` reads values, and only those of `T`.
+// SAFETY: only `prepare` reads values, and only those of the types that the feed follows.
 unsafe impl<T, P, Lend> ParamState<P> for Lender<T, Lend>
 where
-    T: Tracked,
+    T: 'static,
     P: SystemParam + Derivation<T>,
     Lend: for<'a> Fn(&'a P::Value) -> P::Item<'a> + Send + 'static,
 {
     fn declare(&mut self, claims: &mut Claims<'_>) {
-        claims.add(type_name::<P>(), Claim::Index(TypeId::of::<T>()));
+        let types = P::Feed::types();
+        if types.is_empty() {
+            claims.add(type_name::<P>(), Claim::Structure);
+        }
+        for key in types {
+            claims.add(type_name::<P>(), Claim::Index(key.id));
+        }
     }
 
     #[inline]
