@@ -66,7 +66,7 @@ fn remove<B: Bundle>(world: &mut World, entity: Entity) {
 }
 
 #[inline]
-fn is_forbidden<R: Relationship>(world: &World, source: Entity, target: Entity) -> bool {
+fn is_forbidden<R: Relationship>(world: &mut World, source: Entity, target: Entity) -> bool {
     if source == target {
         return !allows_self_links::<R>();
     }
@@ -147,6 +147,9 @@ fn unlink<R: Relationship>(world: &mut World, source: Entity) {
     if let Some(next) = world.links.next_target {
         world.storage.load_value::<R>(source);
         world.storage.load_value::<R::RelationshipTarget>(next);
+    }
+    if let Some(ancestry) = world.links.ancestries.get_mut(&TypeId::of::<R>()) {
+        ancestry.cut(source);
     }
     let is_listed = !world.links.end_waiting::<R>(source);
     let Some(target) = target_of::<R>(world, source).filter(|_| is_listed) else {

@@ -157,6 +157,7 @@ impl World {
         self.advance(1);
         let (stamp, now) = (Past::new(self, index).stamp, self.window().now);
         (self.resource::<PastCache>()).before_rewind(&self.storage, checkpoint.serial, stamp);
+        self.links.ancestries.clear();
         let mut panic = FirstPanic::default();
         let Some(undone) = panic.catch(|| self.storage.rewind(index, stamp, now)) else {
             self.storage.abandon_rewind();

@@ -4,6 +4,7 @@ use std::{any::TypeId, collections::HashMap};
 
 use foldhash::fast::FixedState;
 
+use super::ancestry::Ancestry;
 use crate::base::entity::Entity;
 
 /// It is back at rest when a flush ends, so no checkpoint or snapshot has to keep it.
@@ -21,6 +22,9 @@ pub(crate) struct Links {
     pub next_target: Option<Entity>,
     /// A list that stays on its target even while it is empty.
     pub being_refilled: Option<(TypeId, Entity)>,
+    /// A cache for each type of link that has had a move in a very deep tree. It outlasts a flush, and is
+    /// dropped by a rewind, which runs no hook.
+    pub ancestries: HashMap<TypeId, Ancestry, FixedState>,
 }
 
 impl Links {
@@ -51,5 +55,6 @@ impl Links {
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.waiting.shrink_to_fit();
+        self.ancestries = HashMap::default();
     }
 }

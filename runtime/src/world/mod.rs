@@ -1,5 +1,6 @@
 //! The world: its storage, its clock, and what the layers above keep in it.
 
+mod ancestry;
 mod cell;
 mod claimed_types;
 mod clock;

@@ -226,3 +226,38 @@ fn a_timeline_refuses_to_edit_a_relationship() {
         );
     }
 }
+
+/// With a walk to the root or over the subtree for each move, this would take minutes.
+#[test]
+fn every_node_of_a_long_chain_moves_to_its_grandparent() {
+    let mut world = World::new();
+    let chain = chain(&mut world, 10_000, true);
+    for nodes in chain.windows(3) {
+        world.entity_mut(nodes[2]).insert(ChildOf(nodes[0]));
+    }
+    let parent = |node| world.get::<ChildOf>(node).map(ChildOf::parent);
+    assert!((chain.windows(3)).all(|nodes| parent(nodes[2]) == Some(nodes[0])));
+}
+
+#[test]
+fn moves_in_a_deep_tree_are_refused_just_where_they_close_a_cycle() {
+    const SIZE: usize = 1_500;
+    pagemark_tests::for_each_seed(3, |mut rng| {
+        let mut world = World::new();
+        let nodes = chain(&mut world, SIZE, true);
+        let mut parents = Vec::from_iter((0..SIZE).map(|node| node.checked_sub(1)));
+        let start = (world.checkpoint(), parents.clone());
+        for _ in 0..8 {
+            for _ in 0..25 {
+                let (node, target) = (rng.usize(..SIZE), rng.usize(..SIZE));
+                let mut way_up = std::iter::successors(Some(target), |&above| parents[above]);
+                parents[node] = way_up.all(|above| above != node).then_some(target);
+                let mut moved = world.entity_mut(nodes[node]);
+                moved.insert(ChildOf(nodes[target]));
+                assert_eq!(moved.contains::<ChildOf>(), parents[node].is_some());
+            }
+            world.rewind(start.0).unwrap();
+            parents.clone_from(&start.1);
+        }
+    });
+}
