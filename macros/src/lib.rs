@@ -44,6 +44,7 @@ use crate::errors::Errors;
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
 /// | `immutable` | The value changes only by `insert` or `modify_component`, and a rewind restores it. |
 /// | `on_add = path`, `on_insert`, `on_discard`, `on_remove`, `on_despawn` | A hook: a `fn(DeferredWorld, HookContext)`, or a call that returns one. `on_add` alone means `Self::on_add`. |
+/// | `map_entities`, `map_entities = path` | Its ids are mapped by its own `MapEntities`, or by that function, in place of `#[entities]`. |
 /// | `crate = path` | Where the runtime is, if it is renamed or re-exported. Every derive has this. |
 ///
 /// Assigning through a `Mut` drops the old value in place, even with `reclaim`; `insert` hands it over.

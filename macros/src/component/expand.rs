@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::model::{Change, Component, History, Options, Reclaim, Storage};
+use super::model::{Change, Component, History, Mapping, Options, Reclaim, Storage};
 use super::{fields, hooks, index, relationship, required};
 use crate::{emit, map_entities};
 
@@ -127,10 +127,15 @@ fn cloning(
     }: &Component,
 ) -> TokenStream {
     let root = &options.root;
-    let mut body = map_entities::body(input, root, &quote!(&mut *__this));
-    if side
-        .as_ref()
-        .is_some_and(|side| !side.is_target && !side.has_marked_link())
+    let mut body = match &options.map_entities {
+        None => map_entities::body(input, root, &quote!(&mut *__this)),
+        Some(Mapping::OwnImpl) => {
+            Some(quote!(<Self as #root::entity::MapEntities>::map_entities(__this, __mapper);))
+        }
+        Some(Mapping::With(path)) => Some(quote!(#path(__this, __mapper);)),
+    };
+    if options.map_entities.is_none()
+        && (side.as_ref()).is_some_and(|side| !side.is_target && !side.has_marked_link())
     {
         body = Some(quote!(#body #root::__private::map_target(__this, __mapper);));
     }

@@ -50,6 +50,7 @@ pub(crate) struct Options {
     pub(crate) reclaim: Option<Given<Reclaim>>,
     pub(crate) immutable: bool,
     pub(crate) hooks: Vec<Hook>,
+    pub(crate) map_entities: Option<Mapping>,
     pub(crate) required: Vec<Required>,
     pub(crate) root: Root,
 }
@@ -85,6 +86,12 @@ pub(crate) enum History {
 pub(crate) enum Reclaim {
     Drop,
     /// The function that takes whole batches.
+    With(ExprPath),
+}
+
+/// What maps a component's ids in place of the fields that have `#[entities]`.
+pub(crate) enum Mapping {
+    OwnImpl,
     With(ExprPath),
 }
 

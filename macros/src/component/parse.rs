@@ -3,7 +3,7 @@
 use syn::parse::Parse;
 use syn::{DeriveInput, Error, ExprPath, LitInt, Result};
 
-use super::model::{Change, Component, Given, History, Options, Reclaim, Storage};
+use super::model::{Change, Component, Given, History, Mapping, Options, Reclaim, Storage};
 use super::{hooks, index, relationship, required};
 use crate::errors::Errors;
 use crate::options::{Argument, Grammar, Rule};
@@ -82,6 +82,14 @@ const GRAMMAR: Grammar<Options> = Grammar {
             example: "on_despawn = path",
             read: |options, arg| hooks::read(options, arg, "Despawn"),
         },
+        Rule {
+            name: "map_entities",
+            example: "map_entities",
+            read: |options, arg| {
+                options.map_entities = Some(mapping_function(arg)?);
+                Ok(())
+            },
+        },
         Root::rule(|options, arg| options.root.read(arg)),
     ],
 };
@@ -146,4 +154,15 @@ fn reclaim(argument: &Argument) -> Result<Reclaim> {
     argument
         .value_or(message, <ExprPath as Parse>::parse)
         .map(Reclaim::With)
+}
+
+fn mapping_function(argument: &Argument) -> Result<Mapping> {
+    if argument.is_bare() {
+        return Ok(Mapping::OwnImpl);
+    }
+    let message = "write `map_entities` for the type's own `MapEntities`, or `map_entities = path` \
+                   with the unquoted path of a `fn(&mut Self, &mut impl EntityMapper)`";
+    argument
+        .value_or(message, <ExprPath as Parse>::parse)
+        .map(Mapping::With)
 }

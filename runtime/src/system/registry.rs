@@ -6,6 +6,7 @@ use std::{
     fmt,
     hash::{Hash, Hasher},
     marker::PhantomData,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use super::{IntoSystem, RunSystemError, System, SystemInput};
@@ -18,9 +19,22 @@ use crate::{
 
 /// Names a system that [`World::register_system`] has stored.
 pub struct SystemId<I: SystemInput = (), O = ()> {
-    world: WorldId,
+    /// `None` if no two worlds can have the serial.
+    world: Option<WorldId>,
     serial: u64,
     signature: Invariant<(I, O)>,
+}
+
+impl<I: SystemInput, O> SystemId<I, O> {
+    /// An id for a command, which cannot ask its world for one. A world's own serials stay below these.
+    pub(super) fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1 << 63);
+        Self {
+            world: None,
+            serial: NEXT.fetch_add(1, Relaxed),
+            signature: PhantomData,
+        }
+    }
 }
 
 impl<I: SystemInput, O> Clone for SystemId<I, O> {
@@ -75,7 +89,7 @@ impl World {
 
     fn system_id<I: SystemInput, O>(&self, serial: u64) -> SystemId<I, O> {
         SystemId {
-            world: self.id(),
+            world: Some(self.id()),
             serial,
             signature: PhantomData,
         }
@@ -85,7 +99,7 @@ impl World {
         &mut self,
         id: SystemId<I, O>,
     ) -> Option<&mut StoredSystem> {
-        if id.world != self.id() {
+        if id.world.is_some_and(|world| world != self.id()) {
             return None;
         }
         self.registry().systems.get_mut(&id.serial)
@@ -98,17 +112,25 @@ impl World {
         &mut self,
         system: impl IntoSystem<I, O, M>,
     ) -> SystemId<I, O> {
-        let system = system.erase();
+        let registry = self.registry();
+        let serial = registry.issued;
+        registry.issued += 1;
+        let id = self.system_id(serial);
+        self.store_system(id, system.erase());
+        id
+    }
+
+    pub(super) fn store_system<I: SystemInput, O: 'static>(
+        &mut self,
+        id: SystemId<I, O>,
+        system: System<I, O>,
+    ) {
         let slot = StoredSystem {
             name: system.name(),
             simulator: Simulator::default(),
             system: Some(Box::new(system)),
         };
-        let registry = self.registry();
-        let serial = registry.issued;
-        registry.issued += 1;
-        registry.systems.insert(serial, slot);
-        self.system_id(serial)
+        self.registry().systems.insert(id.serial, slot);
     }
 
     /// Drops a stored system, so that its readers hold back no more messages or removals.

@@ -166,3 +166,31 @@ fn a_clone_that_fails_leaves_nothing() {
     assert!(panic_message(|| world.flush()).contains("cannot clone"));
     assert_eq!(world.entity_count(), 0);
 }
+
+#[test]
+fn a_component_can_map_its_ids_itself() {
+    #[derive(Component, Clone)]
+    #[component(map_entities)]
+    struct Own(Entity);
+
+    impl MapEntities for Own {
+        fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+            self.0 = mapper.get_mapped(self.0);
+        }
+    }
+
+    #[derive(Component, Clone)]
+    #[component(map_entities = map_index)]
+    struct ByIndex(Entity, u32);
+
+    fn map_index(value: &mut ByIndex, mapper: &mut impl EntityMapper) {
+        value.1 = mapper.get_mapped(value.0).index_u32();
+    }
+
+    let mut world = World::new();
+    let mut original = world.spawn_empty();
+    let id = original.id();
+    let copy = original.insert((Own(id), ByIndex(id, 0))).clone_and_spawn();
+    assert_eq!(world.get::<Own>(copy).unwrap().0, copy);
+    assert_eq!(world.get::<ByIndex>(copy).unwrap().1 as usize, copy.index());
+}

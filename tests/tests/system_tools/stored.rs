@@ -1,4 +1,4 @@
-//! Schedules that a world keeps.
+//! Schedules and systems that a world keeps.
 
 use pagemark::{
     all::*,
@@ -52,4 +52,23 @@ fn a_schedule_that_runs_itself_is_refused_and_stays_stored() {
     let error = world.try_run_schedule(Phase(0_i8)).unwrap_err();
     assert!(error.to_string().contains("add_schedule"));
     assert!(panic_message(|| world.add_schedule(Schedule::default())).contains("needs a label"));
+}
+
+#[test]
+fn a_command_registers_a_system_in_its_own_world_only() {
+    let mut world = new_world();
+    let earlier = world.register_system(note);
+    let mut commands = world.commands();
+    let (first, second) = (
+        commands.register_system(note),
+        commands.register_system(note),
+    );
+    commands.run_system_with(first, vec![1]);
+    commands.unregister_system(first);
+    world.flush();
+    assert!(world.run_system_with(first, vec![0]).is_err());
+    assert!(new_world().run_system_with(second, vec![0]).is_err());
+    world.run_system_with(second, vec![2]).unwrap();
+    world.run_system_with(earlier, vec![3]).unwrap();
+    assert_eq!(seen(&world), [1, 2, 3]);
 }

@@ -93,6 +93,13 @@ impl Entity {
         (self.0.get() >> 32) as usize
     }
 
+    /// The [`index`](Self::index) as a `u32`, which it always fits.
+    #[inline]
+    #[must_use]
+    pub const fn index_u32(self) -> u32 {
+        (self.0.get() >> 32) as u32
+    }
+
     /// Tells apart the entities that have had this index. It counts from 1.
     #[inline]
     #[must_use]

@@ -9,6 +9,16 @@ use crate::{
 };
 
 impl Commands<'_, '_> {
+    /// Stores a system, as [`World::register_system`] does. Later commands can use the id at once.
+    pub fn register_system<I: SystemInput, O: 'static, M>(
+        &mut self,
+        system: impl IntoSystem<I, O, M>,
+    ) -> SystemId<I, O> {
+        let (id, system) = (SystemId::unique(), system.erase());
+        self.queue(move |world: &mut World| world.store_system(id, system));
+        id
+    }
+
     /// Runs a stored system, as [`World::run_system`] does. An error becomes a warning through the
     /// `log` crate.
     pub fn run_system(&mut self, id: SystemId) {
