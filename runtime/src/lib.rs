@@ -4,7 +4,7 @@
 //! what exists; cost nothing for a feature that is not used.
 //!
 //! ```
-//! use pagemark::prelude::*;
+//! use pagemark::all::*;
 //!
 //! #[derive(Component)]
 //! #[component(change = "indexed")]
@@ -89,7 +89,7 @@ pub use system::{
 pub use turns::{Turn, Wait, Wake};
 pub use world::{EntityRef, EntityWorldMut, FromWorld, SpawnedBatch, World};
 
-/// The names that most programs need: `use pagemark::prelude::*;`.
+/// A fixed set of the most common names. [`all`] has these and more, and grows with each release.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
