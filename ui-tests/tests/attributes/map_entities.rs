@@ -1,0 +1,7 @@
+use pagemark::all::*;
+
+#[derive(Component)]
+#[component(map_entities = "remap")]
+struct Target(Entity);
+
+fn main() {}
