@@ -35,9 +35,7 @@ fn choose(script: &mut Script, world: &World) -> Vec<Entity> {
 
 pub fn despawn(script: &mut Script, world: &mut World) {
     let chosen = choose(script, world);
-    let count = world.despawn_batch(chosen.clone());
-    // An entity that went with its parent or its target does not count.
-    assert!(count == chosen.len() || script.social && count < chosen.len());
+    script.despawned = world.despawn_batch(chosen.clone());
     script.done.extend(chosen.into_iter().map(Edit::Despawn));
 }
 

@@ -49,6 +49,7 @@ pub const SCHEDULES: usize = 3;
 pub struct Outcome {
     /// Those outside turns.
     pub edits: Vec<Edit>,
+    pub despawned: usize,
     pub turns: Vec<Taken>,
     pub sightings: Vec<Sighting>,
 }
@@ -181,6 +182,7 @@ impl Game {
         sightings.sort();
         Outcome {
             edits: take(&mut self.world.resource_mut::<Script>().done),
+            despawned: self.world.resource::<Script>().despawned,
             turns: take(&mut self.world.resource_mut::<Diary>().0),
             sightings,
         }

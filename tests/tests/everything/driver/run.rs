@@ -3,6 +3,7 @@
 use super::{
     check,
     dice::Dice,
+    edit::Edit,
     game::{Game, Input, Outcome, SCHEDULES, SIMULATION, assert_same_order_and_ids},
     onlookers::Reader,
     plan::{Plan, Step},
@@ -113,6 +114,7 @@ impl Run {
             scattered: self.plan.scattered,
             social: self.plan.social,
             done: Vec::new(),
+            despawned: 0,
         };
         let outcome = self.game.perform(input, &script);
         let record = Rc::new((input, script, outcome));
@@ -144,7 +146,14 @@ impl Run {
         if let Some(reader) = &mut reader {
             reader.initialize();
         }
-        model.store.apply(&outcome.edits);
+        let mut despawned = 0;
+        for &edit in &outcome.edits {
+            // An entity that has gone with its parent or its target does not count.
+            let is_alive = matches!(edit, Edit::Despawn(it) if model.store.alive.contains_key(&it));
+            despawned += usize::from(is_alive && input == Input::DespawnBatch);
+            model.store.apply(&[edit]);
+        }
+        assert_eq!(outcome.despawned, despawned);
         turns::follow(model, &outcome.turns, added);
         match (input, reader) {
             (Input::Run(place), Some(reader)) => {

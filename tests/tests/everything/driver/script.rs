@@ -24,6 +24,8 @@ pub struct Script {
     pub social: bool,
     /// The edits so far, in the order that they take effect.
     pub done: Vec<Edit>,
+    /// What `despawn_batch` returned.
+    pub despawned: usize,
 }
 
 impl Script {
