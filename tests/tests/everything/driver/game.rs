@@ -2,6 +2,7 @@
 
 use super::{
     bulk,
+    derived::Pedigree,
     edit::{Edit, Pens, ROLES, Write},
     followers::{Heard, follower},
     onlookers::{Altered, Onlookers, add_onlookers},
@@ -120,7 +121,8 @@ impl Game {
                 _ => {}
             }
             add_onlookers(schedule.set_threading(self.threading), &self.altered);
-            schedule.add_systems(follower(self.heard.share()).in_set(Onlookers));
+            let others = (follower(self.heard.share()), propagate::<Pedigree>);
+            schedule.add_systems(others.in_set(Onlookers));
             schedule
         });
         (schedule, &mut self.world)

@@ -3,6 +3,7 @@
 
 mod bulk;
 mod check;
+mod derived;
 mod dice;
 mod edit;
 mod followers;

@@ -1,7 +1,7 @@
 //! Takes each step in a world and in the model, and compares them.
 
 use super::{
-    check,
+    check, derived,
     dice::Dice,
     edit::Edit,
     game::{Game, Input, Outcome, SCHEDULES, SIMULATION, assert_same_order_and_ids},
@@ -159,6 +159,7 @@ impl Run {
             (Input::Run(place), Some(reader)) => {
                 let [heard] = <[_; 1]>::try_from(self.game.heard.take()).unwrap();
                 (reader.follower).check(&heard, &model.store, place == SIMULATION);
+                derived::check_pedigrees(&self.game.world, &model.store);
                 let mut seen = self.game.altered.take();
                 seen.sort();
                 assert_eq!(seen, reader.read(&model.store, place == SIMULATION));

@@ -1,6 +1,7 @@
 //! Snapshots and checksums of all that a run uses.
 
 use super::{
+    derived::Pedigree,
     edit::{Ghost, Lurker, Walker, Wizard},
     script::Script,
     society::{Badge, Likes, Pin, Sash, Tally},
@@ -34,6 +35,7 @@ impl Schema for Everything {
         types.component::<Wizard>("wizard");
         types.component::<Badge>("badge");
         types.component::<Sash>("sash");
+        types.component::<Pedigree>("pedigree");
         types.component::<Pin>("pin");
         types.component::<Disabled>("disabled");
         types.relationship::<ChildOf>("parent");

@@ -1,6 +1,6 @@
 //! What ties entities together or reacts to them: relationships, hooks, observers and `Disabled`.
 
-use super::script::Script;
+use super::{derived::Pedigree, script::Script};
 use crate::values::*;
 use pagemark::all::*;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub struct Fans(Vec<Entity>);
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(immutable, on_insert = count_in, on_discard = count_out, on_remove = undress)]
-#[require(Sash)]
+#[require(Sash, Pedigree)]
 pub struct Badge(pub u8);
 
 /// It comes and goes with the `Badge`, and so does the `Pin`.
