@@ -1,8 +1,41 @@
 //! Derived data, and the brute force that it must agree with.
 
-use super::{society::Badge, store::Store};
+use super::{edit::Lurker, society::Badge, store::Store};
+use crate::values::*;
 use pagemark::all::*;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Lists the holders of each value of `Kept` with their badges, so that order counts too.
+struct Roll;
+
+impl Total for Roll {
+    type Data = (Entity, &'static Kept, Option<&'static Badge>);
+    type Filter = Without<Lurker>;
+    type Key = u8;
+    type Value = Vec<(Entity, Option<u8>)>;
+
+    fn part((entity, kept, badge): (Entity, &Kept, Option<&Badge>)) -> (u8, Self::Value) {
+        (kept.get(), vec![(entity, badge.map(|it| it.0))])
+    }
+
+    fn combine(a: &Self::Value, b: &Self::Value) -> Self::Value {
+        [&a[..], b].concat()
+    }
+}
+
+pub fn check_totals(world: &World, store: &Store) {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (&entity, row) in &store.rows[0] {
+        if store.is_enabled(entity) && store.alive[&entity].is_none_or(|part| part.role != 1) {
+            let badge = store.ties.badges.get(&entity).copied();
+            groups.entry(row.value()).or_default().push((entity, badge));
+        }
+    }
+    let mut expected = Vec::from_iter(&groups);
+    expected.sort_by_key(|(_, members)| members[0].0);
+    assert_eq!(Vec::from_iter(world.totals::<Roll>().iter()), expected);
+}
 
 /// The badges of an entity's ancestors, from the root down, and its own.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]

@@ -100,7 +100,12 @@ impl Run {
                     &[then.targets(), store.targets()].concat(),
                 );
             }
-            Step::CheckIndex => check::index(world, store, dice.pick(&self.plan.kinds), &mut dice),
+            Step::CheckIndex => {
+                check::index(world, store, dice.pick(&self.plan.kinds), &mut dice);
+                if dice.one_in(3) {
+                    derived::check_totals(world, store);
+                }
+            }
             Step::CheckSums => self.check_sums(),
         }
     }
