@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// An entity's `Kept` and `Badge`.
 type Item = [Option<u8>; 2];
 
+type OldAndNew = Vec<(Entity, Option<u8>, Option<u8>)>;
+
 /// The kinds whose old and new values are followed.
 const FOLLOWED: [usize; 2] = [1, 2];
 
@@ -20,7 +22,7 @@ pub struct Heard {
     left: Vec<Entity>,
     entered: BTreeMap<Entity, Item>,
     updated: BTreeMap<Entity, Item>,
-    values: [Vec<(Entity, Option<u8>, Option<u8>)>; 2],
+    values: [OldAndNew; 2],
 }
 
 type Data = (Option<&'static Kept>, Option<&'static Badge>);
@@ -37,7 +39,7 @@ fn by_entity<'a>(
     items
 }
 
-fn values<T: Value>(changes: &ValueChanges<T>) -> Vec<(Entity, Option<u8>, Option<u8>)> {
+fn values<T: Value>(changes: &ValueChanges<T>) -> OldAndNew {
     let read = |it: Change<T>| (it.entity, it.old.map(|it| it.get()), it.new.map(T::get));
     changes.iter().map(read).collect()
 }
