@@ -55,7 +55,7 @@ impl fmt::Display for HistoryError {
             Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command cannot rewind while spawns or links are queued behind it; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind while spawns or links are queued behind it; do it before or after",
         })
     }
 }

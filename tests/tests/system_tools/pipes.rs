@@ -94,3 +94,15 @@ fn an_order_against_either_half_holds_for_the_pipe() {
         assert_eq!(seen(&world), [1]);
     }
 }
+
+#[test]
+fn the_second_half_cannot_take_back_the_ids_of_the_first() {
+    let mut world = new_world();
+    let before = world.checkpoint();
+    let spawn = |mut commands: Commands| commands.spawn(Health(7)).id();
+    let rewind = move |In(hero): In<Entity>, world: &mut World| (hero, world.rewind(before));
+    let (hero, rewound) = world.run_system_once(spawn.pipe(rewind)).unwrap();
+    assert_eq!(rewound, Err(HistoryError::Busy));
+    assert_eq!(world.get::<Health>(hero).unwrap().0, 7);
+    assert_eq!(world.rewind(before), Ok(()));
+}

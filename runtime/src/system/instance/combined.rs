@@ -105,10 +105,20 @@ impl<I: SystemInput, T: 'static, O> Body<I, O> for Piped<I, T, O> {
         first.simulated |= world.is_simulating();
         second.simulated |= world.is_simulating();
         let mut first_panic = FirstPanic::default();
+        let mut held = None;
         let outcome = first_panic.catch(|| {
             let value = first.run(input, world)?;
+            // A rewind would take back the ids of the spawns that `first` has queued.
+            if !first.deferred().promised().is_empty() {
+                world.storage.hold_history();
+                held = Some(world.id());
+            }
             second.run_into(value, world, output)
         });
+        // `second` may have put another world here.
+        if held == Some(world.id()) {
+            world.storage.release_history();
+        }
         for deferred in [first.deferred(), second.deferred()] {
             if first_panic.happened() {
                 first_panic.catch(|| deferred.discard(world));
