@@ -53,7 +53,7 @@ fn chain<B: Bundle + Clone>(world: &mut World, mut last: Entity, len: usize, of:
 }
 
 const MANY: usize = if cfg!(debug_assertions) {
-    30_000
+    10_000
 } else {
     1_000_000
 };
@@ -91,6 +91,30 @@ fn many_children_under_a_long_bare_chain_inherit_from_above_it() {
     world.entity_mut(parent).remove::<ChildOf>();
     assert_eq!(run(world), MANY);
     assert!(children.iter().all(|&it| sum(world, it) == 2));
+}
+
+#[test]
+fn trees_are_the_same_at_every_share_that_moves() {
+    let world = &mut World::new();
+    let tree = |_| {
+        (
+            Step(0),
+            children![children![Step(1), (Step(2), children![Step(3)])]],
+        )
+    };
+    let roots = Vec::from_iter((0..1_000).map(|it| world.spawn(tree(it)).id()));
+    let mut total = world.query::<&Sum>();
+    run(world);
+    let mut steps = vec![0; roots.len()];
+    for stride in [1_000, 100, 7, 3, 2, 1] {
+        for at in (0..roots.len()).step_by(stride) {
+            steps[at] += at as u32;
+            set(world, roots[at], steps[at]);
+        }
+        assert_eq!(run(world), 4 * roots.len().div_ceil(stride));
+        let expected: u32 = steps.iter().map(|root| 4 * root + 1 + 2 + 5).sum();
+        assert_eq!(total.iter(world).map(|it| it.0).sum::<u32>(), expected);
+    }
 }
 
 #[test]

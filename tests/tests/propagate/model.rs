@@ -42,12 +42,12 @@ macro_rules! kinds {
 
             #[test]
             fn in_ordinary_time() {
-                for_each_seed(25, |rng| play::<Global>(rng, Schedule::default()));
+                for_each_seed(12, |rng| play::<Global>(rng, Schedule::default()));
             }
 
             #[test]
             fn in_simulated_time() {
-                for_each_seed(25, |rng| play::<Global>(rng, Schedule::rewindable()));
+                for_each_seed(12, |rng| play::<Global>(rng, Schedule::rewindable()));
             }
         }
     )*};

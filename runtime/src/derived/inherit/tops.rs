@@ -3,7 +3,7 @@
 //! A walk up from each seed would cost its depth. So that goes only a few links, which settles most. The
 //! other seeds are settled by a walk down, which costs no more than rewriting what it passes.
 
-use super::{Forest, Inherit, descent::Task};
+use super::{Forest, Inherit};
 use crate::{
     base::entity::{Entity, EntityHashMap},
     component::change::WORD,
@@ -98,20 +98,10 @@ impl<G: Inherit> Forest<'_, '_, G> {
         covered
     }
 
-    fn rewrite_from(&mut self, tops: &[Entity], unwritten: &mut IndexSet) {
-        let mut far_holders = EntityHashMap::default();
-        // Tasks are taken from the end.
-        let tasks = tops.iter().rev().map(|&entity| Task {
-            entity,
-            holder: self.holder_above(entity, &mut far_holders),
-        });
-        self.descend(tasks.collect(), unwritten);
-    }
-
     /// The nearest ancestor that is a holder. `known` has the answers along earlier long walks, so that
     /// many tops under one chain of other entities share the way.
     #[inline]
-    fn holder_above(
+    pub(super) fn holder_above(
         &self,
         entity: Entity,
         known: &mut EntityHashMap<Option<Entity>>,
