@@ -9,6 +9,13 @@ mod seeds;
 pub use panics::{catch, panic_message};
 pub use seeds::for_each_seed;
 
+/// Deep enough to overflow a stack that grows with it. Optimised builds take the size that the manual promises.
+pub const LONG_CHAIN: usize = if cfg!(debug_assertions) {
+    20_000
+} else {
+    1_000_000
+};
+
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/history.md")]
 struct HistoryPage;

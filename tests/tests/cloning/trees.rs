@@ -93,7 +93,7 @@ fn a_linked_clone_has_the_shape_of_the_original_and_names_its_own_entities() {
 
 #[test]
 fn a_long_chain_is_cloned_whole_or_not_at_all() {
-    const DEPTH: usize = 20_000;
+    const DEPTH: usize = pagemark_tests::LONG_CHAIN;
     let mut world = World::new();
     let root = world.spawn_empty().id();
     let leaf = (1..DEPTH).fold(root, |parent, _| world.spawn(ChildOf(parent)).id());

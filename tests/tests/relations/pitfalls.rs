@@ -45,7 +45,7 @@ fn a_link_to_oneself_a_descendant_or_the_dead_is_dropped() {
 
 #[test]
 fn a_long_chain_is_linked_walked_and_despawned() {
-    const LENGTH: usize = 20_000;
+    const LENGTH: usize = pagemark_tests::LONG_CHAIN;
     for from_the_top in [true, false] {
         let mut world = World::new();
         let chain = chain(&mut world, LENGTH, from_the_top);
