@@ -15,9 +15,9 @@ use crate::{
 /// Like a query, an index leaves out [`Disabled`](crate::entity::Disabled) entities unless its filter
 /// names that type.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot filter an index",
+    message = "`{Self}` cannot filter an index or a total",
     label = "not `With`, `Without`, `Or` or a tuple of them",
-    note = "for `Added` or `Changed`, give the index's results to `iter_many` of a query with that filter; an `Indexer` goes third, as in `Index<T, (), MyIndexer>`"
+    note = "for `Added` or `Changed`, give an index's results to `iter_many` of a query with that filter; a total follows changes by itself, so leave them out of its `Filter`; an `Indexer` goes third, as in `Index<T, (), MyIndexer>`"
 )]
 pub trait IndexFilter: Membership {}
 
