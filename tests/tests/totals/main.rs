@@ -1,5 +1,6 @@
 //! Totals over groups.
 
+mod loaded;
 mod model;
 mod systems;
 mod work;
