@@ -1,18 +1,24 @@
 //! Which types decide what a query gives, for a reader that follows it.
 
 use super::{
-    Assemble, Assembled, QueryData, QueryFilter,
+    Assemble, Assembled, QueryData, QueryFilter, QueryState,
     combine::{AtLeastOne, IsSome},
     condition::Condition,
     data::{Fetch, Ids, Values},
+    plan::Usage,
 };
-use crate::component::{Disabled, Tracked, TypeKey};
+use crate::{
+    component::{Disabled, Tracked, TypeKey},
+    world::joined::{Join, JoinedTypes},
+};
 
 /// A type is in each list at most once.
 #[derive(Default)]
 pub(crate) struct Dependencies {
     /// The types that the data mentions.
     pub named: Vec<TypeKey>,
+    /// The types whose values or stamps are read.
+    read: Vec<TypeKey>,
     /// The types whose presence can decide whether an entity matches.
     pub tested: Vec<TypeKey>,
     /// Those of them that every match has.
@@ -24,7 +30,12 @@ impl Dependencies {
         let mut terms = Vec::new();
         D::Fetch::list_terms(&mut terms);
         let mut this = Self::default();
-        terms.iter().for_each(|term| add(&mut this.named, term.key));
+        for term in terms {
+            add(&mut this.named, term.key);
+            if !matches!(term.usage, Usage::Presence) {
+                add(&mut this.read, term.key);
+            }
+        }
         add(&mut this.tested, TypeKey::of::<Disabled>());
         this.add_condition(&D::Fetch::condition(), true);
         this.add_condition(&F::condition(), true);
@@ -32,6 +43,9 @@ impl Dependencies {
     }
 
     fn add_condition(&mut self, condition: &Condition, must_hold: bool) {
+        if let Condition::Newer(key, _) = *condition {
+            add(&mut self.read, key);
+        }
         if let Condition::All(members) | Condition::Any(members) = condition {
             let must_hold = must_hold && matches!(condition, Condition::All(_));
             (members.iter()).for_each(|member| self.add_condition(member, must_hold));
@@ -41,6 +55,34 @@ impl Dependencies {
                 add(&mut self.required, key);
             }
         }
+    }
+}
+
+impl<D: QueryData + 'static, F: QueryFilter + 'static> Join for QueryState<D, F> {
+    fn types() -> JoinedTypes {
+        let all = Dependencies::of::<D, F>();
+        let mut values = all.read;
+        values.sort_unstable_by_key(|key| (key.name, key.id));
+        let mut markers = Vec::from_iter(all.named.iter().chain(&all.tested).map(|key| key.id));
+        markers.sort_unstable();
+        markers.dedup();
+        markers.retain(|&id| values.iter().all(|key| key.id != id));
+        let condition = Condition::all_of([D::Fetch::condition(), F::condition()]);
+        JoinedTypes {
+            needs_value: needs_one_of(&values, &condition),
+            values,
+            markers,
+        }
+    }
+}
+
+/// Whether an entity that meets `condition` is sure to have one of `types`.
+fn needs_one_of(types: &[TypeKey], condition: &Condition) -> bool {
+    match condition {
+        Condition::Has(key) | Condition::Newer(key, _) => types.iter().any(|it| it.id == key.id),
+        Condition::Lacks(_) => false,
+        Condition::All(members) => members.iter().any(|it| needs_one_of(types, it)),
+        Condition::Any(members) => members.iter().all(|it| needs_one_of(types, it)),
     }
 }
 

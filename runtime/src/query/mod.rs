@@ -13,7 +13,6 @@ mod filter;
 mod footprint;
 mod handle;
 mod iter;
-mod join;
 mod many;
 mod names;
 #[cfg(feature = "rayon")]

@@ -146,6 +146,7 @@ fn interests(dependencies: &Dependencies) -> Vec<Interest> {
         named,
         tested,
         required,
+        ..
     } = dependencies;
     let mut all = Vec::<Interest>::new();
     let mut want = |ty, topic, alters| match (all.iter_mut())
