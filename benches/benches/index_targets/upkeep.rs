@@ -80,7 +80,7 @@ struct Ours(pagemark::World, pagemark::QueryState<&'static mut NetId>);
 
 impl Ours {
     fn new() -> (Self, Vec<pagemark::Entity>) {
-        let (mut world, entities) = world_of_ids();
+        let (world, entities) = world_of_ids();
         let ids = world.query();
         (Self(world, ids), entities)
     }

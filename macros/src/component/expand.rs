@@ -155,7 +155,9 @@ fn cloning(
     }
     quote! {
         const CLONE_FN: ::core::option::Option<fn(&Self) -> Self> = {
-            use #root::__private::NotClone as _;
+            // Naming the trait keeps it from being an unused import, which a user may have forbidden.
+            use #root::__private::NotClone;
+            let _ = <#root::__private::CloneProbe<Self> as NotClone<Self>>::CLONE;
             #root::__private::CloneProbe::<Self>::CLONE
         };
         #map

@@ -56,7 +56,7 @@ pub trait QueryData: Sized + sealed::Sealed {
 pub trait ReadOnlyQueryData: QueryData<ReadOnly = Self> {}
 
 pub(super) mod sealed {
-    /// The derive implements this too, so [`check_read_only_form`](super::check_read_only_form) takes
+    /// The derive implements this too, so `check_read_only_form` takes
     /// no impl of `QueryData` on trust.
     pub trait Sealed {}
 }

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock, atomic::AtomicBool},
 };
 
-use super::{Column, ColumnType, condense::Review, list_log::ListLog};
+use super::{Column, ColumnType, list_log::ListLog};
 use crate::{
     base::{
         entity::{Entity, IdUndo, Location},
@@ -75,7 +75,9 @@ pub(crate) struct EditLog {
     later_kinds: Option<Box<TypeMap<usize>>>,
     /// Few logs have any.
     pub(super) lists: Option<Box<ListLog>>,
-    pub(super) review: Review,
+    /// How many steps it had when it was last reviewed for condensing.
+    pub(super) reviewed_steps: usize,
+    pub(super) has_seen_a_frame_end: bool,
     /// Whether a reader of the past may remember places in it.
     pub(super) was_indexed: AtomicBool,
 }

@@ -40,7 +40,7 @@ fn play(mut random: Rng, ends_frames: bool) -> Vec<String> {
         let Guard(door, key) = *guards.get(turn.entity()).unwrap();
         let reason = (turn.round(), turn.entity(), turn.woken_by());
         told.lock().unwrap().push(format!("{reason:?}"));
-        Wait::changed::<KeptKey>(door).or(Wait::key(KeptKey::new(key.into())))
+        Wait::changed::<KeptKey>(door).or(Wait::key(KeptKey::new(key)))
     });
     let mut entities = [(); 12].map(|()| world.spawn_empty().id());
     let mut checkpoints = Vec::new();
@@ -48,7 +48,7 @@ fn play(mut random: Rng, ends_frames: bool) -> Vec<String> {
         let [chosen, other] = [(); 2].map(|()| random.usize(..entities.len()));
         let (entity, key) = (entities[chosen], random.u8(..8));
         match random.usize(..24) {
-            0..4 => _ = world.entity_mut(entity).insert(KeptKey::new(key.into())),
+            0..4 => _ = world.entity_mut(entity).insert(KeptKey::new(key)),
             4..7 => _ = world.entity_mut(entity).insert(Guard(entities[other], key)),
             7..9 => _ = world.entity_mut(entity).remove::<KeptKey>(),
             9 => _ = world.entity_mut(entity).remove::<Guard>(),

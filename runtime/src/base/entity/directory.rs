@@ -60,9 +60,9 @@ pub(crate) struct Directory {
 #[derive(Default)]
 pub(crate) struct IdUndo {
     /// How many slots there were.
-    slots: usize,
+    slots: u32,
     /// The free list is unchanged below this index.
-    floor: usize,
+    floor: u32,
     /// The ids that were above `floor`, in the order that they were handed out.
     spent: Vec<Entity>,
 }
@@ -143,7 +143,7 @@ impl Directory {
     #[inline]
     pub fn allocate(&mut self, location: Location) -> Entity {
         if let Some(entity) = self.free.pop() {
-            if self.free.len() < self.id_undo.floor {
+            if self.free.len() < self.id_undo.floor as usize {
                 self.note_spent(entity);
             }
             self.slots[entity.index()] = IdSlot {
@@ -221,8 +221,8 @@ impl Directory {
     /// Starts an `IdUndo` from the present state, and returns the one before.
     pub fn start_undo(&mut self) -> IdUndo {
         let id_undo = IdUndo {
-            slots: self.slots.len(),
-            floor: self.free.len(),
+            slots: self.slots.len() as u32,
+            floor: self.free.len() as u32,
             spent: Vec::new(),
         };
         std::mem::replace(&mut self.id_undo, id_undo)
@@ -240,11 +240,11 @@ impl Directory {
     /// Goes back to the start of `id_undo`, once its spawns and despawns have been undone. Ids that
     /// were reserved since are reserved no longer.
     pub fn undo_to(&mut self, id_undo: IdUndo) {
-        let mut undone = self.slots.iter().skip(id_undo.slots);
+        let mut undone = self.slots.iter().skip(id_undo.slots as usize);
         assert!(undone.all(|slot| slot.generation == VACANT));
         assert!(id_undo.spent.iter().all(|&entity| self.is_vacant(entity)));
-        self.slots.truncate(id_undo.slots);
-        self.free.truncate(id_undo.floor);
+        self.slots.truncate(id_undo.slots as usize);
+        self.free.truncate(id_undo.floor as usize);
         for entity in id_undo.spent.into_iter().rev() {
             self.vacate(entity);
             self.free.push(entity);

@@ -16,7 +16,8 @@ unsafe impl<T: Send> Send for StableSlice<T> {}
 unsafe impl<T: Sync> Sync for StableSlice<T> {}
 
 impl<T> StableSlice<T> {
-    /// The address of an item, which may be read while nothing borrows this mutably.
+    /// The address of an item, which may be read while nothing borrows this mutably, and written
+    /// while nothing borrows its items.
     pub fn address(&self, index: usize) -> *const T {
         self.0.cast::<T>().as_ptr().wrapping_add(index)
     }

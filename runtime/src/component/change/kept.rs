@@ -70,7 +70,7 @@ impl<T: Restorable, Inner: Plain<T>, const FIELDS: bool, const COPY: bool> Track
 }
 
 /// The mode of a relationship's target, on top of `Inner`. A write keeps what `Component::KEEP_LIST`
-/// does. That is enough for a rewind, but not for a read of the past, so this is not [`Keeping`].
+/// does. That is enough for a rewind, but not for a read of the past, so this is not `Keeping`.
 pub struct KeptList<Inner>(PhantomData<Inner>);
 
 impl<Inner> Sealed for KeptList<Inner> {}

@@ -15,7 +15,7 @@ pub(crate) struct Period {
     /// A row written at or before this has yet to be kept.
     pub checkpoint: Stamp,
     /// The most rows that a type had at the checkpoint, and so the most whole values to keep.
-    rows: usize,
+    rows: u32,
     /// All ones while nothing is recorded, so that every field counts as kept.
     idle: u64,
 }
@@ -36,7 +36,7 @@ impl Period {
     pub fn after(checkpoint: Stamp, rows: usize) -> Self {
         Self {
             checkpoint,
-            rows,
+            rows: u32::try_from(rows).expect("each row has an entity index"),
             idle: 0,
         }
     }
@@ -109,7 +109,7 @@ pub(crate) struct Recorder {
     limit: usize,
     /// When those `Mut`s were fetched. None outlives its tick.
     reserved_at: Stamp,
-    fields: Vec<Option<(Lane, Projection)>>,
+    fields: Box<[Option<(Lane, Projection)>]>,
     /// Checkpoints pass a sleeping recorder by, so its `period` and `limit` are out of date.
     is_asleep: bool,
     /// `None` if it never sleeps.
@@ -122,9 +122,9 @@ impl Recorder {
             whole: Lane::new(ty),
             period,
             reserved: 0,
-            limit: period.rows,
+            limit: period.rows as usize,
             reserved_at: NEVER,
-            fields: Vec::new(),
+            fields: Box::default(),
             is_asleep: false,
             waker: None,
         }
@@ -171,7 +171,7 @@ impl Recorder {
     /// Starts a period, or goes on with it after the lanes were edited. No `Mut` is alive.
     pub fn begin(&mut self, period: Period) {
         (self.period, self.is_asleep) = (period, false);
-        self.limit = self.whole.end() + period.rows;
+        self.limit = self.whole.end() + period.rows as usize;
         self.release();
     }
 
@@ -333,7 +333,9 @@ impl Recorder {
         project: fn(&mut T) -> &mut V,
     ) -> &mut Lane {
         if index >= self.fields.len() {
-            self.fields.resize_with(index + 1, || None);
+            let mut fields = mem::take(&mut self.fields).into_vec();
+            fields.resize_with(index + 1, || None);
+            self.fields = fields.into();
         }
         let reclaimed = self.whole.ty().is_reclaimed();
         let (lane, _) = self.fields[index].get_or_insert_with(|| {

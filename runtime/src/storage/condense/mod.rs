@@ -21,18 +21,12 @@ const SMALL: usize = 16 << 10;
 /// A world whose frames never end reviews its log from so many steps on.
 const LONG: usize = 1 << 18;
 
-/// When a log was last looked at. It is looked at again once it has doubled, which bounds both the time
-/// for each step and the share of waste.
-#[derive(Default)]
-pub(super) struct Review {
-    steps: usize,
-    has_seen_a_frame_end: bool,
-}
-
 impl EditLog {
+    /// A log is reviewed again once it has doubled, which bounds both the time for each step and the
+    /// share of waste.
     #[inline]
     fn has_doubled(&self) -> bool {
-        self.steps.len() > 2 * self.review.steps
+        self.steps.len() > 2 * self.reviewed_steps
     }
 
     /// Whether anyone can tell when its values go.
@@ -72,7 +66,7 @@ impl Storage {
         if let Some(log) = self.undo.current()
             && !log.steps.is_empty()
         {
-            let is_old = mem::replace(&mut log.review.has_seen_a_frame_end, true);
+            let is_old = mem::replace(&mut log.has_seen_a_frame_end, true);
             if log.has_doubled() && (log.needs_disposal() || is_old && log.bytes() >= SMALL) {
                 self.review_edits();
             }
@@ -106,7 +100,7 @@ impl Storage {
         if log.seems_wasteful() && is_affordable() {
             self.condense_edits();
         } else if let Some(log) = self.undo.current() {
-            log.review.steps = log.steps.len();
+            log.reviewed_steps = log.steps.len();
         }
     }
 
@@ -141,7 +135,7 @@ impl Storage {
         let log = self.undo.current().expect("there is a log");
         steps.reverse();
         steps.shrink_to_fit();
-        (log.review.steps, log.steps) = (steps.len(), steps);
+        (log.reviewed_steps, log.steps) = (steps.len(), steps);
         let unwanted = (log.removed.iter_mut().zip(kept)).map(|(it, kept)| it.keep_only(&kept));
         let unwanted = Vec::from_iter(unwanted);
         log.drop_empty_kinds();

@@ -5,7 +5,6 @@ use std::{any::TypeId, collections::HashSet};
 
 use super::{
     ABSENT, Column, EXISTENCE, EditLog, Events, Step, Storage,
-    condense::Review,
     edits::move_row,
     events::{Cause, EventKind},
     removal::Removal,
@@ -100,7 +99,7 @@ impl Storage {
             self.reverse(step, log, reversal);
         }
         log.drop_empty_kinds();
-        log.review = Review::default();
+        (log.reviewed_steps, log.has_seen_a_frame_end) = (0, false);
     }
 
     fn reverse(&mut self, step: Step, log: &mut EditLog, reversal: &mut Reversal) {

@@ -54,7 +54,7 @@ pub(crate) struct Lane {
     /// that `mark` can tell how many to keep.
     room: usize,
     /// How many slots the period before this one asked for.
-    asked_before: usize,
+    asked_before: u32,
     /// A page has `1 << shift` slots.
     shift: u32,
     ty: ValueType,
@@ -267,15 +267,19 @@ impl Lane {
             (self.marks).push_sparingly((checkpoint, self.base + period.end as u64));
         }
         // The next period is likely to ask for as much as this one.
-        self.asked_before = self.room.saturating_sub(period.start);
+        self.note_asked_since(period.start);
         self.room = 0;
-        self.keep_room_for(self.asked_before);
+        self.keep_room_for(self.asked_before as usize);
     }
 
     /// Starts the period again after a rewind. Writers must call `make_room` again after it.
     pub fn restart(&mut self) {
-        self.asked_before = self.room.saturating_sub(self.live.end);
+        self.note_asked_since(self.live.end);
         self.room = 0;
+    }
+
+    fn note_asked_since(&mut self, slot: usize) {
+        self.asked_before = u32::try_from(self.room.saturating_sub(slot)).unwrap_or(u32::MAX);
     }
 
     /// Frees the pages that wait for a busy period, since none is expected.
@@ -355,7 +359,7 @@ impl Lane {
         give_back_room(&mut self.marks, 1);
         self.forget_slots(first_kept, outbox);
         let asked = self.room.saturating_sub(self.since(Serial::MAX).start);
-        self.keep_room_for(asked.max(self.asked_before));
+        self.keep_room_for(asked.max(self.asked_before as usize));
         self.shrink_first_page();
     }
 

@@ -2,14 +2,14 @@
 
 use std::{
     alloc::Layout,
-    mem,
+    mem::{self, MaybeUninit},
     ops::Range,
     ptr,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use super::{Header, Link, SLOT_BITS};
-use crate::base::memory::Buffer;
+use crate::base::memory::{Buffer, StableSlice};
 
 /// It never drops a value, and reads one only to move it.
 ///
@@ -23,7 +23,7 @@ pub(super) struct Page {
     pub first: Link,
     skipped: u32,
     capacity: u32,
-    headers: Buffer,
+    headers: StableSlice<MaybeUninit<Header>>,
     values: Buffer,
 }
 
@@ -41,7 +41,7 @@ impl Page {
             first: Self::new_first_link(),
             skipped: 0,
             capacity: 0,
-            headers: Buffer::new(Layout::new::<Header>()),
+            headers: Box::new_uninit_slice(0).into(),
             values: Buffer::new(value),
         }
     }
@@ -86,16 +86,17 @@ impl Page {
         assert_eq!(value.size(), self.values.item_size());
         let (old_headers, old_values) = (self.header(kept.start), self.value(kept.start));
         let _old_buffers = (slots.len() != self.held().len()).then(|| {
-            let mut new = [Layout::new::<Header>(), value].map(Buffer::new);
-            new.iter_mut().for_each(|buffer| buffer.grow(slots.len()));
-            let [headers, values] = new;
+            let headers = Box::new_uninit_slice(slots.len()).into();
+            let mut values = Buffer::new(value);
+            values.grow(slots.len());
             (
                 mem::replace(&mut self.headers, headers),
                 mem::replace(&mut self.values, values),
             )
         });
         (self.skipped, self.capacity) = (slots.start as u32, slots.len() as u32);
-        self.header_origin = self.headers.start::<Header>().wrapping_sub(slots.start);
+        let first_header = self.headers.address(0).cast::<Header>().cast_mut();
+        self.header_origin = first_header.wrapping_sub(slots.start);
         self.value_origin = (self.values.start::<u8>()).wrapping_sub(slots.start * value.size());
         if !kept.is_empty() {
             // SAFETY: `kept` has memory in both places, and the old buffers are not yet freed.

@@ -71,7 +71,10 @@ fn checkpoints_rewinds_and_forgetting_visit_only_the_types_that_were_written() {
     let visits_only_the_busy = |histories: &mut TypeHistories, job: fn(&mut TypeHistories)| {
         let (guard, (done, is_done)) = (quiet.lock(), std::sync::mpsc::channel());
         thread::scope(|scope| {
-            scope.spawn(move || done.send(job(histories)));
+            scope.spawn(move || {
+                job(histories);
+                done.send(())
+            });
             let outcome = is_done.recv_timeout(std::time::Duration::from_secs(60));
             drop(guard);
             assert!(outcome.is_ok());

@@ -23,6 +23,10 @@ impl WrittenTypes {
             Some((newest, count)) if *newest == period => *count += 1,
             _ => self.periods.push_sparingly((period, 1)),
         }
+        // Doubling would waste a noticeable share of a small world.
+        if self.types.len() == self.types.capacity() && self.types.len() < 256 {
+            self.types.reserve_exact(16);
+        }
         self.types.push_back(index);
     }
 
