@@ -19,7 +19,7 @@ pub(crate) struct Grammar<M: 'static> {
 /// One option of a [`Grammar`].
 pub(crate) struct Rule<M> {
     pub(crate) name: &'static str,
-    /// A correct use, shown in messages.
+    /// A correct use, shown in messages. Empty for an option that is known only to be refused.
     pub(crate) example: &'static str,
     /// Consumes what follows the name, and records it.
     pub(crate) read: fn(&mut M, &Argument) -> Result<()>,
@@ -95,7 +95,7 @@ impl<M> Grammar<M> {
     }
 
     fn examples(&self) -> String {
-        one_of(self.options.iter().map(|rule| rule.example))
+        one_of((self.options.iter().map(|rule| rule.example)).filter(|it| !it.is_empty()))
     }
 }
 

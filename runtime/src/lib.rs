@@ -117,11 +117,12 @@ pub mod prelude {
 pub mod __private {
     pub use crate::{
         component::{
-            CloneProbe, FieldHistory, Hooks, NotClone, Phase,
+            CloneProbe, FieldHistory, Hooks, NotClone, Phase, Transient,
             change::{
                 CopyProbe, Kept, KeptList, NotCopy, PageTracked, RowTracked, Untracked, write_field,
             },
             reclaim::Reclaim,
+            require_transient,
             required::Requirer,
         },
         index::{KeyMap, Map, Opaque, is_valid_cell, require_total_order},

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::model::{Change, Component, History, Mapping, Options, Reclaim, Storage};
+use super::model::{Change, Component, History, Mapping, Options, Reclaim};
 use super::{fields, hooks, index, relationship, required};
 use crate::{emit, map_entities};
 
@@ -12,8 +12,11 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
     let Component { input, options, .. } = component;
     let root = &options.root;
     let tracking = tracking(component);
-    let sparse = (options.storage == Storage::SparseSet)
+    let sparse = options
+        .is_sparse()
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
+    let transient = (options.transient.as_ref())
+        .map(|_| quote! { const IS_TRANSIENT: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
     let (immutable, hooks) = (immutable(options), hooks::expand(component));
     let (required, cloning) = (required::expand(options), cloning(component));
@@ -36,6 +39,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
         &quote! {
             type Tracking = #tracking;
             #sparse
+            #transient
             #reclaim
             #immutable
             #hooks
@@ -45,6 +49,10 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             #link_target
         },
     );
+    if options.transient.is_some() {
+        let marker = quote!(#root::__private::Transient);
+        impls.extend(emit::trait_impl(input, &marker, &[], &TokenStream::new()));
+    }
     if options.history() == Some(History::Fields) && !component.is_packed() {
         impls.extend(fields::expand(component));
     }

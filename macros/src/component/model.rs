@@ -45,10 +45,11 @@ pub(crate) struct Options {
     pub(crate) change: Option<Given<Change>>,
     /// Rows per page.
     pub(crate) page: Option<Given<usize>>,
-    pub(crate) storage: Storage,
+    pub(crate) storage: Option<Given<Storage>>,
     pub(crate) history: Option<Given<History>>,
     pub(crate) reclaim: Option<Given<Reclaim>>,
     pub(crate) immutable: bool,
+    pub(crate) transient: Option<Given<()>>,
     pub(crate) hooks: Vec<Hook>,
     pub(crate) map_entities: Option<Mapping>,
     pub(crate) required: Vec<Required>,
@@ -70,9 +71,8 @@ pub(crate) enum Change {
     Indexed,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Storage {
-    #[default]
     Table,
     SparseSet,
 }
@@ -109,6 +109,11 @@ impl Options {
             Some(given) => given.value,
             None => Some(Change::Default),
         }
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        let given = self.storage.as_ref().and_then(|storage| storage.value);
+        self.transient.is_some() || given == Some(Storage::SparseSet)
     }
 
     pub(crate) fn rows_per_page(&self) -> usize {

@@ -44,7 +44,7 @@ const GRAMMAR: Grammar<Options> = Grammar {
         Rule {
             name: "storage",
             example: r#"storage = "SparseSet""#,
-            read: |options, arg| arg.choice(STORAGES).map(|kind| options.storage = kind),
+            read: |options, arg| record(&mut options.storage, arg, arg.choice(STORAGES)),
         },
         HISTORY,
         Rule {
@@ -56,6 +56,11 @@ const GRAMMAR: Grammar<Options> = Grammar {
             name: "immutable",
             example: "immutable",
             read: |options, arg| arg.no_value().map(|()| options.immutable = true),
+        },
+        Rule {
+            name: "transient",
+            example: "transient",
+            read: |options, arg| record(&mut options.transient, arg, arg.no_value()),
         },
         Rule {
             name: "on_add",

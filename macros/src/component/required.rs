@@ -110,11 +110,17 @@ pub(super) fn expand(options: &Options) -> Option<TokenStream> {
     let (root, list) = (&options.root, Ident::new("__list", Span::mixed_site()));
     let entries = (options.required.iter())
         .map(|Required { ty, value }| quote!(#root::__private::Requirer::require::<#ty>(#list, || #value);));
+    let checks = (options
+        .required
+        .iter()
+        .filter(|_| options.transient.is_some()))
+    .map(|Required { ty, .. }| quote!(#root::__private::require_transient::<#ty>();));
     (!options.required.is_empty()).then(|| {
         quote! {
             const HAS_REQUIRED: ::core::primitive::bool = true;
 
             fn list_required(#list: &mut impl #root::__private::Requirer) {
+                #(#checks)*
                 #(#entries)*
             }
         }

@@ -2,7 +2,7 @@
 
 use syn::Data;
 
-use super::model::{Change, Component, History, Options, Reclaim};
+use super::model::{Change, Component, History, Options, Reclaim, Storage};
 use crate::errors::Errors;
 use crate::placement;
 
@@ -16,6 +16,36 @@ pub(super) fn validate(component: &Component, errors: &mut Errors) {
     placement::only_on_the_type(component.input, "component", errors);
     placement::only_on_the_type(component.input, "require", errors);
     immutable_has_no_fields_to_keep(&component.options, errors);
+    transient_stays_out_of_history(component, errors);
+}
+
+fn transient_stays_out_of_history(
+    Component { options, side, .. }: &Component,
+    errors: &mut Errors,
+) {
+    let Some(transient) = &options.transient else {
+        return;
+    };
+    if let Some(history) = &options.history {
+        errors.at(
+            &history.name,
+            "a transient component is never recorded: remove `history`, or remove `transient`",
+        );
+    }
+    if let Some(storage) = &options.storage
+        && storage.value == Some(Storage::Table)
+    {
+        errors.at(
+            &storage.name,
+            r#"a transient component is sparse, so that it moves no row: remove `storage = "Table"`, or remove `transient`"#,
+        );
+    }
+    if side.is_some() {
+        errors.at(
+            &transient.name,
+            "a rewind restores both sides of a relationship: remove `transient`, or keep the `Entity` in a plain component",
+        );
+    }
 }
 
 fn immutable_has_no_fields_to_keep(options: &Options, errors: &mut Errors) {

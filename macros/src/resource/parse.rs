@@ -1,15 +1,29 @@
 //! Reads `#[resource(..)]` into the model.
 
-use syn::DeriveInput;
+use syn::{DeriveInput, Error};
 
 use crate::component::{Component, HISTORY, Options};
 use crate::errors::Errors;
-use crate::options::Grammar;
+use crate::options::{Grammar, Rule};
 use crate::root::Root;
+
+const TRANSIENT: Rule<Options> = Rule {
+    name: "transient",
+    example: "",
+    read: |_, arg| {
+        let message = "a rewind already leaves a resource without `history` alone: remove `transient`, \
+                       and `skip` the type in a schema to keep it out of snapshots";
+        Err(Error::new(arg.name.span(), message))
+    },
+};
 
 const GRAMMAR: Grammar<Options> = Grammar {
     attribute: "resource",
-    options: &[HISTORY, Root::rule(|options, arg| options.root.read(arg))],
+    options: &[
+        HISTORY,
+        TRANSIENT,
+        Root::rule(|options, arg| options.root.read(arg)),
+    ],
 };
 
 pub(super) fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Component<'a> {

@@ -5,7 +5,7 @@ use std::{
     marker::PhantomData,
 };
 
-use super::{Component, change::Tracking, history::Keeps};
+use super::{Component, change::Tracking, history::Keeps, is_transient};
 use crate::base::entity::Entity;
 
 /// A point in an edit at which hooks and observers run.
@@ -92,6 +92,7 @@ pub(crate) struct TypeInfo {
     pub id: TypeId,
     pub name: fn() -> &'static str,
     pub sparse: bool,
+    pub transient: bool,
     pub immutable: bool,
     /// Whether [`duplicate`] gives a clone.
     pub can_duplicate: bool,
@@ -106,6 +107,7 @@ impl TypeInfo {
                 id: TypeId::of::<T>(),
                 name: type_name::<T>,
                 sparse: T::SPARSE,
+                transient: is_transient::<T>(),
                 immutable: T::IS_IMMUTABLE,
                 can_duplicate: !matches!(T::Tracking::KEEPS, Keeps::Nothing)
                     && T::KEEP_LIST.is_none()

@@ -7,6 +7,7 @@ mod lifecycle;
 mod name;
 pub(crate) mod reclaim;
 pub(crate) mod required;
+mod transient;
 
 use std::any::{Any, TypeId, type_name};
 
@@ -15,6 +16,8 @@ pub use disabled::Disabled;
 pub use lifecycle::{CloneProbe, Hooks, NotClone, Phase};
 pub(crate) use lifecycle::{TypeInfo, assert_mutable, duplicate};
 pub use name::Name;
+pub(crate) use transient::is_transient;
+pub use transient::{Transient, require_transient};
 
 use crate::base::entity::{Entity, EntityMapper};
 use crate::component::{
@@ -56,6 +59,9 @@ pub trait Component: Send + Sync + Sized + 'static {
 
     #[doc(hidden)]
     const IS_IMMUTABLE: bool = false;
+
+    #[doc(hidden)]
+    const IS_TRANSIENT: bool = false;
 
     /// Whether it is one of the crate's own that snapshots leave out.
     #[doc(hidden)]
@@ -178,6 +184,7 @@ pub struct TypeKey {
     pub(crate) id: TypeId,
     pub(crate) name: &'static str,
     pub(crate) sparse: bool,
+    pub(crate) transient: bool,
     pub(crate) tracked: bool,
     pub(crate) keeps: Keeps,
 }
@@ -188,6 +195,7 @@ impl TypeKey {
             id: TypeId::of::<T>(),
             name: type_name::<T>(),
             sparse: T::SPARSE,
+            transient: is_transient::<T>(),
             tracked: T::Tracking::MODE != change::Mode::Untracked,
             keeps: T::Tracking::KEEPS,
         }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use crate::{
     base::entity::Entity,
-    component::{Component, DISABLED, Tracked},
+    component::{Component, DISABLED, Tracked, TypeKey},
     query::{Allow, FilterFields, Or, With, Without},
     world::TypeReader,
 };
@@ -24,7 +24,7 @@ pub trait IndexFilter: Membership {}
 /// The methods of [`IndexFilter`]. Users cannot name this trait, which seals that one.
 pub trait Membership: 'static {
     /// Appends the types whose presence the filter asks about.
-    fn list_types(types: &mut Vec<TypeId>);
+    fn list_types(types: &mut Vec<TypeKey>);
 
     /// Whether it mentions `Disabled`.
     fn names_disabled() -> bool;
@@ -38,8 +38,8 @@ macro_rules! presence_filter {
         impl<T: Component> IndexFilter for $filter<T> {}
 
         impl<T: Component> Membership for $filter<T> {
-            fn list_types(types: &mut Vec<TypeId>) {
-                types.push(TypeId::of::<T>());
+            fn list_types(types: &mut Vec<TypeKey>) {
+                types.push(TypeKey::of::<T>());
             }
 
             #[inline]
@@ -61,7 +61,7 @@ presence_filter!(Without, false);
 impl<T: Component> IndexFilter for Allow<T> {}
 
 impl<T: Component> Membership for Allow<T> {
-    fn list_types(_: &mut Vec<TypeId>) {}
+    fn list_types(_: &mut Vec<TypeKey>) {}
 
     #[inline]
     fn names_disabled() -> bool {
@@ -79,7 +79,7 @@ impl<F: FilterFields<Tuple: IndexFilter> + 'static> IndexFilter for F {}
 
 #[diagnostic::do_not_recommend]
 impl<F: FilterFields<Tuple: Membership> + 'static> Membership for F {
-    fn list_types(types: &mut Vec<TypeId>) {
+    fn list_types(types: &mut Vec<TypeKey>) {
         F::Tuple::list_types(types);
     }
 
@@ -104,7 +104,7 @@ macro_rules! tuple_filter {
 
         #[allow(unused_variables, reason = "for the empty tuple")]
         impl<$($F: Membership),*> Membership for $filter {
-            fn list_types(types: &mut Vec<TypeId>) {
+            fn list_types(types: &mut Vec<TypeKey>) {
                 $($F::list_types(types);)*
             }
 

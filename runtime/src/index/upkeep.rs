@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::{Index, IndexFilter, IndexKind, Indexer, indexer::Maps, is_valid_cell};
 use crate::{
     base::entity::Entity,
-    component::{DISABLED, Disabled, Tracked},
+    component::{DISABLED, Disabled, Tracked, TypeKey},
     storage::Topic,
     system::{ParamState, ReadOnlySystemParam, SystemParam, derived},
     world::{
@@ -41,9 +41,14 @@ impl<T: Tracked, F: IndexFilter, I: Indexer<T>> Derivation<T> for Index<'static,
     type Value = Maps<T, I>;
     const METHOD: &'static str = "index";
 
+    fn tested_types() -> Vec<TypeKey> {
+        let mut types = Vec::new();
+        F::list_types(&mut types);
+        types
+    }
+
     fn open(reader: TypeReader<'_, T>) -> Feed<T> {
-        let mut markers = Vec::new();
-        F::list_types(&mut markers);
+        let mut markers = Vec::from_iter(Self::tested_types().iter().map(|key| key.id));
         markers.extend(skips_disabled::<T, F>().then_some(DISABLED));
         let topics = |ty| [(ty, Topic::Losses), (ty, Topic::Gains)];
         Feed::new(

@@ -18,6 +18,8 @@ pub(crate) struct Footprint {
     uses: Vec<Term>,
     condition: Condition,
     fetches_has_disabled: bool,
+    /// The transient types that it mentions in any way.
+    pub transients: Vec<TypeKey>,
 }
 
 /// How close two queries come to each other on the types that one of them writes.
@@ -34,7 +36,10 @@ impl Footprint {
     pub(super) fn new(terms: &[Term], condition: &Condition) -> Self {
         let mut uses = terms.to_vec();
         uses.retain(|term| term.usage != Usage::Presence);
+        let mut transients =
+            Vec::from_iter(terms.iter().map(|it| it.key).filter(|it| it.transient));
         condition.for_each_leaf(&mut |leaf| {
+            transients.extend(leaf.demand().map(|it| it.0).filter(|it| it.transient));
             if let Condition::Newer(key, _) = *leaf {
                 let usage = Usage::Read;
                 uses.push(Term { key, usage });
@@ -44,6 +49,7 @@ impl Footprint {
             uses,
             condition: condition.clone(),
             fetches_has_disabled: fetches_has_disabled(terms),
+            transients,
         }
     }
 

@@ -118,6 +118,7 @@ impl Catalog {
         match self.index_of(ty.kind()) {
             Some(index) => Treatment::Saved(index),
             None if self.skipped.contains_key(&ty.key().id) || ty.is_ours() => Treatment::Skipped,
+            None if ty.key().transient => Treatment::Skipped,
             None => Treatment::Unregistered,
         }
     }

@@ -98,6 +98,7 @@ fn bare_observers(world: &World) -> Vec<Entity> {
     let is_bare = |entity: &Entity| {
         let (mut members, location) = (Vec::new(), storage.directory().locate(*entity));
         storage.list_members(location.expect("it has a value"), true, &mut members);
+        members.retain(|ty| !ty.transient);
         members.len() == 1 && entity.successor().is_some()
     };
     let set = storage.sparse().find(TypeId::of::<Observer>());

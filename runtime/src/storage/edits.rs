@@ -214,8 +214,9 @@ impl Storage {
         }
         for &set in &edge.sparse {
             let had_one = self.sparse[set].row_of(entity).is_some();
-            announce(self.sparse[set].column().id(), had_one);
-            if !had_one {
+            let key = self.sparse[set].column().ty().key();
+            announce(key.id, had_one);
+            if !had_one && !key.transient {
                 self.undo.note(Step::SparseAdded(entity, set));
             }
         }
@@ -306,7 +307,7 @@ impl Storage {
         if !P::are_all_on(self, entity, *location) {
             return None;
         }
-        if is_noted && self.slow_path.has(slow_path::RECORDING) {
+        if const { P::ANY_RECORDED } && is_noted && self.slow_path.has(slow_path::RECORDING) {
             return Some(self.take_clones(entity, location));
         }
         let from = *location;

@@ -16,6 +16,7 @@ mod list_log;
 mod load;
 mod loans;
 mod members;
+mod mixed_take;
 mod parked;
 mod parts;
 mod presence;

@@ -6,7 +6,7 @@ use std::any::TypeId;
 use super::{ColumnType, Storage};
 use crate::{
     base::entity::{Entity, Location},
-    component::Component,
+    component::{Component, is_transient},
 };
 
 /// Takes the parts of a bundle, in order.
@@ -65,6 +65,12 @@ pub unsafe trait Parts: Sized + 'static {
     /// Whether any part is immutable.
     const ANY_IMMUTABLE: bool;
 
+    /// Whether any part is transient.
+    const ANY_TRANSIENT: bool;
+
+    /// Whether any part is not.
+    const ANY_RECORDED: bool;
+
     /// Appends the types of the parts.
     fn list_types(types: &mut Vec<ColumnType>);
 
@@ -115,6 +121,8 @@ unsafe impl<T: Component> Parts for One<T> {
     const ANY_HOOKED: bool = T::LIFECYCLE_HOOKS.any();
     const ANY_REQUIRING: bool = T::HAS_REQUIRED;
     const ANY_IMMUTABLE: bool = T::IS_IMMUTABLE;
+    const ANY_TRANSIENT: bool = is_transient::<T>();
+    const ANY_RECORDED: bool = !is_transient::<T>();
 
     fn list_types(types: &mut Vec<ColumnType>) {
         types.push(ColumnType::of::<T>());
@@ -179,6 +187,8 @@ macro_rules! tuple_parts {
             const ANY_HOOKED: bool = false $(|| $P::ANY_HOOKED)*;
             const ANY_REQUIRING: bool = false $(|| $P::ANY_REQUIRING)*;
             const ANY_IMMUTABLE: bool = false $(|| $P::ANY_IMMUTABLE)*;
+            const ANY_TRANSIENT: bool = false $(|| $P::ANY_TRANSIENT)*;
+            const ANY_RECORDED: bool = false $(|| $P::ANY_RECORDED)*;
 
             fn list_types(types: &mut Vec<ColumnType>) {
                 $($P::list_types(types);)*

@@ -17,7 +17,10 @@ use crate::{
         entity::{Directory, Entity, Location},
         panics::FirstPanic,
     },
-    component::{TypeInfo, reclaim::Outbox},
+    component::{
+        TypeInfo,
+        reclaim::{Batch, Outbox},
+    },
 };
 
 /// Announces each value that leaves one entity, and sends it where it must go.
@@ -31,6 +34,8 @@ pub(super) struct Removal<'a> {
     /// What the running rewind has brought back, and not yet announced. Readers believe it gone, so
     /// they must not hear of it if it goes again.
     pub unannounced: Option<&'a mut HashSet<(TypeId, Entity)>>,
+    /// Takes the transient values during a rewind, which must run no user code.
+    pub transients: Option<&'a mut Vec<Batch>>,
 }
 
 impl Removal<'_> {
@@ -60,7 +65,15 @@ impl Removal<'_> {
         self.announce(column.id());
         if let Some(log) = &mut self.log {
             log.keep_removed(column, row, self.entity);
-        } else if column.ty().value().is_reclaimed() {
+        } else {
+            self.discard(column, row);
+        }
+    }
+
+    /// Removes `row` from `column` for good. Unless the reclaimer gets the value, it is left evicted.
+    #[inline]
+    fn discard(&mut self, column: &mut Column, row: usize) {
+        if column.ty().value().is_reclaimed() {
             column.evict_into(row, self.outbox.staged(column.ty().value()));
         } else {
             assert!(row < column.len());
@@ -69,14 +82,30 @@ impl Removal<'_> {
         }
     }
 
-    /// Takes the entity out of a set that has it. Without a log, `finish` must follow.
+    /// Takes the entity out of a set that has it. Outside a rewind, `finish` must follow.
     fn leave_set(&mut self, sparse: &mut SparseSets, set: u32) {
         let (column, row) = sparse[set].unlink(self.entity);
-        self.note(Step::SparseRemoved(self.entity, set));
-        self.leave(column, row);
-        if self.drops(column) {
+        let must_drop = if column.ty().key().transient {
+            self.leave_unrecorded(column, row)
+        } else {
+            self.note(Step::SparseRemoved(self.entity, set));
+            self.leave(column, row);
+            self.drops(column)
+        };
+        if must_drop {
             sparse.evicted.push(set);
         }
+    }
+
+    /// `leave`, for a transient value, which no log gets. Returns whether it is left for `drop_evicted`.
+    fn leave_unrecorded(&mut self, column: &mut Column, row: usize) -> bool {
+        self.announce(column.id());
+        if let Some(batches) = &mut self.transients {
+            column.evict_into(row, Batch::of_type_in(batches, column.ty().value()));
+            return false;
+        }
+        self.discard(column, row);
+        column.needs_drop() && !column.ty().value().is_reclaimed()
     }
 
     /// Like `leave_set`, for an entity that stays in `row` of `table`.
@@ -132,6 +161,7 @@ macro_rules! removal {
             log: $storage.undo.current(),
             outbox: &mut $storage.outbox,
             unannounced: None,
+            transients: None,
         }
     };
 }
@@ -220,7 +250,10 @@ impl Storage {
         }
         let mut types = Vec::new();
         P::list_types(&mut types);
-        if let Some(ty) = types.iter().find(|ty| !ty.info().can_duplicate) {
+        if let Some(ty) = types
+            .iter()
+            .find(|ty| !ty.info().can_duplicate && !ty.key().transient)
+        {
             panic!(
                 "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out, or an immutable one that is `Clone`",
                 ty.key().name
@@ -233,13 +266,17 @@ impl Storage {
     #[track_caller]
     pub(super) fn take_clones<P: Parts>(&mut self, entity: Entity, location: &mut Location) -> P {
         self.assert_can_take::<P>();
-        let mut cloner = Cloner {
-            storage: self,
-            entity,
-            location: *location,
+        let clones = if const { P::ANY_TRANSIENT } {
+            self.take_transients_and_clone_others(entity, *location)
+        } else {
+            let mut cloner = Cloner {
+                storage: self,
+                entity,
+                location: *location,
+            };
+            // SAFETY: a cloner checks each type itself.
+            unsafe { P::take(&mut cloner) }
         };
-        // SAFETY: a cloner checks each type itself.
-        let clones = unsafe { P::take(&mut cloner) };
         self.remove_slowly::<P>(entity, location);
         clones
     }

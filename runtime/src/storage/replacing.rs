@@ -15,7 +15,7 @@ use crate::{
         entity::{Entity, Location},
         tick::Stamp,
     },
-    component::{Component, TypeInfo, change::Tracking, history::Keeps},
+    component::{Component, TypeInfo, change::Tracking, history::Keeps, is_transient},
 };
 
 /// What an insert does with a value that the entity has already.
@@ -80,6 +80,7 @@ impl<'a> Held<'a> {
         now: Stamp,
     ) -> Option<T> {
         assert!(self.column.id() == TypeInfo::of::<T>().id);
+        let log = log.filter(|_| !is_transient::<T>());
         let old = if let (Some(log), Keeps::Nothing) = (log, T::Tracking::KEEPS) {
             let added = self.column.added_stamp(self.row);
             self.supplant(value, log, now);

@@ -80,7 +80,10 @@ impl Storage {
         (self.histories).end_rewind(interval.checkpoint, self.period_after(checkpoint));
         self.undo.intervals.push_back(interval);
         self.directory.start_undo();
-        for mut values in reversal.finish(&mut self.events).into_batches() {
+        for mut values in reversal
+            .finish(&mut self.events, &mut undone)
+            .into_batches()
+        {
             Batch::of_type_in(&mut undone, values.ty()).append(&mut values);
         }
         for reclaimed in undone.extract_if(.., |batch| batch.ty().is_reclaimed()) {

@@ -119,6 +119,7 @@ pub struct Claims<'a> {
     queues: usize,
     aliased: Option<Aliased>,
     keeps_structure: bool,
+    transients: Vec<TypeKey>,
 }
 
 /// The name under which a `DeferredWorld` claims the whole world.
@@ -152,7 +153,13 @@ impl<'a> Claims<'a> {
         rows: Footprint,
         exclusive: &'a mut Option<Exclusive>,
     ) {
+        self.transients.extend(&rows.transients);
         self.push(param, Claim::Rows(rows), Some(exclusive));
+    }
+
+    /// Notes types that a parameter's answers depend on, so that a schedule can refuse the transient ones.
+    pub(crate) fn depend_on(&mut self, types: &[TypeKey]) {
+        (self.transients).extend(types.iter().filter(|key| key.transient));
     }
 
     /// Runs `declare`, and reports the claims that it adds under `name`, if there is one.
@@ -218,6 +225,7 @@ impl<'a> Claims<'a> {
         let mut access = Access {
             queues: self.queues,
             keeps_structure: self.keeps_structure,
+            transients: self.transients,
             ..Access::default()
         };
         let mut rest = &mut self.entries[..];
@@ -254,6 +262,8 @@ impl<'a> Claims<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Access {
     claims: Vec<Claim>,
+    /// The transient types that its parameters depend on.
+    transients: Vec<TypeKey>,
     /// How many `Commands` it has.
     pub queues: usize,
     /// Whether it has `&World` or `&mut World`, and so runs on its own.
@@ -303,6 +313,15 @@ impl Access {
         written.filter(|key| key.keeps == Keeps::Nothing)
     }
 
+    /// Why a rewindable schedule refuses it, if it uses a transient type that is not `allowed`.
+    pub fn transient_refusal(&self, allowed: &[TypeId]) -> Option<String> {
+        let key = (self.transients.iter()).find(|key| !allowed.contains(&key.id))?;
+        Some(format!(
+            "can read `{}`, which is transient, so a replay could differ; move it to an ordinary schedule, or call `allow_without_history` with the type on the schedule",
+            key.name
+        ))
+    }
+
     /// Shows each type whose stamps its queries need, and what for.
     pub fn for_each_stamp_use(&self, visit: &mut dyn FnMut(TypeId, Need)) {
         for claim in &self.claims {
@@ -315,6 +334,7 @@ impl Access {
     /// Adds the access of a system that runs before or after this one.
     pub fn merge(&mut self, other: &Self) {
         self.claims.extend_from_slice(&other.claims);
+        self.transients.extend_from_slice(&other.transients);
         self.queues += other.queues;
         self.whole_world |= other.whole_world;
         self.exclusive |= other.exclusive;

@@ -15,7 +15,11 @@ use super::{
     replay::Replay,
     store::{Store, exchange},
 };
-use crate::{Bundle, Component, Entity, History, Mut, component::Phase, world::NoRow};
+use crate::{
+    Bundle, Component, Entity, History, Mut,
+    component::{Phase, is_transient},
+    world::NoRow,
+};
 
 /// Invariant: unless `PAST`, no standing run is after `current`.
 pub(super) struct RunAccessor<'a, const PAST: bool> {
@@ -85,6 +89,9 @@ impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
     /// Notes a read of a `T`. If the entity is missing, what was read is its existence.
     #[inline(always)]
     pub fn note_read<T: Component>(&self, entity: Entity, exists: bool) {
+        if is_transient::<T>() {
+            return;
+        }
         let Records { cells, log, .. } = &mut **self.records.borrow_mut();
         let kind = if exists { cells.kind_of::<T>() } else { LIFE };
         cells.touch::<false>(log, self.indexes(), &self.current, kind, entity);
@@ -137,6 +144,9 @@ impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
 
     /// Inserts or removes one component of an entity that exists.
     pub fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
+        if const { is_transient::<T>() } {
+            return self.store.set_transient(entity, value);
+        }
         let kind = self.records.get_mut().cells.kind_of::<T>();
         self.touch::<true>(kind, entity);
         (self.records.get_mut()).replace::<T, PAST>(self.store, &self.current, kind, entity, value);
@@ -204,10 +214,12 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
             self.undo_later(|undo, from| undo.components(entity, from));
         }
         self.refuse_hooks_of_all(&[Phase::Despawn, Phase::Discard, Phase::Remove], entity);
-        self.store
-            .parked
-            .park(&mut self.store.world.storage, entity);
+        let mut transients = Vec::new();
+        (self.store.parked).park(&mut self.store.world.storage, entity, &mut transients);
         self.note_life(Touch::Despawn, entity);
+        if !transients.is_empty() {
+            self.store.dispose(transients);
+        }
         true
     }
 

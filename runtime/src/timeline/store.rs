@@ -6,7 +6,10 @@ use std::borrow::Cow;
 
 use crate::{
     Component, Entity, History, World,
-    component::history::{KeptNode, Link, SideHistory},
+    component::{
+        history::{KeptNode, Link, SideHistory},
+        reclaim::{Batch, ValueType},
+    },
     storage::{One, ParkedEntities},
 };
 
@@ -62,6 +65,32 @@ impl Store {
             value = node.before(value);
         }
         value
+    }
+
+    /// Inserts or removes a transient value, and keeps no record. An entity that a later event has
+    /// despawned gets none.
+    pub fn set_transient<T: Component>(&mut self, entity: Entity, value: Option<T>) {
+        let now = self.world.window_for_writing().now;
+        let storage = &mut self.world.storage;
+        match (storage.directory().locate(entity), value) {
+            (Some(mut at), Some(value)) => storage.insert(entity, &mut at, One(value), now),
+            (Some(mut at), None) => storage.remove::<One<T>>(entity, &mut at),
+            (None, Some(value)) => {
+                let mut batch = Batch::new(ValueType::of_component::<T>());
+                batch.push(value);
+                self.dispose(vec![batch]);
+            }
+            (None, None) => {}
+        }
+    }
+
+    /// Drops values that have left the world, or hands them to the reclaimer if they have `reclaim`.
+    #[cold]
+    pub fn dispose(&mut self, mut batches: Vec<Batch>) {
+        for reclaimed in batches.extract_if(.., |batch| batch.ty().is_reclaimed()) {
+            self.world.storage.outbox_mut().forget(reclaimed);
+        }
+        Batch::dispose_here(batches);
     }
 
     /// Takes back the newest write of a live entity's `T`. The undone value goes to the write's

@@ -53,6 +53,12 @@ impl Actor {
                 components.len()
             ));
         };
+        if component.key.transient {
+            return Err(format!(
+                "cannot add `{name}` as the actor system of `{}`, which is transient: a rewind restores who is an actor; remove `transient`, or give the actors another component",
+                component.key.name
+            ));
+        }
         if let Some(other) = others
             .iter()
             .find(|other| other.component.key.id == component.key.id)

@@ -67,7 +67,7 @@ impl World {
     ///
     /// # Panics
     /// If the system does not have exactly one `Turn` parameter, its parameters conflict, the
-    /// world has an actor system for `T` already, or this is inside a turn.
+    /// world has an actor system for `T` already, `T` is transient, or this is inside a turn.
     #[track_caller]
     pub fn add_actor<M>(&mut self, system: impl IntoSystem<(), Wait, M>) {
         let system = system.erase();

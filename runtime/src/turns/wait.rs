@@ -11,7 +11,7 @@ use std::{
 use super::source::{KeyMoves, ResourceWrites, RowWrites, WatchSource};
 use crate::{
     base::entity::Entity,
-    component::{Resource, Tracked},
+    component::{Resource, Tracked, is_transient},
     world::World,
 };
 
@@ -175,6 +175,17 @@ impl Watch {
 
 const CHANGED: &str = "changed";
 
+/// A rewind would put the actor back to sleep, and leave the change that woke it.
+#[inline(always)]
+fn refuse_transient<T: Tracked>() {
+    if const { is_transient::<T>() } {
+        panic!(
+            "an actor cannot wait for `{}`, which is transient: a rewind restores waits, and not what ended them; remove `transient`, or wait for another type",
+            type_name::<T>()
+        );
+    }
+}
+
 impl Wait {
     /// In the next round.
     #[inline]
@@ -202,8 +213,12 @@ impl Wait {
     ///
     /// Give `T` `change = "indexed"`: otherwise each turn that borrows a `T` mutably is followed
     /// by a scan of that table.
+    ///
+    /// # Panics
+    /// If `T` is transient.
     #[inline]
     pub fn changed<T: Tracked>(entity: Entity) -> Self {
+        refuse_transient::<T>();
         Self::watching(Watch {
             kind: &const { WatchKind::of::<RowWrites<T>, T>(CHANGED) },
             target: Target::Entity(entity),
@@ -212,7 +227,11 @@ impl Wait {
 
     /// When an entity's `T` becomes equal to `value`, or stops being so. A change that is taken
     /// back within one turn, or between two, does not count.
+    ///
+    /// # Panics
+    /// If `T` is transient.
     pub fn key<T: Tracked + Clone + Eq + Hash>(value: T) -> Self {
+        refuse_transient::<T>();
         let key = Arc::new(Hashed {
             bucket: bucket_of(&value),
             key: value,

@@ -44,6 +44,9 @@ pub(crate) trait Derivation<T>: 'static {
 
     fn open(reader: TypeReader<'_, T>) -> Self::Feed;
 
+    /// The types whose presence on an entity the value depends on.
+    fn tested_types() -> Vec<TypeKey>;
+
     /// The value for a world without entities.
     fn empty(reader: TypeReader<'_, T>) -> Self::Value;
 

@@ -149,11 +149,17 @@ fn interests(dependencies: &Dependencies) -> Vec<Interest> {
         ..
     } = dependencies;
     let mut all = Vec::<Interest>::new();
+    let is_transient = |ty| (named.iter().chain(tested)).any(|key| key.id == ty && key.transient);
     let mut want = |ty, topic, alters| match (all.iter_mut())
         .find(|known| (known.ty, known.topic) == (ty, topic))
     {
         Some(known) => known.alters |= alters,
-        None => all.push(Interest { ty, topic, alters }),
+        None => all.push(Interest {
+            ty,
+            topic,
+            alters,
+            transient: is_transient(ty),
+        }),
     };
     let is_required = |key: &TypeKey| required.iter().any(|it| it.id == key.id);
     for key in tested {

@@ -14,6 +14,7 @@ use std::{
 use super::{
     followers::{AnyFollower, Followers},
     inbox::{Inbox, Marks},
+    lasting::LastingEvents,
 };
 use crate::{
     base::{
@@ -22,7 +23,10 @@ use crate::{
         sync::{AtomicU64, Ordering::Relaxed},
         tick::{Stamp, Tick},
     },
-    component::history::{HistoryEvent, Rewindable, UndoEntry, UndoStack},
+    component::{
+        TypeKey,
+        history::{HistoryEvent, Rewindable, UndoEntry, UndoStack},
+    },
     storage::{Drain, Events, LogKey, Subscription, Topic},
     world::{ClaimedTypes, World},
 };
@@ -49,6 +53,7 @@ pub(super) struct Interest {
     pub topic: Topic,
     /// Whether such an event updates an entity that the ledger has.
     pub alters: bool,
+    pub transient: bool,
 }
 
 /// What a run finds waiting.
@@ -81,8 +86,7 @@ struct State<L: Ledger> {
     ledger: L,
     /// The tick up to which the ledger has all writes, or `None` before the first run.
     seen: Rewindable<Option<Tick>>,
-    /// Each with its `alters`.
-    subscriptions: Vec<(Subscription, bool)>,
+    subscriptions: Vec<(Subscription, Interest)>,
     /// The count of logged events when they were last read.
     heard: u64,
     inbox: Inbox,
@@ -90,10 +94,12 @@ struct State<L: Ledger> {
     simulated: bool,
     /// Empty in ordinary time.
     undo: UndoStack<Replaced<L::Entry>>,
+    /// Likewise.
+    lasting: LastingEvents,
 }
 
 impl<L: Ledger> State<L> {
-    fn new(subscriptions: Vec<(Subscription, bool)>, simulated: bool) -> Self {
+    fn new(subscriptions: Vec<(Subscription, Interest)>, simulated: bool) -> Self {
         Self {
             ledger: L::default(),
             seen: Rewindable::new(None),
@@ -103,6 +109,7 @@ impl<L: Ledger> State<L> {
             open_run: None,
             simulated,
             undo: UndoStack::default(),
+            lasting: LastingEvents::default(),
         }
     }
 
@@ -112,7 +119,16 @@ impl<L: Ledger> State<L> {
             return;
         }
         let replaced = (self.open_run.as_ref()).map_or(&[][..], |run| &run.replaced);
-        for (subscription, alters) in &mut self.subscriptions {
+        for (
+            subscription,
+            Interest {
+                alters, transient, ..
+            },
+        ) in &mut self.subscriptions
+        {
+            if *transient {
+                (subscription.peek(events)).for_each(|entity| self.lasting.add(entity, *alters));
+            }
             let mut log = subscription.reader(events);
             if !wanted || self.seen.is_none() {
                 log.clear();
@@ -159,6 +175,12 @@ impl<L: Ledger> State<L> {
         } else {
             first_panic.catch(|| drop(mem::take(&mut self.ledger)));
         }
+        self.lasting.follow(event, |entity, alters| {
+            if self.seen.is_some() {
+                let is_altered = alters && self.ledger.knows(&[], entity);
+                self.inbox.add(Marks::of(entity.index(), is_altered));
+            }
+        });
         first_panic.catch(|| drop(undone));
         first_panic.resume();
     }
@@ -192,14 +214,14 @@ impl<L: Ledger> Follower<L> {
     }
 
     fn in_time(world: &mut World, interests: &[Interest], simulated: bool) -> Self {
-        let subscribe = |&Interest { ty, topic, alters }| {
+        let subscribe = |&interest @ Interest { ty, topic, .. }| {
             let simulated = false;
             let key = LogKey {
                 ty,
                 topic,
                 simulated,
             };
-            (world.storage.subscribe(key), alters)
+            (world.storage.subscribe(key), interest)
         };
         let state = State::new(interests.iter().map(subscribe).collect(), simulated);
         let shared = Arc::new(Shared(Mutex::new(state)));
@@ -265,9 +287,10 @@ impl Ledger for () {
 pub(crate) struct Bookmark(Follower<()>);
 
 impl Bookmark {
-    pub fn new(world: &mut World, types: &[TypeId], simulated: bool) -> Self {
-        let interests = Vec::from_iter(types.iter().map(|&ty| Interest {
-            ty,
+    pub fn new(world: &mut World, types: &[TypeKey], simulated: bool) -> Self {
+        let interests = Vec::from_iter(types.iter().map(|key| Interest {
+            ty: key.id,
+            transient: key.transient,
             topic: Topic::Losses,
             alters: false,
         }));
@@ -308,7 +331,10 @@ impl<L: Ledger> AnyFollower for Shared<L> {
 
     fn history_bytes(&self) -> usize {
         let state = self.lock();
-        state.seen.history_bytes() + state.inbox.history_bytes() + state.undo.history_bytes()
+        state.seen.history_bytes()
+            + state.inbox.history_bytes()
+            + state.undo.history_bytes()
+            + state.lasting.history_bytes()
     }
 
     fn shrink_to_fit(&self) {
@@ -318,5 +344,6 @@ impl<L: Ledger> AnyFollower for Shared<L> {
         state.seen.shrink_to_fit();
         state.inbox.shrink_to_fit();
         state.undo.shrink_to_fit();
+        state.lasting.shrink_to_fit();
     }
 }

@@ -8,6 +8,7 @@ mod difference;
 mod follower;
 mod followers;
 mod inbox;
+mod lasting;
 mod members;
 mod query;
 mod rows;

@@ -16,7 +16,7 @@ use crate::{
         sync::AtomicU64,
         tick::NEVER,
     },
-    component::{Tracked, TypeKey},
+    component::{Tracked, TypeKey, is_transient},
     rewind::Change,
     storage::Topic,
     system::{CatchUp, ParamState, ReadOnlySystemParam, SystemParam, following},
@@ -105,6 +105,7 @@ impl<'w, 's, T: Tracked + Clone> SystemParam for ValueChanges<'w, 's, T> {
             ty: TypeId::of::<T>(),
             topic: Topic::Losses,
             alters: false,
+            transient: is_transient::<T>(),
         };
         let follower = Follower::<Copies<T>>::new(world, "ValueChanges", &[losses]);
         following::<Self::Static, (), _>(world, vec![TypeKey::of::<T>()], follower)

@@ -11,7 +11,7 @@ use std::{
 use super::tops::IndexSet;
 use crate::{
     base::{tick::Tick, type_map::TypeMap},
-    component::private_resource,
+    component::{TypeKey, private_resource},
     derived::changes::Bookmark,
     storage::Events,
     world::{Extension, World},
@@ -31,7 +31,7 @@ private_resource!(ProgressByType);
 
 impl Progress {
     /// That of the type `inherited`, whose values depend on the types `inputs`.
-    pub fn of(world: &mut World, inherited: TypeId, inputs: &[TypeId]) -> Arc<Self> {
+    pub fn of(world: &mut World, inherited: TypeId, inputs: &[TypeKey]) -> Arc<Self> {
         if !world.contains_resource::<ProgressByType>() {
             world.init_resource::<ProgressByType>();
             world.register_extension(Extension {

@@ -55,7 +55,7 @@ impl<'s, G: Inherit> SystemParam for Seeds<'s, G> {
         ];
         let finder = SeedFinder {
             entities: Vec::new(),
-            progress: Progress::of(world, inherited.id, &inputs.map(|key| key.id)),
+            progress: Progress::of(world, inherited.id, &inputs),
         };
         following::<Self::Static, Links<'static, 'static, G>, _>(world, inputs.into(), finder)
     }

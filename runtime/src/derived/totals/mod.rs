@@ -9,8 +9,9 @@ use self::{tally::Tally, tree::Tree};
 use super::changes::ChangesData;
 use crate::{
     base::{entity::Entity, name::Name},
+    component::TypeKey,
     index::IndexFilter,
-    query::{QueryData, QueryFilter, QueryState},
+    query::{Dependencies, QueryData, QueryFilter, QueryState},
     system::{ParamState, ReadOnlySystemParam, SystemParam, derived},
     world::{
         TypeReader, World,
@@ -157,6 +158,11 @@ impl<T: Total> Derivation<Rows<T>> for Totals<'static, T> {
     type Feed = JoinedFeed<Rows<T>>;
     type Value = Upkeep<T>;
     const METHOD: &'static str = "totals";
+
+    fn tested_types() -> Vec<TypeKey> {
+        let all = Dependencies::of::<T::Data, T::Filter>();
+        [all.named, all.tested].concat()
+    }
 
     fn open(reader: TypeReader<'_, Rows<T>>) -> Self::Feed {
         JoinedFeed::new(reader)

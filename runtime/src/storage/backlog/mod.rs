@@ -314,7 +314,6 @@ impl<'a, T> Reader<'a, T> {
     }
 
     /// What `cursor` has yet to read, without moving it.
-    #[cfg(feature = "serde")]
     pub fn peek(log: Option<&'a Backlog<T>>, cursor: &'a Cursor) -> vec_deque::Iter<'a, T> {
         let (log, next) = (log.filter(|log| log.is_read_by(cursor)), &cursor.next);
         Self { log, next }.unread().entries

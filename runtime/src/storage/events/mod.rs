@@ -262,7 +262,6 @@ impl Subscription {
     }
 
     /// What is unread, which stays so.
-    #[cfg(feature = "serde")]
     pub fn peek<'a>(&'a self, events: &'a Events) -> impl Iterator<Item = Entity> {
         Reader::peek(events.log(self.key), &self.cursor).copied()
     }

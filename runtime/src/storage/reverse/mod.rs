@@ -10,10 +10,13 @@ use super::{
     removal::Removal,
     spawning::add_row,
 };
-use crate::base::{
-    entity::{Entity, Location},
-    panics::between_steps,
-    tick::Stamp,
+use crate::{
+    base::{
+        entity::{Entity, Location},
+        panics::between_steps,
+        tick::Stamp,
+    },
+    component::reclaim::Batch,
 };
 
 /// The state of one pass backwards over some [`EditLog`]s. No value is dropped or copied: those in the
@@ -24,21 +27,26 @@ pub(super) struct Reversal {
     pub inverse: EditLog,
     /// What has come back so far, of the types that have readers.
     unannounced: HashSet<(TypeId, Entity)>,
+    /// The transient values of the entities that have gone. They never come back, so `inverse` lacks them.
+    transients: Vec<Batch>,
 }
 
 impl Reversal {
     /// Nothing else may have the stamp `now`.
     pub fn new(now: Stamp) -> Self {
-        let (inverse, unannounced) = Default::default();
+        let (inverse, unannounced, transients) = Default::default();
         Self {
             now,
             inverse,
             unannounced,
+            transients,
         }
     }
 
-    /// Announces what has come back, and returns the inverse of all that was reversed.
-    pub fn finish(self, events: &mut Events) -> EditLog {
+    /// Announces what has come back, and returns the inverse of all that was reversed. The transient
+    /// values that have lost their entities go to `to_drop`.
+    pub fn finish(self, events: &mut Events, to_drop: &mut Vec<Batch>) -> EditLog {
+        to_drop.extend(self.transients);
         let mut restored = Vec::from_iter(self.unannounced);
         restored.sort_unstable_by_key(|&(_, entity)| entity);
         for (ty, entity) in restored {
@@ -123,6 +131,7 @@ impl Storage {
                     log: Some(&mut reversal.inverse),
                     outbox,
                     unannounced: Some(&mut reversal.unannounced).filter(|set| !set.is_empty()),
+                    transients: Some(&mut reversal.transients),
                 }
             };
         }

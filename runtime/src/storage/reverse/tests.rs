@@ -92,7 +92,7 @@ fn reversing_the_inverse_makes_the_edits_again() {
             world.advance(1);
             let mut reversal = Reversal::new(world.window().now);
             world.storage.reverse_all(&mut log, &mut reversal);
-            log = reversal.finish(&mut world.storage.events);
+            log = reversal.finish(&mut world.storage.events, &mut Vec::new());
             assert_eq!(contents(&world), *expected);
         }
     }

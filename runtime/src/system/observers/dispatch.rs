@@ -149,6 +149,12 @@ fn enter_simulated_time(reaction: &mut Reaction, world: &mut World) {
         panic!("{conflict}");
     }
     if let Some(allowed) = &world.allowed_without_history
+        && let Some(refusal) = reaction.access().transient_refusal(allowed)
+    {
+        let name = Name(reaction.name());
+        panic!("observer `{name}` runs in a rewindable schedule and {refusal}");
+    }
+    if let Some(allowed) = &world.allowed_without_history
         && let Some(key) =
             (reaction.access().writes_without_history()).find(|it| !allowed.contains(&it.id))
     {

@@ -2,12 +2,12 @@
 //! these, such as the readers of messages and removals, need no `unsafe`.
 #![expect(unsafe_code, reason = "turns a system's claim into a borrow")]
 
-use std::{any::type_name, sync::Arc};
+use std::{any::type_name, marker::PhantomData, sync::Arc};
 
 use super::{Res, ResMut};
 use crate::{
     base::sync::position::Interest,
-    component::Resource,
+    component::{Component, Resource, TypeKey},
     system::{
         Claim, Claims, ParamState, ReadOnlySystemParam, SystemParam, SystemRun, Unavailable,
         commands::{Commands, ParallelBuffer, ParallelCommands},
@@ -76,6 +76,30 @@ impl<'w> SystemParam for WorldCell<'w> {
     fn init(_: &mut World) -> impl ParamState<Self::Static> + use<'w> {
         // SAFETY: the safe methods of the cell read only what this claim covers.
         unsafe { claimed::<Self::Static>(|| Claim::Structure, |run| Ok(run.world())) }
+    }
+}
+
+/// Part of a parameter that reads the events of `T`, and none of its values.
+pub(super) struct DependsOn<T>(PhantomData<T>);
+
+impl<T: Component> SystemParam for DependsOn<T> {
+    type Static = Self;
+    type Item<'a> = Self;
+
+    fn init(_: &mut World) -> impl ParamState<Self> + use<T> {
+        Self(PhantomData)
+    }
+}
+
+// SAFETY: it uses nothing of the world.
+unsafe impl<T: Component> ParamState<Self> for DependsOn<T> {
+    fn declare(&mut self, claims: &mut Claims<'_>) {
+        claims.depend_on(&[TypeKey::of::<T>()]);
+    }
+
+    #[inline]
+    unsafe fn get<'a>(&'a mut self, _: &'a SystemRun<'a>) -> Result<Self, Unavailable> {
+        Ok(Self(PhantomData))
     }
 }
 

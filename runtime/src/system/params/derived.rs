@@ -33,6 +33,8 @@ where
 {
     fn declare(&mut self, claims: &mut Claims<'_>) {
         let types = P::Feed::types();
+        claims.depend_on(&types);
+        claims.depend_on(&P::tested_types());
         if types.is_empty() {
             claims.add(type_name::<P>(), Claim::Structure);
         }

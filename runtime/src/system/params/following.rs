@@ -69,6 +69,7 @@ where
     fn declare<'a>(&'a mut self, claims: &mut Claims<'a>) {
         let name = type_name::<P>();
         claims.add(name, Claim::Structure);
+        claims.depend_on(&self.types);
         (self.types.iter()).for_each(|key| claims.add(name, Claim::Index(key.id)));
         claims.declare_as(Some(name), |claims| self.inner.declare(claims));
     }

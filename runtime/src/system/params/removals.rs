@@ -7,9 +7,10 @@ use std::{
     marker::PhantomData,
 };
 
+use super::claimed::DependsOn;
 use crate::{
     base::entity::Entity,
-    component::Component,
+    component::{Component, is_transient},
     storage::{
         LogKey, Topic,
         backlog::{Backlog, Reader, Unread},
@@ -93,17 +94,21 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
             }
         }
 
-        world.ordinary_cursors.stays_ordinary = Some("RemovedComponents");
-        let subscription = world.storage.subscribe(key::<T>(world.is_simulating()));
-        world.rewind_if_simulating(subscription.cursor.place(), |world| {
-            (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)
-        });
+        // No rewind takes back the loss of a transient value, so its reader stays in ordinary time.
+        let simulated = world.is_simulating() && !is_transient::<T>();
+        let subscription = world.storage.subscribe(key::<T>(simulated));
+        if !is_transient::<T>() {
+            world.ordinary_cursors.stays_ordinary = Some("RemovedComponents");
+            world.rewind_if_simulating(subscription.cursor.place(), |world| {
+                (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)
+            });
+        }
         let name = Some(type_name::<Self>());
-        compose::<Self::Static, WorldCell, _, _>(
+        compose::<Self::Static, (WorldCell, DependsOn<T>), _, _>(
             world,
             name,
             subscription,
-            |world, subscription| RemovedComponents {
+            |(world, _), subscription| RemovedComponents {
                 reader: subscription.reader(world.events()),
                 types: PhantomData,
             },

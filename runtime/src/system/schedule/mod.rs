@@ -87,7 +87,7 @@ pub struct Schedule {
     /// Whether it has been built in simulated time.
     simulated: bool,
     simulator: Simulator,
-    /// The types without history that it may write all the same.
+    /// The types without history that it may write all the same, or read if they are transient.
     allowed: Vec<TypeId>,
 }
 
@@ -126,7 +126,8 @@ impl Schedule {
     /// the same inputs replay exactly.
     ///
     /// What was unread at the checkpoint is unread again, and nothing of the undone branch shows.
-    /// `Local`s are not rewound. It refuses a system that can write a type without `history`.
+    /// `Local`s are not rewound. It refuses a system that can write a type without `history`, or
+    /// read a transient one.
     ///
     /// ```
     /// # use pagemark::prelude::*;
@@ -162,7 +163,8 @@ impl Schedule {
     }
 
     /// Lets the systems of a rewindable schedule write `T`, a component or resource without
-    /// `history`. A rewind leaves its values as they are, so the simulation must not depend on them.
+    /// `history`, and read it if it is transient. A rewind leaves its values as they are, so the
+    /// simulation must not depend on them.
     pub fn allow_without_history<T: Component>(&mut self) -> &mut Self {
         self.allowed.push(TypeId::of::<T>());
         self
@@ -199,7 +201,8 @@ impl Schedule {
     ///
     /// # Errors
     /// If a system's parameters conflict, the order has a cycle, the schedule is tied to another
-    /// world, or it is rewindable and a system can write a type without `history`.
+    /// world, or it is rewindable and a system can write a type without `history` or read a
+    /// transient one.
     pub fn initialize(&mut self, world: &mut World) -> Result<(), ScheduleBuildError> {
         self.in_its_time(world, Self::build)
             .map_err(ScheduleBuildError)
@@ -240,6 +243,13 @@ impl Schedule {
             step::sort_by(&mut self.steps, &|step| step.id);
             for step in &mut self.steps {
                 step.initialize(world)?;
+                if self.rewindable
+                    && let Some(refusal) = step.access().transient_refusal(&self.allowed)
+                {
+                    let culprit = (step.system_name())
+                        .map_or("a run condition".into(), |name| format!("system `{name}`"));
+                    return Err(format!("{culprit} of a rewindable schedule {refusal}"));
+                }
                 if self.rewindable
                     && let Some(system) = step.system_name()
                     && let mut written = step.access().writes_without_history()

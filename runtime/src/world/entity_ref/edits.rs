@@ -103,11 +103,12 @@ impl EntityWorldMut<'_> {
 
     /// Removes and returns the components of `B`. If the entity lacks any, it keeps all.
     ///
-    /// While a checkpoint lives, the values stay in history, and this returns clones.
+    /// While a checkpoint lives, the values stay in history, and this returns clones. A transient value is
+    /// always moved out.
     ///
     /// # Panics
-    /// If a checkpoint lives, and a component of `B` has no `history` and is not both immutable and
-    /// `Clone`. Nothing has changed then.
+    /// If a checkpoint lives, and a component of `B` has no `history`, is not transient, and is not both
+    /// immutable and `Clone`. Nothing has changed then.
     #[track_caller]
     #[inline]
     #[must_use = "use `remove` to drop the components"]

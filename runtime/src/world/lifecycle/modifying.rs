@@ -34,7 +34,7 @@ impl World {
     /// If the entity does not exist.
     ///
     /// # Panics
-    /// If a checkpoint lives, and `T` is immutable and not `Clone`. Nothing has changed then.
+    /// If a checkpoint lives, and `T` is immutable, and neither `Clone` nor transient. Nothing has changed then.
     #[track_caller]
     pub fn modify_component<T: Component, R>(
         &mut self,
@@ -45,7 +45,8 @@ impl World {
             self.flush_implicitly();
             return Ok(None);
         }
-        let (ty, is_recording) = (TypeInfo::of::<T>(), self.storage.undo().is_recording());
+        let ty = TypeInfo::of::<T>();
+        let is_recording = self.storage.undo().is_recording() && !ty.transient;
         assert!(
             !(is_recording && ty.immutable) || ty.can_duplicate,
             "cannot modify `{}` while a checkpoint lives, as a rewind would need its old value; `insert` a new value, or derive `Clone` for it (a generic type needs that bound on its parameters, or `history`)",

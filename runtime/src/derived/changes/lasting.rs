@@ -1,0 +1,50 @@
+//! The events of transient types, for a reader in simulated time.
+//!
+//! A rewind takes such a reader back to a checkpoint, but leaves the transient values as they are. So
+//! the reader must hear again of all that has happened to them since.
+
+use std::collections::VecDeque;
+
+use crate::{
+    base::entity::Entity,
+    component::history::{HistoryEvent, Serial},
+};
+
+#[derive(Default)]
+pub(super) struct LastingEvents {
+    /// The last checkpoint that was made, if any is kept.
+    newest: Option<Serial>,
+    /// Oldest first: the checkpoint before each event, its entity, and whether it alters a member.
+    events: VecDeque<(Serial, Entity, bool)>,
+}
+
+impl LastingEvents {
+    pub fn add(&mut self, entity: Entity, alters: bool) {
+        (self.events).extend(self.newest.map(|newest| (newest, entity, alters)));
+    }
+
+    fn count_before(&self, checkpoint: Serial) -> usize {
+        self.events.partition_point(|event| event.0 < checkpoint)
+    }
+
+    /// Shows the events that must be heard again.
+    pub fn follow(&mut self, event: HistoryEvent, mut repeat: impl FnMut(Entity, bool)) {
+        match event {
+            HistoryEvent::Checkpoint(serial) => self.newest = Some(serial),
+            HistoryEvent::Rewound(serial) => (self.events.range(self.count_before(serial)..))
+                .for_each(|&(_, entity, alters)| repeat(entity, alters)),
+            HistoryEvent::Forgot(Some(serial)) => {
+                _ = self.events.drain(..self.count_before(serial))
+            }
+            HistoryEvent::Forgot(None) => *self = Self::default(),
+        }
+    }
+
+    pub fn history_bytes(&self) -> usize {
+        self.events.len() * size_of::<(Serial, Entity, bool)>()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.events.shrink_to_fit();
+    }
+}
