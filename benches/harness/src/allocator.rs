@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Default)]
 pub struct CountingAllocator {
     live: AtomicUsize,
+    peak: AtomicUsize,
 }
 
 impl CountingAllocator {
@@ -19,6 +20,7 @@ impl CountingAllocator {
     pub const fn new() -> Self {
         Self {
             live: AtomicUsize::new(0),
+            peak: AtomicUsize::new(0),
         }
     }
 
@@ -30,10 +32,22 @@ impl CountingAllocator {
         with - self.live.load(Relaxed)
     }
 
+    /// Returns the most bytes that `work` has added to the heap at any one time.
+    pub fn peak_of<T>(&self, work: impl FnOnce() -> T) -> usize {
+        let before = self.live.load(Relaxed);
+        self.peak.store(before, Relaxed);
+        drop(std::hint::black_box(work()));
+        self.peak.load(Relaxed) - before
+    }
+
     /// Counts a block of `new` bytes in place of one of `old`, if the allocation succeeded.
     fn count(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         if !block.is_null() {
-            self.live.fetch_add(new.wrapping_sub(old), Relaxed);
+            let growth = new.wrapping_sub(old);
+            let live = self.live.fetch_add(growth, Relaxed).wrapping_add(growth);
+            if live > self.peak.load(Relaxed) {
+                self.peak.fetch_max(live, Relaxed);
+            }
         }
         block
     }

@@ -25,6 +25,7 @@
 mod encode;
 mod hashes;
 mod report;
+mod schema;
 mod shape;
 mod sources;
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Encoder, HashWriter};
 use crate::{
     base::entity::Entity,
-    component::{Resource, Tracked, change::Signal},
+    component::{Component, Resource, TypeKey, change::Signal},
     relation::RelationshipSide,
     world::{
         World,
@@ -16,8 +16,30 @@ use crate::{
 /// Brings the hashes of one type up to date.
 pub(super) type Updater = Box<dyn FnMut(&World, &mut Encoder, HashWriter<'_>) + Send + Sync>;
 
-pub(super) fn of_component<T: Tracked + Serialize>() -> Updater {
-    of_rows::<T>(hash_rows)
+pub(super) fn of_component<T: Component + Serialize>() -> Updater {
+    if TypeKey::of::<T>().tracked {
+        of_rows::<T>(hash_rows)
+    } else {
+        Box::new(hash_all::<T>)
+    }
+}
+
+/// Nothing tells which values of an untracked type were written.
+fn hash_all<T: Component + Serialize>(
+    world: &World,
+    encoder: &mut Encoder,
+    mut writer: HashWriter<'_>,
+) {
+    writer.clear();
+    let mut rows = Vec::with_capacity(BATCH);
+    for owners in world
+        .owners_of::<T>()
+        .flat_map(|owners| owners.chunks(BATCH))
+    {
+        rows.clear();
+        rows.extend(owners.iter().map(|&owner| (owner, world.get::<T>(owner))));
+        hash_rows(&rows, encoder, &mut writer);
+    }
 }
 
 pub(super) fn of_side<S: RelationshipSide<Contents: Serialize>>() -> Updater {
@@ -29,7 +51,8 @@ pub(super) fn of_side<S: RelationshipSide<Contents: Serialize>>() -> Updater {
     })
 }
 
-fn of_rows<T: Tracked>(
+/// `T` is tracked.
+fn of_rows<T: Component>(
     hash_rows: impl Fn(&[(Entity, Option<&T>)], &mut Encoder, &mut HashWriter<'_>)
     + Send
     + Sync

@@ -1,13 +1,12 @@
 //! Why a world cannot be saved or loaded.
 
-use std::fmt;
+use std::{fmt, io};
 
 use thiserror::Error;
 
-use super::format::VERSION;
 use crate::base::entity::{BadId, Entity};
 
-/// Why [`World::snapshot`](crate::World::snapshot) refused.
+/// Why `World::save` failed, or [`World::snapshot`](crate::World::snapshot) refused.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum SaveError {
@@ -35,13 +34,33 @@ pub enum SaveError {
         "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after, and `flush` its queued commands first"
     )]
     Busy,
+    /// A value would not come back as it is, or its `Serialize` failed.
+    #[error("the values of \"{name}\" (`{ty}`) cannot be saved: {cause}")]
+    #[non_exhaustive]
+    Unwritable {
+        /// The type's name in the schema.
+        name: String,
+        /// Its Rust path.
+        ty: &'static str,
+        /// Why, for people to read.
+        cause: String,
+    },
+    /// The writer failed. What it has taken is not a whole save.
+    #[error("the save could not be written: {cause}")]
+    #[non_exhaustive]
+    Io {
+        /// That of the writer's error.
+        kind: io::ErrorKind,
+        /// Its message.
+        cause: String,
+    },
 }
 
-/// Why a snapshot was refused. No world comes of it.
+/// Why a save or a snapshot was refused. No world comes of it.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// The input does not start as a snapshot does.
+    /// The input is of another kind: it does not start as a save or a snapshot does.
     #[error("the input could not be read as a pagemark snapshot: {cause}")]
     #[non_exhaustive]
     NotASnapshot {
@@ -50,7 +69,7 @@ pub enum LoadError {
     },
     /// A later release of pagemark wrote it.
     #[error(
-        "the snapshot has format version {version}, which is newer than {VERSION}; open it with a later release"
+        "the snapshot has format version {version}, which is newer than those that can be read here; open it with a later release"
     )]
     #[non_exhaustive]
     Newer {
@@ -77,7 +96,9 @@ pub enum LoadError {
         cause: String,
     },
     /// The schema has no type of this name.
-    #[error("the snapshot has the unknown type \"{name}\"; register a type under that name")]
+    #[error(
+        "the snapshot has the unknown type \"{name}\"; register a type under that name, or `ignore` it"
+    )]
     #[non_exhaustive]
     UnknownType {
         /// The name in the snapshot.
@@ -104,6 +125,54 @@ pub enum LoadError {
     #[non_exhaustive]
     Corrupt {
         /// How.
+        cause: String,
+    },
+    /// The file has values under two names that the schema loads as one type.
+    #[error(
+        "the snapshot has both \"{first}\" and \"{second}\", which the schema loads as `{ty}`; load one as a type of its own, and convert it afterwards"
+    )]
+    #[non_exhaustive]
+    Ambiguous {
+        /// One name.
+        first: String,
+        /// The other.
+        second: String,
+        /// The Rust path of the type.
+        ty: &'static str,
+    },
+    /// `World::load` was given what [`World::snapshot`](crate::World::snapshot) wrote.
+    #[error(
+        "the input is of another kind, a snapshot of format 1; open it with `Schema::load` or `Loaded`, in the serde format that wrote it"
+    )]
+    FormatOne,
+    /// The input ends before the save does.
+    #[error("the save is cut short: it ends after {length} bytes")]
+    #[non_exhaustive]
+    CutShort {
+        /// How many bytes there were.
+        length: u64,
+    },
+    /// The bytes are not those that were saved.
+    #[error("the save is damaged: its checksum does not match")]
+    Damaged,
+    /// The save expands past the limit. Nothing of it was parsed.
+    #[error(
+        "the save expands to {size} bytes, which is over the limit of {limit}; if you trust it, raise that with `World::load_with_limit`"
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The lowest limit that admits it.
+        size: u64,
+        /// The limit that it was given.
+        limit: u64,
+    },
+    /// The reader of `World::load` failed. The file itself may be whole.
+    #[error("the save could not be read: {cause}")]
+    #[non_exhaustive]
+    Io {
+        /// That of the reader's error.
+        kind: io::ErrorKind,
+        /// Its message.
         cause: String,
     },
 }

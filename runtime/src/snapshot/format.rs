@@ -10,7 +10,7 @@ use crate::base::entity::Entity;
 
 pub(super) const MAGIC: &str = "pagemark";
 
-/// It must rise with any change to the shape, and the reader must keep reading the older ones.
+/// That of `World::snapshot`. Its shape is fixed.
 pub(super) const VERSION: u32 = 1;
 
 /// The magic word, the version, the layout, the sections, and the actors.
@@ -46,6 +46,8 @@ pub(super) enum Section {
     Resources,
     /// Triples of an actor, a position in its wait, and what it watches there.
     Waits,
+    /// The unread ones. Format 1 lacks this section.
+    Messages,
 }
 
 impl Section {
@@ -57,6 +59,7 @@ impl Section {
             Self::Sparse => "the sparse components",
             Self::Resources => "the resources",
             Self::Waits => "the waits",
+            Self::Messages => "the messages",
         }
     }
 

@@ -9,14 +9,12 @@ use serde::{
 
 use super::{
     LoadError, Schema,
+    assemble::Assembly,
     catalog::Catalog,
-    format::{Layout, MAGIC, PARTS, Section, VERSION},
-    values::{Destination, SectionReader},
+    format::{MAGIC, PARTS, Section, VERSION},
+    values::SectionReader,
 };
-use crate::{
-    storage::{BadValues, Loader},
-    world::World,
-};
+use crate::world::World;
 
 /// A world that was deserialised with the schema `S`.
 ///
@@ -120,36 +118,6 @@ impl LoadState {
             version => Err(self.refuse(LoadError::Newer { version })),
         }
     }
-
-    fn lay_out(&self, layout: Layout<'_>, loader: &mut Loader) -> Result<(), LoadError> {
-        if layout.schema != self.catalog.version {
-            return Err(LoadError::OtherSchema {
-                version: layout.schema,
-            });
-        }
-        if !(layout.tables.first()).is_some_and(|table| table.components.is_empty()) {
-            return Err(LoadError::corrupt(
-                "the first table must be the one with no components",
-            ));
-        }
-        for table in layout.tables {
-            let types = (table.components.iter())
-                .map(|name| self.catalog.column(name))
-                .collect::<Result<_, LoadError>>();
-            let types = match types {
-                // The schema no longer has one of its types, so the table would stay empty for ever.
-                Err(_) if table.entities.is_empty() => continue,
-                types => types?,
-            };
-            if !loader.add_table(types, table.entities.into_owned()) {
-                return Err(LoadError::corrupt(format_args!(
-                    "the table of {:?} appears twice, or has a type twice",
-                    table.components
-                )));
-            }
-        }
-        Ok(loader.set_ids(layout.free.into_owned(), &layout.retired)?)
-    }
 }
 
 /// Whether a format's `error` came from its reader, and so says nothing about what the input is.
@@ -180,32 +148,15 @@ impl<'de, S: Schema> Visitor<'de> for Parts<'_, S> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<World, A::Error> {
         let state = self.0;
         state.header(&mut parts)?;
-        let mut world = World::new();
-        let mut loader = Loader::new(world.window().now);
+        let refuse = |error| state.refuse::<A::Error>(error);
         let layout = state.part(&mut parts, "the tables", PhantomData)?;
-        (state.lay_out(layout, &mut loader)).map_err(|error| state.refuse(error))?;
-
-        let mut read = |section: Section, target: Destination<'_>| {
-            let pairs = SectionReader::<S>::new(state, section, target);
-            state.part(&mut parts, section.title(), pairs)
-        };
-        read(Section::Columns, Destination::Rows(&mut loader))?;
-        read(Section::Sparse, Destination::Rows(&mut loader))?;
-        world.storage = loader.finish().map_err(|bad| {
-            state.refuse::<A::Error>(match bad {
-                BadValues::Lacking(kind) => {
-                    let name = state.catalog.name_of(kind);
-                    LoadError::corrupt(format_args!("the values of \"{name}\" are missing"))
-                }
-                BadValues::Repeated(entity) => LoadError::RepeatedId { entity },
-            })
-        })?;
-        (state.catalog.check_relationships(&world)).map_err(|error| state.refuse(error))?;
-        read(Section::Resources, Destination::Resources(&mut world))?;
-        let mut waits = Vec::new();
-        read(Section::Waits, Destination::Waits(&mut waits))?;
+        let mut assembly = Assembly::new(&state.catalog, layout).map_err(refuse)?;
+        for section in Section::ALL {
+            assembly.begin(section).map_err(refuse)?;
+            let pairs = SectionReader::<S>::new(state, &mut assembly);
+            state.part(&mut parts, section.title(), pairs)?;
+        }
         let turns = state.part(&mut parts, "the actors", PhantomData)?;
-        (world.load_turns(&turns, waits)).map_err(|error| state.refuse(error))?;
-        Ok(world)
+        assembly.finish(turns).map_err(refuse)
     }
 }

@@ -1,4 +1,7 @@
-//! Saves a world through any serde format, and loads it again.
+//! Schemas, which list what a saved world holds, and snapshots through any serde format.
+//!
+//! With the feature `save`, `World::save` and `World::load` take the same [`Schema`], and bring a
+//! format of their own.
 //!
 //! Ids, the order of iteration and the next ids to be handed out all survive, so an [`Entity`]
 //! inside a component needs no mapping.
@@ -30,9 +33,12 @@
 //!
 //! [`Entity`]: crate::Entity
 
+mod assemble;
 mod catalog;
 mod dry_run;
 mod errors;
+#[cfg(feature = "save")]
+mod file;
 mod format;
 mod load;
 mod plan;
@@ -41,6 +47,10 @@ mod schema;
 mod values;
 
 pub use errors::{LoadError, SaveError};
+#[cfg(feature = "save")]
+pub use file::DEFAULT_LIMIT;
 pub use load::Loaded;
 pub use save::Snapshot;
+#[cfg(feature = "checksum")]
+pub(crate) use schema::Sealed;
 pub use schema::{Registry, Schema};

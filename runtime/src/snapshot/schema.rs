@@ -11,6 +11,7 @@ use super::LoadError;
 use crate::{
     component::{Component, Resource, Tracked},
     relation::{Relationship, RelationshipSide},
+    system::messages::Message,
     turns::Wait,
     world::World,
 };
@@ -59,6 +60,26 @@ pub trait Registry: Sealed {
     /// Saves the resource `R` under `name`.
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str);
 
+    /// Saves the unread messages of type `M` under `name`. Only `World::save` writes them.
+    fn message<M: Message + Serialize + DeserializeOwned>(&mut self, name: &'static str);
+
+    /// Loads the components that older files have under `name` as `Old`, and makes a `New` of each.
+    /// List `New` too, under another name, to save it. Neither may be a side of a relationship.
+    fn component_from<Old: DeserializeOwned, New: Component + From<Old>>(
+        &mut self,
+        name: &'static str,
+    );
+
+    /// Like [`component_from`](Self::component_from), for a resource.
+    fn resource_from<Old: DeserializeOwned, New: Resource + From<Old>>(
+        &mut self,
+        name: &'static str,
+    );
+
+    /// Passes over whatever older files have under `name`, unless the schema lists a type of that
+    /// kind under it. A snapshot's format must describe itself for that, as JSON does.
+    fn ignore(&mut self, name: &'static str);
+
     /// Leaves out components or a resource of type `T`, which would otherwise be an error.
     fn skip<T: Component>(&mut self);
 
@@ -80,7 +101,7 @@ pub trait Sealed {}
 pub(super) const SCHEMA_VARIES: &str = "`Schema::register` must list the same types each time";
 
 /// Generic work on one registered type. `with_type` calls the method that fits the type.
-pub(super) trait TypeTask {
+pub(super) trait TypeTask: Sized {
     type Output;
 
     /// A file has the `V` that `view` finds in each value, and `make` turns back into one.
@@ -91,9 +112,22 @@ pub(super) trait TypeTask {
     ) -> Self::Output;
     fn resource<R: Resource + Serialize + DeserializeOwned>(self) -> Self::Output;
     fn wait<A: Serialize + DeserializeOwned + 'static>(self, make: fn(A) -> Wait) -> Self::Output;
+
+    fn message<M: Message + Serialize + DeserializeOwned>(self) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
+
+    /// Only loading meets the conversions.
+    fn component_from<Old: DeserializeOwned, T: Component + From<Old>>(self) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
+
+    fn resource_from<Old: DeserializeOwned, R: Resource + From<Old>>(self) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
 }
 
-/// Does `task` with the type that `S` lists at `index`, not counting skipped ones.
+/// Does `task` with the type that `S` lists at `index`, not counting skipped and ignored ones.
 pub(super) fn with_type<S: Schema, T: TypeTask>(index: usize, task: T) -> T::Output {
     let mut pick = TypePicker {
         ahead: index,
@@ -146,6 +180,20 @@ impl<T: TypeTask> Registry for TypePicker<T> {
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
         self.offer(T::resource::<R>);
     }
+
+    fn message<M: Message + Serialize + DeserializeOwned>(&mut self, _: &'static str) {
+        self.offer(T::message::<M>);
+    }
+
+    fn component_from<Old: DeserializeOwned, C: Component + From<Old>>(&mut self, _: &'static str) {
+        self.offer(T::component_from::<Old, C>);
+    }
+
+    fn resource_from<Old: DeserializeOwned, R: Resource + From<Old>>(&mut self, _: &'static str) {
+        self.offer(T::resource_from::<Old, R>);
+    }
+
+    fn ignore(&mut self, _: &'static str) {}
 
     fn skip<C: Component>(&mut self) {}
 

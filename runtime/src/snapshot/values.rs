@@ -4,59 +4,45 @@ use std::{fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{self, DeserializeOwned, DeserializeSeed, SeqAccess, Visitor},
+    de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, SeqAccess, Visitor},
 };
 
 use super::{
     LoadError, Schema,
+    assemble::Assembly,
     format::Section,
     load::LoadState,
-    schema::{SCHEMA_VARIES, TypeTask, with_type},
+    schema::{TypeTask, with_type},
 };
 use crate::{
     base::entity::Entity,
     component::{Component, Resource},
-    storage::{BadOwner, Loader},
     turns::{Wait, WaitPart},
-    world::World,
 };
 
-/// Where the values of a section go.
-pub(super) enum Destination<'a> {
-    Rows(&'a mut Loader),
-    Resources(&'a mut World),
-    Waits(&'a mut Vec<WaitPart<Wait>>),
-}
-
-/// Reads one section.
+/// Reads the section that the assembly has begun.
 pub(super) struct SectionReader<'r, 't, S> {
     state: &'r LoadState,
-    section: Section,
-    destination: Destination<'t>,
-    /// For each type of the schema, whether the section has had it.
-    seen: Vec<bool>,
+    assembly: &'t mut Assembly<'r>,
     schema: PhantomData<S>,
 }
 
 impl<'r, 't, S> SectionReader<'r, 't, S> {
-    pub fn new(state: &'r LoadState, section: Section, destination: Destination<'t>) -> Self {
+    pub fn new(state: &'r LoadState, assembly: &'t mut Assembly<'r>) -> Self {
         Self {
             state,
-            section,
-            destination,
-            seen: vec![false; state.catalog.entries.len()],
+            assembly,
             schema: PhantomData,
         }
     }
 
-    /// The index in the schema of the type `name`, unless the section has had it already.
-    fn admit(&mut self, name: &str) -> Result<usize, LoadError> {
-        let index = self.state.catalog.find(name, self.section)?;
-        if std::mem::replace(&mut self.seen[index], true) {
-            let cause = format_args!("the values of \"{name}\" appear twice");
-            return Err(LoadError::corrupt(cause));
+    /// Passes over the values of a type that the schema ignores.
+    fn pass<'de, A: SeqAccess<'de>>(&mut self, pair: &mut A) -> Result<Option<()>, A::Error> {
+        if self.assembly.section() != Section::Waits {
+            return Ok(pair.next_element::<IgnoredAny>()?.map(drop));
         }
-        Ok(index)
+        let parts = pair.next_element::<Vec<WaitPart<IgnoredAny>>>()?;
+        Ok(parts.map(|parts| self.assembly.lose_waits(parts)))
     }
 }
 
@@ -103,7 +89,18 @@ impl<'de, S: Schema> Visitor<'de> for PairReader<'_, '_, '_, S> {
         let state = self.0.state;
         let missing = |length| de::Error::invalid_length(length, &"a name and its values");
         let name: String = pair.next_element()?.ok_or_else(|| missing(0))?;
-        let index = (self.0.admit(&name)).map_err(|error| state.refuse::<A::Error>(error))?;
+        let admitted = self.0.assembly.admit(&name);
+        let Some(index) = admitted.map_err(|error| state.refuse::<A::Error>(error))? else {
+            let passed = self.0.pass(&mut pair).map_err(|error| {
+                state.refuse::<A::Error>(LoadError::Unreadable {
+                    name: Some(name),
+                    cause: format!(
+                        "{error} (only a format that describes itself can `ignore` a type; in any other, keep the type and remove it after loading)"
+                    ),
+                })
+            });
+            return passed?.ok_or_else(|| missing(1));
+        };
         state.reading.set(Some(index));
         (pair.next_element_seed(ValuesReader(self.0, index))?).ok_or_else(|| missing(1))?;
         state.reading.set(None);
@@ -132,39 +129,31 @@ impl<'de, S, D: Deserializer<'de>> TypeTask for Read<'_, '_, '_, 'de, S, D> {
         _: impl Fn(&T) -> &V,
         make: impl Fn(V) -> T,
     ) -> Self::Output {
-        let Destination::Rows(loader) = &mut self.0.destination else {
-            panic!("{SCHEMA_VARIES}");
-        };
-        (self.1).deserialize_seq(Rows(
-            self.0.state,
-            self.0.section,
-            loader,
-            make,
-            PhantomData,
-        ))
+        (self.1).deserialize_seq(Rows(self.0.state, self.0.assembly, make, PhantomData))
+    }
+
+    fn component_from<Old: DeserializeOwned, T: Component + From<Old>>(self) -> Self::Output {
+        let make = <T as From<Old>>::from;
+        (self.1).deserialize_seq(Rows(self.0.state, self.0.assembly, make, PhantomData))
     }
 
     fn resource<R: Resource + DeserializeOwned>(self) -> Self::Output {
-        let Destination::Resources(world) = &mut self.0.destination else {
-            panic!("{SCHEMA_VARIES}");
-        };
-        R::deserialize(self.1).map(|value| world.insert_resource(value))
+        self.resource_from::<R, R>()
+    }
+
+    fn resource_from<Old: DeserializeOwned, R: Resource + From<Old>>(self) -> Self::Output {
+        Old::deserialize(self.1).map(|old| self.0.assembly.world.insert_resource(R::from(old)))
     }
 
     fn wait<A: DeserializeOwned>(self, make: fn(A) -> Wait) -> Self::Output {
-        let Destination::Waits(waits) = &mut self.0.destination else {
-            panic!("{SCHEMA_VARIES}");
-        };
-        let parts = Vec::<WaitPart<A>>::deserialize(self.1)?.into_iter();
-        waits.extend(parts.map(|(actor, position, argument)| (actor, position, make(argument))));
-        Ok(())
+        Vec::deserialize(self.1).map(|parts| self.0.assembly.add_waits(parts, make))
     }
 }
 
 /// Reads the components of one type, which `M` makes of each `V`. It never trusts the list's own count.
-struct Rows<'a, M, V>(&'a LoadState, Section, &'a mut Loader, M, PhantomData<V>);
+struct Rows<'a, 'r, M, V>(&'r LoadState, &'a mut Assembly<'r>, M, PhantomData<V>);
 
-impl<'de, T: Component, V: DeserializeOwned, M: Fn(V) -> T> Visitor<'de> for Rows<'_, M, V> {
+impl<'de, T: Component, V: DeserializeOwned, M: Fn(V) -> T> Visitor<'de> for Rows<'_, '_, M, V> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -172,31 +161,13 @@ impl<'de, T: Component, V: DeserializeOwned, M: Fn(V) -> T> Visitor<'de> for Row
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        let Self(state, section, loader, make, _) = self;
-        let corrupt = |fault: &str| -> A::Error {
-            let name = state.name().unwrap_or_default();
-            state.refuse(LoadError::corrupt(format_args!("\"{name}\" has {fault}")))
-        };
+        let Self(state, assembly, make, _) = self;
+        let refuse = |error| state.refuse(error);
         // The type's `storage` may have changed since the save.
-        if section == Section::Sparse {
-            while let Some((entity, value)) = values.next_element::<(Entity, V)>()? {
-                loader
-                    .add_owned(entity, make(value))
-                    .map_err(|bad| match bad {
-                        BadOwner::Dead => {
-                            corrupt(&format!("a value for {entity}, which is not alive"))
-                        }
-                        BadOwner::Repeated => state.refuse(LoadError::RepeatedId { entity }),
-                    })?;
-            }
-            return Ok(());
-        }
-        loader.fill(|| {
-            (values.next_element()?.map(&make)).ok_or_else(|| corrupt("fewer values than entities"))
-        })?;
-        match values.next_element::<V>()? {
-            Some(_) => Err(corrupt("more values than entities")),
-            None => Ok(()),
+        if assembly.section() == Section::Sparse {
+            assembly.add_owned(|| values.next_element::<(Entity, V)>(), make, refuse)
+        } else {
+            assembly.add_rows(|| values.next_element(), make, refuse)
         }
     }
 }

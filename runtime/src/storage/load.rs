@@ -1,10 +1,7 @@
 //! Fills an empty storage a column at a time.
 #![expect(unsafe_code, reason = "pushes values onto columns")]
 
-use std::{
-    any::{Any, TypeId},
-    collections::HashSet,
-};
+use std::any::{Any, TypeId};
 
 use super::{ColumnType, One, Storage, Table};
 use crate::{
@@ -22,8 +19,6 @@ use crate::{
 /// the storage out. Dropping it sooner is safe, as each column knows its own length.
 pub(crate) struct Loader {
     storage: Storage,
-    /// The sorted types of each table of the file.
-    listed: HashSet<Vec<TypeId>>,
     /// For each table of the file, the one that has its rows, and where they end in it.
     runs: Vec<(u32, usize)>,
     /// The entities that await a value of each type that was saved in tables and is sparse now.
@@ -74,7 +69,6 @@ impl Loader {
     pub fn new(now: Stamp) -> Self {
         Self {
             storage: Storage::default(),
-            listed: HashSet::new(),
             runs: Vec::new(),
             owners: TypeMap::default(),
             inserts: Vec::new(),
@@ -83,16 +77,12 @@ impl Loader {
         }
     }
 
-    /// Adds the next table, unless it has a type twice or there is one of the same types. The first
-    /// must have no types. Tables that differ only in types that are sparse now become one.
-    #[must_use]
-    pub fn add_table(&mut self, mut types: Vec<ColumnType>, entities: Vec<Entity>) -> bool {
+    /// Adds the next table. The first must have no types. Tables become one if they have the same
+    /// types, or differ only in those that are sparse now.
+    pub fn add_table(&mut self, mut types: Vec<ColumnType>, entities: Vec<Entity>) {
         assert!(!self.has_ids, "tables come before `set_ids`");
-        let mut ids: Vec<TypeId> = types.iter().map(|ty| ty.key().id).collect();
-        ids.sort_unstable();
-        if ids.windows(2).any(|pair| pair[0] == pair[1]) || !self.listed.insert(ids) {
-            return false;
-        }
+        let mut listed = TypeMap::default();
+        types.retain(|ty| listed.insert(ty.key().id, ()).is_none());
         types.iter().for_each(|ty| self.storage.note_type(ty));
         for ty in types.extract_if(.., |ty| ty.key().sparse) {
             self.owners
@@ -111,7 +101,6 @@ impl Loader {
             rows.extend(entities);
         }
         self.runs.push((table, rows.len()));
-        true
     }
 
     /// Sets the allocator, once all tables are added.

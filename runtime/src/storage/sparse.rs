@@ -54,6 +54,15 @@ impl SparseSet {
         &self.entities
     }
 
+    /// Each entity with its row, ascending. The set's own order depends on rewinds, and equal worlds
+    /// should give equal files.
+    #[cfg(feature = "save")]
+    pub fn by_entity(&self) -> impl Iterator<Item = (Entity, usize)> {
+        let mut rows = Vec::from_iter(0..self.entities.len() as u32);
+        rows.sort_unstable_by_key(|&row| self.entities[row as usize]);
+        (rows.into_iter()).map(|row| (self.entities[row as usize], row as usize))
+    }
+
     /// The row of a live entity's value.
     #[inline]
     pub fn row_of(&self, entity: Entity) -> Option<usize> {

@@ -114,6 +114,15 @@ impl SavedTurns {
         );
     }
 
+    /// Has the `actors`, which are ascending, start afresh.
+    pub fn restart(&mut self, actors: &[Entity]) {
+        for (actor, state) in &mut self.actors {
+            if actors.binary_search(actor).is_ok() {
+                *state = SavedState::Started;
+            }
+        }
+    }
+
     /// Joins the actors to the parts of their waits, and checks all that the rounds rely on.
     fn slots(
         &self,

@@ -17,7 +17,7 @@ use crate::{
         },
         tick::{NEVER, Stamp},
     },
-    component::{DISABLED, Tracked, TypeKey},
+    component::{Component, DISABLED, Tracked, TypeKey},
     storage::{FEW_TABLES, LogKey, Subscription, Topic},
     world::{TypeReader, World, derived::Source},
 };
@@ -66,7 +66,7 @@ pub(crate) struct OrdinaryTime {
 /// The reader keeps the tick of its last poll in a `Rewindable`, where one can serve many feeds.
 pub(crate) struct SimulatedTime;
 
-impl<T: Tracked, Time> Feed<T, Time> {
+impl<T: Component, Time> Feed<T, Time> {
     /// Subscribes to `others`, and to the losses of `T`.
     fn open(
         time: Time,
@@ -138,9 +138,11 @@ impl<T: Tracked> Feed<T, SimulatedTime> {
     }
 }
 
-impl<T: Tracked> Feed<T> {
+/// A schema gives checksums no bound but `Component`, so `new` checks that the type is tracked.
+impl<T: Component> Feed<T> {
     /// The feed also reports the entities of the events `others`.
     pub fn new(reader: TypeReader<'_, T>, others: &[(TypeId, Topic)]) -> Self {
+        assert!(TypeKey::of::<T>().tracked, "a feed needs stamps");
         let time = OrdinaryTime {
             seen: AtomicU64::new(0),
             heard: AtomicU64::new(UNREAD),

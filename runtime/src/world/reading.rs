@@ -22,7 +22,7 @@ use crate::{
         tick::{NEVER, Stamp, Tick},
     },
     component::{
-        Component, Resource, Tracked, TypeKey,
+        Component, Resource, TypeKey,
         change::{Bits, Signal, WORD},
         history::Lane,
     },
@@ -152,7 +152,7 @@ impl<'w, T> TypeReader<'w, T> {
     }
 }
 
-impl<'w, T: Tracked> TypeReader<'w, T> {
+impl<'w, T: Component> TypeReader<'w, T> {
     #[inline]
     pub(crate) fn get(self, entity: Entity) -> Option<&'w T> {
         self.world.get(entity)
@@ -193,6 +193,7 @@ impl<'w, T: Tracked> TypeReader<'w, T> {
         since: Stamp,
         mut visit: impl FnMut(Entity, &'w T),
     ) {
+        assert!(TypeKey::of::<T>().tracked);
         self.for_each_column(since, |column, entities| {
             let mut show = |row: usize| {
                 let entity = entities[row];
@@ -274,6 +275,15 @@ impl World {
         let column = self.storage.tables()[table].column(TypeId::of::<T>())?;
         // SAFETY: the column was found by the type, its rows are live, and `&self` keeps writers away.
         Some(unsafe { std::slice::from_raw_parts(column.first_value(), column.len()) })
+    }
+
+    /// The entities that have a `T`, disabled ones too, a column at a time.
+    #[cfg(feature = "checksum")]
+    pub(crate) fn owners_of<T: Component>(&self) -> impl Iterator<Item = &[Entity]> {
+        let (id, tables) = (TypeId::of::<T>(), self.storage.tables().all().iter());
+        (tables.filter(move |table| table.column(id).is_some()))
+            .map(|table| table.entities())
+            .chain(self.storage.sparse().find(id).map(|set| set.entities()))
     }
 
     pub(crate) fn history_lanes(&self) -> impl Iterator<Item = &Lane> {

@@ -2,11 +2,15 @@
 
 mod actors;
 mod bad_input;
+mod bad_saves;
+mod conversions;
 mod dropped_checksums;
 mod failed_io;
+mod forging;
 mod formats;
 mod round_trip;
 mod saved_files;
+mod saves;
 mod saving;
 mod scene;
 mod storages;
