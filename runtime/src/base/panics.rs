@@ -23,6 +23,12 @@ impl FirstPanic {
         }
     }
 
+    /// Drops each of `values`, whichever of them panic.
+    #[inline]
+    pub fn drop_each<T>(&mut self, values: impl IntoIterator<Item = T>) {
+        (values.into_iter()).for_each(|value| _ = self.catch(|| drop(value)));
+    }
+
     #[cold]
     fn keep(&mut self, payload: Box<dyn Any + Send>) {
         if self.0.is_none() {

@@ -1,8 +1,9 @@
-//! Checkpoints: making them, going back to them, reading them and forgetting them.
+//! Checkpoints: making them, going to them, reading them and forgetting them.
 
 mod cache;
 mod chain;
 mod past;
+mod seek;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +13,7 @@ use cache::PastCache;
 pub use past::{Change, Past};
 
 use crate::{
-    base::panics::FirstPanic,
+    base::{panics::FirstPanic, tick::Stamp},
     component::{
         history::{HistoryEvent, Serial},
         reclaim::Batch,
@@ -39,21 +40,24 @@ impl fmt::Debug for Checkpoint {
 pub enum HistoryError {
     /// It is older than the oldest that is kept.
     Forgotten,
-    /// The world was rewound to before it.
+    /// The world was rewound to before it, or made a checkpoint while this one lay ahead.
     Undone,
     /// Another world made it.
     OtherWorld,
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
-    /// `resource_scope` of a resource with history. A rewind is also busy in a command of a
+    /// `resource_scope` of a resource with history. A rewind or a seek is also busy in a command of a
     /// [flush](World::flush) that has spawns left, or a relationship's edit to finish.
     Busy,
+    /// A [seek](World::seek) has gone back to before it, and the call needs one that the world has reached.
+    Ahead,
 }
 
 impl fmt::Display for HistoryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Forgotten => "the checkpoint was ended by `forget_before` or `forget_all`",
-            Self::Undone => "the checkpoint was ended by a rewind to an earlier one",
+            Self::Undone => "the checkpoint was ended by a rewind to an earlier one, or by a `checkpoint` while it lay ahead",
+            Self::Ahead => "the checkpoint lies ahead of the world, which a `seek` took back to before it; `seek` to it first",
             Self::OtherWorld => "the checkpoint belongs to another world",
             Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind while spawns or links are queued behind it; do it before or after",
         })
@@ -65,6 +69,8 @@ impl Error for HistoryError {}
 impl World {
     /// Names the present state, so that [`rewind`](Self::rewind) and [`past`](Self::past) can
     /// return to it. It copies nothing. [Queued commands](Self::flush) are applied first.
+    ///
+    /// The checkpoints that a [`seek`](Self::seek) has left ahead end.
     ///
     /// The first checkpoint starts the recording. History then grows with every change, until
     /// [`forget_before`](Self::forget_before) or [`forget_all`](Self::forget_all).
@@ -88,7 +94,7 @@ impl World {
     /// ```
     ///
     /// # Panics
-    /// Where a rewind would be [`HistoryError::Busy`].
+    /// Where a rewind would be [`HistoryError::Busy`], or if a value that lay ahead panics as it is dropped.
     #[track_caller]
     pub fn checkpoint(&mut self) -> Checkpoint {
         assert!(!self.storage.undo().is_held(), "{}", HistoryError::Busy);
@@ -96,6 +102,8 @@ impl World {
         assert!(!self.links.are_unfinished(), "{}", HistoryError::Busy);
         if !self.storage.undo().is_recording() {
             self.insert_resource(PastCache::default());
+        } else if self.storage.undo().count_ahead() != 0 {
+            self.end_ahead();
         }
         // The clock moves first, as that can panic. Later writes must be newer than the checkpoint.
         let tick = self.tick();
@@ -111,7 +119,7 @@ impl World {
         }
     }
 
-    /// The index of a checkpoint among the kept ones.
+    /// The index of a checkpoint among the kept ones that are not ahead.
     fn index_of(&self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
         let undo = self.storage.undo();
         let index = undo.place_from(checkpoint.serial);
@@ -124,13 +132,15 @@ impl World {
             Ok(index)
         } else if index == 0 {
             Err(HistoryError::Forgotten)
+        } else if undo.is_ahead(checkpoint.serial) {
+            Err(HistoryError::Ahead)
         } else {
             Err(HistoryError::Undone)
         }
     }
 
     /// Goes back to `checkpoint`, in time that grows with what has changed since. It stays usable,
-    /// and later checkpoints end.
+    /// and later checkpoints end. If a [`seek`](Self::seek) has left it ahead, this goes forward to it.
     ///
     /// This restores which entities exist, their ids, components and row order, the next ids to
     /// be handed out, the values of components with `history`, and resources with `history`. Other
@@ -143,38 +153,68 @@ impl World {
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
-        let mut index = self.index_of(checkpoint)?;
+        let index = self.prepare_to_go(checkpoint)?;
+        if self.storage.undo().count_ahead() != 0 {
+            self.seek_and_end_ahead(checkpoint, index);
+            return Ok(());
+        }
+        let undone = self.go(index, |world, stamp| {
+            let now = world.window().now;
+            world.storage.rewind(index, stamp, now)
+        });
+        self.announce(HistoryEvent::Rewound(checkpoint.serial));
+        Batch::dispose_here(undone);
+        Ok(())
+    }
+
+    /// Checks that the world can go to `checkpoint`, and applies the queued commands. Returns the index
+    /// of the oldest checkpoint on the way.
+    fn prepare_to_go(&mut self, checkpoint: Checkpoint) -> Result<usize, HistoryError> {
+        let oldest_on_the_way = |world: &Self| match world.index_of(checkpoint) {
+            Err(HistoryError::Ahead) => Ok(world.storage.undo().kept() - 1),
+            other => other,
+        };
+        let mut index = oldest_on_the_way(self)?;
         if self.is_amid_spawns() {
             return Err(HistoryError::Busy);
         } else if self.storage.is_alert() {
             self.flush();
-            index = self.index_of(checkpoint)?;
+            index = oldest_on_the_way(self)?;
         }
         if self.links.are_unfinished() {
             return Err(HistoryError::Busy);
         }
+        Ok(index)
+    }
+
+    /// Has `travel` take the storage back to the checkpoint at `index`, whose stamp it is given, and
+    /// perhaps forward from there. If that panics, all history ends.
+    #[inline]
+    fn go(
+        &mut self,
+        index: usize,
+        travel: impl FnOnce(&mut Self, Stamp) -> Vec<Batch>,
+    ) -> Vec<Batch> {
         // A stamp of its own lets simulated time tell the rewind from writes.
         self.advance(1);
-        let (stamp, now) = (Past::new(self, index).stamp, self.window().now);
-        (self.resource::<PastCache>()).before_rewind(&self.storage, checkpoint.serial, stamp);
+        let Past { serial, stamp, .. } = Past::new(self, index);
+        (self.resource::<PastCache>()).before_rewind(&self.storage, serial, stamp);
         self.links.ancestries.clear();
         let mut panic = FirstPanic::default();
-        let Some(undone) = panic.catch(|| self.storage.rewind(index, stamp, now)) else {
+        let Some(undone) = panic.catch(|| travel(self, stamp)) else {
             self.storage.abandon_rewind();
             panic.catch(|| self.forget_all());
             panic.resume();
             unreachable!("the rewind panicked");
         };
         self.advance(1);
-        self.announce(HistoryEvent::Rewound(checkpoint.serial));
-        Batch::dispose_here(undone);
-        Ok(())
+        undone
     }
 
     /// The world as it was at `checkpoint`, for reading.
     ///
     /// # Errors
-    /// If the checkpoint has ended or is another world's, or history is busy.
+    /// If the checkpoint has ended, lies ahead or is another world's, or history is busy.
     pub fn past(&self, checkpoint: Checkpoint) -> Result<Past<'_>, HistoryError> {
         self.index_of(checkpoint)
             .map(|index| Past::new(self, index))
@@ -184,7 +224,7 @@ impl World {
     /// entity, and values with destructors are dropped on the reclaimer's thread.
     ///
     /// # Errors
-    /// If the checkpoint has ended or is another world's, or history is busy.
+    /// If the checkpoint has ended, lies ahead or is another world's, or history is busy.
     pub fn forget_before(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.index_of(checkpoint)?;
         if index != 0 {
@@ -196,7 +236,7 @@ impl World {
         Ok(())
     }
 
-    /// Ends every checkpoint, frees all history, and stops recording.
+    /// Ends every checkpoint, ahead or not, frees all history, and stops recording. The world stays as it is.
     pub fn forget_all(&mut self) {
         self.storage.forget_all();
         self.remove_resource::<PastCache>();
@@ -205,7 +245,8 @@ impl World {
 
     /// The memory that checkpoints hold: old and removed values, structural edits, the earlier
     /// states of actors, the messages and removals that a rewind would make unread again, and what
-    /// reads of the past have indexed. It falls as they are forgotten, so it can drive a budget.
+    /// reads of the past have indexed, and all that a seek forward would bring back. It falls as they
+    /// are forgotten, so it can drive a budget.
     ///
     /// It leaves out what the kept values own on the heap, and the room that waits for the next
     /// writes, which [`shrink_to_fit`](Self::shrink_to_fit) frees. Inside a turn it leaves out actors.

@@ -35,7 +35,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Past<'w> {
     world: &'w World,
-    serial: Serial,
+    pub(super) serial: Serial,
     pub(super) stamp: Stamp,
 }
 

@@ -1,5 +1,6 @@
 //! Where values live, and the edits that move them.
 
+mod ahead;
 pub(crate) mod backlog;
 mod batches;
 pub(crate) mod bundle;
@@ -27,6 +28,7 @@ mod resources;
 mod restore;
 mod restore_values;
 mod reverse;
+mod seek;
 mod slice_mut;
 mod slow_path;
 mod sparse;

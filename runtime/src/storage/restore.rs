@@ -1,11 +1,15 @@
 //! Starts, undoes and forgets the intervals between checkpoints.
 
-use std::sync::{OnceLock, atomic::Ordering::Relaxed};
+use std::{mem, sync::atomic::Ordering::Relaxed};
 
-use super::{EditLog, Interval, Storage, reverse::Reversal, slow_path};
+use super::{
+    Interval, Storage,
+    restore_values::{Direction, Rewind},
+    reverse::Reversal,
+    slow_path,
+};
 use crate::{
     base::{
-        entity::IdUndo,
         memory::PushSparingly,
         panics::between_steps,
         tick::{Stamp, Tick},
@@ -17,7 +21,7 @@ use crate::{
 };
 
 impl Storage {
-    fn period_after(&self, checkpoint: Stamp) -> Period {
+    pub(super) fn period_after(&self, checkpoint: Stamp) -> Period {
         // One row for each entity, or one for a resource.
         Period::after(checkpoint, self.directory.indexes().max(1))
     }
@@ -31,14 +35,7 @@ impl Storage {
         }
         self.undo.checkpoints += 1;
         let (checkpoint, tables) = (self.undo.checkpoints, self.tables.all().len());
-        self.undo.intervals.push_sparingly(Interval {
-            checkpoint,
-            tick,
-            tables,
-            id_undo: IdUndo::default(),
-            edits: EditLog::default(),
-            undone: OnceLock::new(),
-        });
+        (self.undo.intervals).push_sparingly(Interval::new(checkpoint, tick, tables));
         self.histories.mark(checkpoint, self.period_after(stamp));
         self.slow_path.set(slow_path::RECORDING, true);
         checkpoint
@@ -52,32 +49,73 @@ impl Storage {
     #[must_use]
     pub(crate) fn rewind(&mut self, index: usize, checkpoint: Stamp, now: Stamp) -> Vec<Batch> {
         let (mut reversal, mut undone) = (Reversal::new(now), Vec::new());
-        self.histories.begin_rewind();
-        self.undo.last_rewind = now;
-        let mut interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
-        interval.id_undo = self.directory.end_undo();
+        let mut interval = self.begin_rewind(now);
         loop {
-            if let Some(undone) = interval.undone.take() {
-                undone.store(true, Relaxed);
-            }
-            // Nodes are of rows that the checkpoint had, so the structure goes back first.
-            self.reverse_all(&mut interval.edits, &mut reversal);
-            between_steps();
-            self.directory
-                .undo_to(std::mem::take(&mut interval.id_undo));
-            self.tables.truncate(interval.tables);
-            between_steps();
-            self.restore_values(interval.checkpoint, now);
-            if let Some(lists) = interval.edits.lists.take() {
-                self.reverse_list_edits(*lists, reversal.inverse.lists.get_or_insert_default());
-            }
-            self.histories.truncate(interval.checkpoint, &mut undone);
+            self.undo_for_good(&mut interval, &mut reversal, &mut undone);
             if self.undo.intervals.len() == index {
                 break;
             }
             interval = (self.undo.intervals.pop_back()).expect("the index is of an interval");
         }
         (self.histories).end_rewind(interval.checkpoint, self.period_after(checkpoint));
+        self.end_rewind(interval, reversal, undone)
+    }
+
+    /// Stops recording, and takes out the newest interval.
+    #[inline]
+    pub(super) fn begin_rewind(&mut self, now: Stamp) -> Interval {
+        self.histories.begin_rewind();
+        self.undo.last_rewind = now;
+        let mut interval = self
+            .undo
+            .intervals
+            .pop_back()
+            .expect("there is a checkpoint");
+        interval.id_undo = self.directory.end_undo();
+        interval
+    }
+
+    /// Undoes an interval that leads to the present. The values of its writes go to `undone`.
+    pub(super) fn undo_for_good(
+        &mut self,
+        interval: &mut Interval,
+        reversal: &mut Reversal,
+        undone: &mut Vec<Batch>,
+    ) {
+        self.undo_interval::<Rewind>(interval, reversal);
+        self.histories.truncate(interval.checkpoint, undone);
+    }
+
+    /// Empties an interval that leads to the present. Its nodes are left with the later values, and
+    /// the caller must take them out.
+    #[inline]
+    pub(super) fn undo_interval<D: Direction>(
+        &mut self,
+        interval: &mut Interval,
+        reversal: &mut Reversal,
+    ) {
+        if let Some(undone) = interval.undone.take() {
+            undone.store(true, Relaxed);
+        }
+        // Nodes are of rows that the checkpoint had, so the structure goes back first.
+        self.reverse_all(&mut interval.edits, reversal);
+        between_steps();
+        self.directory.undo_to(mem::take(&mut interval.id_undo));
+        self.tables.truncate(interval.tables);
+        between_steps();
+        self.restore_values::<D>(interval.checkpoint, reversal.now);
+        if let Some(lists) = interval.edits.lists.take() {
+            self.reverse_list_edits(*lists, reversal.inverse.lists.get_or_insert_default());
+        }
+    }
+
+    /// Goes on recording in `interval`. Returns `undone` with the values of `reversal`, to be dropped.
+    pub(super) fn end_rewind(
+        &mut self,
+        interval: Interval,
+        reversal: Reversal,
+        mut undone: Vec<Batch>,
+    ) -> Vec<Batch> {
         self.undo.intervals.push_back(interval);
         self.directory.start_undo();
         for mut values in reversal
@@ -86,6 +124,11 @@ impl Storage {
         {
             Batch::of_type_in(&mut undone, values.ty()).append(&mut values);
         }
+        self.spare_reclaimed(undone)
+    }
+
+    /// Hands over the values that only the reclaimer may drop, and returns the others.
+    pub(super) fn spare_reclaimed(&mut self, mut undone: Vec<Batch>) -> Vec<Batch> {
         for reclaimed in undone.extract_if(.., |batch| batch.ty().is_reclaimed()) {
             self.outbox.forget(reclaimed);
         }
@@ -121,6 +164,8 @@ impl Storage {
     }
 
     pub(crate) fn forget_all(&mut self) {
+        let ahead = self.undo.ahead.take().into_iter();
+        (ahead.flat_map(|it| it.into_batches())).for_each(|values| self.outbox.forget(values));
         self.forget_intervals(self.undo.intervals.len());
         self.undo.intervals.shrink_to_fit();
         self.histories.forget_all(&mut self.outbox);

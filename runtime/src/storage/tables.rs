@@ -164,6 +164,12 @@ impl Tables {
         }
     }
 
+    /// The types of each table from `first` on, from which `table_for` makes it again.
+    pub(super) fn types_from(&self, first: usize) -> Vec<Vec<ColumnType>> {
+        let types = |table: &Table| table.columns().iter().map(|it| *it.ty()).collect();
+        self.tables[first..].iter().map(types).collect()
+    }
+
     /// The number of the edge for `P` from `source`.
     ///
     /// # Panics

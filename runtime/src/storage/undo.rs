@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock, atomic::AtomicBool},
 };
 
-use super::{Column, ColumnType, list_log::ListLog};
+use super::{Column, ColumnType, ahead::Ahead, list_log::ListLog};
 use crate::{
     base::{
         entity::{Entity, IdUndo, Location},
@@ -95,6 +95,20 @@ pub(crate) struct Interval {
     pub undone: OnceLock<Arc<AtomicBool>>,
 }
 
+impl Interval {
+    #[inline]
+    pub(super) fn new(checkpoint: Serial, tick: Tick, tables: usize) -> Self {
+        Self {
+            checkpoint,
+            tick,
+            tables,
+            id_undo: IdUndo::default(),
+            edits: EditLog::default(),
+            undone: OnceLock::new(),
+        }
+    }
+}
+
 impl EditLog {
     #[inline]
     fn index_of(&self, kind: TypeId) -> Option<usize> {
@@ -105,6 +119,10 @@ impl EditLog {
 
     pub fn removed_of(&self, kind: TypeId) -> Option<&RemovedValues> {
         Some(&self.removed[self.index_of(kind)?])
+    }
+
+    pub(super) fn removed_of_mut(&mut self, kind: TypeId) -> Option<&mut RemovedValues> {
+        self.index_of(kind).map(|index| &mut self.removed[index])
     }
 
     pub(super) fn removed_mut(&mut self, ty: &ColumnType) -> &mut RemovedValues {
@@ -145,6 +163,14 @@ impl EditLog {
         (self.removed.into_iter()).map(|mut removed| removed.column.take_values())
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.steps.shrink_to_fit();
+        for removed in &mut self.removed {
+            removed.column.shrink_to_fit();
+            removed.owners.shrink_to_fit();
+        }
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let of_type = |it: &RemovedValues| {
             it.column.bytes()
@@ -161,8 +187,10 @@ impl EditLog {
 
 #[derive(Default)]
 pub(crate) struct UndoLog {
-    /// Oldest first.
+    /// Oldest first. The last is that of the checkpoint that the world last made or went to.
     pub intervals: VecDeque<Interval>,
+    /// `None` in a world that has not sought back.
+    pub(super) ahead: Option<Box<Ahead>>,
     /// How many checkpoints there have been.
     pub checkpoints: Serial,
     /// Rises whenever renumbering or condensing makes the stamps or places that were read invalid.
@@ -207,17 +235,13 @@ impl UndoLog {
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.intervals.shrink_to_fit();
-        for interval in &mut self.intervals {
-            interval.edits.steps.shrink_to_fit();
-            for removed in &mut interval.edits.removed {
-                removed.column.shrink_to_fit();
-                removed.owners.shrink_to_fit();
-            }
-        }
+        (self.intervals.iter_mut()).for_each(|interval| interval.edits.shrink_to_fit());
+        self.ahead.iter_mut().for_each(|it| it.shrink_to_fit());
     }
 
     pub fn bytes(&self) -> usize {
         self.intervals.capacity() * size_of::<Interval>()
+            + self.ahead.as_deref().map_or(0, Ahead::bytes)
             + self
                 .intervals
                 .iter()
@@ -233,6 +257,7 @@ impl Stamped for UndoLog {
             .iter_mut()
             .flat_map(|interval| &mut interval.edits.removed);
         removed.for_each(|it| it.column.stamps_in_use(found));
+        self.ahead.iter_mut().for_each(|it| it.stamps_in_use(found));
     }
 
     fn renumber(&mut self, rebase: &Rebase) {
@@ -243,5 +268,6 @@ impl Stamped for UndoLog {
             .iter_mut()
             .flat_map(|interval| &mut interval.edits.removed);
         removed.for_each(|it| it.column.renumber(rebase));
+        self.ahead.iter_mut().for_each(|it| it.renumber(rebase));
     }
 }

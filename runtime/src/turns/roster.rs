@@ -1,6 +1,6 @@
 //! Each actor's state, and the sets that find the actors in each state.
 
-use std::{any::TypeId, collections::BTreeSet};
+use std::{any::TypeId, collections::BTreeSet, mem};
 
 use super::{
     hits::{Hit, HitFinder},
@@ -93,6 +93,8 @@ pub(super) struct Roster {
     /// The round that each wait ends in, and whose it is.
     timers: BTreeSet<(u64, u32)>,
     watched: Vec<Watched>,
+    /// The sources whose opening a seek has undone, the first to be opened last.
+    watched_ahead: Vec<Watched>,
     /// The sleepers that a poll has found, each with the position of the watch that fired.
     hits: Vec<Hit>,
     /// The entities of a poll whose watchers are being loaded. It is empty between polls.
@@ -288,8 +290,18 @@ impl Roster {
     }
 
     pub fn history_bytes(&self) -> usize {
-        let sources = self.watched.iter().map(|it| it.source.history_bytes());
-        self.undo.history_bytes() + self.set_aside.history_bytes() + sources.sum::<usize>()
+        let open = self.watched.iter().map(|it| it.source.history_bytes());
+        let ahead =
+            (self.watched_ahead.iter()).map(|it| it.source.history_bytes() + it.source.bytes());
+        self.undo.history_bytes()
+            + self.set_aside.history_bytes()
+            + open.chain(ahead).sum::<usize>()
+    }
+
+    /// What it holds while all of it lies ahead.
+    pub fn bytes_ahead(&self) -> usize {
+        let sources = self.watched.iter().map(|it| it.source.bytes());
+        self.history_bytes() + self.slots.bytes() + sources.sum::<usize>()
     }
 
     /// Dismisses the dead now, which the next round would begin with, and frees their room.
@@ -323,17 +335,24 @@ impl Roster {
         }
     }
 
-    /// After a rewind, only the first `sources` stay open.
+    /// After a rewind or a seek, exactly the first `sources` are open.
     pub fn follow(
         &mut self,
         history_event: HistoryEvent,
         sources: usize,
         first_panic: &mut FirstPanic,
     ) {
-        let undone = first_panic.catch(|| self.undo.follow(history_event));
-        for (index, old) in undone.into_iter().flatten() {
-            first_panic.catch(|| drop(self.replace(index as usize, old)));
+        while self.watched.len() < sources {
+            (self.watched).push(self.watched_ahead.pop().expect("a seek undid its opening"));
         }
+        let mut undo = mem::take(&mut self.undo);
+        let ended = first_panic.catch(|| {
+            undo.follow(history_event, |(index, old)| {
+                *old = self.replace(*index as usize, mem::replace(old, ActorSlot::vacant()));
+            })
+        });
+        self.undo = undo;
+        first_panic.drop_each(ended.unwrap_or_default());
         self.set_aside.follow(history_event);
         if let HistoryEvent::Rewound(_) = history_event {
             self.hits.clear();
@@ -341,6 +360,11 @@ impl Roster {
         }
         for watched in &mut self.watched {
             first_panic.catch(|| watched.source.follow(history_event));
+        }
+        if let HistoryEvent::Sought(_) = history_event {
+            (self.watched_ahead).extend(self.watched.drain(sources..).rev());
+        } else if history_event.ends_ahead() {
+            first_panic.drop_each(mem::take(&mut self.watched_ahead));
         }
     }
 }

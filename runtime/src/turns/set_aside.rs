@@ -68,12 +68,12 @@ impl SetAside {
     }
 
     pub fn follow(&mut self, event: HistoryEvent) {
-        for (key, old) in self.undo.follow(event) {
-            match old {
-                Some(old) => self.events.insert(key, old),
-                None => self.events.remove(&key),
+        self.undo.follow(event, |(key, old)| {
+            *old = match *old {
+                Some(old) => self.events.insert(*key, old),
+                None => self.events.remove(key),
             };
-        }
+        });
     }
 
     pub fn history_bytes(&self) -> usize {

@@ -59,6 +59,10 @@ impl ActorSlots {
             .reserve_exact(actors.saturating_sub(self.unused.len()));
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.positions[..]) + size_of_val(&self.packed[..])
+    }
+
     pub fn shrink_to_fit(&mut self) {
         while self
             .positions

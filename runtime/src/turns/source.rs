@@ -74,6 +74,11 @@ pub(super) trait WatchSource: Send + Sync + 'static {
         0
     }
 
+    /// What it knows of the present, which counts as history while a seek has undone its opening.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// Frees what it can without waking any of `watchers` earlier, or not at all.
     fn shrink_to_fit(&mut self, _world: &World, _watchers: &Watchers) {}
 }
@@ -269,14 +274,20 @@ impl<T: Tracked + Clone + Eq + Hash> WatchSource for KeyMoves<T> {
 
     fn follow(&mut self, event: HistoryEvent) {
         let mut first_panic = FirstPanic::default();
-        for (index, old) in self.keys.undo.follow(event) {
-            first_panic.catch(|| drop(self.keys.mirror.replace(index, old)));
-        }
+        let KnownKeys { mirror, undo } = &mut self.keys;
+        let ended = undo.follow(event, |(index, old)| {
+            *old = mirror.replace(*index, old.take())
+        });
+        first_panic.drop_each(ended);
         first_panic.resume();
     }
 
     fn history_bytes(&self) -> usize {
         self.keys.undo.history_bytes()
+    }
+
+    fn bytes(&self) -> usize {
+        self.keys.mirror.bytes()
     }
 
     fn shrink_to_fit(&mut self, world: &World, watchers: &Watchers) {

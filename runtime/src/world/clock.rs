@@ -1,12 +1,19 @@
 //! The world's clock, its frames, and what "changed" is measured from.
 
 use super::{World, WorldId};
-use crate::base::tick::{Clock, NEVER, Stamp, Tick, Window};
+use crate::{
+    base::tick::{Clock, NEVER, Stamp, Tick, Window},
+    storage::Storage,
+};
 
 impl World {
     #[inline]
     pub(crate) fn clock(&self) -> &Clock {
         &self.clock
+    }
+
+    pub(crate) fn storage_and_clock(&mut self) -> (&mut Storage, &Clock) {
+        (&mut self.storage, &self.clock)
     }
 
     #[inline]

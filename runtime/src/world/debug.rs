@@ -31,7 +31,10 @@ impl fmt::Debug for World {
             .field("entities", &self.entity_count())
             .field("components", &components)
             .field("resources", &resources)
-            .field("checkpoints", &storage.undo().intervals.len())
+            .field(
+                "checkpoints",
+                &(storage.undo().kept() + storage.undo().count_ahead()),
+            )
             .finish()
     }
 }

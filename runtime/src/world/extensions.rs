@@ -17,7 +17,7 @@ pub(crate) struct Extension {
     pub goes_first: bool,
     /// Called by `clear_trackers`.
     pub end_frame: Option<fn(&mut World)>,
-    /// Called after each checkpoint, rewind and forgetting.
+    /// Called after each checkpoint, rewind, seek and forgetting.
     pub follow: fn(&mut World, HistoryEvent),
     /// What it holds for checkpoints.
     pub history_bytes: fn(&World) -> usize,

@@ -1,5 +1,7 @@
 //! Readers in simulated time, against the same readers in a world that never rewound.
 
+use std::rc::Rc;
+
 use pagemark::all::*;
 use pagemark_tests::{for_each_seed, panic_message};
 
@@ -42,34 +44,46 @@ fn play(seeds: u64, entities: u32, steps: usize) {
     for_each_seed(seeds, |mut rng| {
         let mut game = Game::new(entities, Schedule::rewindable);
         let (mut frames, mut checkpoints) = (Vec::new(), Vec::new());
+        // How many of the checkpoints are not ahead.
+        let mut reached = 0;
         for _ in 0..steps {
-            match rng.u8(..8) {
-                0..4 => checkpoints.push((game.world.checkpoint(), frames.len())),
-                4 | 5 if !checkpoints.is_empty() => {
-                    checkpoints.truncate(rng.usize(1..=checkpoints.len()));
-                    let (checkpoint, count) = checkpoints[checkpoints.len() - 1];
-                    game.world.rewind(checkpoint).unwrap();
-                    frames.truncate(count);
+            match rng.u8(..11) {
+                0..4 => {
+                    checkpoints.truncate(reached);
+                    checkpoints.push((game.world.checkpoint(), frames.clone()));
+                    reached += 1;
                 }
-                6 if checkpoints.len() > 2 => {
+                choice @ 4..9 if !checkpoints.is_empty() => {
+                    reached = rng.usize(1..=checkpoints.len());
+                    let checkpoint;
+                    (checkpoint, frames) = checkpoints[reached - 1].clone();
+                    if choice == 4 {
+                        game.world.rewind(checkpoint).unwrap();
+                        checkpoints.truncate(reached);
+                    } else {
+                        game.world.seek(checkpoint).unwrap();
+                    }
+                }
+                9 if reached > 2 => {
                     checkpoints.remove(0);
                     game.world.forget_before(checkpoints[0].0).unwrap();
+                    reached -= 1;
                 }
                 _ => {}
             }
             let seed = rng.u64(..);
-            frames.push((seed, game.frame(seed)));
+            frames.push((seed, Rc::new(game.frame(seed))));
         }
         let mut straight = Game::new(entities, Schedule::default);
         for (number, (seed, heard)) in frames.into_iter().enumerate() {
-            assert!(straight.frame(seed) == heard, "frame {number} differs");
+            assert!(straight.frame(seed) == *heard, "frame {number} differs");
         }
     });
 }
 
 #[test]
 fn small_games_hear_what_a_straight_run_does() {
-    play(40, 20, 20);
+    play(40, 20, 24);
 }
 
 #[test]

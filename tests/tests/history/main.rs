@@ -11,6 +11,7 @@ mod random;
 mod reading;
 mod reclaim;
 mod rewinding;
+mod seeking;
 mod simulated;
 mod subjects;
 #[path = "../world/support.rs"]

@@ -47,20 +47,31 @@ fn edit<R: Relationship>(world: &mut World, rng: &mut Rng) {
 }
 
 #[test]
-fn rewinds_and_snapshots_give_back_every_list_in_its_order() {
+fn rewinds_seeks_and_snapshots_give_back_every_list_in_its_order() {
     for_each_seed(40, |mut rng| {
         let (mut world, mut sums, mut kept) = (World::new(), checksums(), Vec::new());
         let mut changed = world.query_filtered::<Entity, Changed<Children>>();
         world.spawn_empty();
-        for _ in 0..60 {
+        // How many of `kept` are not ahead.
+        let mut reached = 0;
+        for _ in 0..70 {
             let before = agreed::<ChildOf>(&world);
             world.clear_trackers();
-            match rng.u8(..10) {
-                0 | 1 => kept.push((world.checkpoint(), save(&world), sums.checksum(&world))),
-                2 | 3 if !kept.is_empty() => {
-                    kept.truncate(rng.usize(1..=kept.len()));
-                    let (checkpoint, saved, sum) = kept.last().unwrap();
-                    world.rewind(*checkpoint).unwrap();
+            match rng.u8(..13) {
+                0 | 1 | 10 => {
+                    kept.truncate(reached);
+                    kept.push((world.checkpoint(), save(&world), sums.checksum(&world)));
+                    reached += 1;
+                }
+                choice @ (2 | 3 | 11 | 12) if !kept.is_empty() => {
+                    reached = rng.usize(1..=kept.len());
+                    if choice == 2 {
+                        world.rewind(kept[reached - 1].0).unwrap();
+                        kept.truncate(reached);
+                    } else {
+                        world.seek(kept[reached - 1].0).unwrap();
+                    }
+                    let (_, saved, sum) = &kept[reached - 1];
                     assert_eq!((&save(&world), sums.checksum(&world)), (saved, *sum));
                 }
                 4 => world.shrink_to_fit(),
@@ -117,6 +128,10 @@ fn a_long_list_follows_a_vec_however_seldom_it_is_read() {
                 0 => kept.push((world.checkpoint(), model.clone())),
                 1 => {
                     if let Some((checkpoint, list)) = kept.pop() {
+                        if let Some((first, first_list)) = kept.first() {
+                            world.seek(*first).unwrap();
+                            assert_eq!(children(&world, parent), *first_list);
+                        }
                         world.rewind(checkpoint).unwrap();
                         model = list;
                     }

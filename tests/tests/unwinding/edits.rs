@@ -7,7 +7,7 @@ use crate::{
 };
 use pagemark::prelude::*;
 
-for_each_layout!(spawning inserting removing writing resources rewinding forgetting dropping_the_world);
+for_each_layout!(spawning inserting removing writing resources rewinding seeking forgetting dropping_the_world);
 
 fn spawning<L: Layout>() {
     at_every_call::<L>(ALL, |it| {
@@ -123,6 +123,39 @@ fn rewinding<L: Layout>() {
             stage.finish(blown);
         },
     );
+}
+
+/// Each call ends some values: those of a detour, and then those that lay ahead.
+fn seeking<L: Layout>() {
+    let stage = || {
+        let mut stage = branched::<L>(Setting::ReadersAndHistory);
+        stage.checkpoint();
+        stage.world.seek(stage.checkpoints[0].0).unwrap();
+        stage
+            .world
+            .entity_mut(stage.wholes[0])
+            .insert(whole::<L>(8));
+        stage.world.spawn(whole::<L>(9));
+        stage.world.write_message(Letter::<L>(Probe::new(9)));
+        stage.world.wait_reclaimed();
+        stage
+    };
+    let finish = |stage: Stage<L>, blown| {
+        let (_, expected) = stage.checkpoints.last().unwrap();
+        assert_eq!(restored::<L>(&stage.world), *expected);
+        stage.finish(blown);
+    };
+    let redo = |it: &mut Stage<L>| {
+        it.world.seek(it.checkpoints.last().unwrap().0).unwrap();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(stage, redo, finish);
+    let redo_one_and_end_the_rest = |it: &mut Stage<L>| {
+        it.checkpoints.truncate(2);
+        it.world.rewind(it.checkpoints[1].0).unwrap();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(stage, redo_one_and_end_the_rest, finish);
 }
 
 fn forgetting<L: Layout>() {

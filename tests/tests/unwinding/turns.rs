@@ -106,6 +106,22 @@ fn rewinding_waits<L: Layout>() {
         assert_eq!((stage.world.round(), stage.world.run_round()), (1, 0));
         finish(stage, blown);
     });
+    let detour = || {
+        let mut stage = stage();
+        stage.checkpoint();
+        stage.world.seek(stage.checkpoints[0].0).unwrap();
+        stage.world.run_round();
+        stage
+    };
+    let redo = |it: &mut Stage<L>| {
+        it.world.seek(it.checkpoints[2].0).unwrap();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(detour, redo, |mut stage, blown| {
+        assert_eq!((stage.world.round(), stage.world.run_round()), (1, 0));
+        stage.checkpoints.truncate(3);
+        finish(stage, blown);
+    });
     let forget = |it: &mut Stage<L>| {
         it.checkpoints.clear();
         it.world.forget_all();

@@ -251,6 +251,26 @@ impl Directory {
         }
     }
 
+    /// What leads back to the present state once `id_undo` has been followed, in either direction.
+    pub fn inverse_of(&self, id_undo: &IdUndo) -> IdUndo {
+        let above_floor = &self.free[id_undo.floor as usize..];
+        IdUndo {
+            slots: self.slots.len() as u32,
+            floor: id_undo.floor,
+            spent: above_floor.iter().rev().copied().collect(),
+        }
+    }
+
+    /// Adds the empty slots that the spawns on the way forward to `id_undo` need.
+    pub fn make_slots_for(&mut self, id_undo: &IdUndo) {
+        let empty = IdSlot {
+            generation: VACANT,
+            location: Location::NOWHERE,
+        };
+        let length = self.slots.len().max(id_undo.slots as usize);
+        self.slots.resize(length, empty);
+    }
+
     /// Whether the index of `entity` has a slot, and nobody lives in it.
     pub fn is_vacant(&self, entity: Entity) -> bool {
         (self.slots.get(entity.index())).is_some_and(|slot| slot.generation == VACANT)

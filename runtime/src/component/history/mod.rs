@@ -16,11 +16,11 @@ mod undo_stack;
 mod write_index;
 
 pub(crate) use checked::{KeptNode, SideHistory};
-pub(crate) use lane::{Lane, Node};
+pub(crate) use lane::{Lane, LooseNodes};
 pub(crate) use pre_rewind_stamps::PreRewindStamps;
 pub(crate) use recorder::{Period, Projection, Recorder};
 pub(crate) use rewindable::{HistoryEvent, Rewindable, give_back_room};
-pub(crate) use type_history::{TypeHistories, TypeHistory};
+pub(crate) use type_history::{TypeHistories, TypeHistory, UndoneWrites};
 pub(crate) use undo_stack::{UndoEntry, UndoStack};
 pub(crate) use write_index::{IndexedWrite, WriteIndex};
 
@@ -45,6 +45,12 @@ pub(crate) struct Link(u64);
 
 impl Link {
     pub const NONE: Self = Self(0);
+
+    /// The link so many slots further on in the same page.
+    #[inline(always)]
+    pub fn plus(self, slots: usize) -> Self {
+        Self(self.0 + slots as u64)
+    }
 }
 
 /// What a row or a node says about the value beside it.

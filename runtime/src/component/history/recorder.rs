@@ -3,7 +3,7 @@
 
 use std::{any::TypeId, hint::select_unpredictable, mem};
 
-use super::{FieldsHeader, Header, Lane, type_history::Waker};
+use super::{FieldsHeader, Header, Lane, LooseNodes, Serial, type_history::Waker};
 use crate::{
     base::tick::{NEVER, Stamp},
     component::reclaim::ValueType,
@@ -332,16 +332,53 @@ impl Recorder {
         index: usize,
         project: fn(&mut T) -> &mut V,
     ) -> &mut Lane {
+        let reclaimed = self.whole.ty().is_reclaimed();
+        let (lane, _) = self.field_slot(index).get_or_insert_with(|| {
+            let lane = Lane::new(ValueType::of::<V>(reclaimed));
+            (lane, Projection::new(index, project))
+        });
+        lane
+    }
+
+    #[inline]
+    fn field_slot(&mut self, index: usize) -> &mut Option<(Lane, Projection)> {
         if index >= self.fields.len() {
             let mut fields = mem::take(&mut self.fields).into_vec();
             fields.resize_with(index + 1, || None);
             self.fields = fields.into();
         }
-        let reclaimed = self.whole.ty().is_reclaimed();
-        let (lane, _) = self.fields[index].get_or_insert_with(|| {
-            let lane = Lane::new(ValueType::of::<V>(reclaimed));
-            (lane, Projection::new(index, project))
-        });
-        lane
+        &mut self.fields[index]
+    }
+
+    /// Takes the nodes written after `checkpoint` out of each lane, and shows them with its field.
+    pub fn split_off(
+        &mut self,
+        checkpoint: Serial,
+        mut take: impl FnMut(Option<Projection>, LooseNodes),
+    ) {
+        let fields = self.fields.iter_mut().flatten();
+        let fields = fields.map(|(lane, field)| (lane, Some(*field)));
+        for (lane, field) in [(&mut self.whole, None)].into_iter().chain(fields) {
+            if let Some(nodes) = lane.split_off(checkpoint) {
+                take(field, nodes);
+            }
+        }
+    }
+
+    /// Appends nodes to the lane of `field`, which is made if there is none. `begin` must follow.
+    ///
+    /// # Safety
+    /// Both are from `split_off` of a recorder of the same type.
+    pub unsafe fn append(&mut self, field: Option<Projection>, nodes: LooseNodes) {
+        let lane = match field {
+            None => &mut self.whole,
+            Some(field) => {
+                let slot = self.field_slot(field.index);
+                &mut slot
+                    .get_or_insert_with(|| (Lane::new(*nodes.ty()), field))
+                    .0
+            }
+        };
+        lane.append(nodes);
     }
 }

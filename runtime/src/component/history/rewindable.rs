@@ -2,6 +2,7 @@
 
 use std::{
     collections::VecDeque,
+    mem,
     ops::{Deref, DerefMut},
 };
 
@@ -12,10 +13,33 @@ use crate::base::memory::PushSparingly;
 #[derive(Clone, Copy)]
 pub(crate) enum HistoryEvent {
     Checkpoint(Serial),
-    /// The storage is back at this checkpoint.
+    /// All that was done since this checkpoint is undone for good. If any checkpoints lie ahead, this
+    /// is the one that the world stood at, and they stay.
     Rewound(Serial),
+    /// The storage has gone to this checkpoint, earlier or later, and none has ended. It always follows
+    /// `Rewound`, of the checkpoint that was left.
+    Sought(Serial),
+    /// The checkpoints that lay ahead have ended.
+    EndedAhead,
     /// This is now the oldest checkpoint, if any is left.
     Forgot(Option<Serial>),
+}
+
+impl HistoryEvent {
+    /// Whether no checkpoint lies ahead after it.
+    #[inline]
+    pub fn ends_ahead(self) -> bool {
+        matches!(
+            self,
+            Self::Checkpoint(_) | Self::EndedAhead | Self::Forgot(None)
+        )
+    }
+
+    /// Whether it puts the world at a checkpoint.
+    #[inline]
+    pub fn restores(self) -> bool {
+        matches!(self, Self::Rewound(_) | Self::Sought(_))
+    }
 }
 
 /// Shrinks a queue that forgetting has left more than half empty. It keeps room for two periods of
@@ -37,6 +61,8 @@ pub(crate) struct Rewindable<T> {
     initial: T,
     /// It has an entry only for the checkpoints at which the value had changed.
     saved: VecDeque<(Serial, T)>,
+    /// How many of those, at the back, are of checkpoints that lie ahead.
+    ahead: usize,
 }
 
 impl<T: Copy + PartialEq> Rewindable<T> {
@@ -45,24 +71,33 @@ impl<T: Copy + PartialEq> Rewindable<T> {
             present: initial,
             initial,
             saved: VecDeque::new(),
+            ahead: 0,
         }
     }
 
-    /// Saves the value at a checkpoint, restores it at a rewind, and frees what is forgotten.
+    /// Saves the value at a checkpoint, restores it at a rewind or a seek, and frees what is forgotten.
     pub fn follow(&mut self, event: HistoryEvent) {
         let saved = &mut self.saved;
+        if self.ahead != 0 && event.ends_ahead() {
+            saved.truncate(saved.len() - mem::take(&mut self.ahead));
+        }
         match event {
             HistoryEvent::Checkpoint(serial) => {
                 if saved.back().is_none_or(|(_, last)| *last != self.present) {
                     saved.push_sparingly((serial, self.present));
                 }
             }
-            HistoryEvent::Rewound(serial) => {
-                saved.truncate(saved.partition_point(|(at, _)| *at <= serial));
-                self.present = saved.back().map_or(self.initial, |(_, value)| *value);
+            HistoryEvent::Rewound(serial) | HistoryEvent::Sought(serial) => {
+                let reached = saved.partition_point(|(at, _)| *at <= serial);
+                if self.ahead == 0 && matches!(event, HistoryEvent::Rewound(_)) {
+                    saved.truncate(reached);
+                }
+                self.ahead = saved.len() - reached;
+                self.present = self.at_checkpoint();
             }
+            HistoryEvent::EndedAhead => {}
             HistoryEvent::Forgot(Some(oldest)) => {
-                while saved.get(1).is_some_and(|(at, _)| *at <= oldest) {
+                while saved.len() > self.ahead + 1 && saved[1].0 <= oldest {
                     saved.pop_front();
                 }
                 give_back_room(saved, 1);
@@ -78,24 +113,41 @@ impl<T: Copy + PartialEq> Rewindable<T> {
         self.present
     }
 
-    /// The oldest saved value that passes `test`, which all later ones must pass too.
+    /// The value at the checkpoint that the world last made or went to.
+    pub fn at_checkpoint(&self) -> T {
+        (self.saved_count().checked_sub(1)).map_or(self.initial, |last| self.saved[last].1)
+    }
+
+    /// The oldest saved value that passes `test`, which all later ones must pass too. Here and below,
+    /// those that lie ahead are left out.
     pub fn first_that(&self, test: impl Fn(&T) -> bool) -> Option<&T> {
-        let index = self.saved.partition_point(|(_, value)| !test(value));
-        self.saved.get(index).map(|(_, value)| value)
+        self.nth(self.saved.partition_point(|(_, value)| !test(value)))
     }
 
     /// The value at the oldest checkpoint that saved it.
     pub fn oldest(&self) -> Option<&T> {
-        self.saved.front().map(|(_, value)| value)
+        self.nth(0)
+    }
+
+    fn nth(&self, index: usize) -> Option<&T> {
+        (index < self.saved_count()).then(|| &self.saved[index].1)
     }
 
     pub fn newest_first_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.saved.iter_mut().rev().map(|(_, value)| value)
+        let saved = self.saved.range_mut(..self.saved_count());
+        saved.rev().map(|(_, value)| value)
     }
 
-    /// How many values are saved: none if every kept checkpoint is older than this cell.
+    /// How many values are saved: none if the world's checkpoint is older than this cell.
+    #[inline]
     pub fn saved_count(&self) -> usize {
-        self.saved.len()
+        self.saved.len() - self.ahead
+    }
+
+    /// Whether any kept checkpoint has saved it, ahead or not.
+    #[inline]
+    pub fn is_saved(&self) -> bool {
+        !self.saved.is_empty()
     }
 
     pub fn history_bytes(&self) -> usize {

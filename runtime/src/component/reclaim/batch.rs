@@ -244,6 +244,26 @@ impl Batch {
         unsafe { self.extend(other.values.item(moved.start), moved.len()) };
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.live.len()
+    }
+
+    /// Makes room for exactly `count` more values.
+    pub fn reserve(&mut self, count: usize) {
+        self.values.grow(self.live.end + count);
+    }
+
+    /// Gives up its first `count` values, which stay where the result points until it is next used.
+    ///
+    /// # Panics
+    /// If it has fewer.
+    pub fn give_up(&mut self, count: usize) -> *const u8 {
+        assert!(count <= self.len());
+        self.live.start += count;
+        self.values.item(self.live.start - count)
+    }
+
     /// Ends every value, whichever of them panic, and describes each panic to `report`.
     pub fn dispose(self, mut report: impl FnMut(String)) {
         let name = (self.ty.0.name)();

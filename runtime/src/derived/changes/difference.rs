@@ -36,6 +36,10 @@ impl Ledger for Members {
         self.generation_at(entity.index()) == member.1 || entries.binary_search(&member).is_ok()
     }
 
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+
     fn shrink_to_fit(&mut self) {
         self.shrink_to_fit();
     }

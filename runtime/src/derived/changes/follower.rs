@@ -43,6 +43,9 @@ pub(super) trait Ledger: Default + Send + 'static {
     /// Whether the ledger has `entity`, or `entries` do.
     fn knows(&self, entries: &[Self::Entry], entity: Entity) -> bool;
 
+    /// Its memory, apart from what users' values own.
+    fn bytes(&self) -> usize;
+
     fn shrink_to_fit(&mut self);
 }
 
@@ -84,6 +87,8 @@ impl<E> UndoEntry for Replaced<E> {
 
 struct State<L: Ledger> {
     ledger: L,
+    /// The ledger as the first run left it, while a seek has undone that run. No undo entry covers it.
+    ledger_ahead: Option<Box<L>>,
     /// The tick up to which the ledger has all writes, or `None` before the first run.
     seen: Rewindable<Option<Tick>>,
     subscriptions: Vec<(Subscription, Interest)>,
@@ -102,6 +107,7 @@ impl<L: Ledger> State<L> {
     fn new(subscriptions: Vec<(Subscription, Interest)>, simulated: bool) -> Self {
         Self {
             ledger: L::default(),
+            ledger_ahead: None,
             seen: Rewindable::new(None),
             subscriptions,
             heard: 0,
@@ -166,13 +172,28 @@ impl<L: Ledger> State<L> {
         // A user's value may panic as it is dropped.
         let mut first_panic = FirstPanic::default();
         first_panic.catch(|| self.close_run());
-        self.read_logs(events, !matches!(event, HistoryEvent::Rewound(_)));
+        self.read_logs(events, !event.restores());
         self.inbox.follow(event);
+        let had_run = self.seen.is_some();
         self.seen.follow(event);
-        let mut undone = Vec::from_iter(self.undo.follow(event));
-        if self.seen.is_some() {
-            (undone.iter_mut()).for_each(|replaced| self.ledger.exchange(&mut replaced.0));
-        } else {
+        let (has_run, is_seek) = (
+            self.seen.is_some(),
+            matches!(event, HistoryEvent::Sought(_)),
+        );
+        if has_run && !had_run {
+            self.ledger = *self
+                .ledger_ahead
+                .take()
+                .expect("a seek undid the first run");
+        }
+        let ended = self.undo.follow(event, |replaced| {
+            if has_run || is_seek {
+                self.ledger.exchange(&mut replaced.0);
+            }
+        });
+        if had_run && !has_run && is_seek {
+            self.ledger_ahead = Some(Box::new(mem::take(&mut self.ledger)));
+        } else if !has_run {
             first_panic.catch(|| drop(mem::take(&mut self.ledger)));
         }
         self.lasting.follow(event, |entity, alters| {
@@ -181,7 +202,8 @@ impl<L: Ledger> State<L> {
                 self.inbox.add(Marks::of(entity.index(), is_altered));
             }
         });
-        first_panic.catch(|| drop(undone));
+        first_panic.drop_each(self.ledger_ahead.take_if(|_| event.ends_ahead()));
+        first_panic.drop_each(ended);
         first_panic.resume();
     }
 }
@@ -280,6 +302,10 @@ impl Ledger for () {
         false
     }
 
+    fn bytes(&self) -> usize {
+        0
+    }
+
     fn shrink_to_fit(&mut self) {}
 }
 
@@ -331,7 +357,8 @@ impl<L: Ledger> AnyFollower for Shared<L> {
 
     fn history_bytes(&self) -> usize {
         let state = self.lock();
-        state.seen.history_bytes()
+        state.ledger_ahead.as_deref().map_or(0, L::bytes)
+            + state.seen.history_bytes()
             + state.inbox.history_bytes()
             + state.undo.history_bytes()
             + state.lasting.history_bytes()

@@ -90,12 +90,13 @@ impl Inbox {
     }
 
     pub fn follow(&mut self, event: HistoryEvent) {
-        for old in self.undo.follow(event) {
-            match old.touched {
+        self.undo.follow(event, |old| {
+            let displaced = match old.touched {
                 0 => self.words.remove(&old.word),
                 _ => self.words.insert(old.word, [old.touched, old.altered]),
             };
-        }
+            *old = marks((old.word, displaced.unwrap_or_default()));
+        });
     }
 
     pub fn history_bytes(&self) -> usize {

@@ -31,8 +31,11 @@ impl LastingEvents {
     pub fn follow(&mut self, event: HistoryEvent, mut repeat: impl FnMut(Entity, bool)) {
         match event {
             HistoryEvent::Checkpoint(serial) => self.newest = Some(serial),
-            HistoryEvent::Rewound(serial) => (self.events.range(self.count_before(serial)..))
-                .for_each(|&(_, entity, alters)| repeat(entity, alters)),
+            HistoryEvent::EndedAhead => {}
+            HistoryEvent::Rewound(serial) | HistoryEvent::Sought(serial) => {
+                (self.events.range(self.count_before(serial)..))
+                    .for_each(|&(_, entity, alters)| repeat(entity, alters))
+            }
             HistoryEvent::Forgot(Some(serial)) => {
                 _ = self.events.drain(..self.count_before(serial))
             }

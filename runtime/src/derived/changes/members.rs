@@ -80,6 +80,11 @@ impl Members {
         old
     }
 
+    pub fn bytes(&self) -> usize {
+        let pages = self.0.iter().map(|page| size_of_val(&*page.0));
+        self.0.capacity() * size_of::<Page>() + pages.sum::<usize>()
+    }
+
     pub fn shrink_to_fit(&mut self) {
         for page in self.0.iter_mut().filter(|page| page.width() != 0) {
             page.repack((0..PAGE).map(|at| page.get(at)).fold(NOBODY, u32::max));

@@ -199,6 +199,10 @@ impl<T: Tracked + Clone> Ledger for Copies<T> {
         self.0.get(entity).is_some() || entries.binary_search_by_key(&entity, |it| it.0).is_ok()
     }
 
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+
     fn shrink_to_fit(&mut self) {
         Arc::make_mut(&mut self.0).shrink_to_fit();
     }

@@ -41,6 +41,13 @@ impl<T> Held<T> {
         self.entries.split_off(self.entries.len() - count as usize)
     }
 
+    /// Takes out the last run, or its part from `number` on, with the number of its first entry.
+    pub fn pop_run_from(&mut self, number: u64) -> Option<(u64, VecDeque<T>)> {
+        let run = self.runs.back().filter(|run| run.end > number)?;
+        let first = run.start.max(number);
+        Some((first, self.split_off(first)))
+    }
+
     /// Drops the entries before `number`. All of them came in so many `periods`.
     pub fn forget_before(&mut self, number: u64, periods: usize) {
         let mut count = 0;

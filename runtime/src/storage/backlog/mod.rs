@@ -1,5 +1,6 @@
 //! A log with a cursor for each reader. Messages and removals both use it.
 
+mod ahead;
 mod held;
 
 use std::{
@@ -8,7 +9,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use self::held::Held;
+use self::{ahead::Ahead, held::Held};
 use crate::{
     base::sync::{AtomicU64, Mutex, Ordering::Relaxed, PoisonError, unique_id},
     component::history::{HistoryEvent, Rewindable},
@@ -29,6 +30,8 @@ pub(crate) struct Backlog<T> {
     saved: Rewindable<Extent>,
     /// The entries before `first` that are in one of the `saved` extents.
     held: Held<T>,
+    /// `None` unless a seek has left checkpoints ahead.
+    ahead: Option<Box<Ahead<T>>>,
 }
 
 /// The cursor of a reader that a rewind has sent back to before it was made, or that has lagged
@@ -68,6 +71,7 @@ impl<T> Default for Backlog<T> {
             hidden: 0,
             saved: Rewindable::default(),
             held: Held::default(),
+            ahead: None,
         }
     }
 }
@@ -211,8 +215,10 @@ impl<T> Backlog<T> {
     }
 
     /// Keeps up with `history_event`: a rewind withdraws the entries that were pushed after its
-    /// checkpoint. A new reader would start at `start`.
+    /// checkpoint, and a seek forward gives them back. A new reader would start at `start`.
     pub fn follow(&mut self, history_event: HistoryEvent, start: u64) {
+        // It is dropped last, as that may panic.
+        let _ended = self.ahead.take_if(|_| history_event.ends_ahead());
         let periods = self.saved.saved_count();
         let slowest = self.slowest_reader().unwrap_or(start);
         let present = Extent {
@@ -228,7 +234,8 @@ impl<T> Backlog<T> {
         }
         self.saved.follow_from(present, history_event);
         match (history_event, self.saved.oldest()) {
-            (HistoryEvent::Checkpoint(_), _) => {}
+            (HistoryEvent::Checkpoint(_) | HistoryEvent::EndedAhead, _) => {}
+            (HistoryEvent::Sought(_), _) => self.seek(),
             (HistoryEvent::Rewound(_), _) => self.go_back(),
             (HistoryEvent::Forgot(_), Some(oldest)) => {
                 self.held.forget_before(oldest.needed, periods)
@@ -237,7 +244,7 @@ impl<T> Backlog<T> {
         }
     }
 
-    /// Makes the log what it was at the newest checkpoint.
+    /// Makes the log what it was at the checkpoint of `saved`.
     fn go_back(&mut self) {
         let Extent {
             needed,
@@ -281,7 +288,8 @@ impl<T> Backlog<T> {
 
     /// What it holds for checkpoints alone.
     pub fn history_bytes(&self) -> usize {
-        self.held.bytes() + self.saved.history_bytes()
+        let ahead = self.ahead.as_deref().map_or(0, Ahead::bytes);
+        self.held.bytes() + self.saved.history_bytes() + ahead
     }
 
     pub fn shrink_to_fit(&mut self) {

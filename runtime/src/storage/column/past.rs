@@ -142,7 +142,7 @@ impl Column {
         prefetch(self.first_stamp(Signal::Changed).wrapping_add(row));
     }
 
-    /// Notes that a rewind has given `row` its old value, which came with `header`.
+    /// Notes that a rewind or a seek gives `row` another value, and returns its header for that to edit.
     ///
     /// # Panics
     /// If there is no such row, or the type has no history.
@@ -150,16 +150,11 @@ impl Column {
     /// # Safety
     /// Nobody else is using the column.
     #[inline(always)]
-    pub unsafe fn note_restored(&self, row: usize, header: Header, now: Stamp) {
+    pub unsafe fn note_restored(&self, row: usize, now: Stamp) -> *mut Header {
         assert!(row < self.rows_with_headers());
         let summary = &self.summaries[Signal::Changed as usize];
-        // SAFETY: (3), (4), and the caller has the column to itself.
+        // SAFETY: (3), and the caller has the column to itself.
         unsafe {
-            let own = &mut *self.header_at(row);
-            // A row can have nodes for several fields, and must end up with the oldest header.
-            if header.stamp < own.stamp {
-                *own = header;
-            }
             self.first_stamp(Signal::Changed).add(row).write(now);
             if let Mode::Pages { .. } = self.ty.mode() {
                 (*summary.open_only_row(row, now, self.len)).store(now, Relaxed);
@@ -167,5 +162,6 @@ impl Column {
                 summary.open_unpaged(now);
             }
         }
+        self.header_at(row)
     }
 }

@@ -22,7 +22,7 @@ use crate::{
 /// The state of one pass backwards over some [`EditLog`]s. No value is dropped or copied: those in the
 /// logs go back into the storage, and those that leave the storage go to `inverse`.
 pub(super) struct Reversal {
-    now: Stamp,
+    pub now: Stamp,
     /// Reversing this makes the edits again.
     pub inverse: EditLog,
     /// What has come back so far, of the types that have readers.

@@ -1,8 +1,8 @@
 //! A place among messages that is a plain value, and so can be kept anywhere.
 
-use std::{any::type_name, collections::VecDeque, fmt, marker::PhantomData};
+use std::{any::type_name, fmt, marker::PhantomData};
 
-use super::{Message, MessageIter, MessageMutIterator, Messages};
+use super::{Message, MessageIter, MessageMutIterator, Messages, cuts::Cut};
 use crate::{
     base::sync::{AtomicU64, Ordering::Relaxed},
     storage::backlog::Reader,
@@ -11,8 +11,9 @@ use crate::{
 /// Reads each message of a [`Messages`] once, for code that has no [`MessageReader`](crate::MessageReader).
 ///
 /// It holds no message back, so it misses those that it leaves unread for over two frames. After a
-/// rewind it gets the messages that are written in place of the withdrawn ones. To have it rewound
-/// too, as a simulation must, keep it in a resource or component with `history`.
+/// rewind it gets the messages that are written in place of the withdrawn ones, and a seek forward gives
+/// it none again. To have it rewound too, as a simulation must, keep it in a resource or component with
+/// `history`.
 ///
 /// ```
 /// # use pagemark::all::*;
@@ -24,8 +25,8 @@ use crate::{
 /// assert!(cursor.is_empty(&hits));
 /// ```
 pub struct MessageCursor<M: Message> {
-    /// The log that `next` counts in, and how many rewinds that had seen at the last read.
-    seen: Option<(u64, u64)>,
+    /// The log that `next` counts in, and its last cut as of the last read.
+    seen: Option<(u64, Cut)>,
     next: AtomicU64,
     message: PhantomData<fn() -> M>,
 }
@@ -73,9 +74,9 @@ impl<M: Message> MessageCursor<M> {
     /// The number of the first message that it has not read, which may be gone.
     fn place(&self, messages: &Messages<M>) -> u64 {
         match self.seen {
-            Some((log, rewinds)) if log == messages.log.id() => {
-                let cut = messages.cuts.lowest_after(rewinds);
-                self.next.load(Relaxed).min(cut).min(messages.log.end())
+            Some((log, cut)) if log == messages.log.id() => {
+                let next = messages.cuts.translate(self.next.load(Relaxed), cut);
+                next.min(messages.log.end())
             }
             _ => 0,
         }
@@ -86,7 +87,7 @@ impl<M: Message> MessageCursor<M> {
     }
 
     fn move_to(&mut self, next: u64, messages: &Messages<M>) {
-        self.seen = Some((messages.log.id(), messages.cuts.count));
+        self.seen = Some((messages.log.id(), messages.cuts.last()));
         self.next.store(next, Relaxed);
     }
 }
@@ -131,35 +132,5 @@ impl<M: Message> Messages<M> {
         let mut cursor = MessageCursor::default();
         cursor.clear(self);
         cursor
-    }
-}
-
-/// Where rewinds have cut a log. Its numbers are reused from there, so a cursor that was beyond a
-/// cut must go back to it.
-#[derive(Default)]
-pub(super) struct Cuts {
-    count: u64,
-    /// The number of a rewind, from 1, and the end that it left. Both ascend: a cut replaces the
-    /// earlier ones that were not below it.
-    ends: VecDeque<(u64, u64)>,
-}
-
-impl Cuts {
-    pub fn add(&mut self, end: u64) {
-        self.count += 1;
-        (self.ends).truncate(self.ends.partition_point(|cut| cut.1 < end));
-        self.ends.push_back((self.count, end));
-    }
-
-    /// Keeps one of the cuts up to `floor`, before which no cursor can read again.
-    pub fn forget_up_to(&mut self, floor: u64) {
-        while self.ends.get(1).is_some_and(|cut| cut.1 <= floor) {
-            self.ends.pop_front();
-        }
-    }
-
-    fn lowest_after(&self, rewinds: u64) -> u64 {
-        let first = self.ends.partition_point(|cut| cut.0 <= rewinds);
-        self.ends.get(first).map_or(u64::MAX, |cut| cut.1)
     }
 }

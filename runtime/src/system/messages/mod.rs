@@ -1,6 +1,7 @@
 //! Values that systems send to each other.
 
 mod cursor;
+mod cuts;
 mod id;
 mod mutator;
 mod params;
@@ -16,9 +17,9 @@ pub use id::{MessageId, MessageIds};
 pub use mutator::{MessageMutIterator, MessageMutator};
 pub use params::{MessageIter, MessageReader, MessageWriter};
 
-use self::cursor::Cuts;
+use self::cuts::Cuts;
 use crate::{
-    base::{name::Name, type_map::TypeMap},
+    base::{name::Name, panics::FirstPanic, type_map::TypeMap},
     component::{
         Component, Resource, ResourceKind,
         change::RowTracked,
@@ -197,11 +198,11 @@ impl<M: Message> Messages<M> {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
             let Self { log, frames, cuts } = messages.bypass_change_detection();
             frames.follow(history_event);
-            log.follow(history_event, frames[0]);
-            if let HistoryEvent::Rewound(_) = history_event {
-                cuts.add(log.end());
-            }
+            let mut first_panic = FirstPanic::default();
+            first_panic.catch(|| log.follow(history_event, frames[0]));
+            cuts.follow(history_event, log.end());
             cuts.forget_up_to(frames.oldest().unwrap_or(frames)[0]);
+            first_panic.resume();
         }
     }
 

@@ -124,7 +124,7 @@ impl Registry {
 
     fn follow(world: &mut World, event: HistoryEvent) {
         // A rewind that fails halfway forgets everything.
-        if let HistoryEvent::Rewound(_) | HistoryEvent::Forgot(None) = event {
+        if event.restores() || matches!(event, HistoryEvent::Forgot(None)) {
             Self::lend(world, |registry, world, panic| {
                 for Audience { global, .. } in &mut registry.audiences {
                     (global.iter_mut()).for_each(|entry| entry.is_undone = !entry.counts(world));

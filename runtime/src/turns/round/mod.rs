@@ -42,6 +42,8 @@ struct Progress {
 pub(super) struct Rounds {
     actors: Vec<Actor>,
     roster: Roster,
+    /// The roster at the first checkpoint that knew of it, while a seek has gone back beyond that.
+    roster_ahead: Option<Box<Roster>>,
     progress: Rewindable<Progress>,
     current: Arc<CurrentTurn>,
     pub simulator: Simulator,
@@ -252,7 +254,8 @@ impl Rounds {
     }
 
     pub fn history_bytes(&self) -> usize {
-        self.progress.history_bytes() + self.roster.history_bytes()
+        let ahead = self.roster_ahead.as_deref().map_or(0, Roster::bytes_ahead);
+        self.progress.history_bytes() + self.roster.history_bytes() + ahead
     }
 
     pub fn shrink_to_fit(&mut self, world: &World) {
@@ -273,13 +276,33 @@ impl Rounds {
     ) {
         self.progress.sources = self.roster.sources();
         self.progress.follow(history_event);
-        let rewound = matches!(history_event, HistoryEvent::Rewound(_));
-        if rewound && self.progress.saved_count() == 0 {
-            first_panic.catch(|| self.roster = Roster::default());
+        let is_known = self.progress.saved_count() != 0;
+        if history_event.restores() && (!is_known || self.roster_ahead.is_some()) {
+            self.change_roster(history_event, is_known, first_panic);
         }
         (self.roster).follow(history_event, self.progress.sources, first_panic);
-        if rewound {
+        first_panic.drop_each(self.roster_ahead.take_if(|_| history_event.ends_ahead()));
+        if history_event.restores() {
             self.claim_loaded(0, world);
+        }
+    }
+
+    /// Follows the world from or to a checkpoint that is older than the roster. `is_known` tells
+    /// whether the one that it has reached is not.
+    #[cold]
+    fn change_roster(&mut self, event: HistoryEvent, is_known: bool, first_panic: &mut FirstPanic) {
+        let next = self.roster_ahead.take_if(|_| is_known);
+        let mut left = std::mem::replace(
+            &mut self.roster,
+            next.map_or_else(Roster::default, |it| *it),
+        );
+        let is_seek = matches!(event, HistoryEvent::Sought(_));
+        if is_seek && !is_known && self.roster_ahead.is_none() && self.progress.is_saved() {
+            // Its slots go back only to its first checkpoint, where they may wait on any source.
+            left.follow(event, left.sources(), first_panic);
+            self.roster_ahead = Some(Box::new(left));
+        } else {
+            first_panic.catch(|| drop(left));
         }
     }
 }

@@ -13,6 +13,7 @@ pub enum Step {
     Input(Input),
     Checkpoint,
     Rewind,
+    Seek,
     ForgetBefore,
     ForgetAll,
     /// To just before the stamps run out, or far beyond.
@@ -108,6 +109,7 @@ impl Plan {
                 Input::SpawnBatch(dice.below(self.setup.crowd + 1))
             }
             225..228 if !self.scattered => return Step::Shrink,
+            228..244 if self.history => return Step::Seek,
             _ => Input::Edit,
         };
         Step::Input(input)

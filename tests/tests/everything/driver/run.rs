@@ -34,6 +34,8 @@ pub struct Run {
     game: Game,
     branch: Branch,
     kept: Vec<(Checkpoint, Branch)>,
+    /// The checkpoints that a seek has left ahead, the nearest last.
+    ahead: Vec<(Checkpoint, Branch)>,
     /// Of the ordinary schedules, by their places.
     readers: [Reader; SCHEDULES],
     /// The moment of the last `clear_trackers`.
@@ -51,6 +53,7 @@ impl Run {
             steps: Vec::new(),
             branch,
             kept: Vec::new(),
+            ahead: Vec::new(),
             readers: Default::default(),
             frame: 0,
             checksums: saving::checksums(),
@@ -63,24 +66,35 @@ impl Run {
         let actors = store.alive.values().flatten().count();
         let others = store.alive.len() - actors;
         let step = self.plan.step(&mut dice, actors, others, self.game.added);
-        let needs_checkpoint = matches!(step, Step::Rewind | Step::ForgetBefore | Step::CheckPast);
+        let needs_checkpoint = matches!(
+            step,
+            Step::Rewind | Step::Seek | Step::ForgetBefore | Step::CheckPast
+        );
         if needs_checkpoint && self.kept.is_empty() {
             return;
         }
         self.steps.push((step, None));
         match step {
             Step::Input(input) => self.input(input, dice),
-            Step::Checkpoint => self.kept.push((world.checkpoint(), self.branch.clone())),
-            Step::Rewind => {
-                let count = self.kept.len();
-                self.rewind(dice.below(count).max(dice.below(count)));
+            Step::Checkpoint => {
+                self.ahead.clear();
+                self.kept.push((world.checkpoint(), self.branch.clone()));
             }
+            Step::Rewind => {
+                let count = self.kept.len() + self.ahead.len();
+                self.go(dice.below(count).max(dice.below(count)), World::rewind);
+                self.ahead.clear();
+            }
+            Step::Seek if self.ahead.is_empty() || dice.one_in(4) => {
+                self.go(dice.below(self.kept.len()), World::seek);
+            }
+            Step::Seek => self.go(self.kept.len() + dice.below(self.ahead.len()), World::seek),
             Step::ForgetBefore => {
                 self.kept.drain(..dice.below(self.kept.len()));
                 world.forget_before(self.kept[0].0).unwrap();
             }
             Step::ForgetAll => {
-                self.kept.clear();
+                (self.kept, self.ahead) = Default::default();
                 world.forget_all();
             }
             Step::SkipTicks => {
@@ -176,22 +190,25 @@ impl Run {
                 model.reload(added);
                 self.branch.reader = Reader::resumed();
                 (self.readers, self.frame) = Default::default();
-                self.kept.clear();
+                (self.kept, self.ahead) = Default::default();
                 self.checksums = saving::checksums();
             }
             _ => {}
         }
     }
 
-    fn rewind(&mut self, place: usize) {
-        self.kept.truncate(place + 1);
-        let (checkpoint, earlier) = &self.kept[place];
-        self.game.world.rewind(*checkpoint).unwrap();
-        let undone = std::mem::replace(&mut self.branch, earlier.clone());
-        self.branch.model.store.follow_rewind(undone.model.store);
-        // A rewind does not take an actor system away.
-        let later = undone.inputs[self.branch.inputs.len()..].iter();
-        let staying = later.filter(|it| matches!(it.0, Input::AddActor(_)));
+    /// Goes to the checkpoint at `place`, counted on through those ahead.
+    fn go(&mut self, place: usize, way: fn(&mut World, Checkpoint) -> Result<(), HistoryError>) {
+        self.kept.extend(self.ahead.drain(..).rev());
+        self.ahead.extend(self.kept.drain(place + 1..).rev());
+        let (checkpoint, then) = &self.kept[place];
+        way(&mut self.game.world, *checkpoint).unwrap();
+        let left = std::mem::replace(&mut self.branch, then.clone());
+        self.branch.model.store.follow_rewind(left.model.store);
+        // Neither way takes an actor system away.
+        let adds_actor = |it: &&Record| matches!(it.0, Input::AddActor(_));
+        let known = self.branch.inputs.iter().filter(adds_actor).count();
+        let staying = left.inputs.iter().filter(adds_actor).skip(known);
         self.branch.inputs.extend(staying.cloned());
     }
 

@@ -1,4 +1,4 @@
-//! Seeded random edits, checkpoints, rewinds and forgets, checked against a model that clones the
+//! Seeded random edits, checkpoints, rewinds, seeks and forgets, checked against a model that clones the
 //! world, and against a twin that gets only the inputs that survive and takes no checkpoint.
 
 mod bundles;
@@ -22,7 +22,8 @@ fn tiny_worlds_of_many_types() {
         window: 5,
         largest: usize::MAX,
     };
-    assert!(scenario.run_seeds(30).versions > 1);
+    let reach = scenario.run_seeds(30);
+    assert!(reach.versions > 1 && reach.redone > 2);
 }
 
 /// Past reads index a chain of more than 8 nodes, and must keep that index right.
@@ -37,7 +38,8 @@ fn long_chains() {
         window: 30,
         largest: usize::MAX,
     };
-    assert!(scenario.run_seeds(24).versions > 8);
+    let reach = scenario.run_seeds(24);
+    assert!(reach.versions > 8 && reach.redone > 8);
 }
 
 /// Lanes cross pages of 1,024 nodes and recycle them, and indexed tables have journals.
@@ -52,5 +54,6 @@ fn long_lanes() {
         window: 3,
         largest: 512,
     };
-    assert!(scenario.run_seeds(6).writes > 1_024);
+    let reach = scenario.run_seeds(6);
+    assert!(reach.writes > 1_024 && reach.redone > 0);
 }

@@ -1,6 +1,7 @@
 //! A world made of maps, whose checkpoints are clones.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 use pagemark::prelude::*;
 
@@ -30,14 +31,16 @@ pub struct State {
 pub struct Kept {
     pub checkpoint: Checkpoint,
     pub state: State,
-    /// How many inputs came before it.
-    pub inputs: usize,
+    /// The inputs that came before it.
+    pub inputs: Vec<Rc<Edit>>,
 }
 
 pub struct Model {
     pub now: State,
     /// Oldest first.
     pub kept: Vec<Kept>,
+    /// Those that a seek has left ahead, the nearest last.
+    pub ahead: Vec<Kept>,
     /// The value that each life had when it last ended.
     last_values: HashMap<u64, Value>,
     versions: u64,
@@ -51,6 +54,7 @@ impl Model {
                 columns: vec![BTreeMap::new(); KINDS.len()],
             },
             kept: Vec::new(),
+            ahead: Vec::new(),
             last_values: HashMap::new(),
             versions: 0,
         }
@@ -143,8 +147,14 @@ impl Model {
         cells.for_each(|cell| cell.flags = [false; 2]);
     }
 
-    /// Those whose present value of `kind` was added after the checkpoint at `place`.
-    pub fn added_since(&self, place: usize, kind: usize) -> Vec<Entity> {
+    /// Makes the checkpoint at `place`, counted on through those ahead, the last of `kept`.
+    pub fn divide_after(&mut self, place: usize) {
+        self.kept.extend(self.ahead.drain(..).rev());
+        self.ahead.extend(self.kept.drain(place + 1..).rev());
+    }
+
+    /// Those whose present value of `kind` is not one that the checkpoint at `place` had.
+    pub fn unknown_to(&self, place: usize, kind: usize) -> Vec<Entity> {
         let then = &self.kept[place].state.columns[kind];
         let is_new = |(entity, cell): &(&Entity, &Cell)| {
             then.get(entity).is_none_or(|old| old.life != cell.life)
@@ -153,7 +163,9 @@ impl Model {
         cells.map(|(&entity, _)| entity).collect()
     }
 
-    pub fn rewind(&mut self, place: usize) {
+    pub fn go_to(&mut self, place: usize) {
+        let leaving = self.now.columns.iter().flat_map(BTreeMap::values);
+        (self.last_values).extend(leaving.map(|cell| (cell.life, cell.value.clone())));
         let mut then = self.kept[place].state.clone();
         for ((kind, column), present) in KINDS.iter().zip(&mut then.columns).zip(&self.now.columns)
         {

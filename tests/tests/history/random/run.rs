@@ -1,6 +1,7 @@
 //! Draws the steps of one run.
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::thread;
 
 use fastrand::Rng;
@@ -24,7 +25,7 @@ pub struct Scenario {
     pub steps: usize,
     /// The percentage of edits that are not writes.
     pub reshapes: u32,
-    /// The percentage of steps that rewind.
+    /// The percentage of steps that rewind or seek.
     pub rewinds: u32,
     /// The most checkpoints to keep.
     pub window: usize,
@@ -39,6 +40,8 @@ pub struct Reach {
     pub versions: usize,
     /// The most rows of one type that one edit gave history to keep.
     pub writes: usize,
+    /// The most checkpoints that one seek went forward by.
+    pub redone: usize,
 }
 
 struct Run<'s> {
@@ -53,7 +56,7 @@ struct Run<'s> {
     everyone: QueryState<Entity>,
     model: Model,
     /// Those that no rewind has undone.
-    inputs: Vec<Edit>,
+    inputs: Vec<Rc<Edit>>,
     twin: World,
     /// Every id that was handed out, in undone branches too.
     seen: Vec<Entity>,
@@ -125,7 +128,7 @@ impl Run<'_> {
         }
         self.check_past();
         if !self.model.kept.is_empty() {
-            self.rewind(0);
+            self.go(0, true);
         }
         self.use_up_free_ids();
         // Otherwise the world is dropped with its history.
@@ -137,9 +140,19 @@ impl Run<'_> {
 
     fn step(&mut self) {
         let kept = self.model.kept.len();
-        if self.rng.u32(..100) < self.scenario.rewinds && kept != 0 {
-            let back = self.skewed(kept - 1);
-            return self.rewind(kept - 1 - back);
+        let ahead = self.model.ahead.len();
+        if ahead != 0 && self.rng.u32(..3) == 0 {
+            let (place, ends_later) = (self.rng.usize(..kept + ahead), self.rng.u32(..8) == 0);
+            self.reach.redone = self.reach.redone.max((place + 1).saturating_sub(kept));
+            return self.go(place, ends_later);
+        } else if self.rng.u32(..100) < self.scenario.rewinds && kept != 0 {
+            let ends_later = self.rng.bool();
+            let back = if ends_later {
+                self.skewed(kept - 1)
+            } else {
+                self.rng.usize(..kept)
+            };
+            return self.go(kept - 1 - back, ends_later);
         }
         match self.rng.u32(..400) {
             0..90 => self.checkpoint(),
@@ -153,7 +166,8 @@ impl Run<'_> {
                 self.forget_before(place);
             }
             122 => self.forget_all(),
-            123..140 => self.check_present(),
+            123..126 => self.world.shrink_to_fit(),
+            126..140 => self.check_present(),
             140..160 => self.check_past(),
             _ => {
                 let edit = match self.rng.u32(..100) < self.scenario.reshapes {
@@ -253,7 +267,7 @@ impl Run<'_> {
             "{edit:?}"
         );
         self.seen.extend(outcome.spawned);
-        self.inputs.push(edit);
+        self.inputs.push(Rc::new(edit));
     }
 
     /// Makes the twin judge every id that is next to be handed out.
@@ -268,10 +282,11 @@ impl Run<'_> {
     }
 
     fn checkpoint(&mut self) {
+        self.end_ahead();
         self.model.kept.push(Kept {
             checkpoint: self.world.checkpoint(),
             state: self.model.now.clone(),
-            inputs: self.inputs.len(),
+            inputs: self.inputs.clone(),
         });
         if self.model.kept.len() > self.scenario.window {
             self.forget_before(1);
@@ -283,6 +298,10 @@ impl Run<'_> {
         self.ended.extend(ended.map(|kept| kept.checkpoint));
     }
 
+    fn end_ahead(&mut self) {
+        (self.ended).extend(self.model.ahead.drain(..).map(|kept| kept.checkpoint));
+    }
+
     fn forget_before(&mut self, place: usize) {
         let checkpoint = self.model.kept[place].checkpoint;
         self.world.forget_before(checkpoint).unwrap();
@@ -292,35 +311,40 @@ impl Run<'_> {
     fn forget_all(&mut self) {
         self.world.forget_all();
         self.end_checkpoints(..);
+        self.end_ahead();
         assert_eq!(self.world.history_bytes(), 0);
         self.check_present();
     }
 
-    fn rewind(&mut self, place: usize) {
+    /// Rewinds if it `ends_later` checkpoints, and otherwise seeks.
+    fn go(&mut self, place: usize, ends_later: bool) {
         // With nothing flagged before, the flags afterwards are the rewind's alone.
         if self.rng.bool() {
             self.clear_trackers();
         }
-        let Kept {
-            checkpoint, inputs, ..
-        } = self.model.kept[place];
+        self.model.divide_after(place);
+        let checkpoint = self.model.kept[place].checkpoint;
         for &kind in &self.observed {
             (KINDS[kind].removed)(&mut self.world);
         }
-        self.world.rewind(checkpoint).unwrap();
+        if ends_later {
+            self.world.rewind(checkpoint).unwrap();
+            self.end_ahead();
+        } else {
+            self.world.seek(checkpoint).unwrap();
+        }
         for &kind in &self.observed {
             let mut removed = (KINDS[kind].removed)(&mut self.world);
             removed.sort_unstable();
             assert_eq!(
                 removed,
-                self.model.added_since(place, kind),
+                self.model.unknown_to(place, kind),
                 "removed {}",
                 KINDS[kind].name
             );
         }
-        self.end_checkpoints(place + 1..);
-        self.model.rewind(place);
-        self.inputs.truncate(inputs);
+        self.model.go_to(place);
+        self.inputs.clone_from(&self.model.kept[place].inputs);
         self.twin = World::new();
         for edit in &self.inputs {
             edit.apply(&mut self.twin);
@@ -344,7 +368,11 @@ impl Run<'_> {
         let versions = check::versions(world, model, &self.kinds, &asked);
         self.reach.versions = self.reach.versions.max(versions);
         for &ended in &self.ended {
-            assert!(world.past(ended).is_err(), "{ended:?}");
+            let error = world.past(ended).unwrap_err();
+            assert_ne!(error, HistoryError::Ahead, "{ended:?}");
+        }
+        for kept in &model.ahead {
+            assert_eq!(world.past(kept.checkpoint).err(), Some(HistoryError::Ahead));
         }
     }
 }

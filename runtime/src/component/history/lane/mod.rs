@@ -1,10 +1,12 @@
 //! A run of pages for one kind of node, written by one thread at a time.
 #![expect(unsafe_code, reason = "stores values of a type known only at run time")]
 
+mod loose;
 mod page;
 
-use std::{collections::VecDeque, hint::select_unpredictable, ops::Range, slice};
+use std::{collections::VecDeque, hint::select_unpredictable, ops::Range, ptr};
 
+pub(crate) use loose::LooseNodes;
 use page::Page;
 
 use super::{Header, Link, Serial, give_back_room};
@@ -223,12 +225,21 @@ impl Lane {
     /// If they are not live.
     #[inline]
     pub fn runs(&self, slots: Range<usize>) -> impl Iterator<Item = (&[Header], *mut u8)> {
+        // SAFETY: (1), and headers change only while somebody has the storage to itself.
+        (self.raw_runs(slots)).map(|(_, headers, values)| (unsafe { &*headers }, values))
+    }
+
+    /// Like `runs`, to edit them, and with the link of the first of each.
+    #[inline]
+    pub fn raw_runs(
+        &self,
+        slots: Range<usize>,
+    ) -> impl Iterator<Item = (Link, *mut [Header], *mut u8)> {
         assert!(self.live.start <= slots.start && slots.end <= self.live.end);
         self.parts(slots).map(|(page, part)| {
             let page = &self.pages[page];
-            // SAFETY: (1), and headers change only through `&mut self`.
-            let headers = unsafe { slice::from_raw_parts(page.header(part.start), part.len()) };
-            (headers, page.value(part.start))
+            let headers = ptr::slice_from_raw_parts_mut(page.header(part.start), part.len());
+            (page.first.plus(part.start), headers, page.value(part.start))
         })
     }
 
@@ -343,13 +354,19 @@ impl Lane {
     /// Removes the nodes written after `checkpoint`, and moves their values to `undone`.
     pub fn truncate(&mut self, checkpoint: Serial, undone: &mut Vec<Batch>) {
         let slots = self.since(checkpoint);
-        self.touched = self.touched_pages();
-        self.live.end = slots.start;
-        self.marks.truncate(self.marks_until(checkpoint));
+        self.cut(checkpoint);
         if self.ty.needs_drop() && !slots.is_empty() {
             // SAFETY: `live` no longer covers them.
             unsafe { self.move_out(slots, Batch::of_type_in(undone, &self.ty)) };
         }
+    }
+
+    /// Gives up the nodes written after `checkpoint`, whose values the caller must take.
+    #[inline]
+    fn cut(&mut self, checkpoint: Serial) {
+        self.touched = self.touched_pages();
+        self.live.end = self.since(checkpoint).start;
+        self.marks.truncate(self.marks_until(checkpoint));
     }
 
     /// Removes the nodes written before `checkpoint`. Whole pages are recycled or handed over.

@@ -15,7 +15,7 @@ use crate::{
         type_map::TypeMap,
     },
     component::{
-        history::{Lane, Period, PreRewindStamps, Recorder, Serial},
+        history::{Lane, LooseNodes, Period, PreRewindStamps, Projection, Recorder, Serial},
         reclaim::{Batch, Outbox, ValueType},
     },
 };
@@ -57,6 +57,14 @@ struct Member {
     history: Arc<TypeHistory>,
     /// How many more idle periods it stays awake for. It is in `awake` unless this is 0.
     patience: u8,
+}
+
+/// The nodes of one lane and period, which a seek has undone.
+pub(crate) struct UndoneWrites {
+    /// The index of their type among the members, and the type of its values.
+    member: (u32, TypeId),
+    field: Option<Projection>,
+    pub nodes: LooseNodes,
 }
 
 /// What all columns of one kind share.
@@ -185,7 +193,7 @@ impl TypeHistories {
         });
     }
 
-    /// Ends the present period. `truncate` must follow for each checkpoint that is reached, newest
+    /// Ends the present period. `truncate` or `split_off` must follow for each checkpoint that is reached, newest
     /// first, and then `end_rewind`.
     pub fn begin_rewind(&mut self) {
         self.exchange_mail(self.period);
@@ -221,6 +229,43 @@ impl TypeHistories {
                 (recorder.lanes_mut()).for_each(|lane| lane.truncate(checkpoint, undone));
             });
         }
+    }
+
+    /// Like `truncate`, but keeps the nodes for `append`.
+    pub fn split_off(&mut self, checkpoint: Serial) -> Vec<UndoneWrites> {
+        let mut undone = Vec::new();
+        while let Some(index) = self.written.pop_since(checkpoint) {
+            keep_awake(&mut self.all, &mut self.awake, index);
+            self.edit(index, |recorder| {
+                let member = (index, recorder.value_type());
+                recorder.split_off(checkpoint, |field, nodes| {
+                    undone.push_sparingly(UndoneWrites {
+                        member,
+                        field,
+                        nodes,
+                    });
+                });
+            });
+        }
+        undone
+    }
+
+    /// Puts nodes back as those of the present period, and ends that as `mark` does.
+    pub fn append(&mut self, undone: Vec<UndoneWrites>, checkpoint: Serial, period: Period) {
+        for UndoneWrites {
+            member: (index, ty),
+            field,
+            nodes,
+        } in undone
+        {
+            keep_awake(&mut self.all, &mut self.awake, index);
+            // SAFETY: `&mut self` keeps every other user of the storage away.
+            let recorder = unsafe { &mut *self.all[index as usize].history.main.get() };
+            assert!(recorder.value_type() == ty);
+            // SAFETY: the type was compared.
+            unsafe { recorder.append(field, nodes) };
+        }
+        self.mark(checkpoint, period);
     }
 
     /// Starts the period of `checkpoint` again.

@@ -13,8 +13,8 @@ use std::{
     thread::{self, ThreadId},
 };
 
-pub(crate) use all_types::TypeHistories;
 pub(super) use all_types::Waker;
+pub(crate) use all_types::{TypeHistories, UndoneWrites};
 
 use super::Recorder;
 use crate::component::{change::Exclusive, reclaim::ValueType};
