@@ -17,6 +17,7 @@ mod subjects;
 #[path = "../world/support.rs"]
 #[expect(dead_code, reason = "some of it serves only the world's tests")]
 mod support;
+mod transient;
 mod unwinding;
 
 pagemark_tests::check_layouts!();

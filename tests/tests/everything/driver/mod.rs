@@ -9,6 +9,8 @@ mod edit;
 mod followers;
 mod game;
 mod onlookers;
+#[path = "../../history/random/overlay.rs"]
+mod overlay;
 mod plan;
 mod polling;
 mod run;
@@ -44,7 +46,10 @@ pub fn drive(program: &[u8], setup: Setup) {
     };
     ledger::reset();
     let mut run = Run::new(Plan::new(first, setup));
-    dice.for_each(|dice| run.step(dice));
+    for dice in dice {
+        run.step(dice.clone());
+        run.edit_transients(dice);
+    }
     run.finish();
     drop(run);
     assert_eq!(ledger::live(), [], "these outlived their world");

@@ -34,6 +34,8 @@ pub struct Plan {
     pub scattered: bool,
     /// Whether it has relationships, hooks, observers and disabled entities.
     pub social: bool,
+    /// Whether the world, and not its twin, gets transient components.
+    pub transients: bool,
     pub setup: Setup,
     history: bool,
     schedules: bool,
@@ -56,6 +58,7 @@ impl Plan {
             scattered: setup.crowd > 1_000 && dice.one_in(2),
             kinds: Vec::from_iter((0..KINDS).filter(|&kind| kind == kept || dice.one_in(rarity))),
             social: !dice.one_in(3) || setup.idle_ticks != 0,
+            transients: dice.one_in(2) || setup.idle_ticks != 0,
             setup,
             history,
             schedules,

@@ -6,6 +6,7 @@ use super::{
     edit::Edit,
     game::{Game, Input, Outcome, SCHEDULES, SIMULATION, assert_same_order_and_ids},
     onlookers::Reader,
+    overlay::Overlay,
     plan::{Plan, Step},
     polling::Polling,
     saving,
@@ -41,6 +42,7 @@ pub struct Run {
     /// The moment of the last `clear_trackers`.
     frame: u64,
     checksums: Checksums,
+    overlay: Overlay,
 }
 
 impl Run {
@@ -57,6 +59,7 @@ impl Run {
             readers: Default::default(),
             frame: 0,
             checksums: saving::checksums(),
+            overlay: Overlay::default(),
         }
     }
 
@@ -121,6 +124,13 @@ impl Run {
                 }
             }
             Step::CheckSums => self.check_sums(),
+        }
+    }
+
+    pub fn edit_transients(&mut self, mut dice: Dice) {
+        if self.plan.transients {
+            let targets = self.branch.model.store.targets();
+            (self.overlay).step(&mut self.game.world, &targets, dice.word());
         }
     }
 
@@ -189,7 +199,7 @@ impl Run {
             (Input::Reload, _) => {
                 model.reload(added);
                 self.branch.reader = Reader::resumed();
-                (self.readers, self.frame) = Default::default();
+                (self.readers, self.frame, self.overlay) = Default::default();
                 (self.kept, self.ahead) = Default::default();
                 self.checksums = saving::checksums();
             }

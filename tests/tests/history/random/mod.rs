@@ -6,6 +6,7 @@ mod check;
 mod edits;
 mod kinds;
 mod model;
+mod overlay;
 mod run;
 
 use run::Scenario;

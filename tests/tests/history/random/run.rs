@@ -14,6 +14,7 @@ use super::check;
 use super::edits::Edit;
 use super::kinds::{KINDS, Route, WORLD};
 use super::model::{Kept, Model};
+use super::overlay::Overlay;
 use crate::subjects::Write;
 use crate::support::assert_mentions;
 
@@ -58,6 +59,8 @@ struct Run<'s> {
     /// Those that no rewind has undone.
     inputs: Vec<Rc<Edit>>,
     twin: World,
+    /// In some runs, edits of transient components, which the twin does not get.
+    overlay: Option<Overlay>,
     /// Every id that was handed out, in undone branches too.
     seen: Vec<Entity>,
     ended: Vec<Checkpoint>,
@@ -100,6 +103,7 @@ impl Scenario {
         let world = World::new();
         let run = Run {
             scenario: self,
+            overlay: rng.get_seed().is_multiple_of(2).then(Overlay::default),
             rng,
             bundles,
             kinds,
@@ -125,6 +129,9 @@ impl Run<'_> {
         self.apply(first);
         for _ in 0..self.scenario.steps {
             self.step();
+            if let Some(overlay) = &mut self.overlay {
+                overlay.step(&mut self.world, &self.seen, self.rng.get_seed());
+            }
         }
         self.check_past();
         if !self.model.kept.is_empty() {
