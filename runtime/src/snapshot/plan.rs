@@ -68,7 +68,7 @@ impl<'w> SavePlan<'w> {
 
         let (mut layouts, sources) = lay_out(tables, catalog);
         let mut free = Cow::Borrowed(storage.directory().free_ids());
-        let observers = bare_observers(world);
+        let observers = bare_observers(world, catalog);
         if !observers.is_empty() {
             for layout in layouts.iter_mut().filter(|it| it.components.is_empty()) {
                 (layout.entities.to_mut()).retain(|it| observers.binary_search(it).is_err());
@@ -93,12 +93,12 @@ impl<'w> SavePlan<'w> {
 }
 
 /// The entities that are only observers, ascending. They are saved as if they had been despawned.
-fn bare_observers(world: &World) -> Vec<Entity> {
+fn bare_observers(world: &World, catalog: &Catalog) -> Vec<Entity> {
     let storage = &world.storage;
     let is_bare = |entity: &Entity| {
         let (mut members, location) = (Vec::new(), storage.directory().locate(*entity));
         storage.list_members(location.expect("it has a value"), true, &mut members);
-        members.retain(|ty| !ty.transient);
+        members.retain(|ty| !ty.transient || catalog.index_of(ty.id).is_some());
         members.len() == 1 && entity.successor().is_some()
     };
     let set = storage.sparse().find(TypeId::of::<Observer>());

@@ -16,8 +16,13 @@ struct Slot {
 }
 
 #[derive(Component)]
-#[component(transient, immutable, reclaim)]
+#[component(transient, immutable, reclaim, on_remove = idle)]
 struct Handle(#[expect(dead_code, reason = "its drop is counted")] Token);
+
+/// A hook and its command send a despawn down other paths, which must give the same ids and order.
+fn idle(mut world: DeferredWorld, _: HookContext) {
+    world.commands().queue(|_: &mut World| {});
+}
 
 #[derive(Default)]
 pub struct Overlay {
@@ -29,6 +34,7 @@ pub struct Overlay {
     losses: Vec<Entity>,
     /// It follows `QueryChanges`.
     mirror: BTreeMap<Entity, u8>,
+    has_readers: bool,
 }
 
 type Heard = (Vec<Entity>, Vec<Entity>, Vec<(Entity, u8)>);
@@ -46,11 +52,14 @@ fn listen(
 }
 
 impl Overlay {
-    /// Checks all that the last step did to transient values, and then perhaps edits one of `targets`.
+    /// Follows one step of the run, and then edits a few of `targets`.
     pub fn step(&mut self, world: &mut World, targets: &[Entity], seed: u64) {
         self.lose_all_but(|entity| world.get_entity(entity).is_ok());
-        self.check(world);
         let mut rng = Rng::with_seed(seed);
+        // The first check starts the readers, which then sleep through most steps.
+        if !std::mem::replace(&mut self.has_readers, true) || rng.u32(..4) == 0 {
+            self.check(world);
+        }
         for _ in 0..rng.usize(..3) {
             if let Some(&entity) = rng.choice(targets)
                 && world.get_entity(entity).is_ok()

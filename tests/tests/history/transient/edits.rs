@@ -185,20 +185,20 @@ fn a_required_one_is_not_recorded() {
     #[derive(Component)]
     #[component(transient)]
     #[require(Slot(5))]
-    struct Selected;
+    struct Selected<By>(By);
 
     let mut world = World::new();
     let [drawn, picked] = [(); 2].map(|()| world.spawn_empty().id());
     let before = world.checkpoint();
     world.entity_mut(drawn).insert(Mesh);
-    world.entity_mut(picked).insert(Selected);
+    world.entity_mut(picked).insert(Selected(1_u8));
     world.rewind(before).unwrap();
     assert_eq!(
         [drawn, picked].map(|it| slot(&world, it)),
         [Some(4), Some(5)]
     );
     assert!(!world.entity(drawn).contains::<Mesh>());
-    assert!(world.entity(picked).contains::<Selected>());
+    assert!(world.entity(picked).contains::<Selected<u8>>());
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn save<S: Schema>(world: &World) -> Vec<u8> {
 fn a_snapshot_leaves_them_out_unless_they_are_listed() {
     let mut world = World::new();
     let entity = world.spawn(Place(1)).id();
-    // An entity that is only an observer is not saved, whatever transient values it has.
+    // An entity that is only an observer is not saved, and a value that is left out does not change that.
     let observer = world.add_observer(|_: On<Add<Tag>>| {}).id();
     let plain = save::<Game<false>>(&world);
     world.insert_batch([entity, observer].map(|it| (it, Slot(2))));

@@ -27,8 +27,8 @@ fn taking_an_event_back_leaves_its_transient_edits() {
     let mut world = World::new();
     let [given, robbed] = [0, 1].map(|it| world.spawn(Slot(it)).id());
     let mut timeline = Timeline::new(world);
-    let acts = [Act::Give(given, 5), Act::Withdraw(robbed)];
-    let events = acts.map(|act| timeline.insert(1, 0, act).unwrap());
+    let acts = [(0, Act::Give(given, 5)), (1, Act::Withdraw(robbed))];
+    let events = acts.map(|(key, act)| timeline.insert(1, key, act).unwrap());
     timeline.run_until(2).unwrap();
     (events.into_iter()).for_each(|event| timeline.remove(event).unwrap());
     timeline.run_until(2).unwrap();
