@@ -82,6 +82,7 @@ impl Run {
             Step::Checkpoint => {
                 self.ahead.clear();
                 self.kept.push((world.checkpoint(), self.branch.clone()));
+                self.overlay.follow_checkpoint(world);
             }
             Step::Rewind => {
                 let count = self.kept.len() + self.ahead.len();
@@ -213,6 +214,7 @@ impl Run {
         self.ahead.extend(self.kept.drain(place + 1..).rev());
         let (checkpoint, then) = &self.kept[place];
         way(&mut self.game.world, *checkpoint).unwrap();
+        self.overlay.follow_rewind_or_seek(&self.game.world);
         let left = std::mem::replace(&mut self.branch, then.clone());
         self.branch.model.store.follow_rewind(left.model.store);
         // Neither way takes an actor system away.

@@ -35,6 +35,8 @@ pub struct Overlay {
     /// It follows `QueryChanges`.
     mirror: BTreeMap<Entity, u8>,
     has_readers: bool,
+    /// The entities at the last checkpoint, rewind or seek.
+    settled: BTreeSet<Entity>,
 }
 
 type Heard = (Vec<Entity>, Vec<Entity>, Vec<(Entity, u8)>);
@@ -67,6 +69,17 @@ impl Overlay {
                 self.edit(world, entity, &mut rng);
             }
         }
+    }
+
+    pub fn follow_checkpoint(&mut self, world: &World) {
+        self.settled = world.iter_entities().map(|it| it.id()).collect();
+    }
+
+    /// A newer entity has gone, even if a redo has given its id to another.
+    pub fn follow_rewind_or_seek(&mut self, world: &World) {
+        let settled = std::mem::take(&mut self.settled);
+        self.lose_all_but(|entity| settled.contains(&entity));
+        self.follow_checkpoint(world);
     }
 
     fn lose_all_but(&mut self, stays: impl Fn(Entity) -> bool) {

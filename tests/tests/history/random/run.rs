@@ -290,6 +290,7 @@ impl Run<'_> {
 
     fn checkpoint(&mut self) {
         self.end_ahead();
+        (self.overlay.iter_mut()).for_each(|it| it.follow_checkpoint(&self.world));
         self.model.kept.push(Kept {
             checkpoint: self.world.checkpoint(),
             state: self.model.now.clone(),
@@ -350,6 +351,7 @@ impl Run<'_> {
                 KINDS[kind].name
             );
         }
+        (self.overlay.iter_mut()).for_each(|it| it.follow_rewind_or_seek(&self.world));
         self.model.go_to(place);
         self.inputs.clone_from(&self.model.kept[place].inputs);
         self.twin = World::new();

@@ -87,6 +87,28 @@ fn a_spawn_is_recorded_and_undoing_it_drops_the_value() {
 }
 
 #[test]
+fn it_stays_through_seeks_and_no_redo_brings_it_back() {
+    let (mut world, sounds) = (World::new(), Sounds::default());
+    let stays = world.spawn((Place(0), Slot(1))).id();
+    let first = world.checkpoint();
+    world.entity_mut(stays).insert((Tag, Slot(2)));
+    let redone = world.spawn((Place(1), Slot(3), sounds.play())).id();
+    let second = world.checkpoint();
+    losses(&mut world);
+    world.seek(first).unwrap();
+    assert_eq!((slot(&world, stays), sounds.playing()), (Some(2), 0));
+    assert_eq!(losses(&mut world), [redone]);
+
+    // One seek undoes this spawn, and gives its id to the entity that it redoes.
+    assert_eq!(world.spawn((Slot(4), sounds.play())).id(), redone);
+    world.entity_mut(stays).insert(Slot(5));
+    world.seek(second).unwrap();
+    assert_eq!(world.get(redone), Some(&Place(1)));
+    assert_eq!([stays, redone].map(|it| slot(&world, it)), [Some(5), None]);
+    assert_eq!((losses(&mut world), sounds.playing()), (vec![redone], 0));
+}
+
+#[test]
 fn take_always_works() {
     let (mut world, sounds) = (World::new(), Sounds::default());
     let entity = world.spawn((Place(1), Slot(2), Tag, sounds.play())).id();

@@ -49,7 +49,7 @@ fn a_rewindable_schedule_refuses_every_way_to_read_one_unless_allowed() {
         |it| it.add_systems(|_: Query<&Slot>| {}),
         |it| it.add_systems(|_: Query<&mut Slot>| {}),
         |it| it.add_systems(|_: Query<Has<Slot>>| {}),
-        |it| it.add_systems(|_: Query<(), Or<(With<Tag>, Without<Slot>)>>| {}),
+        |it| it.add_systems(|_: Query<(), Or<(Without<Slot>,)>>| {}),
         |it| it.add_systems(|_: ParamSet<(Query<(), Changed<Slot>>,)>| {}),
         |it| it.add_systems(|_: RemovedComponents<Slot>| {}),
         |it| it.add_systems(|_: Index<Slot>| {}),
@@ -161,7 +161,7 @@ fn check_derived_data(world: &World) {
 }
 
 #[test]
-fn allowed_derived_data_is_right_after_any_rewind() {
+fn allowed_derived_data_is_right_after_any_rewind_or_seek() {
     for_each_seed(40, |mut rng| {
         let (mut world, mut schedule) = (World::new(), allowing_slots());
         let (sounds, mut kept) = (Sounds::default(), Vec::new());
@@ -170,13 +170,19 @@ fn allowed_derived_data_is_right_after_any_rewind() {
         schedule.add_systems((mirror, propagate::<Depth>));
         for _ in 0..120 {
             let alive = Vec::from_iter(world.iter_entities().map(|it| it.id()));
-            match (rng.u32(..16), rng.choice(alive)) {
-                (0..2, _) => kept.push(world.checkpoint()),
-                (2..4, _) if !kept.is_empty() => {
+            match (rng.u32(..20), rng.choice(alive)) {
+                (0..2, _) => {
+                    kept.push(world.checkpoint());
+                    kept.retain(|&it| world.past(it).is_ok());
+                }
+                (2 | 16..19, _) if !kept.is_empty() => {
+                    world.seek(*rng.choice(&kept).unwrap()).unwrap();
+                }
+                (3, _) if !kept.is_empty() => {
                     kept.truncate(rng.usize(1..=kept.len()));
                     world.rewind(*kept.last().unwrap()).unwrap();
                 }
-                (4, _) if kept.len() > 2 => {
+                (4, _) if kept.len() > 2 && world.past(kept[1]).is_ok() => {
                     kept.remove(0);
                     world.forget_before(kept[0]).unwrap();
                 }
