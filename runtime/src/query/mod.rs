@@ -27,6 +27,7 @@ mod slices;
 mod stamp_uses;
 mod state;
 mod walk;
+mod write_once;
 
 pub use combinations::QueryCombinationIter;
 pub use combine::{AnyOf, Has};
@@ -50,6 +51,7 @@ pub(crate) use picked::{OwnRows, PickedRows};
 pub(crate) use plan::Aliased;
 pub use slices::{LocatedSlices, QuerySlices, SliceData, TableRows};
 pub use state::QueryState;
+pub(crate) use write_once::{WriteOnce, Writer};
 
 use crate::{base::tick::Window, component::change::Exclusive, storage::Storage};
 

@@ -111,6 +111,22 @@ impl<'w, T: Component> View<'w, T> {
         self
     }
 
+    /// Like `for_writing`, with the recorder of `model`, which saves a lock. Its `Mut`s are only to be
+    /// written: they do not tell what is new in simulated time.
+    ///
+    /// # Safety
+    /// `model` is of the same world, and is `for_writing` on this thread.
+    #[inline(always)]
+    pub(crate) unsafe fn for_overwriting_like(mut self, model: &Self) -> Self {
+        (self.exclusive, self.recorder) = (model.exclusive, model.recorder);
+        self.window.simulated = false;
+        if let Mode::Pages { .. } = T::Tracking::MODE {
+            // SAFETY: a column of live values has the pages that its mode asks for.
+            self.pages = unsafe { self.summary().first_page() };
+        }
+        self
+    }
+
     /// Reserves room in the history for `fetches` new `Mut`s.
     ///
     /// # Safety
@@ -257,7 +273,7 @@ impl<'w, T: Component> View<'w, T> {
     /// Access for a loop over many rows.
     ///
     /// # Safety
-    /// The column has `row`, `open` covered it, and nothing else uses it during `'w`.
+    /// The column has `row`, `open` or `open_unreported` covered it, and nothing else uses it during `'w`.
     #[inline(always)]
     pub(crate) unsafe fn get_opened(&self, row: usize) -> Mut<'w, T> {
         let bound = match T::Tracking::MODE {
@@ -279,6 +295,57 @@ impl<'w, T: Component> View<'w, T> {
         };
         // SAFETY: every row has a page.
         unsafe { (*self.pages.add(row >> shift)).load(Relaxed) == self.window.now }
+    }
+
+    /// Like `open`, for so many calls of `get_opened` whose writes will leave their pages alone. Readers
+    /// may miss each row until it is reported, by one of the two methods below.
+    ///
+    /// # Safety
+    /// The view is `for_writing`, on this thread.
+    #[inline(always)]
+    pub(crate) unsafe fn open_unreported(&self, fetches: usize) {
+        // SAFETY: the same contract.
+        unsafe { self.reserve(fetches) };
+        self.summary().open_unpaged(self.window.now);
+    }
+
+    /// Stamps the pages of `rows`, at least one.
+    ///
+    /// # Safety
+    /// The column has them, and the view is `for_writing`.
+    #[inline(always)]
+    pub(crate) unsafe fn report_all(&self, rows: Range<usize>) {
+        let (Mode::Pages { shift }, now) = (T::Tracking::MODE, self.window.now) else {
+            return;
+        };
+        for page in rows.start >> shift..((rows.end - 1) >> shift) + 1 {
+            let first = page << shift;
+            // SAFETY: the column has these pages, and the first row of each. The bounds above a page that
+            // has the present stamp are as new, and skipping the store keeps threads from fighting.
+            unsafe {
+                if !self.page_is_stamped(first) {
+                    self.summary().open(first..first + 1, shift, now);
+                    (*self.pages.add(page)).store(now, Relaxed);
+                }
+            }
+        }
+    }
+
+    /// Tells the journal or the page of `row`, if that has the present stamp. The view need not be
+    /// `for_writing`.
+    ///
+    /// # Safety
+    /// The column has `row`, no other thread is using it, and no `Mut` into it is used again.
+    #[inline]
+    pub(crate) unsafe fn report_if_written(&self, row: usize) {
+        if let Mode::Pages { .. } = T::Tracking::MODE {
+            // SAFETY: the same contract, and with pages the row has a stamp and gets a bound.
+            unsafe {
+                if *self.changed.add(row) == self.window.now {
+                    (*self.open_only(row)).store(self.window.now, Relaxed);
+                }
+            }
+        }
     }
 
     /// Does what a write through a `Mut` of each of `rows`, at least one, would.

@@ -5,6 +5,8 @@ use std::cell::Cell;
 use pagemark::all::*;
 use pagemark_tests::{catch, heap};
 
+use crate::threads::pool;
+
 #[derive(Component, Clone)]
 #[component(change = "indexed", history)]
 #[require(Sum)]
@@ -29,11 +31,12 @@ impl Inherit for Sum {
     }
 }
 
-/// Returns how many values a run worked out.
+/// Returns how many values a run worked out. It keeps the run on one thread, where they are counted.
 fn run(world: &mut World) -> usize {
-    CALLS.set(0);
-    world.run_system_cached(propagate::<Sum>).unwrap();
-    CALLS.get()
+    pool(1).install(|| {
+        world.run_system_cached(propagate::<Sum>).unwrap();
+        CALLS.take()
+    })
 }
 
 fn set(world: &mut World, entity: Entity, step: u32) {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod model;
+mod threads;
 mod transforms;
 
 pagemark_tests::check_layouts!();

@@ -5,6 +5,8 @@ use fastrand::Rng;
 use pagemark::{__private, all::*};
 use pagemark_tests::for_each_seed;
 
+use crate::threads::pool;
+
 trait Number: Component {
     fn new(value: u64) -> Self;
     fn get(&self) -> u64;
@@ -48,6 +50,12 @@ macro_rules! kinds {
             #[test]
             fn in_simulated_time() {
                 for_each_seed(12, |rng| play::<Global>(rng, Schedule::rewindable()));
+            }
+
+            #[test]
+            fn on_threads() {
+                let is_kept = stringify!($global).contains("history");
+                for_each_seed(1, |rng| pool(3).install(|| play_large::<Global>(rng, is_kept)));
             }
         }
     )*};
@@ -167,10 +175,46 @@ fn grow<G: Inherit<Local: Number> + Number>(world: &mut World, rng: &mut Rng, co
     }
 }
 
-fn play<G: Inherit<Local: Number> + Number>(mut rng: Rng, mut schedule: Schedule) {
+fn add_checked_run<G: Inherit<Local: Number> + Number>(schedule: &mut Schedule) {
     schedule.allow_without_history::<G>();
     let checks = (check_values::<G>, check_writes::<G>);
     schedule.add_systems((note_seeds::<G>, propagate::<G>, checks).chain());
+}
+
+/// Enough entities for threads, wide levels and journals. With history, each run is rewound and made again.
+fn play_large<G: Inherit<Local: Number> + Number>(mut rng: Rng, is_kept: bool) {
+    let (world, rng, mut schedule) = (&mut World::new(), &mut rng, Schedule::rewindable());
+    add_checked_run::<G>(&mut schedule);
+    let mut pool = Vec::new();
+    // Many small trees, whose members lie together or far apart, and then one wide one.
+    for at in 0..9_000 {
+        let parent = match at {
+            ..3_000 => (at % 6 != 0).then(|| at - rng.usize(1..=at % 6)),
+            3_000..4_500 => Some(rng.usize(..3_000)),
+            4_500 => None,
+            _ => Some(4_500),
+        };
+        let mut entity = world.spawn((G::new(0), G::Local::new(rng.u64(..))));
+        if let Some(parent) = parent {
+            entity.insert(<G::Along as Relationship>::from(pool[parent]));
+        }
+        pool.push(entity.id());
+    }
+    let values = |world: &World| Vec::from_iter(pool.iter().map(|&it| world.get(it).map(G::get)));
+    for edits in [20, 1_500] {
+        (0..edits).for_each(|_| edit::<G>(world, rng, &pool));
+        let (start, before) = (world.checkpoint(), values(world));
+        schedule.run(world);
+        if is_kept {
+            world.rewind(start).unwrap();
+            assert!(values(world) == before);
+            schedule.run(world);
+        }
+    }
+}
+
+fn play<G: Inherit<Local: Number> + Number>(mut rng: Rng, mut schedule: Schedule) {
+    add_checked_run::<G>(&mut schedule);
     let (world, rng) = (&mut World::new(), &mut rng);
     let (has_history, mut checkpoints) = (rng.u8(..4) != 0, Vec::new());
     grow::<G>(world, rng, 80);

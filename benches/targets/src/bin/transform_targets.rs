@@ -21,15 +21,28 @@ fn offset(node: usize) -> (Vec3, Quat) {
 }
 
 /// Picks other trees in each frame, so that the cache cannot learn them.
+#[derive(Clone, Copy)]
 struct Moves {
     count: usize,
     frame: usize,
+    /// Whether a sample is many frames in a row, which needs `count` to be 0. Otherwise it is one frame,
+    /// after the other contenders have emptied the cache.
+    repeats: bool,
 }
 
 impl Moves {
-    fn new(count: usize) -> Self {
-        Self { count, frame: 0 }
+    const fn new(count: usize) -> Self {
+        Self {
+            count,
+            frame: 0,
+            repeats: false,
+        }
     }
+
+    const NONE_REPEATED: Self = Self {
+        repeats: true,
+        ..Self::new(0)
+    };
 
     /// The trees that move, and the height of their roots.
     fn next(&mut self) -> (Vec<usize>, f32) {
@@ -58,7 +71,7 @@ macro_rules! scene {
         }
 
         impl Scene {
-            fn new(mut world: World, mut schedule: Schedule, moving: usize) -> Self {
+            fn new(mut world: World, mut schedule: Schedule, moves: Moves) -> Self {
                 let place = |node| {
                     let (translation, rotation) = offset(node);
                     Transform::from_translation(translation).with_rotation(rotation)
@@ -77,7 +90,7 @@ macro_rules! scene {
                     world,
                     schedule,
                     roots,
-                    moves: Moves::new(moving),
+                    moves,
                 }
             }
         }
@@ -99,6 +112,10 @@ macro_rules! scene {
             fn checksum(&mut self) -> u64 {
                 let mut places = self.world.query::<&GlobalTransform>();
                 digest(places.iter(&self.world).map(GlobalTransform::affine))
+            }
+
+            fn repeatable(&self) -> bool {
+                self.moves.repeats
             }
         }
     };
@@ -128,19 +145,19 @@ mod ours {
         }
     }
 
-    pub fn scene(moving: usize, walks: bool) -> Scene {
+    pub fn scene(moves: Moves, walks: bool) -> Scene {
         let mut schedule = Schedule::default();
         if walks {
             schedule.add_systems(walk);
         } else {
             schedule.add_systems(propagate::<GlobalTransform>);
         }
-        Scene::new(World::new(), schedule, moving)
+        Scene::new(World::new(), schedule, moves)
     }
 
     /// What a world and its schedule hold after a run that found nothing.
     pub fn bytes(walks: bool) -> f64 {
-        let mut scene = scene(0, walks);
+        let mut scene = scene(Moves::new(0), walks);
         scene.run();
         bytes_freed_by(scene) as f64
     }
@@ -156,7 +173,7 @@ mod bevy {
     scene!();
 
     /// The systems and the setting of its `TransformPlugin`.
-    pub fn scene(moving: usize) -> Scene {
+    pub fn scene(moves: Moves) -> Scene {
         ComputeTaskPool::get_or_init(TaskPool::default);
         let (mut world, mut schedule) = (World::new(), Schedule::default());
         world.init_resource::<StaticTransformOptimizations>();
@@ -166,7 +183,7 @@ mod bevy {
             sync_simple_transforms,
         );
         schedule.add_systems(systems.chain());
-        Scene::new(world, schedule, moving)
+        Scene::new(world, schedule, moves)
     }
 }
 
@@ -179,13 +196,13 @@ struct Floor {
 }
 
 impl Floor {
-    fn new(moving: usize) -> Self {
+    fn new(moves: Moves) -> Self {
         let tree = std::array::from_fn(|node| (Vec3::ONE, offset(node).1, offset(node).0));
         let mut floor = Self {
             locals: vec![tree; TREES],
             globals: vec![[Affine3A::IDENTITY; NODES]; TREES],
             moved: (0..TREES).collect(),
-            moves: Moves::new(moving),
+            moves,
         };
         floor.run();
         floor
@@ -213,22 +230,31 @@ impl Workload for Floor {
     fn checksum(&mut self) -> u64 {
         digest(self.globals.iter().flatten().copied())
     }
+
+    fn repeatable(&self) -> bool {
+        self.moves.repeats
+    }
 }
 
 fn main() -> ExitCode {
     let mut report = Report::from_args();
-    for (share, moving, targets) in [
-        ("none", 0, &[(1_000.0, BEVY)][..]),
-        ("0.1%", TREES / 1_000, &[(50.0, WALK)]),
-        ("1%", TREES / 100, &[(6.0, BEVY)]),
-        ("10%", TREES / 10, &[]),
-        ("all", TREES, &[(1.5, BEVY), (0.8, WALK)]),
+    for (share, moves, targets) in [
+        (
+            "none, repeated",
+            Moves::NONE_REPEATED,
+            &[(1_000.0, BEVY)][..],
+        ),
+        ("none, cold", Moves::new(0), &[(1_000.0, BEVY)]),
+        ("0.1%", Moves::new(TREES / 1_000), &[(50.0, WALK)]),
+        ("1%", Moves::new(TREES / 100), &[(6.0, BEVY)]),
+        ("10%", Moves::new(TREES / 10), &[]),
+        ("all", Moves::new(TREES), &[(1.5, BEVY), (0.8, WALK)]),
     ] {
         let case = Case::new(format!("100,000 trees of 10, roots moving: {share}"))
-            .contender(PROPAGATE, move || Box::new(ours::scene(moving, false)))
-            .contender(BEVY, move || Box::new(bevy::scene(moving)))
-            .contender(WALK, move || Box::new(ours::scene(moving, true)))
-            .contender(FLOOR, move || Box::new(Floor::new(moving)));
+            .contender(PROPAGATE, move || Box::new(ours::scene(moves, false)))
+            .contender(BEVY, move || Box::new(bevy::scene(moves)))
+            .contender(WALK, move || Box::new(ours::scene(moves, true)))
+            .contender(FLOOR, move || Box::new(Floor::new(moves)));
         report.time(&targets.iter().fold(case, |case, &(factor, peer)| {
             case.target(Target::speed_at_least(factor, PROPAGATE, peer))
         }));

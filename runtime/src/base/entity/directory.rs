@@ -19,7 +19,7 @@ pub struct Location {
 }
 
 impl Location {
-    pub(super) const NOWHERE: Self = Self {
+    pub(crate) const NOWHERE: Self = Self {
         table: u32::MAX,
         row: 0,
     };

@@ -4,6 +4,7 @@ mod by_index;
 mod collections;
 mod directory;
 mod index_entities;
+mod index_set;
 #[cfg(feature = "serde")]
 mod load;
 mod mapping;
@@ -16,6 +17,7 @@ pub(crate) use by_index::ByIndex;
 pub use collections::{EntityHash, EntityHashMap, EntityHashSet, EntityHasher};
 pub(crate) use directory::{Directory, IdUndo, Location, Locator};
 pub use index_entities::IndexEntities;
+pub(crate) use index_set::IndexSet;
 #[cfg(feature = "serde")]
 pub(crate) use load::BadId;
 pub use mapping::{EntityMapper, MapEntities};

@@ -57,11 +57,16 @@ fn stream<T>(array: *const T, row: usize) {
     }
 }
 
+/// The processor goes on by itself from so many bytes.
+const MOST_BYTES: usize = 32 * LINE;
+
 /// What to load ahead of a reader.
 #[derive(Clone, Copy)]
 pub enum Hint {
     /// This row.
     Row(usize),
+    /// From this row, so many, as far as they fit in `MOST_BYTES`.
+    Rows(usize, usize),
     /// The first lines of the array, from which the processor goes on by itself.
     Start,
     /// What [`stream`] does from this row.
@@ -74,6 +79,15 @@ impl Hint {
         match self {
             _ if size_of::<T>() == 0 => {}
             Self::Row(row) => prefetch(array.wrapping_add(row)),
+            Self::Rows(first, count) => {
+                let start = array.wrapping_add(first).cast::<u8>();
+                let end = start.wrapping_add((count * size_of::<T>()).min(MOST_BYTES));
+                let mut line = start.wrapping_sub(start.addr() % LINE);
+                while line < end {
+                    prefetch(line);
+                    line = line.wrapping_add(LINE);
+                }
+            }
             Self::Start => (0..4).for_each(|line| prefetch(array.wrapping_byte_add(line * LINE))),
             Self::Stream(row) => stream(array, row),
         }

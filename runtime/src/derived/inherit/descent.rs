@@ -1,148 +1,174 @@
-//! Rewrites whole subtrees, in one of two ways that give the same values.
+//! Rewrites whole subtrees, a few at a time and level by level.
 //!
-//! Where the subtrees lie close together, the processor loads their rows ahead by itself, and a plain
-//! walk is fastest. Scattered ones go in batches of entities that do not depend on each other, so that
-//! their cache misses overlap.
+//! The entities of a level do not depend on each other, so their cache misses overlap, and siblings in
+//! neighbouring rows share their look-ups. A level that grows wide is set aside for the next *round*,
+//! where its entities are the tops. So threads can share even one tree.
 
-use std::slice;
+use std::{mem, ops::Range};
 
-use super::{Forest, Inherit, tops::IndexSet};
+use super::{Inherit, Node};
 use crate::{
-    base::{
-        entity::{Entity, EntityHashMap},
-        memory::prefetch,
-    },
+    base::{entity::Entity, memory::prefetch},
+    component::Disabled,
+    query::{Allow, WriteOnce, Writer},
     relation::{RelationshipTarget, Sources},
 };
 
-/// A batch's new values should stay in the nearest cache until they are stored.
-const BATCH: usize = 128;
+/// So many tops go down together.
+const GROUP: usize = 64;
 
-/// Subtrees lie close together if they have one in so many of the entity indexes that their tops span.
-const CLOSE: usize = 3;
+/// The rows of so many entities should stay in the cache from when they are loaded until they are used.
+const BATCH: usize = 256;
 
-/// An entity to rewrite, with all below it.
-#[derive(Clone, Copy)]
-struct Task {
-    entity: Entity,
-    /// Its nearest ancestor that is a holder.
-    holder: Option<Entity>,
+/// A level of more entities waits for the next round.
+const WIDEST_LEVEL: usize = 2048;
+
+pub(super) type Rewrite<'w, 's, G> = WriteOnce<'w, 's, G, Node<G>, Allow<Disabled>>;
+
+/// An entity to rewrite, with all below it, and the value that it inherits.
+type Task<'w, G> = (Entity, Option<&'w G>);
+
+/// Appends some of a round's tasks to a list.
+type Tops<'a, 'w, G> = &'a (dyn Fn(Range<usize>, &mut Vec<Task<'w, G>>) + Sync);
+
+/// Rewrites `tops` and all below them. `above` has what each inherits, or is empty if none does.
+pub(super) fn rewrite_from<'w, G: Inherit>(
+    rewrite: &mut Rewrite<'w, '_, G>,
+    tops: &[Entity],
+    above: &[Option<&'w G>],
+) {
+    let mut wide = round(rewrite, tops.len(), &|some, tasks| {
+        tasks.extend(some.map(|at| (tops[at], above.get(at).copied().flatten())));
+    });
+    while !wide.is_empty() {
+        wide = round(rewrite, wide.len(), &|some, tasks| {
+            tasks.extend_from_slice(&wide[some]);
+        });
+    }
 }
 
-impl<G: Inherit> Forest<'_, '_, G> {
-    /// Rewrites `tops` and all below them, and takes those out of `unwritten`.
-    pub(super) fn rewrite_from(&mut self, tops: &[Entity], unwritten: &mut IndexSet) {
-        let mut far_holders = EntityHashMap::default();
-        // How many entities the last tops stood for, as a guess for the next.
-        let mut passed = tops.len().min(BATCH);
-        for tops in tops.chunks(BATCH) {
-            let tasks = Vec::from_iter(tops.iter().rev().map(|&entity| Task {
-                entity,
-                holder: self.holder_above(entity, &mut far_holders),
-            }));
-            let span = tops[0].index().abs_diff(tops[tops.len() - 1].index());
-            passed = if span <= passed * CLOSE {
-                self.walk(&tasks, unwritten)
-            } else {
-                self.do_in_batches(tasks, unwritten)
-            };
+/// Goes down from `count` tops, and returns the levels that were set aside.
+fn round<'w, G: Inherit>(
+    rewrite: &mut Rewrite<'w, '_, G>,
+    count: usize,
+    tops: Tops<'_, 'w, G>,
+) -> Vec<Task<'w, G>> {
+    let mut descent = Descent::new(rewrite.only_writer());
+    for done in (0..count).step_by(GROUP) {
+        #[cfg(feature = "rayon")]
+        if threads::would_pay(descent.passed, done, count) {
+            let wide = descent.into_wide();
+            return threads::share(rewrite, done..count, tops, wide);
+        }
+        descent.go_down(done..count.min(done + GROUP), tops);
+    }
+    descent.into_wide()
+}
+
+/// What one thread has during a round.
+struct Descent<'a, 'w, 's, G: Inherit> {
+    writer: Writer<'a, 'w, 's, G, Node<G>, Allow<Disabled>>,
+    level: Vec<Task<'w, G>>,
+    below: Vec<Task<'w, G>>,
+    /// The children of a batch, while they are being loaded.
+    lists: Vec<(&'w [Entity], Option<&'w G>)>,
+    wide: Vec<Task<'w, G>>,
+    /// How many tasks it has done.
+    passed: usize,
+}
+
+impl<'a, 'w, 's, G: Inherit> Descent<'a, 'w, 's, G> {
+    fn new(writer: Writer<'a, 'w, 's, G, Node<G>, Allow<Disabled>>) -> Self {
+        Self {
+            writer,
+            level: Vec::new(),
+            below: Vec::new(),
+            lists: Vec::new(),
+            wide: Vec::new(),
+            passed: 0,
         }
     }
 
-    /// Does the tasks depth first, from the last. Returns how many entities it passed.
-    #[inline(never)]
-    fn walk(&mut self, tasks: &[Task], unwritten: &mut IndexSet) -> usize {
-        let (nodes, mut values) = (self.nodes.as_readonly(), self.values.reborrow());
-        // The holders above the walk, with their new values. Each is stored when the walk leaves it.
-        let mut open = Vec::<(Entity, G)>::new();
-        // For each entity above the walk, its later siblings, and whether it is in `open`.
-        let mut path = Vec::<(&[Entity], bool)>::new();
-        let mut passed = 0;
-        for task in tasks.iter().rev() {
-            let mut siblings = slice::from_ref(&task.entity);
-            loop {
-                let Some(&entity) = siblings.split_off_first() else {
-                    let Some((later, is_open)) = path.pop() else {
-                        break;
-                    };
-                    if is_open && let Some((holder, value)) = open.pop() {
-                        *values.get_mut(holder).expect("it is a holder") = value;
-                    }
-                    siblings = later;
-                    continue;
-                };
-                passed += 1;
-                unwritten.remove(entity);
-                let Ok((local, has_value, list)) = nodes.get(entity) else {
-                    continue;
-                };
-                let local = local.filter(|_| has_value);
-                if let Some(local) = local {
-                    let above = match open.last() {
-                        Some((_, value)) => Some(value),
-                        None => task.holder.and_then(|it| values.get(it).ok()),
-                    };
-                    let value = G::inherit(above, local);
-                    match list {
-                        Some(_) => open.push((entity, value)),
-                        None => *values.get_mut(entity).expect("it is a holder") = value,
-                    }
-                }
-                if let Some(list) = list {
-                    path.push((siblings, local.is_some()));
-                    siblings = list.collection().sources();
-                }
-            }
-        }
-        passed
+    fn into_wide(self) -> Vec<Task<'w, G>> {
+        self.wide
     }
 
-    /// Like `walk`. An entity becomes a task only when all above it are written.
     #[inline(never)]
-    fn do_in_batches(&mut self, mut tasks: Vec<Task>, unwritten: &mut IndexSet) -> usize {
-        let (nodes, mut values) = (self.nodes.as_readonly(), self.values.reborrow());
-        let (mut batch, mut lists) = (Vec::new(), Vec::with_capacity(BATCH));
-        let (mut holders, mut new_values) = (Vec::with_capacity(BATCH), Vec::new());
-        let mut passed = 0;
-        while !tasks.is_empty() {
-            let first = tasks.len().saturating_sub(BATCH);
-            batch.clear();
-            batch.extend(tasks[first..].iter().rev().map(|task| task.entity));
-            passed += batch.len();
-            new_values.reserve(batch.len());
-
-            // Siblings come together, and share the look-up of what they inherit.
-            let mut above = (None, None);
-            for (task, node) in tasks.drain(first..).rev().zip(nodes.iter_many(&batch)) {
-                let Task { entity, mut holder } = task;
-                unwritten.remove(entity);
-                let Ok((local, has_value, list)) = node else {
-                    continue;
-                };
-                if let (Some(local), true) = (local, has_value) {
-                    if above.0 != holder {
-                        above = (holder, holder.and_then(|it| values.get(it).ok()));
+    fn go_down(&mut self, group: Range<usize>, tops: Tops<'_, 'w, G>) {
+        tops(group, &mut self.level);
+        while !self.level.is_empty() {
+            for batch in self.level.chunks(BATCH) {
+                self.writer.for_each(batch, |above, (local, list), place| {
+                    let value = match (local, place) {
+                        (Some(local), Some(place)) => Some(place.write(G::inherit(above, local))),
+                        _ => above,
+                    };
+                    if let Some(list) = list {
+                        let children = list.collection().sources();
+                        prefetch(children.as_ptr());
+                        self.lists.push((children, value));
                     }
-                    new_values.push(G::inherit(above.1, local));
-                    holders.push(entity);
-                    holder = Some(entity);
-                }
-                if let Some(list) = list {
-                    let children = list.collection().sources();
-                    prefetch(children.as_ptr());
-                    lists.push((children, holder));
+                });
+                for (children, value) in self.lists.drain(..) {
+                    self.below.extend(children.iter().map(|&it| (it, value)));
                 }
             }
-
-            let mut places = values.iter_many_mut(&holders).unwrapped();
-            for value in new_values.drain(..) {
-                *places.fetch_next().expect("there is one for each value") = value;
+            self.passed += self.level.len();
+            self.level.clear();
+            if self.below.len() > WIDEST_LEVEL {
+                self.wide.append(&mut self.below);
             }
-            holders.clear();
-            for (children, holder) in lists.drain(..).rev() {
-                tasks.extend(children.iter().rev().map(|&entity| Task { entity, holder }));
-            }
+            mem::swap(&mut self.level, &mut self.below);
         }
-        passed
+    }
+}
+
+#[cfg(feature = "rayon")]
+mod threads {
+    use std::sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    };
+
+    use super::{Descent, GROUP, Inherit, Range, Rewrite, Task, Tops};
+    use crate::base::sync;
+
+    /// Fewer entities are done about as soon as another thread has woken.
+    const LEAST_SHARED: usize = 4096;
+
+    /// Several shares for each thread even out trees of unequal size.
+    const SHARES_PER_THREAD: usize = 16;
+
+    /// Guesses from the entities `passed` below the tops that are `done` how many are left.
+    pub fn would_pay(passed: usize, done: usize, tops: usize) -> bool {
+        let (left, each) = (tops - done, passed.checked_div(done).unwrap_or(1));
+        // Asking for the number of threads starts rayon's global pool.
+        left > GROUP && left.saturating_mul(each) >= LEAST_SHARED && sync::current_num_threads() > 1
+    }
+
+    /// Ends a round on this thread and those that come in time, and adds to `wide`.
+    pub fn share<'w, G: Inherit>(
+        rewrite: &Rewrite<'w, '_, G>,
+        left: Range<usize>,
+        tops: Tops<'_, 'w, G>,
+        wide: Vec<Task<'w, G>>,
+    ) -> Vec<Task<'w, G>> {
+        let threads = sync::current_num_threads();
+        let size = (left.len().div_ceil(threads * SHARES_PER_THREAD)).next_multiple_of(GROUP);
+        let uncalled = AtomicUsize::new(threads.min(left.len().div_ceil(size)) - 1);
+        let (next, wide) = (AtomicUsize::new(left.start), Mutex::new(wide));
+        sync::with_helpers(|helpers| {
+            helpers.call(uncalled.swap(0, Relaxed));
+            let mut descent = Descent::new(rewrite.writer());
+            while let start = next.fetch_add(size, Relaxed)
+                && start < left.end
+            {
+                for first in (start..left.end.min(start + size)).step_by(GROUP) {
+                    descent.go_down(first..left.end.min(first + GROUP), tops);
+                }
+            }
+            (wide.lock().unwrap_or_else(PoisonError::into_inner)).append(&mut descent.wide);
+        });
+        wide.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

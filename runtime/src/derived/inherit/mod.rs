@@ -1,7 +1,8 @@
 //! Values that are handed down a hierarchy.
 //!
 //! An entity is a *seed* if something that it inherits by has changed on it. A run finds the seeds,
-//! picks those with no other above them, and rewrites all that is below.
+//! picks those with no other above them, and rewrites all that is below. An entity with both components
+//! is a *holder*.
 
 mod descent;
 mod progress;
@@ -13,7 +14,7 @@ use std::{any::type_name, mem};
 use self::seeds::Seeds;
 use crate::{
     component::{Disabled, Tracked},
-    query::{Allow, Has, Query},
+    query::{Allow, Query},
     relation::{Relationship, RelationshipTarget},
     system::{ParamState, SystemParam, compose},
     world::{World, WorldCell},
@@ -79,6 +80,9 @@ pub trait Inherit: Tracked {
 ///
 /// It may be added several times, to any schedules: each run goes on from the last one in that world.
 /// If `inherit` panics, the next run does that work again.
+///
+/// With the feature `rayon`, a run that has thousands of entities to write shares them with the idle
+/// threads of the current pool, so `inherit` may be called on those.
 pub fn propagate<G: Inherit>(propagation: Propagation<'_, '_, G>) {
     const {
         assert!(
@@ -91,12 +95,12 @@ pub fn propagate<G: Inherit>(propagation: Propagation<'_, '_, G>) {
         world,
         mut forest,
     } = propagation;
-    if !seeds.entities.is_empty() {
-        // A panic drops the set, which would not be empty.
-        let mut unwritten = mem::take(&mut *seeds.progress.spare_set());
-        unwritten.make_room(world.directory().indexes());
-        forest.update(seeds.entities, &mut unwritten);
-        *seeds.progress.spare_set() = unwritten;
+    if !(seeds.roots.is_empty() && seeds.others.is_empty()) {
+        // A panic drops the set, which might not be empty.
+        let mut set = mem::take(&mut *seeds.progress.spare_set());
+        set.make_room(world.directory().indexes());
+        forest.update(seeds.roots, seeds.others, &mut set);
+        *seeds.progress.spare_set() = set;
     }
     let tick = world.tick_of(forest.links.window().now);
     seeds.progress.finish_run(world.events(), tick);
@@ -109,11 +113,10 @@ type Values<'w, 's, G> = Everywhere<'w, 's, &'static mut G>;
 type Nodes<'w, 's, G> = Everywhere<'w, 's, Node<G>>;
 type Node<G> = (
     Option<&'static <G as Inherit>::Local>,
-    Has<G>,
     Option<&'static List<G>>,
 );
 
-/// All the trees. An entity with both components is a *holder*.
+/// All the trees.
 struct Forest<'w, 's, G: Inherit> {
     links: Links<'w, 's, G>,
     nodes: Nodes<'w, 's, G>,

@@ -8,9 +8,8 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::tops::IndexSet;
 use crate::{
-    base::{tick::Tick, type_map::TypeMap},
+    base::{entity::IndexSet, tick::Tick, type_map::TypeMap},
     component::{TypeKey, private_resource},
     derived::changes::Bookmark,
     storage::Events,

@@ -1,72 +1,59 @@
 //! Picks the *tops*: the seeds with no other seed above them. So no entity is written twice.
 //!
-//! A walk up from each seed would cost its depth. So that goes only a few links, which settles most. The
-//! other seeds are settled by a walk down, which costs no more than rewriting what it passes.
+//! Roots are tops, and go first. A walk up from each seed that they leave would cost its depth. So that
+//! goes only a few links, which settles most. The other seeds are settled by a walk down, which costs no
+//! more than rewriting what it passes.
 
-use super::{Forest, Inherit};
+use super::{
+    Forest, Inherit,
+    descent::{Rewrite, rewrite_from},
+};
 use crate::{
-    base::entity::{Entity, EntityHashMap},
-    component::change::WORD,
+    base::entity::{Entity, EntityHashMap, IndexSet},
     relation::{Relationship, RelationshipTarget},
 };
 
 /// So many links are followed upwards before another way is cheaper.
 const SHORT_WALK: usize = 8;
 
-/// A bit for each entity index. Only `insert` needs a live entity, as a link or a list may name any.
-#[derive(Default)]
-pub(super) struct IndexSet(Vec<u64>);
-
-impl IndexSet {
-    pub fn make_room(&mut self, indexes: usize) {
-        self.0.resize(indexes.div_ceil(WORD), 0);
-    }
-
-    #[inline]
-    fn contains(&self, entity: Entity) -> bool {
-        (self.0.get(entity.index() / WORD)).is_some_and(|word| word & bit(entity) != 0)
-    }
-
-    /// Returns whether it is new.
-    #[inline]
-    fn insert(&mut self, entity: Entity) -> bool {
-        let is_new = !self.contains(entity);
-        self.0[entity.index() / WORD] |= bit(entity);
-        is_new
-    }
-
-    #[inline]
-    pub fn remove(&mut self, entity: Entity) {
-        if let Some(word) = self.0.get_mut(entity.index() / WORD) {
-            *word &= !bit(entity);
-        }
-    }
-}
-
-#[inline]
-fn bit(entity: Entity) -> u64 {
-    1 << (entity.index() % WORD)
-}
-
 impl<G: Inherit> Forest<'_, '_, G> {
-    /// Rewrites the seeds and all below them. `unwritten` is empty before and after.
-    pub(super) fn update(&mut self, seeds: &[Entity], unwritten: &mut IndexSet) {
-        let mut seeds = Vec::from_iter(seeds.iter().copied().filter(|&it| unwritten.insert(it)));
+    /// Rewrites the seeds and all below them. `set` is empty before and after.
+    #[inline(never)]
+    pub(super) fn update(&mut self, roots: &[Entity], others: &[Entity], set: &mut IndexSet) {
+        let mut seeds = self.rewrite(roots, &[], others, set);
+
+        seeds.retain(|&seed| set.insert(seed));
         let mut tops = Vec::new();
         for (&seed, link) in seeds.iter().zip(self.links.iter_many(&seeds)) {
-            if self.is_shallow_top(link.ok(), unwritten) {
+            if self.is_shallow_top(link.ok(), set) {
                 tops.push(seed);
             }
         }
-        self.rewrite_from(&tops, unwritten);
+        seeds.iter().for_each(|&seed| set.remove(seed));
+        let mut seeds = self.rewrite(&tops, &self.holders_above(&tops), &seeds, set);
 
-        seeds.retain(|&seed| unwritten.contains(seed));
         if seeds.len() > 1 {
-            let covered = self.seeds_below(&seeds, unwritten);
-            covered.into_iter().for_each(|it| unwritten.remove(it));
-            seeds.retain(|&seed| unwritten.contains(seed));
+            self.keep_tops(&mut seeds, set);
         }
-        self.rewrite_from(&seeds, unwritten);
+        self.rewrite(&seeds, &self.holders_above(&seeds), &[], set);
+    }
+
+    /// Rewrites `tops` and all below them, and returns the `seeds` that are not among those. `holders` has
+    /// the one above each top, or is empty for roots.
+    fn rewrite(
+        &mut self,
+        tops: &[Entity],
+        holders: &[Option<Entity>],
+        seeds: &[Entity],
+        set: &mut IndexSet,
+    ) -> Vec<Entity> {
+        if tops.is_empty() {
+            return seeds.to_vec();
+        }
+        let mut rewrite = Rewrite::new(self.values.reborrow(), self.nodes.as_readonly(), set);
+        let above = Vec::from_iter(holders.iter().map(|&holder| rewrite.read(holder?)));
+        rewrite_from::<G>(&mut rewrite, tops, &above);
+        Vec::from_iter(seeds.iter().copied().filter(|&it| !rewrite.is_claimed(it)))
     }
 
     /// Whether a short walk from `link` gets to a root without meeting one of `seeds`.
@@ -82,11 +69,12 @@ impl<G: Inherit> Forest<'_, '_, G> {
         false
     }
 
-    /// Those of `seeds` that are below another. Each walk stops at the next seeds, so none overlap.
-    fn seeds_below(&self, seeds: &[Entity], set: &IndexSet) -> Vec<Entity> {
-        let (mut pending, mut covered) = (seeds.to_vec(), Vec::new());
+    /// Takes out the `seeds` that are below another. Each walk stops at the next seeds, so none overlap.
+    fn keep_tops(&self, seeds: &mut Vec<Entity>, set: &mut IndexSet) {
+        seeds.iter().for_each(|&seed| _ = set.insert(seed));
+        let (mut pending, mut covered) = (seeds.clone(), Vec::new());
         while let Some(entity) = pending.pop() {
-            let list = self.nodes.get(entity).ok().and_then(|(.., list)| list);
+            let list = self.nodes.get(entity).ok().and_then(|(_, list)| list);
             for child in list.map(RelationshipTarget::iter).unwrap_or_default() {
                 if set.contains(child) {
                     covered.push(child);
@@ -95,20 +83,29 @@ impl<G: Inherit> Forest<'_, '_, G> {
                 }
             }
         }
-        covered
+        covered.into_iter().for_each(|it| set.remove(it));
+        seeds.retain(|&seed| set.contains(seed));
+        seeds.iter().for_each(|&seed| set.remove(seed));
+    }
+
+    fn holders_above(&self, tops: &[Entity]) -> Vec<Option<Entity>> {
+        let mut known = EntityHashMap::default();
+        Vec::from_iter(tops.iter().map(|&top| self.holder_above(top, &mut known)))
     }
 
     /// The nearest ancestor that is a holder. `known` has the answers along earlier long walks, so that
     /// many tops under one chain of other entities share the way.
     #[inline]
-    pub(super) fn holder_above(
+    fn holder_above(
         &self,
         entity: Entity,
         known: &mut EntityHashMap<Option<Entity>>,
     ) -> Option<Entity> {
         let (mut holder, mut passed) = (None, Vec::new());
         for (steps, ancestor) in self.links.iter_ancestors::<G::Along>(entity).enumerate() {
-            if let Ok((Some(_), true, _)) = self.nodes.get(ancestor) {
+            if matches!(self.nodes.get(ancestor), Ok((Some(_), _)))
+                && self.values.contains(ancestor)
+            {
                 holder = Some(ancestor);
                 break;
             } else if steps >= SHORT_WALK {
