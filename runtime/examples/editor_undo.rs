@@ -1,13 +1,14 @@
-//! A drawing editor with undo, run from a script.
+//! A drawing editor with undo, redo, a selection and a memory budget, run from a script.
 //!
-//! No edit has code to reverse or describe it: an undo is a rewind, and its label is made from
-//! what history says has changed.
+//! No edit has code to reverse, repeat or describe it: undo and redo are seeks, and a label is made
+//! from what history says has changed.
 
 use std::{collections::VecDeque, fmt::Display};
 
 use pagemark::prelude::*;
 
-const UNDO_DEPTH: usize = 4;
+/// The most bytes that history may hold, unless the last edit alone needs more.
+const BUDGET: usize = 64 << 10;
 
 #[derive(Component, Clone, Debug, PartialEq)]
 #[component(history)]
@@ -21,36 +22,71 @@ struct Position(i32, i32);
 #[component(history)]
 struct Fill(&'static str);
 
-#[derive(Default)]
+/// Selecting is no edit, and no undo takes it back.
+#[derive(Component)]
+#[component(transient)]
+struct Selected;
+
 struct Editor {
     world: World,
-    /// The state before each edit that can be undone, oldest first.
-    undo_stack: VecDeque<Checkpoint>,
+    /// The states that undo and redo can reach, oldest first, each with the label of the edit that led to it.
+    states: VecDeque<(Checkpoint, String)>,
+    /// The index of the state that is shown.
+    shown: usize,
 }
 
 impl Editor {
-    fn edit<T>(&mut self, edit: impl FnOnce(&mut World) -> T) -> Result<T, HistoryError> {
-        let before = self.world.checkpoint();
-        self.undo_stack.push_back(before);
-        if self.undo_stack.len() > UNDO_DEPTH {
-            self.undo_stack.pop_front();
-            self.world.forget_before(self.undo_stack[0])?;
+    fn new() -> Self {
+        let mut world = World::new();
+        Self {
+            states: VecDeque::from([(world.checkpoint(), String::new())]),
+            world,
+            shown: 0,
         }
+    }
+
+    fn edit<T>(&mut self, edit: impl FnOnce(&mut World) -> T) -> Result<T, HistoryError> {
         let result = edit(&mut self.world);
-        println!("do    {}", self.label(before)?);
+        let label = self.label(self.states[self.shown].0)?;
+        println!("do    {label}");
+        // The new checkpoint ends those that could have been redone.
+        self.states.truncate(self.shown + 1);
+        self.states.push_back((self.world.checkpoint(), label));
+        while self.world.history_bytes() > BUDGET && self.states.len() > 2 {
+            self.states.pop_front();
+            self.world.forget_before(self.states[0].0)?;
+        }
+        self.shown = self.states.len() - 1;
         Ok(result)
     }
 
-    /// Reverses the latest edit, and returns its label.
-    fn undo(&mut self) -> Result<Option<String>, HistoryError> {
-        let Some(before) = self.undo_stack.pop_back() else {
+    /// Reverses an edit, and returns its label.
+    fn undo(&mut self) -> Result<Option<&str>, HistoryError> {
+        if self.shown == 0 {
             println!("nothing to undo");
             return Ok(None);
-        };
-        let label = self.label(before)?;
-        self.world.rewind(before)?;
+        }
+        self.world.seek(self.states[self.shown - 1].0)?;
+        let (_, label) = &self.states[self.shown];
+        self.shown -= 1;
         println!("undo  {label}");
         Ok(Some(label))
+    }
+
+    /// Makes the last undone edit again, and returns its label.
+    fn redo(&mut self) -> Result<Option<&str>, HistoryError> {
+        let Some((after, label)) = self.states.get(self.shown + 1) else {
+            println!("nothing to redo");
+            return Ok(None);
+        };
+        self.world.seek(*after)?;
+        self.shown += 1;
+        println!("redo  {label}");
+        Ok(Some(label))
+    }
+
+    fn select(&mut self, shape: Entity) {
+        self.world.entity_mut(shape).insert(Selected);
     }
 
     /// Describes what has happened since `before`.
@@ -84,10 +120,13 @@ impl Editor {
             let colour = change.new.map_or("clear", |fill| fill.0);
             detail(change.entity, "paint", &colour);
         }
-        Ok(parts.join(", "))
+        Ok(match parts.len() {
+            0..=3 => parts.join(", "),
+            count => format!("{} and {} more", parts[0], count - 1),
+        })
     }
 
-    /// A copy of every shape, in iteration order, to check the undos against.
+    /// A copy of every shape, in iteration order, to check undo and redo against.
     fn drawing(&self) -> Vec<(Entity, Name, Position, Option<Fill>)> {
         let mut shapes = self
             .world
@@ -103,18 +142,27 @@ fn add(world: &mut World, name: &str, at: Position) -> Entity {
     world.spawn((Name(name.into()), at)).id()
 }
 
+fn selection(world: &World) -> Vec<Entity> {
+    let mut selected = world.query_filtered::<Entity, With<Selected>>();
+    selected.iter(world).collect()
+}
+
+fn drag_selection(world: &mut World) {
+    let mut selected = world.query_filtered::<&mut Position, With<Selected>>();
+    // However many writes a drag makes, history keeps one old position.
+    for _ in 0..30 {
+        selected.iter_mut(world).for_each(|mut at| at.1 += 2);
+    }
+}
+
 fn main() -> Result<(), HistoryError> {
-    let mut editor = Editor::default();
+    let mut editor = Editor::new();
     let sun = editor.edit(|world| add(world, "circle", Position(0, 0)))?;
     let house = editor.edit(|world| add(world, "square", Position(40, 10)))?;
 
     let mut drawings = vec![editor.drawing()];
-    // However many writes a drag makes, history keeps one old position.
-    editor.edit(|world| {
-        for _ in 0..30 {
-            world.get_mut::<Position>(sun).expect("it is a shape").1 += 2;
-        }
-    })?;
+    editor.select(sun);
+    editor.edit(drag_selection)?;
     drawings.push(editor.drawing());
     editor.edit(|world| {
         let mut sun = world.entity_mut(sun);
@@ -123,19 +171,35 @@ fn main() -> Result<(), HistoryError> {
     drawings.push(editor.drawing());
     editor.edit(|world| world.despawn(house))?;
     drawings.push(editor.drawing());
-    editor.edit(|world| add(world, "tree", Position(45, 10)))?;
+    let tree = editor.edit(|world| add(world, "tree", Position(45, 10)))?;
+    drawings.push(editor.drawing());
+    editor.select(tree);
 
-    for label in [
-        "add tree",
-        "delete square",
-        "rename circle to sun, paint sun yellow",
+    let labels = [
         "move circle by (0, 60)",
-    ] {
-        assert_eq!(editor.undo()?.as_deref(), Some(label));
-        assert_eq!(Some(editor.drawing()), drawings.pop());
+        "rename circle to sun, paint sun yellow",
+        "delete square",
+        "add tree",
+    ];
+    for (label, before) in labels.into_iter().zip(&drawings).rev() {
+        assert_eq!(editor.undo()?, Some(label));
+        assert_eq!(editor.drawing(), *before);
     }
-    // The first two edits have fallen off the stack.
+    for (label, after) in labels.into_iter().zip(&drawings[1..]) {
+        assert_eq!(editor.redo()?, Some(label));
+        assert_eq!(editor.drawing(), *after);
+    }
+    // The sun was there all along. The tree went, and came back unselected.
+    assert_eq!(selection(&editor.world), [sun]);
+
+    editor.undo()?;
+    editor.edit(drag_selection)?;
+    assert_eq!(editor.redo()?, None);
+
+    // This is over the budget by itself, so every earlier edit is forgotten.
+    editor.edit(|world| (0..5_000).for_each(|x| _ = add(world, "star", Position(x, 90))))?;
+    assert_eq!(editor.undo()?, Some("add star and 4999 more"));
     assert_eq!(editor.undo()?, None);
-    println!("each undo restored the drawing exactly");
+    println!("each undo and redo restored the drawing exactly");
     Ok(())
 }
