@@ -111,6 +111,7 @@ fn rewinding_waits<L: Layout>() {
         stage.checkpoint();
         stage.world.seek(stage.checkpoints[0].0).unwrap();
         stage.world.run_round();
+        stage.world.insert_resource(Shared::<L>::new(5));
         stage
     };
     let redo = |it: &mut Stage<L>| {
@@ -122,6 +123,12 @@ fn rewinding_waits<L: Layout>() {
         stage.checkpoints.truncate(3);
         finish(stage, blown);
     });
+    let end_the_sleepers_ahead = |it: &mut Stage<L>| {
+        it.checkpoints.truncate(1);
+        it.world.rewind(it.checkpoints[0].0).unwrap();
+        it.world.wait_reclaimed();
+    };
+    fuse::at_every_call(detour, end_the_sleepers_ahead, Stage::finish);
     let forget = |it: &mut Stage<L>| {
         it.checkpoints.clear();
         it.world.forget_all();
