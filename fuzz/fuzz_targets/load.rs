@@ -2,10 +2,11 @@
 #![no_main]
 
 #[path = "../../tests/tests/snapshot/forging.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
 mod forging;
-#[path = "../../tests/tests/snapshot/scene.rs"]
-#[expect(dead_code, reason = "the target for snapshots uses the rest")]
-mod scene;
+#[path = "../../tests/tests/snapshot/simulation.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod simulation;
 
 pagemark_tests::check_layouts!();
 

@@ -133,6 +133,11 @@ impl Catalog {
         self.by_kind.get(&kind).copied()
     }
 
+    #[cfg(feature = "save")]
+    pub fn skips(&self, id: TypeId) -> bool {
+        self.skipped.contains_key(&id)
+    }
+
     pub fn treatment(&self, ty: &ColumnType) -> Treatment {
         match self.index_of(ty.kind()) {
             Some(index) => Treatment::Saved(index),

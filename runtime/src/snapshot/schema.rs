@@ -100,24 +100,32 @@ pub trait Sealed {}
 
 pub(super) const SCHEMA_VARIES: &str = "`Schema::register` must list the same types each time";
 
-/// Generic work on one registered type. `with_type` calls the method that fits the type.
+/// Generic work on one registered type. `with_type` calls the method that fits the type, and a
+/// task implements those for the kinds of type that it is given.
 pub(super) trait TypeTask: Sized {
     type Output;
 
     /// A file has the `V` that `view` finds in each value, and `make` turns back into one.
     fn component<T: Component, V: Serialize + DeserializeOwned>(
         self,
-        view: impl Fn(&T) -> &V,
-        make: impl Fn(V) -> T,
-    ) -> Self::Output;
-    fn resource<R: Resource + Serialize + DeserializeOwned>(self) -> Self::Output;
-    fn wait<A: Serialize + DeserializeOwned + 'static>(self, make: fn(A) -> Wait) -> Self::Output;
+        _view: impl Fn(&T) -> &V,
+        _make: impl Fn(V) -> T,
+    ) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
+
+    fn resource<R: Resource + Serialize + DeserializeOwned>(self) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
+
+    fn wait<A: Serialize + DeserializeOwned + 'static>(self, _make: fn(A) -> Wait) -> Self::Output {
+        panic!("{SCHEMA_VARIES}")
+    }
 
     fn message<M: Message + Serialize + DeserializeOwned>(self) -> Self::Output {
         panic!("{SCHEMA_VARIES}")
     }
 
-    /// Only loading meets the conversions.
     fn component_from<Old: DeserializeOwned, T: Component + From<Old>>(self) -> Self::Output {
         panic!("{SCHEMA_VARIES}")
     }

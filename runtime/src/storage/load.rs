@@ -205,3 +205,38 @@ impl Loader {
         Ok(self.storage)
     }
 }
+
+/// What a save has beside the values. There must be no checkpoint yet.
+#[cfg(feature = "save")]
+impl Storage {
+    /// Gives a component the stamps that it was saved with. Returns whether there is such a component.
+    pub(crate) fn redate(&mut self, ty: &ColumnType, entity: Entity, stamps: [Stamp; 2]) -> bool {
+        let mut redate = || {
+            let (id, at) = (ty.key().id, self.directory.locate(entity)?);
+            if ty.key().sparse {
+                let set = self.sparse.index_of(id)?;
+                let row = self.sparse[set].row_of(entity)?;
+                self.sparse[set].column_mut().redate(row, stamps);
+            } else {
+                let table = &mut self.tables.all_mut()[at.table as usize];
+                let column = table.column_of(id)?;
+                table.columns[column].redate(at.row as usize, stamps);
+            }
+            Some(())
+        };
+        redate().is_some()
+    }
+
+    /// Likewise for the resources that `wanted` picks by their numbers and types.
+    pub(crate) fn redate_resources(
+        &mut self,
+        wanted: impl Fn(usize, &ColumnType) -> bool,
+        stamps: [Stamp; 2],
+    ) {
+        for (number, column) in self.resources.columns.iter_mut().enumerate() {
+            if column.len() != 0 && wanted(number, column.ty()) {
+                column.redate(0, stamps);
+            }
+        }
+    }
+}

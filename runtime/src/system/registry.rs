@@ -179,7 +179,11 @@ impl World {
         let mut first_panic = FirstPanic::default();
         let outcome = first_panic.catch(|| {
             match self.start_on_demand(simulator, |world| system.initialize(world)) {
-                Ok(()) => system.run(input, self),
+                Ok(()) => {
+                    #[cfg(feature = "save")]
+                    system.enrol(self);
+                    system.run(input, self)
+                }
                 Err(conflict) => panic!("{conflict}"),
             }
         });
@@ -207,6 +211,11 @@ impl World {
         system: impl IntoSystem<(), O, M>,
     ) -> Result<O, RunSystemError> {
         let (id, mut first_panic) = (self.register_system(system), FirstPanic::default());
+        #[cfg(feature = "save")]
+        (self.stored_system(id).and_then(|slot| slot.system.as_mut()))
+            .and_then(|system| system.downcast_mut::<System<(), O>>())
+            .expect("it was stored just now")
+            .keep_out_of_saves();
         let outcome = first_panic.catch(|| self.run_system(id));
         // This fails only if the system has swapped its world away.
         first_panic.catch(|| self.unregister_system(id));

@@ -71,6 +71,8 @@ impl Actor {
         if others.len() >= usize::from(UNCLAIMED) {
             return Err("a world has at most 65,535 actor systems".to_owned());
         }
+        #[cfg(feature = "save")]
+        system.enrol(world);
         let edits = system.access().exclusive || system.access().queues != 0;
         let inserts = world.subscribe_in_simulated_time(component.key.id, Topic::Inserts);
         let removals = world.subscribe_in_simulated_time(component.key.id, Topic::Losses);

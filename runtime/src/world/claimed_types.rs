@@ -64,7 +64,7 @@ impl<'w> ClaimedTypes<'w> {
 
     #[inline]
     fn storage(self) -> &'w Storage {
-        // SAFETY: the methods here use only the columns of `types`.
+        // SAFETY: the methods here use only the columns of `types`, and when others were added.
         unsafe { self.world.storage() }
     }
 
@@ -78,6 +78,21 @@ impl<'w> ClaimedTypes<'w> {
     /// A tick that lies between the values of the types and their later writes.
     pub fn close_tick(self) -> Tick {
         self.world.close_tick(self.latest())
+    }
+
+    /// Whether `entity` has gained one of `keys` after `since`, in simulated time. They need no claim.
+    #[cfg(feature = "save")]
+    pub fn has_gained(self, entity: Entity, keys: &[TypeKey], since: Stamp) -> bool {
+        let storage = self.storage();
+        let find = |key: &TypeKey| {
+            storage.find(
+                key.id,
+                key.sparse,
+                entity,
+                storage.directory().locate(entity)?,
+            )
+        };
+        (keys.iter().filter_map(find)).any(|(column, row)| column.own_added(row, entity) > since)
     }
 
     /// Shows the rows in which any of the types is stamped after `since`, unsorted and perhaps twice.

@@ -20,8 +20,12 @@ mod last_stamp;
 mod lifecycle;
 mod links;
 mod lookups;
+#[cfg(feature = "save")]
+pub(crate) mod readers;
 mod reading;
 mod resources;
+#[cfg(feature = "save")]
+pub(crate) mod resuming;
 pub(crate) mod simulation;
 
 use std::{

@@ -286,6 +286,19 @@ impl World {
             .chain(self.storage.sparse().find(id).map(|set| set.entities()))
     }
 
+    /// The stamps of a row of one of this world's tracked columns, as simulated time sees them.
+    #[cfg(feature = "save")]
+    pub(crate) fn simulated_stamps(
+        &self,
+        column: &Column,
+        row: usize,
+        owner: Entity,
+    ) -> [Stamp; 2] {
+        assert!(column.ty().key().tracked && row < column.len());
+        // SAFETY: checked just now, and `&self` keeps writers away.
+        unsafe { column.simulated_stamps(row, owner) }
+    }
+
     pub(crate) fn history_lanes(&self) -> impl Iterator<Item = &Lane> {
         // SAFETY: `&self` keeps writers away.
         unsafe { self.storage.histories().lanes() }

@@ -39,12 +39,17 @@ pub(crate) struct OrdinaryCursors {
     cursors: Vec<Weak<AtomicU64>>,
     /// A parameter that is made for one time, and cannot go to the other, such as a reader of removals.
     pub stays_ordinary: Option<&'static str>,
+    /// Those of either time.
+    #[cfg(feature = "save")]
+    pub readers: super::readers::Readers,
 }
 
 impl OrdinaryCursors {
     pub fn append(&mut self, other: Self) {
         self.cursors.extend(other.cursors);
         self.stays_ordinary = self.stays_ordinary.or(other.stays_ordinary);
+        #[cfg(feature = "save")]
+        self.readers.append(other.readers);
     }
 }
 
@@ -148,9 +153,14 @@ impl World {
     /// see only what is added or changed from here on, as do the queries of their commands, and
     /// their `run_once` is false. So nothing is set up twice. Other systems still see everything on
     /// their first run.
+    ///
+    /// In a world from `World::load`, those that had run before the save instead go on with just
+    /// what they had unread then.
     pub fn resume_simulation(&mut self) {
         self.simulation().origin = self.tick();
         *self.frame_start = self.tick();
+        #[cfg(feature = "save")]
+        self.resume_loaded();
         self.advance(1);
     }
 
@@ -229,10 +239,27 @@ impl World {
     }
 
     /// Has the cursors of a system that is entering simulated time rewound from now on.
-    pub(crate) fn admit(&mut self, ordinary_cursors: OrdinaryCursors) {
-        for number in ordinary_cursors.cursors.iter().filter_map(Weak::upgrade) {
+    pub(crate) fn admit(&mut self, ordinary_cursors: &mut OrdinaryCursors) {
+        let cursors = std::mem::take(&mut ordinary_cursors.cursors);
+        for number in cursors.iter().filter_map(Weak::upgrade) {
             // No rewind makes it `NOT_STARTED`, so its `start` is never called.
             (self.simulation()).add(Arc::downgrade(&number), number.load(Relaxed), |_| 0);
+        }
+    }
+
+    /// Has a rewind to before now give the cursors at these addresses the values that they have now.
+    #[cfg(feature = "save")]
+    pub(super) fn backdate_cursors(&mut self, mut addresses: std::collections::HashSet<usize>) {
+        // They are new, and so at the end.
+        for cursor in self.simulation().cursors.iter_mut().rev() {
+            if addresses.is_empty() {
+                break;
+            }
+            if let Some(number) = cursor.number.upgrade()
+                && addresses.remove(&Arc::as_ptr(&number).addr())
+            {
+                cursor.saved = Rewindable::new(number.load(Relaxed));
+            }
         }
     }
 }

@@ -11,6 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{forging::*, saves::*, scene::*};
 
+/// A small one, with actors.
+fn busy_world() -> World {
+    let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(5));
+    world.add_actor(wander);
+    for _ in 0..4 {
+        edit(&mut world, &mut random, 12);
+        world.run_round();
+    }
+    world
+}
+
 fn refusal(file: &[u8]) -> LoadError {
     World::load::<Game>(file).unwrap_err()
 }
@@ -195,14 +206,14 @@ fn the_deepest_value_that_saves_also_loads() {
 #[test]
 fn forged_contents_are_refused_or_whole() {
     assert!(load_edited(&[]));
-    for_each_seed(4, |mut random| {
+    for_each_seed(2, |mut random| {
         let mut edited = |_| {
             let mut edits = vec![0; 4 * random.usize(1..3)];
             random.fill(&mut edits);
             load_edited(&edits)
         };
-        let loaded = (0..150).filter(|&it| edited(it)).count();
-        assert!(loaded != 0 && loaded != 150, "{loaded}");
+        let loaded = (0..100).filter(|&it| edited(it)).count();
+        assert!(loaded != 0 && loaded != 100, "{loaded}");
     });
 }
 

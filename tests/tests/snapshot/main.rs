@@ -8,11 +8,13 @@ mod dropped_checksums;
 mod failed_io;
 mod forging;
 mod formats;
+mod going_on;
 mod round_trip;
 mod saved_files;
 mod saves;
 mod saving;
 mod scene;
+mod simulation;
 mod storages;
 
 pagemark_tests::check_layouts!();

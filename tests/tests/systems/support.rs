@@ -20,7 +20,7 @@ pub struct Score(pub u64);
 #[derive(Resource)]
 pub struct Open;
 
-#[derive(Message)]
+#[derive(Message, serde::Serialize, serde::Deserialize)]
 pub struct Ping(pub u64);
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

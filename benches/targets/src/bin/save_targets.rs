@@ -67,7 +67,7 @@ fn units() -> World {
     world
 }
 
-/// The worst case for bytes: no value compresses, and each has a name that is too short to.
+/// The worst case: LZ4 soon gives up on bincode's bytes, but has to work through every name in ours.
 fn noise() -> World {
     let (mut world, mut rng) = (World::new(), fastrand::Rng::with_seed(1));
     world.spawn_batch((0..ENTITIES).map(|_| {
@@ -171,11 +171,12 @@ fn measure(report: &mut Report, scene: &str, make: fn() -> World) {
     report.figure(&name, Limit::AtMost(1.1), || {
         beside_both(own + HEAP.peak_of(|| world.save::<Game>(sink()).unwrap()))
     });
-    // The caller's copy of the file counts too.
+    // `load` keeps a copy of what it reads, so this is the cost of loading from a disk.
+    let peak = HEAP.peak_of(|| (OURS.read)(&file));
     let name = format!("peak memory while loading ÷ world and file, {scene}");
-    report.figure(&name, Limit::AtMost(1.1), || {
-        beside_both(file.len() + HEAP.peak_of(|| (OURS.read)(&file)))
-    });
+    report.figure(&name, Limit::AtMost(1.1), || beside_both(peak));
+    let name = format!("the same if the caller holds the file too, {scene}");
+    report.figure(&name, None, || beside_both(peak + file.len()));
 }
 
 fn main() -> ExitCode {

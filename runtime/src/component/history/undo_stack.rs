@@ -105,6 +105,15 @@ impl<T: UndoEntry> UndoStack<T> {
         }
     }
 
+    /// A stack of other entries that knows the same checkpoints. Nothing may have been pushed.
+    #[cfg(feature = "save")]
+    pub fn retyped<U>(self) -> UndoStack<U> {
+        UndoStack {
+            ends: self.ends,
+            ..UndoStack::default()
+        }
+    }
+
     pub fn history_bytes(&self) -> usize {
         let entries = self.entries.len() + self.ahead.len();
         entries * size_of::<T>() + self.owned_bytes + self.ends.history_bytes()

@@ -56,13 +56,21 @@ pub(super) struct Report {
 pub(super) struct QueryReader {
     follower: Follower<Members>,
     pub report: Report,
+    /// The types that an entity enters by gaining.
+    #[cfg(feature = "save")]
+    admitting: Vec<TypeKey>,
 }
 
 impl QueryReader {
     pub fn new(world: &mut World, dependencies: &Dependencies) -> Self {
+        let follower = Follower::new(world, "QueryChanges", &interests(dependencies));
+        #[cfg(feature = "save")]
+        follower.list(world);
         Self {
-            follower: Follower::new(world, "QueryChanges", &interests(dependencies)),
+            follower,
             report: Report::default(),
+            #[cfg(feature = "save")]
+            admitting: [&dependencies.required[..], &dependencies.tested].concat(),
         }
     }
 
@@ -77,6 +85,10 @@ impl QueryReader {
         (self.follower).begin_run(types, receipt, |members, unread| {
             let Some(since) = unread.since else {
                 report.enter_all(members, own, types.cell());
+                #[cfg(feature = "save")]
+                if let Some(since) = unread.assumed {
+                    report.keep_news(own, types, &self.admitting, since);
+                }
                 return Vec::new();
             };
             let replaced = report.follow_events(members, own, types.cell(), &unread);
@@ -106,6 +118,29 @@ impl Report {
                 (self.entered).extend((mask != 0).then_some(TableWord { table, word, mask }));
             }
         }
+    }
+
+    /// Cuts the report of a first run down to what stamps tell of the time after `since`.
+    #[cfg(feature = "save")]
+    fn keep_news(
+        &mut self,
+        own: OwnRows<'_>,
+        types: ClaimedTypes<'_>,
+        admitting: &[TypeKey],
+        since: crate::base::tick::Stamp,
+    ) {
+        self.entered.retain_mut(|rows| {
+            let entities =
+                &types.cell().tables()[rows.table].entities()[rows.word as usize * WORD..];
+            for bit in Bits(rows.mask) {
+                rows.mask ^= u64::from(!types.has_gained(entities[bit], admitting, since)) << bit;
+            }
+            rows.mask != 0
+        });
+        let add = |rows| rows::add(&mut self.updated, rows);
+        types.for_each_newer((since, true), |it| own.may_be_in(it), add);
+        rows::sort(&mut self.updated);
+        rows::subtract(&mut self.updated, &self.entered, |it| own.among(it));
     }
 
     /// Compares each index that has had an event with its member. Returns the members that it replaced.

@@ -5,6 +5,9 @@
 //! simulated time in the same way. Such a reader needs no simulated logs: it empties the ordinary ones
 //! into its inbox at each checkpoint, and skips what they hold after a rewind.
 
+#[cfg(feature = "save")]
+pub(super) mod resuming;
+
 use std::{
     any::TypeId,
     mem,
@@ -65,6 +68,9 @@ pub(super) struct Unread<'a> {
     pub since: Option<Stamp>,
     pub simulated: bool,
     pub marks: &'a [Marks],
+    /// At a first run in a resumed game: the stamp up to which it counts as having seen everything.
+    #[cfg(feature = "save")]
+    pub assumed: Option<Stamp>,
 }
 
 /// The last run, until it is known whether that counted.
@@ -101,6 +107,8 @@ struct State<L: Ledger> {
     undo: UndoStack<Replaced<L::Entry>>,
     /// Likewise.
     lasting: LastingEvents,
+    #[cfg(feature = "save")]
+    start: resuming::Start,
 }
 
 impl<L: Ledger> State<L> {
@@ -116,6 +124,8 @@ impl<L: Ledger> State<L> {
             simulated,
             undo: UndoStack::default(),
             lasting: LastingEvents::default(),
+            #[cfg(feature = "save")]
+            start: resuming::Start::Fresh,
         }
     }
 
@@ -174,6 +184,8 @@ impl<L: Ledger> State<L> {
         first_panic.catch(|| self.close_run());
         self.read_logs(events, !event.restores());
         self.inbox.follow(event);
+        #[cfg(feature = "save")]
+        self.start.follow(event);
         let had_run = self.seen.is_some();
         self.seen.follow(event);
         let (has_run, is_seek) = (
@@ -263,6 +275,8 @@ impl<L: Ledger> Follower<L> {
         let (state, world) = (&mut *self.0.lock(), types.cell());
         state.close_run();
         state.read_logs(world.events(), true);
+        #[cfg(feature = "save")]
+        let assumed = state.start.begin_run(&mut state.inbox, world);
         let seen_before = *state.seen;
         let since = seen_before.map(|tick| world.stamp_of(tick));
         if state.inbox.is_empty() && since.is_some_and(|since| types.latest() <= since) {
@@ -278,6 +292,8 @@ impl<L: Ledger> Follower<L> {
             since,
             simulated: state.simulated,
             marks: &run.marks,
+            #[cfg(feature = "save")]
+            assumed: assumed.filter(|_| since.is_none()),
         };
         run.replaced = Arc::new(update(&mut state.ledger, unread));
         *state.seen = seen_before.max(Some(types.close_tick()));

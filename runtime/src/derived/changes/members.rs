@@ -11,11 +11,11 @@ pub(super) const NOBODY: u32 = 0;
 ///
 /// A dead entity is in no other place, so the set must know its whole id. Generations start at 1 and
 /// stay small, so each page packs them in as few bits as its highest needs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Members(Vec<Page>);
 
 /// Each generation has 0, 1, 2, 4, 8, 16 or 32 bits. The length tells which.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Page(Box<[u64]>);
 
 impl Page {
@@ -83,6 +83,21 @@ impl Members {
     pub fn bytes(&self) -> usize {
         let pages = self.0.iter().map(|page| size_of_val(&*page.0));
         self.0.capacity() * size_of::<Page>() + pages.sum::<usize>()
+    }
+
+    /// Each member's index and generation, ascending.
+    #[cfg(feature = "save")]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
+        let pages = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, page)| page.width() != 0);
+        pages
+            .flat_map(|(number, page)| {
+                (0..PAGE).map(move |at| ((number * PAGE + at) as u32, page.get(at)))
+            })
+            .filter(|&(_, generation)| generation != NOBODY)
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -16,5 +16,7 @@ mod values;
 
 pub use bounds::{ChangesData, ChangesFilter};
 pub(super) use follower::Bookmark;
+#[cfg(feature = "save")]
+pub(crate) use follower::resuming::{AnyValues, StandIn};
 pub use query::{ChangedItems, QueryChanges};
 pub use values::ValueChanges;

@@ -108,6 +108,8 @@ impl<'w, 's, T: Tracked + Clone> SystemParam for ValueChanges<'w, 's, T> {
             transient: is_transient::<T>(),
         };
         let follower = Follower::<Copies<T>>::new(world, "ValueChanges", &[losses]);
+        #[cfg(feature = "save")]
+        follower.list(world);
         following::<Self::Static, (), _>(world, vec![TypeKey::of::<T>()], follower)
     }
 }
@@ -119,6 +121,13 @@ impl<T: Tracked + Clone> CatchUp<ValueChanges<'static, 'static, T>, ()> for Foll
             let copy = |(entity, value): Held<&T>| (entity, value.cloned());
             let mut entries = Vec::from_iter(news.into_iter().map(copy));
             copies.exchange(&mut entries);
+            #[cfg(feature = "save")]
+            if let Some(since) = unread.assumed {
+                let mut written = std::collections::HashSet::new();
+                let note = |entity, _| _ = written.insert(entity);
+                types.reader::<T>().for_each_newer::<true>(since, note);
+                entries.retain(|(entity, _)| written.contains(entity));
+            }
             entries
         });
     }
@@ -133,7 +142,8 @@ impl<T: Tracked + Clone> CatchUp<ValueChanges<'static, 'static, T>, ()> for Foll
 }
 
 /// Each `T` as of the last run. Only that run's parameter shares it.
-struct Copies<T>(Arc<Mirror<T>>);
+#[derive(Clone)]
+pub(super) struct Copies<T>(pub Arc<Mirror<T>>);
 
 impl<T> Default for Copies<T> {
     fn default() -> Self {

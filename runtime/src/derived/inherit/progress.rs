@@ -21,6 +21,9 @@ pub(super) struct Progress {
     bookmarks: [Bookmark; 2],
     /// Empty. It is kept so that a small run need not clear a bit for every entity.
     spare_set: Mutex<IndexSet>,
+    /// Keeps the bookmarks in saves.
+    #[cfg(feature = "save")]
+    _group: Arc<crate::world::resuming::Group>,
 }
 
 #[derive(Default)]
@@ -44,8 +47,11 @@ impl Progress {
         if let Some(known) = world.resource::<ProgressByType>().0.get(&inherited) {
             return Arc::clone(known);
         }
+        let bookmarks = [false, true].map(|simulated| Bookmark::new(world, inputs, simulated));
         let new = Arc::new(Self {
-            bookmarks: [false, true].map(|simulated| Bookmark::new(world, inputs, simulated)),
+            #[cfg(feature = "save")]
+            _group: Bookmark::enrol(&bookmarks, inputs, world),
+            bookmarks,
             spare_set: Mutex::default(),
         });
         (world.resource_mut::<ProgressByType>().0).insert(inherited, Arc::clone(&new));

@@ -1,12 +1,14 @@
 //! Format 2, which `World::save` writes and `docs/saves.md` describes.
 //!
 //! `write` and `read` turn a world into a stream of values and back. `stream` encodes and compresses
-//! those, and `envelope` puts a header and checksums around the result.
+//! those, and `envelope` puts a header and checksums around the result. `progress` adds what the
+//! simulation has yet to read.
 
 mod bounded;
 mod checked;
 mod envelope;
 mod layout;
+mod progress;
 mod read;
 mod stream;
 mod write;
@@ -25,6 +27,9 @@ const MAX_DEPTH: u16 = 256;
 impl World {
     /// Writes the world, with the types that `S` lists, in a compressed and checksummed format that
     /// knows fields and variants by name. It needs no buffered writer, and flushes it at the end.
+    ///
+    /// It also holds what each system in simulated time has yet to read, so that after
+    /// [`resume_simulation`](Self::resume_simulation) the game goes on exactly.
     ///
     /// ```
     /// # use pagemark::{all::*, snapshot::{Registry, Schema}};

@@ -4,7 +4,7 @@ use std::convert::identity;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{envelope::Body, stream::Input};
+use super::{envelope::Body, progress, stream::Input};
 use crate::{
     component::{Component, Resource},
     snapshot::{
@@ -35,10 +35,13 @@ pub(super) fn world<S: Schema>(body: Body) -> Result<World, LoadError> {
             input.name = None;
         }
     }
+    progress::read::<S>(&catalog, &mut assembly, &mut input)?;
     input.part = "the actors";
     let turns = input.value()?;
     input.finish()?;
-    assembly.finish(turns)
+    let mut world = assembly.finish(turns)?;
+    world.end_loading();
+    Ok(world)
 }
 
 /// Reads the values of one type.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{
     envelope::Body,
+    progress,
     stream::{IN_MEMORY, Output, Written},
 };
 use crate::{
@@ -40,6 +41,7 @@ pub(super) fn world<S: Schema>(world: &World) -> Result<Body, SaveError> {
         }
         output.value(&()).expect(IN_MEMORY);
     }
+    progress::write::<S>(world, &catalog, &plan, &mut output)?;
     output.value(&plan.turns).expect(IN_MEMORY);
     Ok(output.finish())
 }

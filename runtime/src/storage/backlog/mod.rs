@@ -2,6 +2,8 @@
 
 mod ahead;
 mod held;
+#[cfg(feature = "save")]
+mod saving;
 
 use std::{
     collections::{VecDeque, vec_deque},

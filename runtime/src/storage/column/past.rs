@@ -60,6 +60,31 @@ impl Column {
         stamps.get(row).copied().unwrap_or_default()
     }
 
+    /// When `row` was added, as simulated time sees it, or never if the type is not tracked.
+    #[cfg(feature = "save")]
+    pub fn own_added(&self, row: usize, owner: Entity) -> Stamp {
+        if row >= self.stamped_rows() {
+            return Stamp::default();
+        }
+        // SAFETY: the row is stamped (3), and only an edit, which has `&mut self`, writes this stamp.
+        let added = unsafe { *self.first_stamp(Signal::Added).add(row) };
+        let own = (self.pre_rewind_stamps.as_ref()).and_then(|it| it.own_stamps(owner, added));
+        own.map_or(added, |[added, _]| added)
+    }
+
+    /// Gives a row that has no history yet other stamps, in both times.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[cfg(feature = "save")]
+    pub fn redate(&mut self, row: usize, stamps: RowStamps) {
+        self.restamp(row, stamps);
+        if row < self.rows_with_headers() {
+            // SAFETY: (4), and `&mut self`.
+            unsafe { (*self.header_at(row)).stamp = stamps[Signal::Changed as usize] };
+        }
+    }
+
     /// Tells simulated time that the immutable value in `row` changes `now`.
     ///
     /// # Safety

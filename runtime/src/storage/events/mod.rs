@@ -74,7 +74,7 @@ impl Topic {
 }
 
 /// Names one log.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct LogKey {
     pub ty: TypeId,
     pub topic: Topic,
@@ -186,6 +186,15 @@ impl Events {
         log.get().map(Box::as_ref)
     }
 
+    /// Appends to one log what was unread in it at a save. It must have a reader.
+    #[cfg(feature = "save")]
+    fn refill(&mut self, key: LogKey, entities: &[Entity]) {
+        let of_type = self.logs.get_mut(key.ty).expect("it has a reader");
+        let log = &mut of_type.by_topic[key.topic as usize][usize::from(key.simulated)];
+        entities.iter().for_each(|&entity| push(log, entity));
+        of_type.mark_busy(key.ty, &mut self.busy);
+    }
+
     /// Frees what every reader has passed.
     #[inline]
     pub(super) fn trim(&mut self) {
@@ -274,6 +283,14 @@ impl Subscription {
 }
 
 impl Storage {
+    /// Like `subscribe`, for a reader that has `unread` yet to read.
+    #[cfg(feature = "save")]
+    pub(crate) fn subscribe_behind(&mut self, key: LogKey, unread: &[Entity]) -> Subscription {
+        let subscription = self.subscribe(key);
+        self.events.refill(key, unread);
+        subscription
+    }
+
     /// Adds a reader of the events that happen from now on.
     pub(crate) fn subscribe(&self, key: LogKey) -> Subscription {
         self.slow_path.add_reader(type_bit(key.ty), key.topic);

@@ -84,6 +84,12 @@ impl<I: SystemInput, O, T, F: FnMut(O) -> T + Send> Body<I, T> for Mapped<I, O, 
         *output = unconverted.map(&mut self.convert);
         Ok(())
     }
+
+    #[cfg(feature = "save")]
+    unsafe fn catch_up(&mut self, run: &SystemRun<'_>) {
+        // SAFETY: as in `call`.
+        unsafe { self.body.catch_up(run) }
+    }
 }
 
 struct Piped<I, T, O> {
@@ -130,5 +136,13 @@ impl<I: SystemInput, T: 'static, O> Body<I, O> for Piped<I, T, O> {
         }
         first_panic.resume();
         outcome.expect("a panic was resumed above")
+    }
+
+    #[cfg(feature = "save")]
+    unsafe fn catch_up(&mut self, run: &SystemRun<'_>) {
+        // SAFETY: the pointer is from an exclusive borrow, and a pipe has no parameters that could use it.
+        let world = unsafe { &mut *run.world.as_ptr() };
+        self.first.catch_up(world);
+        self.second.catch_up(world);
     }
 }

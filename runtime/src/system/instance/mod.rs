@@ -5,6 +5,8 @@
 )]
 
 mod combined;
+#[cfg(feature = "save")]
+mod resuming;
 mod state;
 
 use std::{marker::PhantomData, mem, ptr::NonNull, sync::Arc};
@@ -51,6 +53,13 @@ trait Body<I: SystemInput, O>: Send {
         run: &SystemRun<'_>,
         output: &mut Option<O>,
     ) -> RunOutcome;
+
+    /// Has the parameters catch up as for a run, but does not call the function.
+    ///
+    /// # Safety
+    /// As for `call`, and `run` has its world from an exclusive borrow.
+    #[cfg(feature = "save")]
+    unsafe fn catch_up(&mut self, _run: &SystemRun<'_>) {}
 }
 
 /// A function, the state of its parameters, and the `Marker` of its signature.
@@ -78,6 +87,12 @@ where
         }
         Ok(())
     }
+
+    #[cfg(feature = "save")]
+    unsafe fn catch_up(&mut self, run: &SystemRun<'_>) {
+        // SAFETY: the caller guarantees that the claims are ours, and no item is fetched.
+        unsafe { self.1.prepare(run) }
+    }
 }
 
 enum Function<I, O> {
@@ -100,6 +115,8 @@ pub struct System<I, O> {
     deferred: SyncWrapper<Deferred>,
     /// Whether the last run has yet to return, as after a panic.
     unfinished: bool,
+    #[cfg(feature = "save")]
+    enrolment: resuming::Enrolment,
 }
 
 impl<I: SystemInput, O> System<I, O> {
@@ -111,6 +128,8 @@ impl<I: SystemInput, O> System<I, O> {
         let mut function = Some(function);
         let bind = move |world: &mut World| {
             let mut state = F::Params::init(world);
+            #[cfg(feature = "save")]
+            world.ordinary_cursors.readers.sign::<F, F::Params>();
             let mut claims = Claims::default();
             state.declare(&mut claims);
             let access = claims.finish(F::name())?;
@@ -131,6 +150,8 @@ impl<I: SystemInput, O> System<I, O> {
             ordinary_cursors: OrdinaryCursors::default(),
             deferred: SyncWrapper::default(),
             unfinished: false,
+            #[cfg(feature = "save")]
+            enrolment: resuming::Enrolment::Due,
         }
     }
 
@@ -173,6 +194,8 @@ impl<I: SystemInput, O> System<I, O> {
                 self.last_run.store(world.simulation_origin(), Relaxed);
             }
             world.rewind_if_simulating(&self.last_run, World::simulation_origin);
+            #[cfg(feature = "save")]
+            world.list_last_run(&self.last_run);
             *self.function.get_mut() = Function::Bound(id, body);
             self.ordinary_cursors = mem::replace(&mut world.ordinary_cursors, outer);
         } else if world.is_simulating()
@@ -186,7 +209,7 @@ impl<I: SystemInput, O> System<I, O> {
                 ));
             }
             self.simulated = true;
-            world.admit(mem::take(&mut self.ordinary_cursors));
+            world.admit(&mut self.ordinary_cursors);
         }
         Ok(())
     }

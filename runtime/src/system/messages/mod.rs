@@ -5,6 +5,8 @@ mod cuts;
 mod id;
 mod mutator;
 mod params;
+#[cfg(feature = "save")]
+mod saving;
 
 use std::{
     any::{TypeId, type_name},
@@ -159,14 +161,24 @@ impl<M: Message> Messages<M> {
     fn add_reader(world: &mut World) -> (Cursor, Arc<()>) {
         world.init_resource::<Self>();
         let cursor = world.resource::<Self>().subscribe();
-        world.rewind_if_simulating(cursor.place(), |world| {
-            (world.get_resource::<Self>()).map_or(0, |messages| messages.frames[0])
-        });
+        world.rewind_if_simulating(cursor.place(), Self::first_for_simulation);
+        #[cfg(feature = "save")]
+        Self::list_reader(world, &cursor);
         let ReaderCounts(counts) = world.get_resource_or_init::<ReaderCounts>().into_inner();
         (
             cursor,
             Arc::clone(counts.entry(TypeId::of::<M>()).or_default()),
         )
+    }
+
+    /// Where a new reader in simulated time starts.
+    fn first_for_simulation(world: &World) -> u64 {
+        world.get_resource::<Self>().map_or(0, |messages| {
+            let first = messages.frames[0];
+            #[cfg(feature = "save")]
+            let first = first.max(world.first_unseen(messages.log.id()));
+            first
+        })
     }
 
     /// If this has replaced the resource that `cursor` was reading, has it read this from the start.

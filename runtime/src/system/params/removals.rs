@@ -103,6 +103,8 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
                 (world.storage.events().log(key::<T>(true))).map_or(0, Backlog::end)
             });
         }
+        #[cfg(feature = "save")]
+        world.list_removals(&subscription);
         let name = Some(type_name::<Self>());
         compose::<Self::Static, (WorldCell, DependsOn<T>), _, _>(
             world,

@@ -53,6 +53,8 @@ impl<'s, S: Resumed> SystemParam for Flag<'s, S> {
             number.store(start(world), Relaxed);
         }
         world.rewind_if_simulating(&number, start);
+        #[cfg(feature = "save")]
+        world.list_flag(&number, S::value);
         compose::<Self::Static, (), _, _>(world, None, number, |(), number| {
             Flag(number, PhantomData)
         })

@@ -15,6 +15,8 @@ mod order;
 mod parallel;
 mod placement;
 mod precedence;
+#[cfg(feature = "save")]
+mod resuming;
 mod set;
 mod stage;
 mod step;
@@ -89,6 +91,9 @@ pub struct Schedule {
     simulator: Simulator,
     /// The types without history that it may write all the same, or read if they are transient.
     allowed: Vec<TypeId>,
+    /// Its readers as saves know them, once it has been built in simulated time.
+    #[cfg(feature = "save")]
+    group: Option<Arc<crate::world::resuming::Group>>,
 }
 
 static_assertions::assert_impl_all!(Schedule: Send, Sync);
@@ -266,6 +271,8 @@ impl Schedule {
             self.joins = joins;
             self.stages = Some(stage::divide(&self.steps[..placed]));
             self.simulated = world.is_simulating();
+            #[cfg(feature = "save")]
+            self.enrol(world);
         }
         Ok(())
     }

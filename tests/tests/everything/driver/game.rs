@@ -37,7 +37,7 @@ pub enum Input {
     AddActor(usize),
     Step,
     Round,
-    /// Goes on in a world that is loaded from this one's snapshot.
+    /// Goes on in a world that is loaded from this one's save. The simulation is initialised first.
     Reload,
 }
 
@@ -131,6 +131,8 @@ impl Game {
     pub fn perform(&mut self, input: Input, script: &Script) -> Outcome {
         let mut script = script.clone();
         if input == Input::Reload {
+            let (simulation, world) = self.schedule(SIMULATION);
+            simulation.initialize(world).unwrap();
             script.done = self.despawn_observers();
             self.reload();
         }

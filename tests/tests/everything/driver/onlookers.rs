@@ -39,14 +39,6 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// One that starts as if it had seen all that there is.
-    pub fn resumed() -> Self {
-        Self {
-            rows: now(),
-            ..Self::default()
-        }
-    }
-
     pub fn initialize(&mut self) {
         self.removals.get_or_insert_with(now);
     }

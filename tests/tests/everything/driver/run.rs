@@ -169,7 +169,7 @@ impl Run {
     fn follow(&mut self, input: Input, outcome: &Outcome) {
         let (Branch { model, reader, .. }, added) = (&mut self.branch, self.game.added);
         let mut reader = match input {
-            Input::Initialize(SIMULATION) | Input::Run(SIMULATION) => Some(reader),
+            Input::Initialize(SIMULATION) | Input::Run(SIMULATION) | Input::Reload => Some(reader),
             Input::Initialize(place) | Input::Run(place) => Some(&mut self.readers[place]),
             _ => None,
         };
@@ -199,7 +199,6 @@ impl Run {
             (Input::ClearTrackers, _) => self.frame = now(),
             (Input::Reload, _) => {
                 model.reload(added);
-                self.branch.reader = Reader::resumed();
                 (self.readers, self.frame, self.overlay) = Default::default();
                 (self.kept, self.ahead) = Default::default();
                 self.checksums = saving::checksums();
@@ -253,7 +252,7 @@ impl Run {
             self.checksums.checksum(world),
             saving::checksums().checksum(&twin.world)
         );
-        assert_eq!(saving::save(world), saving::save(&twin.world));
+        assert_eq!(saving::snapshot(world), saving::snapshot(&twin.world));
         assert_same_order_and_ids(world, &mut twin.world);
     }
 }

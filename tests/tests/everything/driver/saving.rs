@@ -1,4 +1,4 @@
-//! Snapshots and checksums of all that a run uses.
+//! Saves, snapshots and checksums of all that a run uses.
 
 use super::{
     derived::Pedigree,
@@ -8,11 +8,11 @@ use super::{
     turns::Diary,
     witnesses::Report,
 };
-use crate::values::*;
+use crate::{support::Ping, values::*};
 use pagemark::{
     all::*,
     checksum::Checksums,
-    snapshot::{Loaded, Registry, Schema},
+    snapshot::{Registry, Schema},
 };
 use std::any::type_name;
 
@@ -45,6 +45,7 @@ impl Schema for Everything {
         types.resource::<LooseResource>("loose");
         types.wait_resource::<KeptResource>("kept");
         types.wait_resource::<LooseResource>("loose");
+        types.message::<Ping>("ping");
         types.skip::<Script>();
         types.skip::<Diary>();
         types.skip::<Report>();
@@ -52,12 +53,18 @@ impl Schema for Everything {
 }
 
 pub fn save(world: &World) -> Vec<u8> {
-    bincode::serialize(&world.snapshot::<Everything>().unwrap()).unwrap()
+    let mut file = Vec::new();
+    world.save::<Everything>(&mut file).unwrap();
+    file
 }
 
 pub fn load(file: &[u8]) -> World {
-    let loaded: Loaded<Everything> = bincode::deserialize(file).unwrap();
-    loaded.into_world()
+    World::load::<Everything>(file).unwrap()
+}
+
+/// Unlike a save, it is the same however the world came to be.
+pub fn snapshot(world: &World) -> Vec<u8> {
+    bincode::serialize(&world.snapshot::<Everything>().unwrap()).unwrap()
 }
 
 pub fn checksums() -> Checksums {

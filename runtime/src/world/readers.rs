@@ -1,0 +1,166 @@
+//! The list that each system has of its *readers*: all that remembers how far it has read.
+
+use std::{
+    any::{Any, TypeId, type_name},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    ops::Range,
+    sync::{Arc, Weak},
+};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::World;
+use crate::{
+    base::{entity::Entity, sync::AtomicU64, tick::Tick},
+    storage::{Events, LogKey, Subscription, Topic},
+};
+
+#[derive(Clone)]
+pub(crate) enum Reader {
+    LastRun(Weak<AtomicU64>),
+    /// The memory of a ready-made condition, and what it is once that has seen everything.
+    Flag(Weak<AtomicU64>, fn(&World) -> bool),
+    Log(Weak<AtomicU64>, Log),
+    Ledger(Weak<dyn AnyLedger>),
+    /// Stands for one of which a save has nothing.
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Log {
+    Removals(LogKey),
+    /// The id of a `Messages`, and `span_from` for it.
+    Messages(TypeId, fn(&World, &Arc<AtomicU64>) -> Range<u64>),
+}
+
+impl Log {
+    /// From the place of `cursor` to the log's end.
+    pub fn span_from(self, cursor: &Arc<AtomicU64>, world: &World) -> Range<u64> {
+        match self {
+            Self::Removals(key) => {
+                (world.storage.events().log(key)).map_or(0..0, |log| log.span_from(cursor))
+            }
+            Self::Messages(_, span_from) => span_from(world, cursor),
+        }
+    }
+
+    pub fn is(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Removals(ours), Self::Removals(theirs)) => ours == theirs,
+            (Self::Messages(ours, _), Self::Messages(theirs, _)) => ours == theirs,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LedgerKind {
+    /// Of a `QueryChanges`.
+    Members,
+    /// Of a `ValueChanges` of that type.
+    Values(TypeId),
+    /// Of `propagate`, which has one for each time.
+    Bookmark { simulated: bool },
+}
+
+/// All that a save needs of a ledger, but for its entries.
+pub(crate) struct LedgerProgress {
+    pub kind: LedgerKind,
+    /// The tick up to which it has all writes, or `None` before its first run.
+    pub seen: Option<Tick>,
+    /// The events that it could not work out later from its entries and the world.
+    pub interests: Vec<(TypeId, Topic)>,
+    /// The entity indexes that have had such an event, ascending.
+    pub marked: Vec<u32>,
+}
+
+/// The state of a reader of net changes.
+pub(crate) trait AnyLedger: Any + Send + Sync {
+    /// `None` if a new reader in a resumed game would do as well.
+    fn progress(&self, events: &Events) -> Option<LedgerProgress>;
+
+    /// Shows its entities, each with its value if it keeps any.
+    fn for_each(&self, visit: &mut dyn FnMut(Entity, &dyn Any));
+
+    /// Goes on from where the stand-in for a loaded ledger is.
+    fn take_over(&self, _stand_in: &dyn AnyLedger, _events: &Events) {}
+}
+
+/// Tells a system, or a sequence of them, from others.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Signature {
+    /// From the names of functions and parameters, so another build of a game has the same.
+    pub names: u64,
+    /// From their types, which also tell the closures of one function apart, but only within a build.
+    pub types: u64,
+}
+
+impl Signature {
+    pub fn add_name(&mut self, name: &str) {
+        self.names = xxh3_64_with_seed(name.as_bytes(), self.names);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.names = xxh3_64_with_seed(&other.names.to_le_bytes(), self.names);
+        self.types = xxh3_64_with_seed(&other.types.to_le_bytes(), self.types);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ReaderList {
+    pub signature: Signature,
+    /// In the order of their making, which is the same for equal systems.
+    pub readers: Vec<Reader>,
+}
+
+impl ReaderList {
+    pub fn append(&mut self, other: &Self) {
+        self.signature.append(other.signature);
+        self.readers.extend_from_slice(&other.readers);
+    }
+}
+
+/// Boxed, since every world has one, for the system that is being initialised.
+#[derive(Default)]
+pub(crate) struct Readers(Option<Box<ReaderList>>);
+
+impl Readers {
+    pub fn list(&mut self) -> &mut ReaderList {
+        self.0.get_or_insert_default()
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.list().append(other.list());
+    }
+
+    /// Notes that they are those of the function `F`.
+    pub fn sign<F: 'static, Params>(&mut self) {
+        self.sign_as([type_name::<F>(), type_name::<Params>()], TypeId::of::<F>());
+    }
+
+    fn sign_as(&mut self, names: [&str; 2], id: TypeId) {
+        let signature = &mut self.list().signature;
+        names.into_iter().for_each(|name| signature.add_name(name));
+        signature.types = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+    }
+}
+
+/// Each adds a reader to the system that is being initialised.
+impl World {
+    pub(crate) fn list_reader(&mut self, reader: Reader) {
+        self.ordinary_cursors.readers.list().readers.push(reader);
+    }
+
+    pub(crate) fn list_last_run(&mut self, tick: &Arc<AtomicU64>) {
+        self.list_reader(Reader::LastRun(Arc::downgrade(tick)));
+    }
+
+    pub(crate) fn list_flag(&mut self, flag: &Arc<AtomicU64>, caught_up: fn(&Self) -> bool) {
+        self.list_reader(Reader::Flag(Arc::downgrade(flag), caught_up));
+    }
+
+    pub(crate) fn list_removals(&mut self, subscription: &Subscription) {
+        let place = Arc::downgrade(subscription.cursor.place());
+        self.list_reader(Reader::Log(place, Log::Removals(subscription.key)));
+    }
+}
