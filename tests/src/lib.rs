@@ -45,6 +45,10 @@ struct ReclaimPage;
 struct RollbackPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/saves.md")]
+struct SavesPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/snapshots.md")]
 struct SnapshotsPage;
 

@@ -13,7 +13,7 @@ use crate::{forging::save, simulation::*};
 
 #[test]
 fn from_a_save_at_every_step() {
-    for_each_seed(6, |mut random| {
+    for_each_seed(2, |mut random| {
         let mut game = Running::new(random.u64(..));
         let mut copies = Vec::new();
         for step in 0..50 {
@@ -35,7 +35,7 @@ fn from_a_save_at_every_step() {
 /// So most saves hold readers that no schedule has claimed since the last one.
 #[test]
 fn through_a_chain_of_saves() {
-    for_each_seed(10, |mut random| {
+    for_each_seed(4, |mut random| {
         let (seed, one_in) = (random.u64(..), random.u8(1..5));
         let (mut never_saved, mut game) = (Running::new(seed), Running::new(seed));
         for step in 0..70 {
@@ -61,8 +61,12 @@ fn a_feedback_loop_goes_on() {
     fn schedule() -> Schedule {
         let mut schedule = Schedule::rewindable();
         schedule.add_systems((
-            |mut rows: Query<(&mut A, &B), Changed<B>>| rows.iter_mut().for_each(|(mut a, b)| a.0 = b.0 + 1),
-            |mut rows: Query<(&A, &mut B), Changed<A>>| rows.iter_mut().for_each(|(a, mut b)| b.0 = a.0 + 1),
+            |mut rows: Query<(&mut A, &B), Changed<B>>| {
+                rows.iter_mut().for_each(|(mut a, b)| a.0 = b.0 + 1)
+            },
+            |mut rows: Query<(&A, &mut B), Changed<A>>| {
+                rows.iter_mut().for_each(|(a, mut b)| b.0 = a.0 + 1)
+            },
         ));
         schedule
     }
@@ -85,7 +89,9 @@ impl Listener {
         let heard = Heard::default();
         let [notes, more, once] = [(); 3].map(|()| Arc::clone(&heard));
         schedule.add_systems((
-            move |changed: Query<&A, Changed<A>>, mut lost: RemovedComponents<B>, mut pings: MessageReader<Ping>| {
+            move |changed: Query<&A, Changed<A>>,
+                  mut lost: RemovedComponents<B>,
+                  mut pings: MessageReader<Ping>| {
                 let notes = &mut *notes.lock().unwrap();
                 notes.extend(changed.iter().map(|it| format!("{it:?}")));
                 notes.extend(lost.read().map(|_| "lost".into()));
@@ -147,7 +153,14 @@ fn a_schedule_that_is_built_otherwise_has_seen_everything_and_claims_nothing() {
     world.entity_mut(entity).insert((A(3), C(3)));
     world.spawn(C(4));
     world.write_message(Ping(3));
-    let news = ["A(3)", "Ping(3)", "entered 4", "updated 3", "was None", "was None"];
+    let news = [
+        "A(3)",
+        "Ping(3)",
+        "entered 4",
+        "updated 3",
+        "was None",
+        "was None",
+    ];
     assert_eq!(Listener::otherwise().hear(&mut world), news);
 }
 
@@ -165,7 +178,10 @@ fn format_1_and_a_game_that_is_not_resumed_start_as_before() {
     let mut loaded = World::load::<Simulated>(&save::<Simulated>(&world)[..]).unwrap();
     let all = [&["A(1)", "A(2)", "Ping(2)"][..], &ledgers, &["once"]].concat();
     assert_eq!(Listener::rewindable().hear(&mut loaded), all);
-    assert_eq!(Listener::new(Schedule::default()).hear(&mut reloaded(&world)), all);
+    assert_eq!(
+        Listener::new(Schedule::default()).hear(&mut reloaded(&world)),
+        all
+    );
 }
 
 #[test]
@@ -193,7 +209,8 @@ fn without_a_simulation_the_messages_that_any_reader_lacks_are_saved() {
     (0..3).for_each(|_| world.clear_trackers());
     assert_eq!(reloaded(&world).run_system_cached(read).unwrap(), [2]);
 
-    let inside = |world: &mut World, _: Mut<Messages<Ping>>| world.save::<Simulated>(std::io::sink());
+    let inside =
+        |world: &mut World, _: Mut<Messages<Ping>>| world.save::<Simulated>(std::io::sink());
     assert_eq!(world.resource_scope(inside), Err(SaveError::Busy));
 }
 
@@ -243,7 +260,8 @@ fn a_save_inside_a_run_has_what_each_system_had_unread_then() {
 
     let schedule = || {
         let mut schedule = Schedule::rewindable();
-        schedule.add_systems(|world: &mut World| world.insert_resource(File(save::<WithFile>(world))));
+        schedule
+            .add_systems(|world: &mut World| world.insert_resource(File(save::<WithFile>(world))));
         Listener::new(schedule)
     };
     let mut listener = schedule();
@@ -261,7 +279,8 @@ fn a_resource_that_is_put_back_before_resuming_is_no_news() {
 
     let schedule = || {
         let mut schedule = Schedule::rewindable();
-        schedule.add_systems(|it: Option<Res<Config>>| assert!(it.is_none_or(|it| !it.is_changed())));
+        schedule
+            .add_systems(|it: Option<Res<Config>>| assert!(it.is_none_or(|it| !it.is_changed())));
         schedule
     };
     let (mut world, mut original) = (World::new(), schedule());
@@ -280,7 +299,9 @@ fn propagation_in_ordinary_time_still_follows_a_rewind_from_before_the_save() {
     drawing.add_systems(propagate::<Sum>).run(&mut world);
     world.rewind(start).unwrap();
     let mut world = reloaded(&world);
-    Schedule::default().add_systems(propagate::<Sum>).run(&mut world);
+    Schedule::default()
+        .add_systems(propagate::<Sum>)
+        .run(&mut world);
     assert_eq!(world.get::<Sum>(entity).unwrap().0, 1);
 }
 

@@ -93,7 +93,11 @@ fn a_to_b(mut rows: Query<(Entity, Ref<A>, &mut B), Changed<A>>, mut trace: Seer
     }
 }
 
-fn greet(new: Query<Entity, Or<(Added<B>, Added<C>)>>, mut pings: MessageWriter<Ping>, mut trace: Seer) {
+fn greet(
+    new: Query<Entity, Or<(Added<B>, Added<C>)>>,
+    mut pings: MessageWriter<Ping>,
+    mut trace: Seer,
+) {
     pings.write_batch(new.iter().map(|entity| Ping(trace.see(entity))));
 }
 
@@ -123,8 +127,12 @@ fn net_rows(rows: Rows, mut trace: Seer) {
 }
 
 fn net_values(values: ValueChanges<B>, sums: Query<Entity, Changed<Sum>>) -> Vec<String> {
-    let changes = values.iter().map(|it| format!("{:?}", (it.entity, it.old, it.new)));
-    changes.chain(sums.iter().map(|it| it.to_string())).collect()
+    let changes = values
+        .iter()
+        .map(|it| format!("{:?}", (it.entity, it.old, it.new)));
+    changes
+        .chain(sums.iter().map(|it| it.to_string()))
+        .collect()
 }
 
 fn note(In(seen): In<Vec<String>>, mut trace: Seer) {
@@ -133,7 +141,9 @@ fn note(In(seen): In<Vec<String>>, mut trace: Seer) {
 
 /// It is skipped in some runs, after its ledger has caught up.
 fn in_weather(values: ValueChanges<C>, _: If<Res<Weather>>, mut trace: Seer) {
-    values.iter().for_each(|it| _ = trace.see((it.entity, it.old, it.new)));
+    values
+        .iter()
+        .for_each(|it| _ = trace.see((it.entity, it.old, it.new)));
 }
 
 fn meddle(world: &mut World) {
@@ -198,7 +208,8 @@ pub fn edit(world: &mut World, random: &mut Rng) {
     let all = Vec::from_iter(world.query::<Entity>().iter(world));
     let (value, other) = (random.u8(..), random.choice(&all).copied());
     let Some(&target) = random.choice(&all).filter(|_| all.len() > 5) else {
-        return _ = world.spawn((A(value), B(value), Sum(0)));
+        world.spawn((A(value), B(value), Sum(0)));
+        return;
     };
     let mut entity = world.entity_mut(target);
     match random.u8(..14) {
@@ -241,7 +252,11 @@ impl Running {
     fn of(mut world: World, seed: u64) -> Self {
         world.add_actor(actor);
         let schedules = schedules(seed);
-        Self { world, seed, schedules }
+        Self {
+            world,
+            seed,
+            schedules,
+        }
     }
 
     pub fn save(&self) -> Vec<u8> {
