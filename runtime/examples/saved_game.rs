@@ -73,7 +73,9 @@ impl Schema for SecondRelease {
 }
 
 fn plant(mut commands: Commands, mut sparks: MessageWriter<Spark>) {
-    let last = (0..TREES).fold(None, |downwind, _| Some(commands.spawn(Tree { downwind }).id()));
+    let last = (0..TREES).fold(None, |downwind, _| {
+        Some(commands.spawn(Tree { downwind }).id())
+    });
     sparks.write_batch(last.map(Spark));
 }
 
@@ -117,7 +119,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = env::temp_dir().join(format!("forest-{}.save", process::id()));
     let (mut world, mut schedule) = (World::new(), simulation());
     world.insert_resource(Logs(4));
-    println!("{} trees burn at the save.", play(&mut world, &mut schedule, 5));
+    println!(
+        "{} trees burn at the save.",
+        play(&mut world, &mut schedule, 5)
+    );
     save_to::<FirstRelease>(&world, &path)?;
 
     let mut loaded = World::load::<SecondRelease>(File::open(&path)?)?;

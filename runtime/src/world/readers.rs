@@ -3,7 +3,6 @@
 use std::{
     any::{Any, TypeId, type_name},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    ops::Range,
     sync::{Arc, Weak},
 };
 
@@ -12,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::World;
 use crate::{
     base::{entity::Entity, sync::AtomicU64, tick::Tick},
-    storage::{Events, LogKey, Subscription, Topic},
+    storage::{Events, LogKey, Subscription, Topic, backlog::saving::AnyLog},
 };
 
 #[derive(Clone)]
@@ -29,19 +28,28 @@ pub(crate) enum Reader {
 #[derive(Clone, Copy)]
 pub(crate) enum Log {
     Removals(LogKey),
-    /// The id of a `Messages`, and `span_from` for it.
-    Messages(TypeId, fn(&World, &Arc<AtomicU64>) -> Range<u64>),
+    /// The id of a `Messages`, and how to find its log.
+    Messages(TypeId, fn(&World) -> Option<&dyn AnyLog>),
 }
 
 impl Log {
-    /// From the place of `cursor` to the log's end.
-    pub fn span_from(self, cursor: &Arc<AtomicU64>, world: &World) -> Range<u64> {
+    pub fn find(self, world: &World) -> Option<&dyn AnyLog> {
         match self {
-            Self::Removals(key) => {
-                (world.storage.events().log(key)).map_or(0..0, |log| log.span_from(cursor))
-            }
-            Self::Messages(_, span_from) => span_from(world, cursor),
+            Self::Removals(key) => Some(world.storage.events().log(key)?),
+            Self::Messages(_, find) => find(world),
         }
+    }
+
+    pub fn place_of(self, cursor: &Arc<AtomicU64>, world: &World) -> u64 {
+        self.find(world).map_or(0, |log| log.place_of(cursor))
+    }
+
+    pub fn count_from(self, place: u64, world: &World) -> u64 {
+        self.find(world).map_or(0, |log| log.count_from(place))
+    }
+
+    pub fn next_number(self, world: &World) -> u64 {
+        self.find(world).map_or(0, AnyLog::next_number)
     }
 
     pub fn is(self, other: Self) -> bool {

@@ -52,13 +52,15 @@ impl Group {
         ))
     }
 
+    /// The most entries that one of its readers has yet to read.
     fn unread(&self, world: &World) -> u64 {
         let unread = |reader: &Reader| match reader {
-            Reader::Log(cursor, log) => Some(log.span_from(&cursor.upgrade()?, world)),
+            Reader::Log(cursor, log) => {
+                Some(log.count_from(cursor.upgrade()?.load(Relaxed), world))
+            }
             _ => None,
         };
-        let spans = self.list.readers.iter().filter_map(unread);
-        (spans.map(|span| span.end.saturating_sub(span.start)).max()).unwrap_or(0)
+        (self.list.readers.iter().filter_map(unread).max()).unwrap_or(0)
     }
 }
 
@@ -207,7 +209,7 @@ impl World {
                     copy(from, to, &|it| it.load(Relaxed))
                 }
                 (Reader::Log(from, log), Reader::Log(to, other)) if log.is(*other) => {
-                    copy(from, to, &|it| log.span_from(it, self).start);
+                    copy(from, to, &|it| log.place_of(it, self));
                 }
                 (Reader::Ledger(from), Reader::Ledger(to)) => {
                     if let Some((from, to)) = from.upgrade().zip(to.upgrade()) {

@@ -2,12 +2,21 @@
 
 use pagemark::{prelude::*, snapshot::LoadError};
 
-use crate::scene::*;
+use crate::{
+    forging::{Opened, save},
+    scene::*,
+    simulation::Simulated,
+};
 
 const VERSION_1: [(Format, &[u8]); 2] = [
     (Format::Json, include_bytes!("saved/version-1.json")),
     (Format::Bincode, include_bytes!("saved/version-1.bincode")),
 ];
+
+fn committed(name: &str) -> Vec<u8> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshot/saved");
+    std::fs::read(format!("{folder}/{name}")).unwrap()
+}
 
 /// The world in the files.
 fn original() -> World {
@@ -31,9 +40,11 @@ fn original() -> World {
 }
 
 #[test]
-fn version_1_opens() {
-    for (format, file) in VERSION_1 {
-        let mut worlds = [format.load::<Game>(file).unwrap(), original()];
+fn each_version_opens() {
+    let snapshots = VERSION_1.map(|(format, file)| format.load::<Game>(file));
+    let saved = World::load::<Game>(&committed("version-2.save")[..]);
+    for loaded in snapshots.into_iter().chain([saved]) {
+        let mut worlds = [loaded.unwrap(), original()];
         let hero = Entity::from_bits(1 << 32 | 1);
         let turns = worlds
             .each_ref()
@@ -54,6 +65,24 @@ fn version_1_is_what_is_written() {
     }
 }
 
+/// Likewise. The files name systems as one compiler did, and the compression may improve, so this
+/// saves again what it has loaded, and compares the contents.
+#[test]
+fn version_2_is_what_is_written() {
+    fn check<S: pagemark::snapshot::Schema>(file: &[u8]) {
+        let again = save::<S>(&World::load::<S>(file).unwrap());
+        let [ours, theirs] = [&again, file].map(Opened::of);
+        assert_eq!(
+            (ours.contents, ours.for_ids),
+            (theirs.contents, theirs.for_ids)
+        );
+    }
+
+    check::<Game>(&committed("version-2.save"));
+    // This one has every kind of reader.
+    check::<Simulated>(&committed("version-2-running.save"));
+}
+
 /// A later version may have any shape after its number, such as more parts.
 #[test]
 fn a_later_version_is_told_from_damage_in_every_format() {
@@ -68,5 +97,25 @@ fn a_later_version_is_told_from_damage_in_every_format() {
             matches!(error, LoadError::Newer { version: 2, .. }),
             "{error}"
         );
+    }
+}
+
+#[test]
+fn generate() {
+    std::fs::write("/tmp/version-2.save", save::<Game>(&original())).unwrap();
+    let kinds = [
+        "Removals", "Messages", "Members", "Values", "Bookmark", "Flag", "\u{2}",
+    ];
+    for seed in 0..200 {
+        let mut game = crate::simulation::Running::new(seed);
+        (0..40).for_each(|step| _ = game.step(step));
+        let file = game.save();
+        let text = String::from_utf8_lossy(&Opened::of(&file).contents).into_owned();
+        if kinds.iter().all(|it| text.contains(it)) && text.contains("\u{fffd}\u{fffd}ping\u{fffd}")
+        {
+            println!("SEED {seed} {}", file.len());
+            std::fs::write("/tmp/version-2-running.save", file).unwrap();
+            return;
+        }
     }
 }

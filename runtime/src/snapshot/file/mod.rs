@@ -80,7 +80,7 @@ impl World {
     }
 
     /// Like [`load`](Self::load), for a save that expands to at most `limit` bytes. That counts its
-    /// contents before compression, and 20 bytes for each entity id.
+    /// contents before compression, and about 20 bytes for each entity id.
     ///
     /// # Errors
     /// As for `load`.

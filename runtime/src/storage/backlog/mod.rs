@@ -3,7 +3,7 @@
 mod ahead;
 mod held;
 #[cfg(feature = "save")]
-mod saving;
+pub(crate) mod saving;
 
 use std::{
     collections::{VecDeque, vec_deque},

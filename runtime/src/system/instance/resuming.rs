@@ -62,7 +62,7 @@ impl<I: SystemInput, O> System<I, O> {
             let number = number.upgrade().expect("the system owns it");
             let value = match reader {
                 Reader::Flag(_, caught_up) => caught_up(world).into(),
-                Reader::Log(_, log) => log.span_from(&number, world).end,
+                Reader::Log(_, log) => log.next_number(world),
                 _ => world.tick(),
             };
             number.store(value, Relaxed);

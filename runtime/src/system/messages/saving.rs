@@ -14,8 +14,8 @@ use crate::{
 
 impl<M: Message> Messages<M> {
     fn reader_at(cursor: &Cursor) -> Reader {
-        let log = Log::Messages(TypeId::of::<Self>(), |world, cursor| {
-            (world.get_resource::<Self>()).map_or(0..0, |it| it.log.span_from(cursor))
+        let log = Log::Messages(TypeId::of::<Self>(), |world| {
+            Some(&world.get_resource::<Self>()?.log)
         });
         Reader::Log(Arc::downgrade(cursor.place()), log)
     }

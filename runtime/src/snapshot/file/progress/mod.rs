@@ -15,6 +15,10 @@ pub(super) use write::write;
 /// 0 is before everything.
 type Moment = u32;
 
+/// Even a ledger with one entry has a list of pages that spans the world. Each page counts for as much
+/// as an id against the limit.
+const IDS_PER_LEDGER_PAGE: u64 = 1024;
+
 /// The readers of the group follow it, and then nil.
 #[derive(Serialize, Deserialize)]
 struct SavedGroup {
@@ -30,7 +34,7 @@ enum SavedReader {
     Unknown,
     LastRun(Moment),
     Flag(bool),
-    /// A type's name, and at most how many of its saved removals are unread.
+    /// A type's name, and how many of its saved removals are unread.
     Removals(String, u64),
     Messages(String, u64),
     /// A list of its entries follows.

@@ -7,7 +7,7 @@ use std::{
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{Moment, SavedGroup, SavedKind, SavedLedger, SavedReader};
+use super::{IDS_PER_LEDGER_PAGE, Moment, SavedGroup, SavedKind, SavedLedger, SavedReader};
 use crate::{
     base::{
         entity::Entity,
@@ -215,7 +215,7 @@ impl<'a> Parser<'a> {
                 };
                 let subscription = self.world.storage.subscribe(key);
                 let place = subscription.cursor.place();
-                let end = Log::Removals(key).span_from(place, self.world).end;
+                let end = Log::Removals(key).next_number(self.world);
                 place.store(end.saturating_sub(unread), Relaxed);
                 (
                     Reader::Log(Arc::downgrade(place), Log::Removals(key)),
@@ -255,10 +255,11 @@ impl<'a> Parser<'a> {
     }
 
     fn ledger(&mut self, saved: SavedLedger) -> Result<Option<StandIn>, LoadError> {
+        let indexes = self.world.storage.directory().indexes();
+        self.input.count_ids(indexes as u64 / IDS_PER_LEDGER_PAGE)?;
         let Some(kind) = self.kind_of(&saved) else {
             return self.input.batches::<IgnoredAny>(drop).map(|()| None);
         };
-        let indexes = self.world.storage.directory().indexes();
         if saved.marked.iter().any(|&index| index as usize >= indexes) {
             return Err(misfit("a mark of a ledger"));
         }

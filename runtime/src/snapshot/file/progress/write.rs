@@ -4,7 +4,7 @@ use std::{any::TypeId, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Moment, SavedGroup, SavedKind, SavedLedger, SavedReader};
+use super::{IDS_PER_LEDGER_PAGE, Moment, SavedGroup, SavedKind, SavedLedger, SavedReader};
 use crate::{
     base::{
         entity::Entity,
@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
                     Log::Messages(kind, _) => kind,
                 };
                 let index = self.catalog.index_of(kind)?;
-                let place = Some(log.span_from(&cursor.upgrade()?, world).start).filter(started)?;
+                let place = Some(log.place_of(&cursor.upgrade()?, world)).filter(started)?;
                 let slowest = self.slowest.entry(kind).or_insert(place);
                 *slowest = place.min(*slowest);
                 Place::Log(index, place)
@@ -265,9 +265,8 @@ impl<'a> Writer<'a> {
         match (place, reader) {
             (&Place::LastRun(tick), _) => SavedReader::LastRun(self.moment_of(tick)),
             (&Place::Flag(flag), _) => SavedReader::Flag(flag),
-            (&Place::Log(index, place), Reader::Log(cursor, log)) => {
-                let end = (cursor.upgrade()).map_or(place, |it| log.span_from(&it, self.world).end);
-                let (name, unread) = (self.name(index), end.saturating_sub(place));
+            (&Place::Log(index, place), Reader::Log(_, log)) => {
+                let (name, unread) = (self.name(index), log.count_from(place, self.world));
                 match log {
                     Log::Removals(_) => SavedReader::Removals(name, unread),
                     Log::Messages(..) => SavedReader::Messages(name, unread),
@@ -316,6 +315,8 @@ impl<'a> Writer<'a> {
                     let Place::Ledger(ledger, progress) = place else {
                         continue;
                     };
+                    let indexes = self.world.storage.directory().indexes();
+                    output.count_ids(indexes as u64 / IDS_PER_LEDGER_PAGE);
                     if let LedgerKind::Values(ty) = progress.kind {
                         let index = self.catalog.index_of(ty).expect(NAMED);
                         let written = old_values(index, &**ledger, output);
