@@ -56,7 +56,7 @@ impl Opened {
 }
 
 /// The seed of the schedules of `busy_game`.
-const SEED: u64 = 3;
+const SEED: u64 = 0;
 
 /// A small game with something in every part of the file.
 pub fn busy_game() -> Running {

@@ -1,6 +1,9 @@
 //! Files that every later release must open. Add new ones beside them, and never rewrite one.
 
-use pagemark::{prelude::*, snapshot::LoadError};
+use pagemark::{
+    prelude::*,
+    snapshot::{LoadError, Schema},
+};
 
 use crate::{
     forging::{Opened, save},
@@ -69,7 +72,7 @@ fn version_1_is_what_is_written() {
 /// saves again what it has loaded, and compares the contents.
 #[test]
 fn version_2_is_what_is_written() {
-    fn check<S: pagemark::snapshot::Schema>(file: &[u8]) {
+    fn check<S: Schema>(file: &[u8]) {
         let again = save::<S>(&World::load::<S>(file).unwrap());
         let [ours, theirs] = [&again, file].map(Opened::of);
         assert_eq!(
@@ -97,25 +100,5 @@ fn a_later_version_is_told_from_damage_in_every_format() {
             matches!(error, LoadError::Newer { version: 2, .. }),
             "{error}"
         );
-    }
-}
-
-#[test]
-fn generate() {
-    std::fs::write("/tmp/version-2.save", save::<Game>(&original())).unwrap();
-    let kinds = [
-        "Removals", "Messages", "Members", "Values", "Bookmark", "Flag", "\u{2}",
-    ];
-    for seed in 0..200 {
-        let mut game = crate::simulation::Running::new(seed);
-        (0..40).for_each(|step| _ = game.step(step));
-        let file = game.save();
-        let text = String::from_utf8_lossy(&Opened::of(&file).contents).into_owned();
-        if kinds.iter().all(|it| text.contains(it)) && text.contains("\u{fffd}\u{fffd}ping\u{fffd}")
-        {
-            println!("SEED {seed} {}", file.len());
-            std::fs::write("/tmp/version-2-running.save", file).unwrap();
-            return;
-        }
     }
 }
