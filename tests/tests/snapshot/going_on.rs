@@ -79,6 +79,33 @@ fn a_feedback_loop_goes_on() {
     assert_eq!(loaded.get::<B>(entity).unwrap().0, 4);
 }
 
+/// The manual lists this among the exceptions. The actor has its turn either way.
+#[test]
+fn a_restart_gets_the_credit_over_a_later_write() {
+    let (mut world, reasons) = (World::new(), Arc::new(Mutex::new(Vec::new())));
+    let actor = || {
+        let reasons = Arc::clone(&reasons);
+        move |turn: Turn<Mark>| {
+            reasons.lock().unwrap().push(turn.woken_by());
+            Wait::changed::<B>(turn.entity())
+        }
+    };
+    let entity = world.spawn((Mark, B(0))).id();
+    world.add_actor(actor());
+    world.run_round();
+    world.entity_mut(entity).insert(Mark);
+    let mut loaded = reloaded(&world);
+    loaded.add_actor(actor());
+    for world in [&mut world, &mut loaded] {
+        world.entity_mut(entity).insert(B(1));
+        assert_eq!(world.run_round(), 1);
+    }
+    let [start, unsaved, saved] = &reasons.lock().unwrap()[..] else {
+        panic!("there were three turns");
+    };
+    assert!(saved == start && unsaved != start);
+}
+
 type Heard = Arc<Mutex<Vec<String>>>;
 
 /// A schedule that tells all that it has unread.

@@ -217,7 +217,8 @@ pub fn edit(world: &mut World, random: &mut Rng) {
         1 => _ = entity.insert(A(value)),
         2 => _ = entity.insert(B(value)),
         3 | 4 => _ = entity.insert(C(value)),
-        5 => _ = entity.insert(Mark),
+        // Restarting an actor is a known exception: see `a_restart_gets_the_credit_over_a_later_write`.
+        5 => _ = entity.insert_if_new(Mark),
         6 => _ = entity.remove::<B>(),
         7 => _ = entity.remove::<(C, Mark)>(),
         8 => _ = entity.remove::<ChildOf>(),
