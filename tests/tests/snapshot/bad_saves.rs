@@ -194,8 +194,8 @@ fn deep_nesting_is_an_error_and_no_overflow() {
 
 #[test]
 fn the_deepest_value_that_saves_also_loads() {
-    let links: [(usize, fn(Box<Chain>) -> Chain); 2] =
-        [(255, Chain::Next), (127, |next| Chain::Link { next })];
+    type Link = fn(Box<Chain>) -> Chain;
+    let links: [(usize, Link); 2] = [(255, Chain::Next), (127, |next| Chain::Link { next })];
     for (most, link) in links {
         let chain = |length| (0..length).fold(Chain::End, |chain, _| link(Box::new(chain)));
         assert_comes_back(|| chain(most));

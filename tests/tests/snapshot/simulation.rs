@@ -87,17 +87,15 @@ fn b_to_a(mut rows: Query<(Entity, &B, &mut A), Changed<B>>, mut trace: Seer) {
 
 fn a_to_b(mut rows: Query<(Entity, Ref<A>, &mut B), Changed<A>>, mut trace: Seer) {
     for (entity, a, mut b) in &mut rows {
-        if trace.see((entity, a.is_added())) % 4 != 0 {
+        if !trace.see((entity, a.is_added())).is_multiple_of(4) {
             b.0 = a.0;
         }
     }
 }
 
-fn greet(
-    new: Query<Entity, Or<(Added<B>, Added<C>)>>,
-    mut pings: MessageWriter<Ping>,
-    mut trace: Seer,
-) {
+type Newcomer = Or<(Added<B>, Added<C>)>;
+
+fn greet(new: Query<Entity, Newcomer>, mut pings: MessageWriter<Ping>, mut trace: Seer) {
     pings.write_batch(new.iter().map(|entity| Ping(trace.see(entity))));
 }
 
