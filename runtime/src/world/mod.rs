@@ -100,7 +100,7 @@ pub struct World {
     /// Filled by the parameters of the system that is being initialised.
     pub(crate) ordinary_cursors: OrdinaryCursors,
     /// While a rewindable schedule runs, the types without history that it may write.
-    pub(crate) allowed_without_history: Option<Vec<TypeId>>,
+    pub(crate) allowed_without_history: Option<Box<[TypeId]>>,
     /// The registry of observers, which is here because every event looks for it. `None` while it is lent.
     pub(crate) observers: Option<Box<dyn Any + Send + Sync>>,
     extensions: Extensions,

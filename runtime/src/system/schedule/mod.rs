@@ -294,8 +294,11 @@ impl Schedule {
     }
 
     fn run_stages(&mut self, world: &mut World) {
-        let outer =
-            (self.rewindable).then(|| world.allowed_without_history.replace(self.allowed.clone()));
+        let outer = (self.rewindable).then(|| {
+            world
+                .allowed_without_history
+                .replace(self.allowed[..].into())
+        });
         let mut first_panic = FirstPanic::default();
         first_panic.catch(|| {
             for stage in self.stages.iter_mut().flatten() {
