@@ -67,7 +67,7 @@ fn units() -> World {
     world
 }
 
-/// The worst case: LZ4 soon gives up on bincode's bytes, but has to work through every name in ours.
+/// A hard case: no value compresses, and each has a name.
 fn noise() -> World {
     let (mut world, mut rng) = (World::new(), fastrand::Rng::with_seed(1));
     world.spawn_batch((0..ENTITIES).map(|_| {
