@@ -3,12 +3,15 @@
 //! A rewind takes such a reader back to a checkpoint, but leaves the transient values as they are. So
 //! the reader must hear again of all that has happened to them since.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use crate::{
     base::entity::Entity,
     component::history::{HistoryEvent, Serial},
 };
+
+/// So few events are not worth searching for repeats.
+const FEW: usize = 32;
 
 #[derive(Default)]
 pub(super) struct LastingEvents {
@@ -16,11 +19,26 @@ pub(super) struct LastingEvents {
     newest: Option<Serial>,
     /// Oldest first: the checkpoint before each event, its entity, and whether it alters a member.
     events: VecDeque<(Serial, Entity, bool)>,
+    /// How many of them were left when repeats were last dropped.
+    distinct: usize,
 }
 
 impl LastingEvents {
     pub fn add(&mut self, entity: Entity, alters: bool) {
         (self.events).extend(self.newest.map(|newest| (newest, entity, alters)));
+        if self.events.len() > 2 * self.distinct + FEW {
+            self.drop_repeats();
+        }
+    }
+
+    /// Whenever an event is heard again, so are all later ones. So only the last of its kind is needed.
+    #[cold]
+    fn drop_repeats(&mut self) {
+        let mut later = HashSet::new();
+        let lasts = (self.events.iter().rev()).filter(|event| later.insert((event.1, event.2)));
+        let lasts = Vec::from_iter(lasts.copied());
+        self.distinct = lasts.len();
+        self.events = lasts.into_iter().rev().collect();
     }
 
     fn count_before(&self, checkpoint: Serial) -> usize {
@@ -37,7 +55,8 @@ impl LastingEvents {
                     .for_each(|&(_, entity, alters)| repeat(entity, alters))
             }
             HistoryEvent::Forgot(Some(serial)) => {
-                _ = self.events.drain(..self.count_before(serial))
+                self.events.drain(..self.count_before(serial));
+                self.distinct = self.distinct.min(self.events.len());
             }
             HistoryEvent::Forgot(None) => *self = Self::default(),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pagemark::snapshot::{Registry, Schema};
 use pagemark_tests::{for_each_seed, panic_message};
 
 use super::*;
@@ -24,7 +25,7 @@ impl Total for Slotted {
     }
 }
 
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 #[component(history)]
 struct Depth(#[index] u32);
 
@@ -200,4 +201,73 @@ fn allowed_derived_data_is_right_after_any_rewind_or_seek() {
             }
         }
     });
+}
+
+#[test]
+fn an_allowed_reader_keeps_little_of_one_that_comes_and_goes() {
+    let (mut world, mut schedule) = (World::new(), allowing_slots());
+    world.init_resource::<Mirrors>();
+    schedule.allow_without_history::<Sound>();
+    schedule.add_systems((mirror, propagate::<Depth>));
+    let [once, often] = [1, 2].map(|it| world.spawn((Place(1), Depth(0), Slot(it))).id());
+    schedule.run(&mut world);
+    let first = world.checkpoint();
+    world.entity_mut(once).remove::<Slot>();
+    world.entity_mut(often).remove::<Slot>().insert(Slot(3));
+    schedule.run(&mut world);
+    let second = world.checkpoint();
+    for _ in 0..2_000 {
+        world.entity_mut(often).insert(Slot(4)).remove::<Slot>();
+    }
+    for checkpoint in [second, first] {
+        world.seek(checkpoint).unwrap();
+        schedule.run(&mut world);
+        check_derived_data(&world);
+    }
+    let bytes = world.history_bytes();
+    assert!(bytes < 10_000, "{bytes}");
+}
+
+#[test]
+fn a_loaded_reader_hears_of_a_loss_again_after_a_rewind_to_before_its_first_run() {
+    struct WithSlots;
+
+    impl Schema for WithSlots {
+        fn register(types: &mut impl Registry) {
+            types.component::<Place>("place");
+            types.component::<Depth>("depth");
+            types.component::<Slot>("slot");
+            types.relationship::<ChildOf>("parent");
+            types.skip::<Mirrors>();
+        }
+    }
+
+    let build = || {
+        let mut schedule = allowing_slots();
+        schedule.allow_without_history::<Sound>();
+        schedule.add_systems((mirror, propagate::<Depth>));
+        schedule
+    };
+    let (mut saved, mut schedule, mut file) = (World::new(), build(), Vec::new());
+    saved.init_resource::<Mirrors>();
+    let [early, late] = [1, 2].map(|slot| {
+        let parent = saved.spawn((Place(1), Depth(0), Slot(slot))).id();
+        saved.spawn((Place(1), Depth(0), Slot(4), ChildOf(parent)));
+        parent
+    });
+    schedule.run(&mut saved);
+    saved.save::<WithSlots>(&mut file).unwrap();
+
+    let (mut world, mut schedule) = (World::load::<WithSlots>(&mut &file[..]).unwrap(), build());
+    world.insert_resource(saved.resource::<Mirrors>().clone());
+    world.resume_simulation();
+    let loaded = world.checkpoint();
+    for loser in [early, late] {
+        world.entity_mut(loser).remove::<Slot>();
+        schedule.run(&mut world);
+        check_derived_data(&world);
+    }
+    world.rewind(loaded).unwrap();
+    schedule.run(&mut world);
+    check_derived_data(&world);
 }

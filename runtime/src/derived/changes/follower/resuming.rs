@@ -194,6 +194,7 @@ impl<L: SavedLedger> AnyLedger for Shared<L> {
         ours.ledger = L::of(theirs.ledger, stand_in.values().take());
         // These have followed the checkpoints since the load, so a rewind can go back to any of those.
         (ours.seen, ours.inbox, ours.undo) = (theirs.seen, theirs.inbox, theirs.undo.retyped());
+        ours.lasting = theirs.lasting;
         ours.start = Start::Loaded(Box::new(Rewindable::new(true)));
     }
 }
@@ -232,12 +233,13 @@ pub(crate) struct StandIn {
 impl StandIn {
     /// The world must have each entity index that `progress` names.
     pub fn new(world: &mut World, progress: LedgerProgress) -> Self {
-        let alters = progress.kind == LedgerKind::Members;
+        let (alters, sets) = (progress.kind == LedgerKind::Members, world.storage.sparse());
         let interests = Vec::from_iter(progress.interests.iter().map(|&(ty, topic)| Interest {
             ty,
             topic,
             alters,
-            transient: false,
+            // A type without a set has no value to lose.
+            transient: (sets.find(ty)).is_some_and(|set| set.column().ty().key().transient),
         }));
         let simulated = progress.kind != LedgerKind::Bookmark { simulated: false };
         let follower = Follower::<Members>::in_time(world, &interests, simulated);
