@@ -72,7 +72,7 @@ impl ComponentReport {
             + columns
                 .first()
                 .map_or(0, |(first, _)| first.type_history_bytes())
-            + removed_value_bytes(world, key.id);
+            + world.storage.absent_value_bytes(key.id);
         let index_bytes = readers
             .iter()
             .filter_map(|reader| Some(reader.index_bytes?(world)));
@@ -176,7 +176,7 @@ impl ComponentReport {
         self.tracking_bytes
     }
 
-    /// The memory of its rows' headers, its old values, and removed values that a rewind may need.
+    /// The memory of its rows' headers, its old values, and the values that a rewind or a redo may bring back.
     #[must_use]
     pub fn history_bytes(&self) -> usize {
         self.history_bytes
@@ -212,12 +212,6 @@ impl ReaderOutline {
             systems,
         }
     }
-}
-
-fn removed_value_bytes(world: &World, id: TypeId) -> usize {
-    let intervals = world.storage.undo().intervals.iter();
-    let removed = intervals.filter_map(|interval| interval.edits.removed_of(id));
-    removed.map(|values| values.column.bytes()).sum()
 }
 
 impl fmt::Debug for ComponentReport {

@@ -16,6 +16,7 @@ use crate::{
         change::RowSet,
         history::{HistoryEvent, UndoEntry, UndoStack},
     },
+    index::bytes::of_tree,
     world::World,
 };
 
@@ -81,6 +82,12 @@ struct Watched {
     kind: TypeId,
     source: Box<dyn WatchSource>,
     watchers: Watchers,
+}
+
+impl Watched {
+    fn bytes(&self) -> usize {
+        self.source.bytes() + self.watchers.bytes()
+    }
 }
 
 /// Invariant: the sets list exactly what `slots` says. Only `replace` changes either.
@@ -291,8 +298,7 @@ impl Roster {
 
     pub fn history_bytes(&self) -> usize {
         let open = self.watched.iter().map(|it| it.source.history_bytes());
-        let ahead =
-            (self.watched_ahead.iter()).map(|it| it.source.history_bytes() + it.source.bytes());
+        let ahead = (self.watched_ahead.iter()).map(|it| it.source.history_bytes() + it.bytes());
         self.undo.history_bytes()
             + self.set_aside.history_bytes()
             + open.chain(ahead).sum::<usize>()
@@ -300,8 +306,13 @@ impl Roster {
 
     /// What it holds while all of it lies ahead.
     pub fn bytes_ahead(&self) -> usize {
-        let sources = self.watched.iter().map(|it| it.source.bytes());
-        self.history_bytes() + self.slots.bytes() + sources.sum::<usize>()
+        self.history_bytes()
+            + self.slots.bytes()
+            + self.awake.bytes()
+            + of_tree::<u32>(self.newborn.len(), false)
+            + of_tree::<(u64, u32)>(self.timers.len(), false)
+            + self.watched.iter().map(Watched::bytes).sum::<usize>()
+            + self.set_aside.bytes()
     }
 
     /// Dismisses the dead now, which the next round would begin with, and frees their room.

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use crate::{
     base::entity::Entity,
     component::history::{HistoryEvent, UndoEntry, UndoStack},
+    index::bytes::of_tree,
 };
 
 /// Where an event came from.
@@ -74,6 +75,10 @@ impl SetAside {
                 None => self.events.remove(key),
             };
         });
+    }
+
+    pub fn bytes(&self) -> usize {
+        of_tree::<(Key, Entity)>(self.events.len(), false)
     }
 
     pub fn history_bytes(&self) -> usize {

@@ -59,8 +59,10 @@ impl ActorSlots {
             .reserve_exact(actors.saturating_sub(self.unused.len()));
     }
 
+    /// It visits every slot.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.positions[..]) + size_of_val(&self.packed[..])
+        let waits = self.packed.iter().map(|slot| slot.wait.owned_bytes());
+        size_of_val(&self.positions[..]) + size_of_val(&self.packed[..]) + waits.sum::<usize>()
     }
 
     pub fn shrink_to_fit(&mut self) {

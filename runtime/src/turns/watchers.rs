@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::wait::Trigger;
-use crate::base::{entity::Entity, memory::prefetch};
+use crate::{
+    base::{entity::Entity, memory::prefetch},
+    index::bytes::of_tree,
+};
 
 const NOBODY: u32 = u32::MAX;
 
@@ -33,6 +36,10 @@ impl Watchers {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.first_count == 0 && self.others.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.firsts.capacity() * size_of::<u32>() + of_tree::<(u32, u32)>(self.others.len(), false)
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -145,6 +145,13 @@ impl<T: Copy + Default + PartialEq> MostlyEmpty<T> {
         self.pages.shrink_to_fit();
     }
 
+    pub fn bytes(&self) -> usize {
+        let pages = self.pages.iter().chain([&self.spare]).flatten().count();
+        self.front.capacity() * size_of::<T>()
+            + size_of_val(&self.pages[..])
+            + pages * size_of::<Page<T>>()
+    }
+
     /// How many places take memory.
     #[cfg(test)]
     pub fn room(&self) -> usize {

@@ -40,6 +40,19 @@ impl Storage {
         self.traffic.moves.get(&id).copied().unwrap_or(0)
     }
 
+    /// The values of one kind that are out of their columns and lanes: those that a rewind or a redo
+    /// would bring back.
+    pub(crate) fn absent_value_bytes(&self, kind: TypeId) -> usize {
+        let ahead = self.undo.ahead.iter().flat_map(|it| &it.intervals);
+        let logs = (self.undo.intervals.iter().map(|it| &it.edits))
+            .chain(ahead.clone().map(|it| &it.edits));
+        let removed = logs.filter_map(|log| Some(log.removed_of(kind)?.column.bytes()));
+        let written = (ahead.flat_map(|it| &it.writes))
+            .filter(|it| self.histories.kind_of(it) == kind)
+            .map(|it| it.nodes.bytes());
+        removed.chain(written).sum()
+    }
+
     /// Every column of components, each with the other columns of its table.
     ///
     /// # Safety

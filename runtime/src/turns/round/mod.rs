@@ -42,8 +42,9 @@ struct Progress {
 pub(super) struct Rounds {
     actors: Vec<Actor>,
     roster: Roster,
-    /// The roster at the first checkpoint that knew of it, while a seek has gone back beyond that.
-    roster_ahead: Option<Box<Roster>>,
+    /// The roster at the first checkpoint that knew of it, while a seek has gone back beyond that,
+    /// and its bytes.
+    roster_ahead: Option<Box<(Roster, usize)>>,
     progress: Rewindable<Progress>,
     current: Arc<CurrentTurn>,
     pub simulator: Simulator,
@@ -254,7 +255,7 @@ impl Rounds {
     }
 
     pub fn history_bytes(&self) -> usize {
-        let ahead = self.roster_ahead.as_deref().map_or(0, Roster::bytes_ahead);
+        let ahead = self.roster_ahead.as_deref().map_or(0, |&(_, bytes)| bytes);
         self.progress.history_bytes() + self.roster.history_bytes() + ahead
     }
 
@@ -294,13 +295,14 @@ impl Rounds {
         let next = self.roster_ahead.take_if(|_| is_known);
         let mut left = std::mem::replace(
             &mut self.roster,
-            next.map_or_else(Roster::default, |it| *it),
+            next.map_or_else(Roster::default, |it| it.0),
         );
         let is_seek = matches!(event, HistoryEvent::Sought(_));
         if is_seek && !is_known && self.roster_ahead.is_none() && self.progress.is_saved() {
             // Its slots go back only to its first checkpoint, where they may wait on any source.
             left.follow(event, left.sources(), first_panic);
-            self.roster_ahead = Some(Box::new(left));
+            let bytes = left.bytes_ahead();
+            self.roster_ahead = Some(Box::new((left, bytes)));
         } else {
             first_panic.catch(|| drop(left));
         }

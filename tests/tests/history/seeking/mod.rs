@@ -5,8 +5,8 @@ mod readers;
 
 use std::sync::Arc;
 
-use pagemark::all::*;
-use pagemark_tests::panic_message;
+use pagemark::{all::*, inspect::Inspector};
+use pagemark_tests::{heap, panic_message};
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(history)]
@@ -201,6 +201,60 @@ fn what_lies_ahead_is_counted_until_it_ends() {
     assert!((19..=20).contains(&written), "{written}");
     assert!((40..=80).contains(&spawned), "{spawned}");
     assert!((31..=32).contains(&sent), "{sent}");
+}
+
+#[test]
+fn actors_that_lie_ahead_are_counted_with_their_timers_and_watches() {
+    #[derive(Component)]
+    struct Guard;
+
+    let mut world = World::new();
+    let thief = world.spawn(Place(0)).id();
+    world.spawn_batch((0..4_000).map(|_| Guard));
+    let start = world.checkpoint();
+    world.add_actor(move |turn: Turn<Guard>| {
+        let [first, second] = [thief, turn.entity()].map(Wait::changed::<Place>);
+        first.or(second).or(Wait::rounds(9))
+    });
+    world.run_round();
+    world.shrink_to_fit();
+    world.checkpoint();
+    world.seek(start).unwrap();
+    let (counted, held) = (world.history_bytes(), heap::held());
+    world.checkpoint();
+    let ratio = (counted - world.history_bytes()) as f64 / (held - heap::held()) as f64;
+    assert!((0.85..1.15).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn the_inspector_charges_what_lies_ahead_to_its_type() {
+    #[derive(Component, Clone)]
+    #[component(history)]
+    struct Load([u64; 8]);
+
+    const COUNT: usize = 1_000;
+    let mut world = World::new();
+    let all = Vec::from_iter(world.spawn_batch([Place(0); COUNT]));
+    let porter = world.spawn(Load([0; 8])).id();
+    let start = world.checkpoint();
+    world.get_mut::<Load>(porter).unwrap().0[0] = 1;
+    for entity in all {
+        world.get_mut::<Place>(entity).unwrap().0 = 1;
+        world.spawn(Load([1; 8]));
+    }
+    world.checkpoint();
+    world.seek(start).unwrap();
+    let bytes = |world: &mut World| {
+        let report = Inspector::new(world).report(world);
+        [report.component::<Place>(), report.component::<Load>()]
+            .map(|it| it.unwrap().history_bytes())
+    };
+    let ahead = bytes(&mut world);
+    world.checkpoint();
+    let ended = bytes(&mut world);
+    let [written, spawned] = [0, 1].map(|it| (ahead[it] - ended[it]) / COUNT);
+    assert_eq!(written, 20);
+    assert!((88..=96).contains(&spawned), "{spawned}");
 }
 
 #[test]

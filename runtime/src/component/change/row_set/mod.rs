@@ -44,6 +44,10 @@ pub(crate) struct RowSet {
 }
 
 impl RowSet {
+    pub fn bytes(&self) -> usize {
+        self.words.bytes() + size_of_val(&self.occupied[..])
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.words.shrink_to_fit();
         while self.occupied.pop_if(|group| *group == 0).is_some() {}

@@ -250,6 +250,11 @@ impl TypeHistories {
         undone
     }
 
+    /// The kind of the columns that `writes` are of.
+    pub fn kind_of(&self, writes: &UndoneWrites) -> TypeId {
+        self.all[writes.member.0 as usize].kind
+    }
+
     /// Puts nodes back as those of the present period, and ends that as `mark` does.
     pub fn append(&mut self, undone: Vec<UndoneWrites>, checkpoint: Serial, period: Period) {
         for UndoneWrites {
