@@ -97,7 +97,7 @@ pub enum LoadError {
     },
     /// The schema has no type of this name.
     #[error(
-        "the snapshot has the unknown type \"{name}\"; register a type under that name, or `ignore` it"
+        "the snapshot has the unknown type \"{name}\"; register a type of the same kind under that name, convert it with `component_from` or `resource_from`, or `ignore` it"
     )]
     #[non_exhaustive]
     UnknownType {
@@ -200,7 +200,7 @@ impl From<BadId> for LoadError {
 fn describe_unreadable(name: Option<&str>, cause: &str) -> String {
     match name {
         Some(name) => format!(
-            "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields"
+            "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields: give a new field `#[serde(default)]`, or convert the old type with `component_from` or `resource_from`"
         ),
         None => format!(
             "the snapshot could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"

@@ -93,6 +93,42 @@ fn other_kinds_of_file_are_told_apart() {
 }
 
 #[test]
+fn format_one_is_known_by_its_word_and_its_version() {
+    let cbor = b"\x88\x68pagemark\x01\xa4";
+    let big_endian = b"\0\0\0\0\0\0\0\x08pagemark\0\0\0\x01";
+    let (ron, yaml) = (b"(\"pagemark\", 1, (", b"- pagemark\n- 1\n");
+    for file in [&cbor[..], big_endian, ron, yaml] {
+        assert_eq!(refusal(file), LoadError::FormatOne, "{file:?}");
+    }
+    for text in [
+        "# pagemark\n\nAn entity component system for Rust",
+        "# pagemark\n",
+        "# pagemark 0.2",
+        "[pagemark]\nvolume = 1",
+        r#"{"slot":["pagemark",1,{"#,
+    ] {
+        let error = refusal(text.as_bytes());
+        assert!(matches!(error, LoadError::NotASnapshot { .. }), "{text}");
+    }
+}
+
+#[test]
+fn a_save_that_does_not_fit_names_the_fix_and_is_read_to_its_end() {
+    let mut world = World::new();
+    world.spawn(Holds(-1_i8));
+    let stream = save::<Only<i8>>(&world).repeat(3);
+    let mut rest = &stream[..];
+    let unknown = World::load::<Game>(&mut rest).unwrap_err();
+    assert!(matches!(unknown, LoadError::UnknownType { .. }));
+    let unreadable = World::load::<Only<u8>>(&mut rest).unwrap_err();
+    assert!(matches!(unreadable, LoadError::Unreadable { .. }));
+    for error in [unknown, unreadable] {
+        assert!(error.to_string().contains("`component_from`"), "{error}");
+    }
+    assert!(World::load::<Only<i8>>(&mut rest).is_ok() && rest.is_empty());
+}
+
+#[test]
 fn the_limit_is_exact_and_can_be_raised() {
     let mut world = World::new();
     world.spawn_batch((0..10_000).map(|_| Flag));

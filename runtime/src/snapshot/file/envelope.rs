@@ -144,16 +144,29 @@ fn parse_header(start: &[u8]) -> Result<[u64; 6], LoadError> {
     }
 }
 
-/// Every serde format writes the first word of format 1 as it is, after a few bytes of its own.
 fn other_kind(start: &[u8]) -> LoadError {
-    let word = format::MAGIC.as_bytes();
-    let before = start.windows(word.len()).position(|found| found == word);
-    match before.map(|at| &start[..at]) {
-        Some(before) if !before.is_empty() && !before.iter().any(u8::is_ascii_alphabetic) => {
-            LoadError::FormatOne
-        }
-        _ => LoadError::NotASnapshot {
-            cause: "it is a file of another kind, and not a save".into(),
-        },
+    if is_format_one(start) {
+        return LoadError::FormatOne;
     }
+    LoadError::NotASnapshot {
+        cause: "it is a file of another kind, and not a save".into(),
+    }
+}
+
+/// Serde formats write the first word of format 1 as it is, after a few bytes of their own. The
+/// version that follows, as a digit or in binary, tells it from a text that starts with that word.
+fn is_format_one(start: &[u8]) -> bool {
+    let word = format::MAGIC.as_bytes();
+    let Some(at) = start.windows(word.len()).position(|found| found == word) else {
+        return false;
+    };
+    let opens = match &start[..at] {
+        [] => false,
+        // CBOR's mark for a string of this length happens to be a letter.
+        [.., 0x88, b'h'] => true,
+        before => !before.iter().any(u8::is_ascii_alphabetic),
+    };
+    let mut after = start[at + word.len()..].iter();
+    let version = after.find(|byte| !byte.is_ascii_whitespace() && !byte.is_ascii_punctuation());
+    opens && matches!(version, Some(b'1' | 0 | 1))
 }
