@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::World;
 use crate::{
-    base::{entity::Entity, sync::AtomicU64, tick::Tick},
+    base::{entity::Entity, name::Name, sync::AtomicU64, tick::Tick},
     storage::{Events, LogKey, Subscription, Topic, backlog::saving::AnyLog},
 };
 
@@ -104,8 +104,9 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub fn add_name(&mut self, name: &str) {
-        self.names = xxh3_64_with_seed(name.as_bytes(), self.names);
+    /// This crate's modules are left out of it, so that saves outlive their moves.
+    pub fn add_name(&mut self, name: &'static str) {
+        self.names = xxh3_64_with_seed(Name(name).to_string().as_bytes(), self.names);
     }
 
     pub fn append(&mut self, other: Self) {
@@ -146,7 +147,7 @@ impl Readers {
         self.sign_as([type_name::<F>(), type_name::<Params>()], TypeId::of::<F>());
     }
 
-    fn sign_as(&mut self, names: [&str; 2], id: TypeId) {
+    fn sign_as(&mut self, names: [&'static str; 2], id: TypeId) {
         let signature = &mut self.list().signature;
         names.into_iter().for_each(|name| signature.add_name(name));
         signature.types = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
@@ -170,5 +171,27 @@ impl World {
     pub(crate) fn list_removals(&mut self, subscription: &Subscription) {
         let place = Arc::downgrade(subscription.cursor.place());
         self.list_reader(Reader::Log(place, Log::Removals(subscription.key)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Signature;
+
+    /// Saves hold these hashes, so they must not change from one release to the next.
+    #[test]
+    fn a_signature_knows_the_games_paths_and_not_ours() {
+        let hash = |name| {
+            let mut signature = Signature::default();
+            signature.add_name(name);
+            signature.names
+        };
+        let expected = xxhash_rust::xxh3::xxh3_64(b"(Query<&game::Health>,)");
+        assert_eq!(
+            hash("(pagemark::a::Query<'_, '_, &game::Health>,)"),
+            expected
+        );
+        assert_eq!(hash("(pagemark::b::c::Query<&game::Health>,)"), expected);
+        assert_ne!(hash("(pagemark::a::Query<&other::Health>,)"), expected);
     }
 }
