@@ -131,7 +131,11 @@ impl Lane {
         let is_short = nodes < slots / 4;
         // A node is moved only a few times. A lane that has forgotten nothing may yet grow much more.
         let has_forgotten = self.base != 0 || self.live.start != 0;
-        let spare = nodes / if has_forgotten { 32 } else { 12 } + 2;
+        let spare = if has_forgotten {
+            nodes / 32 + 1
+        } else {
+            nodes / 12 + 2
+        };
         if self.pages.len() < 2 {
             self.pages.reserve_exact(last + 1 - self.pages.len());
         }
