@@ -97,9 +97,11 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 /// This also implements `Component`, with default change tracking, so do not derive both.
 ///
 /// `#[resource(history)]` and `#[resource(history = "fields")]` keep its old values, as on a
-/// component. `#[resource(crate = path)]` says where the runtime is, if not at `::pagemark`.
+/// component. With `#[resource(unsaved)]`, saves and snapshots leave it out without an entry in their
+/// schema, which suits a library's own state. `#[entities]` marks the fields that hold ids.
+/// `#[resource(crate = path)]` says where the runtime is, if not at `::pagemark`.
 // `component` is claimed only so that its use can be refused with an explanation.
-#[proc_macro_derive(Resource, attributes(resource, component))]
+#[proc_macro_derive(Resource, attributes(resource, component, entities))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     run(input, resource::derive)
 }

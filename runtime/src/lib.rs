@@ -62,7 +62,7 @@ pub use index::{
 pub use pagemark_macros::{Bundle, Component, Message, Resource, SystemParam, SystemSet};
 #[cfg(feature = "glam")]
 pub use public::transform;
-pub use public::{all, changes, entity, lifecycle, name, queries};
+pub use public::{all, changes, entity, feed, lifecycle, name, queries};
 pub use public::{hierarchy, observer, relationship, systems};
 #[cfg(feature = "rayon")]
 pub use query::QueryParIter;

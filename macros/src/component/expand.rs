@@ -17,6 +17,8 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
         .then(|| quote! { const SPARSE: ::core::primitive::bool = true; });
     let transient = (options.transient.as_ref())
         .map(|_| quote! { const IS_TRANSIENT: ::core::primitive::bool = true; });
+    let unsaved =
+        (options.unsaved).then(|| quote! { const IS_NEVER_SAVED: ::core::primitive::bool = true; });
     let reclaim = reclaim(options);
     let (immutable, hooks) = (immutable(options), hooks::expand(component));
     let (required, cloning) = (required::expand(options), cloning(component));
@@ -40,6 +42,7 @@ pub(crate) fn expand(component: &Component) -> TokenStream {
             type Tracking = #tracking;
             #sparse
             #transient
+            #unsaved
             #reclaim
             #immutable
             #hooks

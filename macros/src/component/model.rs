@@ -50,6 +50,8 @@ pub(crate) struct Options {
     pub(crate) reclaim: Option<Given<Reclaim>>,
     pub(crate) immutable: bool,
     pub(crate) transient: Option<Given<()>>,
+    /// Only a resource can have this.
+    pub(crate) unsaved: bool,
     pub(crate) hooks: Vec<Hook>,
     pub(crate) map_entities: Option<Mapping>,
     pub(crate) required: Vec<Required>,

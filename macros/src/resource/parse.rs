@@ -12,7 +12,7 @@ const TRANSIENT: Rule<Options> = Rule {
     example: "",
     read: |_, arg| {
         let message = "a rewind already leaves a resource without `history` alone: remove `transient`, \
-                       and `skip` the type in a schema to keep it out of snapshots";
+                       and write `unsaved` to keep it out of saves";
         Err(Error::new(arg.name.span(), message))
     },
 };
@@ -21,6 +21,11 @@ const GRAMMAR: Grammar<Options> = Grammar {
     attribute: "resource",
     options: &[
         HISTORY,
+        Rule {
+            name: "unsaved",
+            example: "unsaved",
+            read: |options, arg| arg.no_value().map(|()| options.unsaved = true),
+        },
         TRANSIENT,
         Root::rule(|options, arg| options.root.read(arg)),
     ],

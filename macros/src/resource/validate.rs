@@ -4,11 +4,12 @@ use syn::DeriveInput;
 
 use crate::component::{self, Component};
 use crate::errors::Errors;
-use crate::placement;
+use crate::{map_entities, placement};
 
 pub(super) fn validate(resource: &Component, errors: &mut Errors) {
     no_component_options(resource.input, errors);
     component::fields_need_a_struct(resource, errors);
+    map_entities::validate(resource.input, errors);
     placement::only_on_the_type(resource.input, "resource", errors);
 }
 

@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use super::{Checksums, sources};
 use crate::{
-    component::{Component, Resource, Tracked, TypeKey},
-    relation::{Relationship, RelationshipSide},
-    snapshot::{Registry, Schema, Sealed},
-    system::messages::Message,
+    component::{Component, Resource, TypeKey},
+    relation::Relationship,
+    snapshot::{Schema, SchemaVisitor, SerdeSide, visit_schema},
 };
 
 impl Checksums {
@@ -19,7 +18,7 @@ impl Checksums {
     #[must_use]
     pub fn schema<S: Schema>(self) -> Self {
         let mut lister = Lister(self);
-        S::register(&mut lister);
+        visit_schema::<S>(&mut lister);
         lister.0
     }
 }
@@ -44,19 +43,14 @@ impl Lister {
     }
 }
 
-impl Sealed for Lister {}
-
-impl Registry for Lister {
+impl SchemaVisitor for Lister {
     fn component<T: Component + Serialize>(&mut self, name: &'static str) {
-        if !T::LIFECYCLE_HOOKS.is_relationship() {
-            self.add::<T>(name, false, sources::of_component::<T>());
-        }
+        self.add::<T>(name, false, sources::of_component::<T>());
     }
 
     fn relationship<R>(&mut self, name: &'static str)
     where
-        R: Relationship<Contents: Serialize>,
-        R::RelationshipTarget: RelationshipSide<Contents: Serialize>,
+        R: Relationship<RelationshipTarget: SerdeSide> + SerdeSide,
     {
         self.add::<R>(name, false, sources::of_side::<R>());
         let sources = sources::of_side::<R::RelationshipTarget>();
@@ -66,13 +60,4 @@ impl Registry for Lister {
     fn resource<R: Resource + Serialize>(&mut self, name: &'static str) {
         self.add::<R>(name, true, sources::of_resource::<R>());
     }
-
-    fn message<M: Message>(&mut self, _: &'static str) {}
-    fn component_from<Old, New: Component>(&mut self, _: &'static str) {}
-    fn resource_from<Old, New: Resource>(&mut self, _: &'static str) {}
-    fn ignore(&mut self, _: &'static str) {}
-    fn skip<T: Component>(&mut self) {}
-    fn wait_changed<T: Tracked>(&mut self, _: &'static str) {}
-    fn wait_key<T: Tracked>(&mut self, _: &'static str) {}
-    fn wait_resource<R: Resource>(&mut self, _: &'static str) {}
 }

@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::{Encoder, HashWriter};
 use crate::{
     base::entity::Entity,
-    component::{Component, Resource, TypeKey, change::Signal},
+    component::{Component, Resource, TypeKey},
+    derived::feeds::ResourceFeed,
     relation::RelationshipSide,
     world::{
         World,
@@ -90,19 +91,15 @@ fn hash_rows<T: Serialize>(
 }
 
 pub(super) fn of_resource<R: Resource + Serialize>() -> Updater {
-    // The tick up to which writes are hashed, or 0.
-    let mut seen = 0;
+    let mut kept = ResourceFeed::<R>::new();
     Box::new(move |world, encoder, mut writer| {
-        let first = Entity::new(0, 1);
-        let Some(column) = world.storage.resources().find::<R>() else {
-            seen = 0;
-            return writer.set(first, None);
-        };
-        let latest = column.summary(Signal::Changed).latest();
-        if latest > world.stamp_of(seen) {
-            let hash = encoder.hash(Entity::PLACEHOLDER, world.resource::<R>());
-            writer.set(first, Some(hash));
-            seen = world.clock().close(latest).unwrap_or(0);
+        // A panic loses the feed, and a new one tells of the resource again.
+        let mut feed = std::mem::take(&mut kept);
+        if feed.poll(world) {
+            let value = world.get_resource::<R>();
+            let hash = value.map(|value| encoder.hash(Entity::PLACEHOLDER, value));
+            writer.set(Entity::new(0, 1), hash);
         }
+        kept = feed;
     })
 }

@@ -63,7 +63,7 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const IS_TRANSIENT: bool = false;
 
-    /// Whether it is one of the crate's own that snapshots leave out.
+    /// Whether snapshots leave it out without an entry in their schema.
     #[doc(hidden)]
     const IS_NEVER_SAVED: bool = false;
 

@@ -16,6 +16,23 @@ pub(crate) trait Requirement {
     fn new<T: Component>(make: fn() -> T) -> Self;
 }
 
+/// The types that inserting a `T` brings along, at any depth. Each comes after those that it requires.
+///
+/// # Panics
+/// If the requirements form a cycle.
+#[must_use]
+pub fn required_types<T: Component>() -> Vec<TypeId> {
+    let mut resolver = Resolver::new();
+    resolver.add_member::<T>();
+    resolver.finish().0
+}
+
+impl Requirement for TypeId {
+    fn new<T: Component>(_: fn() -> T) -> Self {
+        Self::of::<T>()
+    }
+}
+
 /// Types, each with the index of its constructor.
 type List = Vec<(TypeId, usize)>;
 

@@ -1,6 +1,7 @@
 //! Data that is worked out from other data, and kept up at the cost of what changed.
 
 pub(crate) mod changes;
+pub(crate) mod feeds;
 mod inherit;
 mod totals;
 #[cfg(feature = "glam")]

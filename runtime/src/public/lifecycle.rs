@@ -11,6 +11,7 @@
 //! A hook takes a [`DeferredWorld`] and a [`HookContext`]. Rewinds and loads run none.
 
 pub use crate::{
+    component::required::required_types,
     system::commands::CommandQueue,
     world::{ComponentHook, DeferredWorld, HookContext},
 };

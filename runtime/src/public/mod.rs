@@ -3,6 +3,7 @@
 pub mod all;
 pub mod changes;
 pub mod entity;
+pub mod feed;
 pub mod hierarchy;
 pub mod lifecycle;
 pub mod name;

@@ -141,7 +141,9 @@ impl Catalog {
     pub fn treatment(&self, ty: &ColumnType) -> Treatment {
         match self.index_of(ty.kind()) {
             Some(index) => Treatment::Saved(index),
-            None if self.skipped.contains_key(&ty.key().id) || ty.is_ours() => Treatment::Skipped,
+            None if self.skipped.contains_key(&ty.key().id) || ty.is_internal() => {
+                Treatment::Skipped
+            }
             None if ty.key().transient => Treatment::Skipped,
             None => Treatment::Unregistered,
         }

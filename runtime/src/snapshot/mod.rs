@@ -45,12 +45,12 @@ mod plan;
 mod save;
 mod schema;
 mod values;
+mod visit;
 
 pub use errors::{LoadError, SaveError};
 #[cfg(feature = "save")]
 pub use file::DEFAULT_LIMIT;
 pub use load::Loaded;
 pub use save::Snapshot;
-#[cfg(feature = "checksum")]
-pub(crate) use schema::Sealed;
 pub use schema::{Registry, Schema};
+pub use visit::{SchemaVisitor, SerdeSide, visit_schema};

@@ -24,7 +24,7 @@ pub struct ColumnType {
 pub(super) struct Details {
     kind: TypeId,
     info: &'static TypeInfo,
-    is_ours: bool,
+    is_internal: bool,
     /// Whether the type has `#[index]`.
     pub is_keyed: bool,
     pub describe: fn() -> ColumnType,
@@ -32,11 +32,11 @@ pub(super) struct Details {
 }
 
 impl Details {
-    const fn of<T: Component, Kind: 'static>(is_ours: bool) -> Self {
+    const fn of<T: Component, Kind: 'static>(is_internal: bool) -> Self {
         Self {
             kind: TypeId::of::<Kind>(),
             info: TypeInfo::of::<T>(),
-            is_ours,
+            is_internal,
             is_keyed: T::Tracking::KEYED,
             describe: ColumnType::of::<T>,
             cloning: Cloning::of::<T>(),
@@ -58,7 +58,11 @@ impl ColumnType {
     pub(crate) fn of_resource<R: Resource>() -> Self {
         struct AsResource<R>(PhantomData<R>);
         Self {
-            details: const { &Details::of::<R, AsResource<R>>(!matches!(R::KIND, ResourceKind::User)) },
+            details: const {
+                &Details::of::<R, AsResource<R>>(
+                    R::IS_NEVER_SAVED || !matches!(R::KIND, ResourceKind::User),
+                )
+            },
             ..Self::of::<R>()
         }
     }
@@ -79,9 +83,9 @@ impl ColumnType {
         self.details.kind
     }
 
-    /// Whether it is state of this crate: a cache, a queue of messages, a system or an observer.
-    pub(crate) fn is_ours(&self) -> bool {
-        self.details.is_ours
+    /// Whether it is a library's state: a cache, a queue of messages, a system, an observer or an `unsaved` resource.
+    pub(crate) fn is_internal(&self) -> bool {
+        self.details.is_internal
     }
 
     #[inline]

@@ -24,7 +24,7 @@ impl fmt::Debug for World {
             *components.entry(name_of(column)).or_default() += column.len();
         }
         let resources = storage.resources().columns.iter().filter(has_rows);
-        let resources = resources.filter(|column| !column.ty().is_ours());
+        let resources = resources.filter(|column| !column.ty().is_internal());
         let mut resources: Vec<_> = resources.map(name_of).collect();
         resources.sort_unstable();
         f.debug_struct("World")
