@@ -1,6 +1,7 @@
 //! `QueryChanges` and `ValueChanges`.
 
 mod cases;
+mod feeds;
 mod loaded;
 mod memory;
 mod model;

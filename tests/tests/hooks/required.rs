@@ -144,3 +144,17 @@ fn an_ignored_field_is_dropped_and_comes_back_as_its_default() {
     assert!(!entity.contains::<Mood>());
     assert_eq!(entity.take(), Some(Noted(String::new(), Point { x: 1 })));
 }
+
+#[test]
+fn required_types_lists_each_after_its_own_requirements() {
+    use std::any::TypeId;
+    #[derive(Component, Default)]
+    #[require(Number<0>)]
+    struct Inner;
+    #[derive(Component)]
+    #[require(Inner, Number<0>)]
+    struct Outer;
+    let expected = [TypeId::of::<Number<0>>(), TypeId::of::<Inner>()];
+    assert_eq!(required_types::<Outer>(), expected);
+    assert_eq!(required_types::<Point>(), []);
+}

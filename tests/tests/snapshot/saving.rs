@@ -248,3 +248,26 @@ fn ids_are_strings_in_text_and_numbers_in_binary() {
     }
     assert!(serde_json::from_str::<Entity>("-1").is_err());
 }
+
+#[test]
+fn an_unsaved_resource_needs_no_entry_and_is_saved_only_with_one() {
+    #[derive(Resource, serde::Serialize, serde::Deserialize)]
+    #[resource(unsaved)]
+    struct Cache(u8);
+    struct Lists<const CACHE: bool>;
+    impl<const CACHE: bool> Schema for Lists<CACHE> {
+        fn register(types: &mut impl Registry) {
+            if CACHE {
+                types.resource::<Cache>("cache");
+            }
+        }
+    }
+    fn comes_back<S: Schema>() -> bool {
+        let (mut world, mut file) = (World::new(), Vec::new());
+        world.insert_resource(Cache(1));
+        world.save::<S>(&mut file).unwrap();
+        let loaded = World::load::<S>(&mut &file[..]).unwrap();
+        loaded.contains_resource::<Cache>()
+    }
+    assert!(!comes_back::<Lists<false>>() && comes_back::<Lists<true>>());
+}
