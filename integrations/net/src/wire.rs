@@ -28,11 +28,19 @@ pub(crate) enum Tag {
     Hello,
     /// How many more updates the client has applied.
     Applied,
+    /// An update after which more is waiting.
+    Partial,
+    /// The answer to a first `Hello` that comes after the `Start`. It is no update.
+    Started,
 }
 
 /// A message with an empty body, to append to and then [`seal`].
 pub(crate) fn begin(fingerprint: u32, tag: Tag) -> Vec<u8> {
     [&[0; 4][..], &fingerprint.to_le_bytes(), &[tag as u8]].concat()
+}
+
+pub(crate) fn set_tag(message: &mut [u8], tag: Tag) {
+    message[HEADER - 1] = tag as u8;
 }
 
 pub(crate) fn seal(mut message: Vec<u8>) -> renet::Bytes {
@@ -53,8 +61,15 @@ pub(crate) fn open(message: &[u8], fingerprint: u32) -> Result<(Tag, &[u8]), Rec
     if message.len() < HEADER || message[..4] != checksum(&message[4..]) {
         return Err(ReceiveError::Damaged);
     }
-    let tags = [Tag::Start, Tag::Update, Tag::Hello, Tag::Applied];
-    let tag = tags.get(usize::from(message[8])).copied();
+    let tags = [
+        Tag::Start,
+        Tag::Update,
+        Tag::Hello,
+        Tag::Applied,
+        Tag::Partial,
+        Tag::Started,
+    ];
+    let tag = tags.get(usize::from(message[HEADER - 1])).copied();
     // Any schema may say hello. Its client then gets an update, and so learns why it is disconnected.
     if message[4..8] != fingerprint.to_le_bytes() && tag != Some(Tag::Hello) {
         return Err(ReceiveError::OtherSchema);

@@ -15,6 +15,10 @@ use super::{
 };
 use crate::value::{Format, Rank, Side, decode};
 
+/// While updates are partial, each record pays for ordering so many sources. To order a long list after each
+/// update of a join would take quadratic time.
+const SOURCES_PER_RECORD: usize = 4;
+
 /// All its entities are the client's.
 pub(super) struct Links<R> {
     /// Of each source whose link is from the server.
@@ -22,7 +26,11 @@ pub(super) struct Links<R> {
     /// Entities arrive one by one, so for a while their links may form a cycle, or compete for a target that
     /// takes one source. The world drops such a link, and it is tried again after each update.
     dropped: BTreeSet<Entity>,
+    /// For each target, no source has a higher rank.
+    highest: EntityHashMap<Rank>,
     unordered: BTreeSet<Entity>,
+    /// How long the lists in `unordered` were when they got there, less what records have paid since.
+    unpaid: usize,
     new_lists: Vec<Entity>,
     relationship: PhantomData<R>,
 }
@@ -32,33 +40,78 @@ impl<R: Relationship> Links<R> {
         Self {
             ranks: EntityHashMap::default(),
             dropped: BTreeSet::new(),
+            highest: EntityHashMap::default(),
             unordered: BTreeSet::new(),
+            unpaid: 0,
             new_lists: Vec::new(),
             relationship: PhantomData,
         }
     }
 
-    fn sources(world: &World, target: Entity) -> impl DoubleEndedIterator<Item = Entity> {
+    fn sources(world: &World, target: Entity) -> impl Iterator<Item = Entity> {
         let list = world.get::<R::RelationshipTarget>(target);
         list.into_iter().flat_map(RelationshipTarget::iter)
     }
 
+    fn count(world: &World, target: Entity) -> usize {
+        let list = world.get::<R::RelationshipTarget>(target);
+        list.map_or(0, RelationshipTarget::len)
+    }
+
+    /// Gives what it was before.
+    fn raise_highest(&mut self, target: Entity, rank: Rank) -> Option<Rank> {
+        let before = self.highest.get(&target).copied();
+        self.highest
+            .insert(target, rank.max(before.unwrap_or(rank)));
+        before
+    }
+
+    fn note_unordered(&mut self, world: &World, target: Entity) {
+        if self.unordered.insert(target) {
+            self.unpaid += Self::count(world, target);
+        }
+    }
+
+    /// It reads no long list, as that is a pass over it whenever a source has left its middle.
     fn insert(&mut self, world: &mut World, source: Entity, link: R, rank: Rank) {
         let target = link.get();
-        // A list that loses its only source on the way is made anew.
-        if Self::sources(world, target).nth(1).is_none() {
+        let count = Self::count(world, target);
+        let highest = self.raise_highest(target, rank);
+        // A list that loses its only source on the way is made anew, and one of the client's own has defaults.
+        if count <= 1 || highest.is_none() {
             self.new_lists.push(target);
         }
-        // The source that this one comes after, or pushes out if the target takes only one.
-        let is_other = |other: &Entity| *other != source && self.ranks.contains_key(other);
-        let last = Self::sources(world, target).rfind(is_other);
-        if last.is_some_and(|last| self.ranks[&last] > rank) {
-            self.unordered.insert(target);
+        if count > 0 && highest.is_some_and(|highest| highest > rank) {
+            self.note_unordered(world, target);
         }
+        // The source that this one pushes out, if the target takes only one.
+        let only = (count == 1).then(|| Self::sources(world, target).next());
+        let rival = only.flatten().filter(|only| self.ranks.contains_key(only));
         world.entity_mut(source).insert(link);
         let is_dropped = |&entity: &Entity| world.get::<R>(entity).is_none();
         self.dropped
-            .extend(last.into_iter().chain([source]).filter(is_dropped));
+            .extend(rival.into_iter().chain([source]).filter(is_dropped));
+    }
+
+    fn order(&mut self, world: &mut World, target: Entity) {
+        let mut sources = Vec::from_iter(Self::sources(world, target));
+        let with_rank = |source: &Entity| Some((*self.ranks.get(source)?, *source));
+        let mut ranked = Vec::from_iter(sources.iter().filter_map(with_rank));
+        let was_sorted = ranked.is_sorted();
+        ranked.sort();
+        self.highest
+            .extend(ranked.last().map(|last| (target, last.0)));
+        if was_sorted {
+            return;
+        }
+        // The client's own sources keep their places.
+        let places = sources
+            .iter_mut()
+            .filter(|source| self.ranks.contains_key(*source));
+        places
+            .zip(ranked)
+            .for_each(|(place, (_, source))| *place = source);
+        world.entity_mut(target).replace_related::<R>(&sources);
     }
 }
 
@@ -89,7 +142,8 @@ impl<R: Relationship + SerdeSide> Sink for Links<R> {
             self.insert(world, local, link, rank);
         }
         if stays && old_rank != Some(rank) {
-            self.unordered.insert(target);
+            self.raise_highest(target, rank);
+            self.note_unordered(world, target);
         }
     }
 
@@ -103,6 +157,7 @@ impl<R: Relationship + SerdeSide> Sink for Links<R> {
     /// The despawn would take the sources along. The client's own may go, but those that are shown must stay.
     fn release(&mut self, world: &mut World, ids: &Ids, local: Entity) {
         self.ranks.remove(&local);
+        self.highest.remove(&local);
         if !R::RelationshipTarget::LINKED_SPAWN {
             return;
         }
@@ -122,23 +177,13 @@ impl<R: Relationship + SerdeSide> Sink for Links<R> {
         Vec::from_iter(mem::take(&mut self.dropped))
     }
 
-    fn finish(&mut self, world: &mut World) -> Vec<Entity> {
-        for target in mem::take(&mut self.unordered) {
-            let mut sources = Vec::from_iter(Self::sources(world, target));
-            let with_rank = |source: &Entity| Some((*self.ranks.get(source)?, *source));
-            let mut ranked = Vec::from_iter(sources.iter().filter_map(with_rank));
-            if ranked.is_sorted() {
-                continue;
+    fn finish(&mut self, world: &mut World, partial: Option<usize>) -> Vec<Entity> {
+        let paid = partial.map_or(usize::MAX, |records| records * SOURCES_PER_RECORD);
+        self.unpaid = self.unpaid.saturating_sub(paid);
+        if self.unpaid == 0 {
+            for target in mem::take(&mut self.unordered) {
+                self.order(world, target);
             }
-            ranked.sort();
-            // The client's own sources keep their places.
-            let places = sources
-                .iter_mut()
-                .filter(|source| self.ranks.contains_key(*source));
-            places
-                .zip(ranked)
-                .for_each(|(place, (_, source))| *place = source);
-            world.entity_mut(target).replace_related::<R>(&sources);
         }
         mem::take(&mut self.new_lists)
     }

@@ -40,7 +40,8 @@ impl Mirror {
         }
     }
 
-    pub fn apply(&mut self, world: &mut World, update: &Update<'_>) {
+    /// `is_partial` says that more is waiting on the server.
+    pub fn apply(&mut self, world: &mut World, update: &Update<'_>, is_partial: bool) {
         // Every id is settled first, so that a value can name an entity that comes later in the update.
         let mut arrived = Vec::new();
         for &(subject, _) in &update.records {
@@ -72,7 +73,7 @@ impl Mirror {
         stale
             .into_iter()
             .for_each(|place| self.put_again(world, place));
-        self.finish_links(world);
+        self.finish_links(world, is_partial.then_some(update.records.len()));
     }
 
     /// Gives `remote` an entity unless it has one, and says whether that is new.
@@ -190,13 +191,13 @@ impl Mirror {
         }
     }
 
-    fn finish_links(&mut self, world: &mut World) {
+    fn finish_links(&mut self, world: &mut World, partial: Option<usize>) {
         for position in 0..self.sinks.links.len() {
             let (link, list) = (self.sinks.links[position], self.sinks.links[position] + 1);
             for source in self.sinks.get(link).take_dropped() {
                 self.put_again(world, (source, link));
             }
-            for target in self.sinks.get(link).finish(world) {
+            for target in self.sinks.get(link).finish(world, partial) {
                 self.put_again(world, (target, list));
                 self.remove_unsent_requirements(world, (target, list));
             }

@@ -130,9 +130,15 @@ impl<S> Replica<S> {
             let (tag, body) = wire::open(&message, self.fingerprint)?;
             match tag {
                 Tag::Hello | Tag::Applied => return Err(ReceiveError::Damaged),
+                Tag::Started => {
+                    self.unreported -= 1;
+                    // A second hello asks for another start.
+                    self.has_said_hello &= self.has_started;
+                    continue;
+                }
                 // It was meant for the replica before this one.
-                Tag::Update if !self.has_started => continue,
-                Tag::Start | Tag::Update => {}
+                Tag::Update | Tag::Partial if !self.has_started => continue,
+                Tag::Start | Tag::Update | Tag::Partial => {}
             }
             let update = Update::read(body, &self.mirror.sinks)?;
             let is_fresh = !std::mem::replace(&mut self.has_started, true);
@@ -142,7 +148,7 @@ impl<S> Replica<S> {
             if tag == Tag::Start {
                 self.mirror.clear(world);
             }
-            self.mirror.apply(world, &update);
+            self.mirror.apply(world, &update, tag == Tag::Partial);
             self.applied += 1;
             world
                 .get_resource_or_init::<AppliedUpdates>()

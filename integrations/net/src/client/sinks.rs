@@ -49,7 +49,8 @@ pub(super) trait Sink: Send + Sync {
     }
 
     /// For a link: orders the lists, and gives the targets that may have a new one since the last call.
-    fn finish(&mut self, _world: &mut World) -> Vec<Entity> {
+    /// `partial` is the update's count of records, if more are waiting.
+    fn finish(&mut self, _world: &mut World, _partial: Option<usize>) -> Vec<Entity> {
         Vec::new()
     }
 }

@@ -1,9 +1,6 @@
 //! The keys at which one client may differ from what it is shown, longest-waiting first.
 
-use std::{
-    collections::{VecDeque, hash_map::Entry},
-    ops::Range,
-};
+use std::{collections::VecDeque, ops::Range};
 
 use foldhash::HashMap;
 use pagemark::Entity;
@@ -20,15 +17,38 @@ use crate::wire::Key;
 pub(super) struct Backlog {
     /// Keys at which the client has nothing yet. They go first, and a join needs no memory for them.
     pub unvisited: Range<Key>,
-    queue: VecDeque<(Key, Held)>,
-    /// Each key in `queue`, and each that failed to encode and waits for its next change.
-    waiting: HashMap<Key, Waiting>,
+    /// Runs of neighbouring keys, so that a mass edit takes each client little memory.
+    queue: VecDeque<(Range<Key>, Held)>,
+    queued: KeySet,
+    /// The keys that failed to encode, and wait for their next change.
+    parked: HashMap<Key, Held>,
 }
 
-#[derive(Clone, Copy)]
-enum Waiting {
-    Queued,
-    Parked(Held),
+/// A bit for each key, in words that exist only while they have one set.
+#[derive(Default)]
+struct KeySet {
+    words: HashMap<usize, u64>,
+    len: usize,
+}
+
+impl KeySet {
+    /// Says whether `key` is new.
+    fn insert(&mut self, key: Key) -> bool {
+        let (word, bit) = (self.words.entry(key / 64).or_default(), 1 << (key % 64));
+        let is_new = *word & bit == 0;
+        *word |= bit;
+        self.len += usize::from(is_new);
+        is_new
+    }
+
+    fn remove_member(&mut self, key: Key) {
+        let word = self.words.get_mut(&(key / 64)).expect("it was inserted");
+        *word &= !(1 << (key % 64));
+        self.len -= 1;
+        if *word == 0 {
+            self.words.remove(&(key / 64));
+        }
+    }
 }
 
 /// How much of a backlog a draft covers. Nothing is taken off until its message is sent.
@@ -40,30 +60,25 @@ pub(super) struct Progress {
 
 impl Backlog {
     pub fn len(&self) -> usize {
-        self.unvisited.len() + self.queue.len()
+        self.unvisited.len() + self.queued.len
     }
 
     /// Whether no key waits or is parked, beside the unvisited.
     pub fn has_only_unvisited(&self) -> bool {
-        self.waiting.is_empty()
+        self.queue.is_empty() && self.parked.is_empty()
     }
 
     /// Notes that `key` may differ. `held` counts only if it was not waiting.
     pub fn add(&mut self, key: Key, held: Held) {
-        if self.unvisited.contains(&key) {
+        if self.unvisited.contains(&key) || !self.queued.insert(key) {
             return;
         }
-        let held = match self.waiting.entry(key) {
-            Entry::Vacant(entry) => {
-                entry.insert(Waiting::Queued);
-                held
-            }
-            Entry::Occupied(mut entry) => match entry.insert(Waiting::Queued) {
-                Waiting::Queued => return,
-                Waiting::Parked(held) => held,
-            },
-        };
-        self.queue.push_back((key, held));
+        let parked = (!self.parked.is_empty()).then(|| self.parked.remove(&key));
+        let held = parked.flatten().unwrap_or(held);
+        match self.queue.back_mut() {
+            Some((keys, last)) if keys.end == key && *last == held => keys.end += 1,
+            _ => self.queue.push_back((key..key + 1, held)),
+        }
     }
 
     /// Writes records until the next would pass `limit`. The first may be longer.
@@ -75,8 +90,9 @@ impl Backlog {
         wanted: impl Fn(&Ledger, Key) -> Option<Entity>,
     ) -> Progress {
         let mut progress = Progress::default();
-        let unvisited = self.unvisited.clone().map(|key| (key, None));
-        for (key, held) in unvisited.chain(self.queue.iter().copied()) {
+        let unvisited = (self.unvisited.clone(), None);
+        let runs = [unvisited].into_iter().chain(self.queue.iter().cloned());
+        for (key, held) in runs.flat_map(|(keys, held)| keys.map(move |key| (key, held))) {
             let (start, was_empty) = (draft.bytes.len(), draft.is_empty());
             if records
                 .write(draft, key, held, wanted(records.ledger, key))
@@ -99,16 +115,17 @@ impl Backlog {
     pub fn advance(&mut self, progress: Progress) {
         let visited = progress.keys.min(self.unvisited.len());
         self.unvisited.start += visited;
-        for (key, _) in self.queue.drain(..progress.keys - visited) {
-            self.waiting.remove(&key);
+        for _ in visited..progress.keys {
+            let (keys, _) = &mut self.queue[0];
+            self.queued.remove_member(keys.start);
+            keys.start += 1;
+            self.queue.pop_front_if(|(keys, _)| keys.start == keys.end);
         }
-        let parked = progress.failed.into_iter();
-        self.waiting
-            .extend(parked.map(|(key, held)| (key, Waiting::Parked(held))));
+        self.parked.extend(progress.failed);
         if self.queue.is_empty() {
             // Give back the room of a large burst.
             self.queue.shrink_to(4096);
-            self.waiting.shrink_to(4096);
+            self.queued.words.shrink_to(4096);
         }
     }
 }

@@ -9,8 +9,8 @@ use crate::{listing::Kind, wire::Key};
 /// Counts the calls of `send`, from 1.
 pub(super) type Tick = u64;
 
-/// What a client has at a key: an entity, as it was at the end of a tick.
-pub(super) type Held = Option<(Entity, Tick)>;
+/// What a client has at a key: nothing, or what the ledger had there at the end of a tick.
+pub(super) type Held = Option<Tick>;
 
 /// One kind of value on an entity, or a record that it was removed, in a word.
 #[derive(Clone, Copy)]
@@ -118,7 +118,7 @@ impl Ledger {
         let entity = touch
             .entity
             .filter(|_| touch.was_listed || touch.key < self.resources);
-        entity.map(|entity| (entity, self.tick - 1))
+        entity.map(|_| self.tick - 1)
     }
 
     /// The slot of `entity`, if it is in one.

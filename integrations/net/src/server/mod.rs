@@ -195,7 +195,7 @@ impl<S> Replicator<S> {
             };
             // Those that had the earlier entity go first, since a backlog keeps what it is first told.
             if let Some(before) = touch.entity {
-                tell(before, Some((before, ledger.tick - 1)));
+                tell(before, Some(ledger.tick - 1));
             }
             if let Some(now) = ledger.slots[touch.key]
                 .entity

@@ -55,6 +55,8 @@ pub(super) struct Peer {
     heard: Tick,
     has_started: bool,
     has_spoken: bool,
+    /// Whether the last update left keys waiting.
+    is_midway: bool,
 }
 
 impl Peer {
@@ -70,6 +72,7 @@ impl Peer {
             heard: ledger.tick,
             has_started: false,
             has_spoken: false,
+            is_midway: false,
         }
     }
 
@@ -90,6 +93,11 @@ impl Peer {
         while let Some(message) = server.receive_message(self.id, CHANNEL) {
             match wire::open(&message, fingerprint)? {
                 (Tag::Hello, []) if self.has_spoken => self.restart(ledger, viewers),
+                // If the client has connected again since the last `send`, the start went to the connection before.
+                (Tag::Hello, []) if self.has_started => {
+                    let reminder = wire::seal(wire::begin(fingerprint, Tag::Started));
+                    server.send_message(self.id, CHANNEL, reminder);
+                }
                 (Tag::Hello, []) => {}
                 (Tag::Applied, mut body) => self.pacing.note_applied(wire::take_number(&mut body)?),
                 _ => return Err(ReceiveError::Damaged),
@@ -117,7 +125,7 @@ impl Peer {
         let (new, backlog) = (&self.view, &mut self.backlog);
         let compare = |backlog: &mut Backlog, key, held: Option<Entity>| {
             if held != new.wanted(ledger, key) {
-                backlog.add(key, held.map(|entity| (entity, ledger.tick)));
+                backlog.add(key, held.map(|_| ledger.tick));
             }
         };
         let both_name = old != View::All && *new != View::All;
@@ -173,12 +181,14 @@ impl Peer {
         }
     }
 
-    /// Sends at most one message.
+    /// Sends at most one update.
     pub fn send(&mut self, records: &mut Records<'_>, server: &mut RenetServer) {
         let ledger = records.ledger;
         let is_due = self.pacing.begin_tick();
+        // The client must be told when it has everything, even by an empty update.
+        let may_keep_quiet = self.has_started && !self.is_midway;
         let is_level =
-            self.has_started && self.backlog.len() == 0 && self.backlog.has_only_unvisited();
+            may_keep_quiet && self.backlog.len() == 0 && self.backlog.has_only_unvisited();
         if is_level && (self.view != View::All || ledger.touches.is_empty()) {
             return;
         }
@@ -206,9 +216,13 @@ impl Peer {
                 return;
             }
             self.backlog.advance(progress);
+            self.is_midway = self.backlog.len() > 0;
+            if self.is_midway && self.has_started {
+                wire::set_tag(&mut draft.bytes, Tag::Partial);
+            }
             wire::seal(draft.bytes)
         };
-        if message.len() > HEADER || !self.has_started {
+        if message.len() > HEADER || !may_keep_quiet {
             self.has_started = true;
             self.pacing.note_sent(message.len());
             server.send_message(self.id, CHANNEL, message);

@@ -117,9 +117,7 @@ impl<'a> Records<'a> {
         let (action, since) = match (held, wanted) {
             (None, None) => return Ok(()),
             (Some(_), None) => (Action::Gone, None),
-            (Some((held, tick)), Some(wanted)) if held == wanted && tick >= slot.since => {
-                (Action::Patch, Some(tick))
-            }
+            (Some(tick), Some(_)) if tick >= slot.since => (Action::Patch, Some(tick)),
             // A resource has no generation, and a client that has had none of it has nothing to remove.
             _ if key < self.ledger.resources => (Action::Patch, None),
             (_, Some(wanted)) => (Action::whole(wanted, slot.listed().is_some()), None),

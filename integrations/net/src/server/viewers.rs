@@ -11,6 +11,7 @@ use super::ledger::Ledger;
 
 #[derive(Default)]
 pub(super) struct Viewers {
+    /// Each list ascends.
     clients: EntityHashMap<SmallVec<[ClientId; 2]>>,
     /// The shown ids that may have no listed component. No feed would tell when one is despawned, or
     /// when a rewind brings it back.
@@ -27,7 +28,8 @@ impl Viewers {
     }
 
     pub fn add(&mut self, entity: Entity, client: ClientId, ledger: &Ledger) {
-        self.clients.entry(entity).or_default().push(client);
+        let clients = self.clients.entry(entity).or_default();
+        clients.insert(clients.partition_point(|&other| other < client), client);
         if ledger.slot(entity).and_then(|slot| slot.listed()).is_none() {
             self.bare.insert(entity);
         }
@@ -35,7 +37,7 @@ impl Viewers {
 
     pub fn remove(&mut self, entity: Entity, client: ClientId) {
         let clients = self.clients.get_mut(&entity).expect("it was added");
-        clients.retain(|other| *other != client);
+        clients.remove(clients.binary_search(&client).expect("it was added"));
         if clients.is_empty() {
             self.clients.remove(&entity);
         }

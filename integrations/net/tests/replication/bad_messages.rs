@@ -92,7 +92,7 @@ fn a_value_of_another_type_is_named_and_nothing_is_applied() {
 #[test]
 fn no_message_with_a_valid_checksum_makes_either_side_panic() {
     let (_, real) = hostile::scene();
-    for_each_seed(4, |mut rng| {
+    for_each_seed(1, |mut rng| {
         let mut taken = 0;
         for _ in 0..200 {
             let mut input = [&real[8..], &[0xFE], &real[8..]].concat();

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use pagemark::all::*;
 use pagemark::snapshot::{Registry, Schema};
-use pagemark_tests::catch;
+use pagemark_tests::{catch, heap};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{game::*, link::Net};
@@ -101,15 +101,90 @@ fn an_edit_of_a_long_list_takes_few_bytes() {
         "{}",
         net.clients[0].down.bytes
     );
-    let client = &net.clients[0];
-    let expected = net
-        .world
-        .get::<Children>(parent)
-        .unwrap()
-        .iter()
-        .map(|child| client.local(child));
-    assert_eq!(
-        client.get::<Children>(parent).unwrap().to_vec(),
-        Vec::from_iter(expected)
-    );
+    check_children(&net, parent);
+}
+
+fn check_children(net: &Net<Game>, parent: Entity) {
+    let (client, children) = (&net.clients[0], net.world.get::<Children>(parent).unwrap());
+    let expected = Vec::from_iter(children.iter().map(|child| client.local(child)));
+    assert_eq!(client.get::<Children>(parent).unwrap().to_vec(), expected);
+}
+
+/// Ticks until nothing waits, and gives what the client allocated. Each pass over a list makes a copy.
+fn bytes_to_catch_up(net: &mut Net<Game>) -> usize {
+    let mut bytes = 0;
+    loop {
+        net.send();
+        net.carry();
+        bytes += heap::bytes_asked(|| net.clients[0].receive().unwrap()).1;
+        if net.replicator.backlog(0) == 0 {
+            return bytes;
+        }
+    }
+}
+
+#[test]
+fn a_shuffled_list_streams_in_without_a_sort_for_each_update() {
+    let mut net = Net::<Game>::showing_all();
+    net.replicator.set_budget(0, 100);
+    let parent = net.world.spawn_empty().id();
+    let mut children = Vec::from_iter(net.world.spawn_batch((0..1_000).map(A)));
+    fastrand::Rng::with_seed(0).shuffle(&mut children);
+    net.world.entity_mut(parent).add_children(&children);
+    let bytes = bytes_to_catch_up(&mut net);
+    assert!(bytes < 3_000 * children.len(), "{bytes}");
+    check_children(&net, parent);
+}
+
+#[test]
+fn a_list_is_ordered_though_the_backlog_ends_with_nothing_to_send() {
+    let mut net = Net::<Game>::showing_all();
+    let parent = net.world.spawn_empty().id();
+    net.world
+        .spawn_batch((0..100).map(|_| ChildOf(parent)))
+        .count();
+    net.tick();
+    net.replicator.set_budget(0, 64);
+    net.world.get_mut::<Children>(parent).unwrap().swap(10, 20);
+    let passing = net.world.spawn(Text("x".repeat(100))).id();
+    net.tick();
+    net.world.despawn(passing);
+    net.tick();
+    check_children(&net, parent);
+}
+
+#[test]
+fn children_change_parents_without_a_pass_over_a_list_for_each() {
+    let mut net = Net::<Game>::showing_all();
+    let mut rng = fastrand::Rng::with_seed(0);
+    let parents = [(); 2].map(|()| net.world.spawn_empty().id());
+    let mut any_parent = || ChildOf(parents[rng.usize(..2)]);
+    let children = Vec::from_iter(net.world.spawn_batch((0..1_000).map(|_| any_parent())));
+    net.tick();
+    for &child in children.iter().rev().step_by(2) {
+        net.world.entity_mut(child).insert(any_parent());
+    }
+    let bytes = bytes_to_catch_up(&mut net);
+    assert!(bytes < 500 * children.len(), "{bytes}");
+    for parent in parents {
+        check_children(&net, parent);
+    }
+}
+
+#[test]
+fn a_mass_spawn_takes_each_waiting_client_less_than_a_byte_an_entity() {
+    let held_with = |clients| {
+        let mut net = Net::<Game>::new(clients);
+        for id in 0..clients as u64 {
+            net.replicator.show_all(id);
+            net.replicator.set_budget(id, 64);
+        }
+        net.tick();
+        net.world.spawn_batch((0..5_000).map(A)).count();
+        let before = heap::held();
+        net.send();
+        heap::held() - before
+    };
+    let for_one_more = held_with(2) - held_with(1);
+    assert!(for_one_more < 5_000, "{for_one_more}");
 }

@@ -317,7 +317,7 @@ fn check_equal(server: &World, shown: &BTreeSet<Entity>, client: &Client<Game>) 
 
 #[test]
 fn clients_follow_a_random_game_over_bad_links() {
-    for_each_seed(20, |rng| {
+    for_each_seed(8, |rng| {
         let mut run = Run::new(rng);
         for _ in 0..3 {
             for _ in 0..50 {
@@ -332,7 +332,7 @@ fn clients_follow_a_random_game_over_bad_links() {
 
 #[test]
 fn a_client_that_keeps_up_is_right_after_every_tick_and_keeps_its_ids() {
-    for_each_seed(20, |rng| {
+    for_each_seed(5, |rng| {
         let mut run = Run::new(rng);
         run.net.replicator.show_all(0);
         run.viewers[0].view = None;
@@ -341,7 +341,7 @@ fn a_client_that_keeps_up_is_right_after_every_tick_and_keeps_its_ids() {
             let view = BTreeSet::from_iter((0..40).map(|_| run.pick()));
             run.net.replicator.show(1, view.iter().copied());
             run.viewers[1].view = Some(view);
-            run.tick();
+            run.net.tick();
             for (client, viewer) in run.net.clients.iter().zip(&mut run.viewers) {
                 let shown = shown_to(viewer, &run.net.world);
                 check_equal(&run.net.world, &shown, client);

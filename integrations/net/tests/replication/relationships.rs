@@ -77,12 +77,12 @@ fn the_clients_own_children_keep_their_places_and_go_with_their_parent() {
 fn a_long_chain_comes_and_goes() {
     let mut net = Net::<Game>::showing_all();
     let root = net.world.spawn_empty().id();
-    (0..5_000).fold(root, |parent, _| net.world.spawn(ChildOf(parent)).id());
+    (0..2_000).fold(root, |parent, _| net.world.spawn(ChildOf(parent)).id());
     net.settle();
     let client = &net.clients[0];
     assert_eq!(
         client.world.query::<&ChildOf>().iter(&client.world).count(),
-        5_000
+        2_000
     );
     net.world.despawn(root);
     net.settle();

@@ -105,6 +105,20 @@ fn a_client_that_connects_again_is_shown_nothing() {
 }
 
 #[test]
+fn a_client_that_connects_again_between_two_sends_gets_everything() {
+    for has_spoken in [false, true] {
+        let mut net = Net::<Game>::showing_all();
+        let entity = net.world.spawn(A(1)).id();
+        net.clients[0].is_busy = !has_spoken;
+        net.ticks(3);
+        net.server.remove_connection(0);
+        net.clients[0] = net.connect(0);
+        net.ticks(6);
+        assert_eq!(net.clients[0].get(entity), Some(&A(1)));
+    }
+}
+
+#[test]
 fn a_new_replicator_starts_its_clients_again() {
     let (mut net, _) = with_one_entity();
     (net.world, net.replicator) = (World::new(), Replicator::new());
