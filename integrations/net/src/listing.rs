@@ -24,7 +24,7 @@ pub(crate) type Kind = u16;
 /// since the server and the client may be different programs.
 ///
 /// # Panics
-/// If `S` has a name or a type twice, or more kinds than can be numbered.
+/// If `S` has a name or a type twice, a relationship as a component, or more kinds than can be numbered.
 pub(crate) fn fingerprint<S: Schema>() -> u32 {
     let mut listing = Listing::default();
     listing.hash.update(&PROTOCOL.to_le_bytes());
@@ -80,6 +80,14 @@ impl SchemaVisitor for Listing {
 
     fn relationship<R: Relationship>(&mut self, name: &'static str) {
         self.add::<R>(name, Role::Relationship);
+    }
+
+    fn side_as_component<T: Component>(&mut self, name: &'static str) {
+        panic!(
+            "`{}` is a side of a relationship, so `component` cannot list it; \
+             use `types.relationship::<..>(\"{name}\")` with the side that names one entity",
+            type_name::<T>()
+        );
     }
 
     fn resource<R: Resource>(&mut self, name: &'static str) {

@@ -43,6 +43,9 @@ pub trait SchemaVisitor {
     {
     }
 
+    /// A side of a relationship that is listed with `Registry::component`, which does not save it.
+    fn side_as_component<T: Component>(&mut self, name: &'static str) {}
+
     /// A resource.
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str) {}
 
@@ -89,7 +92,9 @@ impl<V> Sealed for Visiting<'_, V> {}
 
 impl<V: SchemaVisitor> Registry for Visiting<'_, V> {
     fn component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        if !T::LIFECYCLE_HOOKS.is_relationship() {
+        if T::LIFECYCLE_HOOKS.is_relationship() {
+            self.0.side_as_component::<T>(name);
+        } else {
             self.0.component::<T>(name);
         }
     }

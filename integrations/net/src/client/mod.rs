@@ -52,7 +52,7 @@ impl<S: Schema> Replica<S> {
     /// the same connection, the server sends everything again.
     ///
     /// # Panics
-    /// If `S` has a name or a type twice.
+    /// If `S` has a name or a type twice, or lists a side of a relationship as a component.
     #[must_use]
     pub fn new() -> Self {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(0);

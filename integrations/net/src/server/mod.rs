@@ -44,7 +44,8 @@ impl<S: Schema> Replicator<S> {
     /// A replicator that shows no entity to anyone.
     ///
     /// # Panics
-    /// If `S` lists a component with `change = "none"`, or has a name or a type twice.
+    /// If `S` lists a component with `change = "none"`, has a name or a type twice, or lists a side of
+    /// a relationship as a component.
     #[must_use]
     pub fn new() -> Self {
         let mut sources = Sources::default();

@@ -1,6 +1,9 @@
 //! Relationships between entities that are not all there.
 
 use pagemark::all::*;
+use pagemark::snapshot::{Registry, Schema};
+use pagemark_net::{Replica, Replicator};
+use pagemark_tests::panic_message;
 
 use crate::{game::*, link::Net};
 
@@ -87,4 +90,17 @@ fn a_long_chain_comes_and_goes() {
     net.world.despawn(root);
     net.settle();
     assert_eq!(net.clients[0].world.entity_count(), 0);
+}
+
+#[test]
+fn a_side_that_is_listed_as_a_component_is_refused() {
+    struct Half;
+    impl Schema for Half {
+        fn register(types: &mut impl Registry) {
+            types.component::<ChildOf>("parent");
+        }
+    }
+    let fix = r#"use `types.relationship::<..>("parent")`"#;
+    assert!(panic_message(Replicator::<Half>::new).contains(fix));
+    assert!(panic_message(Replica::<Half>::new).contains(fix));
 }
