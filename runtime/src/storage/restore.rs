@@ -128,7 +128,7 @@ impl Storage {
     }
 
     /// Hands over the values that only the reclaimer may drop, and returns the others.
-    pub(super) fn spare_reclaimed(&mut self, mut undone: Vec<Batch>) -> Vec<Batch> {
+    pub(crate) fn spare_reclaimed(&mut self, mut undone: Vec<Batch>) -> Vec<Batch> {
         for reclaimed in undone.extract_if(.., |batch| batch.ty().is_reclaimed()) {
             self.outbox.forget(reclaimed);
         }

@@ -86,11 +86,8 @@ impl Store {
 
     /// Drops values that have left the world, or hands them to the reclaimer if they have `reclaim`.
     #[cold]
-    pub fn dispose(&mut self, mut batches: Vec<Batch>) {
-        for reclaimed in batches.extract_if(.., |batch| batch.ty().is_reclaimed()) {
-            self.world.storage.outbox_mut().forget(reclaimed);
-        }
-        Batch::dispose_here(batches);
+    pub fn dispose(&mut self, batches: Vec<Batch>) {
+        Batch::dispose_here(self.world.storage.spare_reclaimed(batches));
     }
 
     /// Takes back the newest write of a live entity's `T`. The undone value goes to the write's
