@@ -82,6 +82,17 @@ pub(crate) struct LogKey {
     pub simulated: bool,
 }
 
+impl LogKey {
+    /// The log of the entities that lost a `ty`.
+    pub fn losses(ty: TypeId, simulated: bool) -> Self {
+        Self {
+            ty,
+            topic: Topic::Losses,
+            simulated,
+        }
+    }
+}
+
 /// Made by its first reader, and dropped once it is found to have none.
 type LazyLog = OnceLock<Box<Backlog<Entity>>>;
 

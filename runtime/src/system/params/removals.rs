@@ -12,7 +12,7 @@ use crate::{
     base::entity::Entity,
     component::{Component, is_transient},
     storage::{
-        LogKey, Topic,
+        LogKey,
         backlog::{Backlog, Reader, Unread},
     },
     system::{ParamState, ReadOnlySystemParam, SystemParam, compose},
@@ -86,12 +86,7 @@ impl<'w, 's, T: Component> SystemParam for RemovedComponents<'w, 's, T> {
 
     fn init(world: &mut World) -> impl ParamState<Self::Static> + use<'w, 's, T> {
         fn key<T: 'static>(simulated: bool) -> LogKey {
-            let (ty, topic) = (TypeId::of::<T>(), Topic::Losses);
-            LogKey {
-                ty,
-                topic,
-                simulated,
-            }
+            LogKey::losses(TypeId::of::<T>(), simulated)
         }
 
         // No rewind takes back the loss of a transient value, so its reader stays in ordinary time.

@@ -1,9 +1,6 @@
 //! Reads what was unread, and makes a stand-in for each reader.
 
-use std::{
-    any::{Any, TypeId},
-    sync::Arc,
-};
+use std::{any::Any, sync::Arc};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -87,15 +84,6 @@ fn misfit(what: &str) -> LoadError {
     LoadError::corrupt(format_args!("{what} does not fit the rest"))
 }
 
-fn losses_of(ty: TypeId) -> LogKey {
-    let (topic, simulated) = (Topic::Losses, true);
-    LogKey {
-        ty,
-        topic,
-        simulated,
-    }
-}
-
 impl<'a> Parser<'a> {
     fn finish(mut self, mut loading: Loading) -> Result<(), LoadError> {
         // They keep the removals until the stand-ins do.
@@ -140,7 +128,8 @@ impl<'a> Parser<'a> {
         while let Some((name, count)) = self.input.value::<Option<(String, _)>>()? {
             let unread = self.input.ids(count)?;
             if let Some(entry) = self.component(&name) {
-                holders.push((self.world.storage).subscribe_behind(losses_of(entry.kind), &unread));
+                let key = LogKey::losses(entry.kind, true);
+                holders.push(self.world.storage.subscribe_behind(key, &unread));
             }
         }
         Ok(holders)
@@ -210,7 +199,10 @@ impl<'a> Parser<'a> {
                 )
             }
             SavedReader::Removals(name, unread) => {
-                let Some(key) = self.component(&name).map(|it| losses_of(it.kind)) else {
+                let Some(key) = self
+                    .component(&name)
+                    .map(|it| LogKey::losses(it.kind, true))
+                else {
                     return Ok(None);
                 };
                 let subscription = self.world.storage.subscribe(key);

@@ -168,12 +168,7 @@ impl<'a> Writer<'a> {
 
     /// What a reader at `place` has yet to read of the losses of `ty`.
     fn losses(&self, ty: TypeId, place: u64) -> impl ExactSizeIterator<Item = Entity> {
-        let (topic, simulated) = (Topic::Losses, true);
-        let log = self.world.storage.events().log(LogKey {
-            ty,
-            topic,
-            simulated,
-        });
+        let log = self.world.storage.events().log(LogKey::losses(ty, true));
         (log.map_or_else(Default::default, |log| log.entries_from(place))).copied()
     }
 
