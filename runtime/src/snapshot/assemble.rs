@@ -143,9 +143,31 @@ impl<'c> Assembly<'c> {
         Ok(found)
     }
 
+    /// Takes the components of one type from `list`. The section decides whether that is read as
+    /// `rows` or as `owned` values, since the type's `storage` may have changed since the save.
+    #[inline]
+    pub fn add_components<T: Component, V, E, List, Rows, Owned>(
+        &mut self,
+        list: List,
+        rows: impl FnOnce(List) -> Rows,
+        owned: impl FnOnce(List) -> Owned,
+        make: impl Fn(V) -> T,
+        refuse: impl Fn(LoadError) -> E,
+    ) -> Result<(), E>
+    where
+        Rows: FnMut() -> Result<Option<V>, E>,
+        Owned: FnMut() -> Result<Option<(Entity, V)>, E>,
+    {
+        if self.section == Section::Sparse {
+            self.add_owned(owned(list), make, refuse)
+        } else {
+            self.add_rows(rows(list), make, refuse)
+        }
+    }
+
     /// Takes a value from `next` for each row of each table that has the type.
     #[inline]
-    pub fn add_rows<T: Component, V, E>(
+    fn add_rows<T: Component, V, E>(
         &mut self,
         mut next: impl FnMut() -> Result<Option<V>, E>,
         make: impl Fn(V) -> T,
@@ -161,7 +183,7 @@ impl<'c> Assembly<'c> {
     }
 
     /// Takes all the values of `next`, each with its entity.
-    pub fn add_owned<T: Component, V, E>(
+    fn add_owned<T: Component, V, E>(
         &mut self,
         mut next: impl FnMut() -> Result<Option<(Entity, V)>, E>,
         make: impl Fn(V) -> T,

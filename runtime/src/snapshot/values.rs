@@ -15,7 +15,6 @@ use super::{
     schema::{TypeTask, with_type},
 };
 use crate::{
-    base::entity::Entity,
     component::{Component, Resource},
     turns::{Wait, WaitPart},
 };
@@ -160,14 +159,16 @@ impl<'de, T: Component, V: DeserializeOwned, M: Fn(V) -> T> Visitor<'de> for Row
         f.write_str("a list of components")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<(), A::Error> {
         let Self(state, assembly, make, _) = self;
         let refuse = |error| state.refuse(error);
-        // The type's `storage` may have changed since the save.
-        if assembly.section() == Section::Sparse {
-            assembly.add_owned(|| values.next_element::<(Entity, V)>(), make, refuse)
-        } else {
-            assembly.add_rows(|| values.next_element(), make, refuse)
-        }
+        assembly.add_components(values, elements, elements, make, refuse)
     }
+}
+
+/// Gives the elements of `list`, one at each call.
+fn elements<'de, A: SeqAccess<'de>, V: DeserializeOwned>(
+    mut list: A,
+) -> impl FnMut() -> Result<Option<V>, A::Error> {
+    move || list.next_element()
 }

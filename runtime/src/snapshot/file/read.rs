@@ -63,12 +63,7 @@ impl Values<'_, '_> {
         make: impl Fn(V) -> T,
     ) -> Result<(), LoadError> {
         let Self(input, assembly) = self;
-        // The type's `storage` may have changed since the save.
-        if assembly.section() == Section::Sparse {
-            assembly.add_owned(input.items(), make, identity)
-        } else {
-            assembly.add_rows(input.items(), make, identity)
-        }
+        assembly.add_components(input, Input::items, Input::items, make, identity)
     }
 }
 

@@ -13,6 +13,8 @@ use std::{marker::PhantomData, mem, ptr::NonNull, sync::Arc};
 
 use sync_wrapper::SyncWrapper;
 
+#[cfg(feature = "save")]
+pub(super) use resuming::Resumable;
 pub use state::SystemState;
 
 use super::{

@@ -24,11 +24,6 @@ pub(super) enum Enrolment {
 }
 
 impl<I: SystemInput, O> System<I, O> {
-    /// Empty until `initialize`.
-    pub(crate) fn readers(&mut self) -> &ReaderList {
-        self.ordinary_cursors.readers.list()
-    }
-
     /// Makes it a group of its own, once it is in simulated time.
     pub(crate) fn enrol(&mut self, world: &mut World) {
         if self.simulated && matches!(self.enrolment, Enrolment::Due) {
@@ -45,29 +40,6 @@ impl<I: SystemInput, O> System<I, O> {
     /// For one that runs only once, and so must not claim what another has left unread.
     pub(crate) fn keep_out_of_saves(&mut self) {
         self.enrolment = Enrolment::Never;
-    }
-
-    /// Leaves it with nothing unread, as if it had just run.
-    pub(crate) fn skip_to_present(&mut self, world: &mut World) {
-        let readers = &self.readers().readers;
-        if (readers.iter()).any(|reader| matches!(reader, Reader::Ledger(_))) {
-            self.catch_up(world);
-        }
-        for reader in &self.readers().readers {
-            let (Reader::LastRun(number) | Reader::Flag(number, _) | Reader::Log(number, _)) =
-                reader
-            else {
-                continue;
-            };
-            let number = number.upgrade().expect("the system owns it");
-            let value = match reader {
-                Reader::Flag(_, caught_up) => caught_up(world).into(),
-                Reader::Log(_, log) => log.next_number(world),
-                _ => world.tick(),
-            };
-            number.store(value, Relaxed);
-        }
-        world.advance(1);
     }
 
     /// Brings its ledgers up to date. That counts once `last_run` has changed.
@@ -93,5 +65,42 @@ impl<I: SystemInput, O> System<I, O> {
         };
         // SAFETY: `run` is of this system, and the exclusive borrow keeps everyone else away.
         unsafe { body.catch_up(&run) };
+    }
+}
+
+/// A system, whatever its input and output.
+pub(crate) trait Resumable {
+    /// Empty until `initialize`.
+    fn readers(&mut self) -> &ReaderList;
+
+    /// Leaves it with nothing unread, as if it had just run.
+    fn skip_to_present(&mut self, world: &mut World);
+}
+
+impl<I: SystemInput, O> Resumable for System<I, O> {
+    fn readers(&mut self) -> &ReaderList {
+        self.ordinary_cursors.readers.list()
+    }
+
+    fn skip_to_present(&mut self, world: &mut World) {
+        let readers = &self.readers().readers;
+        if (readers.iter()).any(|reader| matches!(reader, Reader::Ledger(_))) {
+            self.catch_up(world);
+        }
+        for reader in &self.readers().readers {
+            let (Reader::LastRun(number) | Reader::Flag(number, _) | Reader::Log(number, _)) =
+                reader
+            else {
+                continue;
+            };
+            let number = number.upgrade().expect("the system owns it");
+            let value = match reader {
+                Reader::Flag(_, caught_up) => caught_up(world).into(),
+                Reader::Log(_, log) => log.next_number(world),
+                _ => world.tick(),
+            };
+            number.store(value, Relaxed);
+        }
+        world.advance(1);
     }
 }

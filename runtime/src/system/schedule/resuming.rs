@@ -2,8 +2,27 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Schedule, step::Work};
-use crate::world::{World, resuming::Group};
+use super::{
+    Schedule,
+    step::{ScheduleStep, Work},
+};
+use crate::{
+    system::instance::Resumable,
+    world::{World, resuming::Group},
+};
+
+impl ScheduleStep {
+    /// Its system, or those of its condition.
+    fn systems(&mut self) -> Vec<&mut dyn Resumable> {
+        match &mut self.work {
+            Work::System(system) => vec![system],
+            Work::Condition(condition, _) => {
+                (condition.systems().into_iter().map(|it| it as _)).collect()
+            }
+            Work::Gate(_) => Vec::new(),
+        }
+    }
+}
 
 impl Schedule {
     /// Makes the schedule start as if it had seen all that is in the world: nothing so far counts as
@@ -19,14 +38,8 @@ impl Schedule {
         if let Err(error) = self.initialize(world) {
             panic!("{error}");
         }
-        for step in &mut self.steps {
-            match &mut step.work {
-                Work::System(system) => system.skip_to_present(world),
-                Work::Condition(condition, _) => {
-                    (condition.systems().into_iter()).for_each(|it| it.skip_to_present(world));
-                }
-                Work::Gate(_) => {}
-            }
+        for system in self.steps.iter_mut().flat_map(ScheduleStep::systems) {
+            system.skip_to_present(world);
         }
     }
 
@@ -39,15 +52,8 @@ impl Schedule {
             label: (self.label.as_ref()).map(|it| xxh3_64(format!("{it:?}").as_bytes())),
             ..Group::default()
         };
-        for step in &mut self.steps {
-            match &mut step.work {
-                Work::System(system) => group.list.append(system.readers()),
-                Work::Condition(condition, _) => {
-                    (condition.systems().into_iter())
-                        .for_each(|it| group.list.append(it.readers()));
-                }
-                Work::Gate(_) => {}
-            }
+        for system in self.steps.iter_mut().flat_map(ScheduleStep::systems) {
+            group.list.append(system.readers());
         }
         self.group = Some(world.enrol(group, self.group.is_none()));
     }

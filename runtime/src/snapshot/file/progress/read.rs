@@ -42,7 +42,7 @@ struct Parser<'a> {
     catalog: &'a Catalog,
     world: &'a mut World,
     input: &'a mut Input,
-    moments: Moment,
+    moments: Moments,
     /// The work on the type at an index in the schema, which is all that is generic.
     message_stand_in: fn(usize, MessageStandIn<'_>) -> (Reader, Cursor),
     old_values: fn(usize, OldValues<'_>) -> Values,
@@ -73,7 +73,7 @@ pub(in crate::snapshot::file) fn read<S: Schema>(
         catalog,
         world: &mut assembly.world,
         input,
-        moments: 0,
+        moments: Moments(0),
         message_stand_in: |index, task| with_type::<S, _>(index, task),
         old_values: |index, task| with_type::<S, _>(index, task),
     };
@@ -84,6 +84,21 @@ fn misfit(what: &str) -> LoadError {
     LoadError::corrupt(format_args!("{what} does not fit the rest"))
 }
 
+/// How many moments a save has.
+struct Moments(Moment);
+
+impl Moments {
+    fn tick(&self, moment: Moment) -> Result<Tick, LoadError> {
+        ((moment <= self.0).then_some(moment.into())).ok_or_else(|| misfit("a moment"))
+    }
+
+    fn stamps(&self, [added, changed]: [Moment; 2]) -> Result<[Stamp; 2], LoadError> {
+        let changed = changed.max(added);
+        self.tick(changed)?;
+        Ok([added, changed].map(|moments| SEEN_BY_ALL + moments))
+    }
+}
+
 impl<'a> Parser<'a> {
     fn finish(mut self, mut loading: Loading) -> Result<(), LoadError> {
         // They keep the removals until the stand-ins do.
@@ -92,9 +107,9 @@ impl<'a> Parser<'a> {
         if moments > MOST_MOMENTS {
             return Err(misfit("the number of moments"));
         }
-        self.moments = moments;
+        self.moments = Moments(moments);
         self.world.advance(Tick::from(moments + SEEN_BY_ALL));
-        loading.frame_start = frame_start.map(|it| self.tick(it)).transpose()?;
+        loading.frame_start = frame_start.map(|it| self.moments.tick(it)).transpose()?;
         self.stamps()?;
         let mut groups = Vec::new();
         while let Some(saved) = self.input.value()? {
@@ -111,16 +126,6 @@ impl<'a> Parser<'a> {
 
     fn component(&self, name: &str) -> Option<&'a SchemaEntry> {
         Some(&self.catalog.entries[self.index(name, Section::Columns)?])
-    }
-
-    fn tick(&self, moment: Moment) -> Result<Tick, LoadError> {
-        ((moment <= self.moments).then_some(moment.into())).ok_or_else(|| misfit("a moment"))
-    }
-
-    fn stamps_of(&self, [added, changed]: [Moment; 2]) -> Result<[Stamp; 2], LoadError> {
-        let changed = changed.max(added);
-        self.tick(changed)?;
-        Ok([added, changed].map(|moments| SEEN_BY_ALL + moments))
     }
 
     fn removals(&mut self) -> Result<Vec<Subscription>, LoadError> {
@@ -141,22 +146,20 @@ impl<'a> Parser<'a> {
                 self.component(&name).and_then(|it| it.column),
                 Steps::default(),
             );
-            while let Some(batch) = self.input.batch::<(i64, Moment, Moment)>()? {
-                for (step, added, changed) in batch {
-                    let (owner, stamps) = (steps.follow(step)?, self.stamps_of([added, changed])?);
-                    if ty.is_some_and(|ty| !self.world.storage.redate(&ty, owner, stamps)) {
-                        return Err(misfit("the owner of a stamp"));
-                    }
+            let mut next = self.input.items();
+            while let Some((step, added, changed)) = next()? {
+                let (owner, stamps) = (steps.follow(step)?, self.moments.stamps([added, changed])?);
+                if ty.is_some_and(|ty| !self.world.storage.redate(&ty, owner, stamps)) {
+                    return Err(misfit("the owner of a stamp"));
                 }
             }
         }
-        while let Some(batch) = self.input.batch::<(String, [Moment; 2])>()? {
-            for (name, moments) in batch {
-                if let Some(index) = self.index(&name, Section::Resources) {
-                    let (kind, stamps) =
-                        (self.catalog.entries[index].kind, self.stamps_of(moments)?);
-                    (self.world.storage).redate_resources(|_, ty| ty.kind() == kind, stamps);
-                }
+        let mut next = self.input.items::<(String, _)>();
+        while let Some((name, moments)) = next()? {
+            if let Ok(Some(index)) = self.catalog.find(&name, Section::Resources) {
+                let kind = self.catalog.entries[index].kind;
+                let stamps = self.moments.stamps(moments)?;
+                (self.world.storage).redate_resources(|_, ty| ty.kind() == kind, stamps);
             }
         }
         Ok(())
@@ -188,7 +191,7 @@ impl<'a> Parser<'a> {
         Ok(Some(match saved {
             SavedReader::Unknown => return Ok(None),
             SavedReader::LastRun(moment) => {
-                let tick = number(self.tick(moment)?);
+                let tick = number(self.moments.tick(moment)?);
                 (Reader::LastRun(Arc::downgrade(&tick)), Box::new(tick))
             }
             SavedReader::Flag(flag) => {
@@ -268,7 +271,7 @@ impl<'a> Parser<'a> {
         }
         let progress = LedgerProgress {
             kind,
-            seen: saved.seen.map(|it| self.tick(it)).transpose()?,
+            seen: saved.seen.map(|it| self.moments.tick(it)).transpose()?,
             interests,
             marked: saved.marked,
         };
@@ -284,11 +287,9 @@ impl<'a> Parser<'a> {
             *stand_in.values() = Some((self.old_values)(index, OldValues(self.input, indexes))?);
             self.input.name = None;
         } else {
-            let mut steps = Steps::default();
-            while let Some(batch) = self.input.batch::<i64>()? {
-                for step in batch {
-                    stand_in.add_member(among(steps.follow(step)?, indexes)?);
-                }
+            let (mut next, mut steps) = (self.input.items(), Steps::default());
+            while let Some(step) = next()? {
+                stand_in.add_member(among(steps.follow(step)?, indexes)?);
             }
         }
         Ok(Some(stand_in))
