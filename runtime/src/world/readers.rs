@@ -131,33 +131,60 @@ impl ReaderList {
 
 /// Boxed, since every world has one, for the system that is being initialised.
 #[derive(Default)]
-pub(crate) struct Readers(Option<Box<ReaderList>>);
+pub(crate) struct Readers(Option<Box<Unsigned>>);
+
+/// A list, and what its signature still lacks. Few systems are ever saved, so that is hashed on demand.
+#[derive(Default)]
+struct Unsigned {
+    list: ReaderList,
+    /// Such as the halves of a pipe. Their readers have moved to `list`.
+    parts: Vec<Readers>,
+    /// The names of the function and of its parameters, and its type.
+    function: Option<([&'static str; 2], TypeId)>,
+}
 
 impl Readers {
-    pub fn list(&mut self) -> &mut ReaderList {
+    fn unsigned(&mut self) -> &mut Unsigned {
         self.0.get_or_insert_default()
     }
 
+    pub fn all(&mut self) -> &mut Vec<Reader> {
+        &mut self.unsigned().list.readers
+    }
+
     pub fn append(&mut self, mut other: Self) {
-        self.list().append(other.list());
+        self.all().append(other.all());
+        self.unsigned().parts.push(other);
     }
 
     /// Notes that they are those of the function `F`.
-    pub fn sign<F: 'static, Params>(&mut self) {
-        self.sign_as([type_name::<F>(), type_name::<Params>()], TypeId::of::<F>());
+    pub fn belong_to<F: 'static, Params>(&mut self) {
+        let names = [type_name::<F>(), type_name::<Params>()];
+        self.unsigned().function = Some((names, TypeId::of::<F>()));
     }
 
-    fn sign_as(&mut self, names: [&'static str; 2], id: TypeId) {
-        let signature = &mut self.list().signature;
-        names.into_iter().for_each(|name| signature.add_name(name));
-        signature.types = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+    pub fn signed(&mut self) -> &ReaderList {
+        let Unsigned {
+            list,
+            parts,
+            function,
+        } = self.unsigned();
+        let signature = &mut list.signature;
+        for mut part in parts.drain(..) {
+            signature.append(part.signed().signature);
+        }
+        if let Some((names, id)) = function.take() {
+            names.into_iter().for_each(|name| signature.add_name(name));
+            signature.types = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+        }
+        list
     }
 }
 
 /// Each adds a reader to the system that is being initialised.
 impl World {
     pub(crate) fn list_reader(&mut self, reader: Reader) {
-        self.ordinary_cursors.readers.list().readers.push(reader);
+        self.ordinary_cursors.readers.all().push(reader);
     }
 
     pub(crate) fn list_last_run(&mut self, tick: &Arc<AtomicU64>) {
@@ -176,7 +203,25 @@ impl World {
 
 #[cfg(test)]
 mod tests {
-    use super::Signature;
+    use super::{Readers, Signature};
+
+    #[test]
+    fn a_pipe_is_signed_by_its_halves_in_order_and_only_once() {
+        let (mut first, mut second, mut pipe) = <(Readers, Readers, Readers)>::default();
+        first.belong_to::<u8, u16>();
+        second.belong_to::<u32, u64>();
+        pipe.append(first);
+        pipe.append(second);
+        assert_eq!(pipe.unsigned().list.signature.names, 0);
+        let mut expected = Signature::default();
+        for names in [["u8", "u16"], ["u32", "u64"]] {
+            let mut half = Signature::default();
+            names.into_iter().for_each(|name| half.add_name(name));
+            expected.append(half);
+        }
+        assert_eq!(pipe.signed().signature.names, expected.names);
+        assert_eq!(pipe.signed().signature.names, expected.names);
+    }
 
     /// Saves hold these hashes, so they must not change from one release to the next.
     #[test]

@@ -131,7 +131,7 @@ impl<I: SystemInput, O> System<I, O> {
         let bind = move |world: &mut World| {
             let mut state = F::Params::init(world);
             #[cfg(feature = "save")]
-            world.ordinary_cursors.readers.sign::<F, F::Params>();
+            world.ordinary_cursors.readers.belong_to::<F, F::Params>();
             let mut claims = Claims::default();
             state.declare(&mut claims);
             let access = claims.finish(F::name())?;

@@ -28,7 +28,7 @@ impl<I: SystemInput, O> System<I, O> {
     pub(crate) fn enrol(&mut self, world: &mut World) {
         if self.simulated && matches!(self.enrolment, Enrolment::Due) {
             let group = Group {
-                list: self.readers().clone(),
+                list: self.signed_readers().clone(),
                 ..Group::default()
             };
             let is_new = self.last_run() == world.simulation_origin();
@@ -71,23 +71,23 @@ impl<I: SystemInput, O> System<I, O> {
 /// A system, whatever its input and output.
 pub(crate) trait Resumable {
     /// Empty until `initialize`.
-    fn readers(&mut self) -> &ReaderList;
+    fn signed_readers(&mut self) -> &ReaderList;
 
     /// Leaves it with nothing unread, as if it had just run.
     fn skip_to_present(&mut self, world: &mut World);
 }
 
 impl<I: SystemInput, O> Resumable for System<I, O> {
-    fn readers(&mut self) -> &ReaderList {
-        self.ordinary_cursors.readers.list()
+    fn signed_readers(&mut self) -> &ReaderList {
+        self.ordinary_cursors.readers.signed()
     }
 
     fn skip_to_present(&mut self, world: &mut World) {
-        let readers = &self.readers().readers;
+        let readers = self.ordinary_cursors.readers.all();
         if (readers.iter()).any(|reader| matches!(reader, Reader::Ledger(_))) {
             self.catch_up(world);
         }
-        for reader in &self.readers().readers {
+        for reader in &*self.ordinary_cursors.readers.all() {
             let (Reader::LastRun(number) | Reader::Flag(number, _) | Reader::Log(number, _)) =
                 reader
             else {

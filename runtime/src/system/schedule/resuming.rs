@@ -53,7 +53,7 @@ impl Schedule {
             ..Group::default()
         };
         for system in self.steps.iter_mut().flat_map(ScheduleStep::systems) {
-            group.list.append(system.readers());
+            group.list.append(system.signed_readers());
         }
         self.group = Some(world.enrol(group, self.group.is_none()));
     }
