@@ -61,7 +61,7 @@ pub enum SaveError {
 #[non_exhaustive]
 pub enum LoadError {
     /// The input is of another kind: it does not start as a save or a snapshot does.
-    #[error("the input could not be read as a pagemark snapshot: {cause}")]
+    #[error("the input could not be read as a world that pagemark saved: {cause}")]
     #[non_exhaustive]
     NotASnapshot {
         /// What was found, for people to read.
@@ -69,7 +69,7 @@ pub enum LoadError {
     },
     /// A later release of pagemark wrote it.
     #[error(
-        "the snapshot has format version {version}, which is newer than those that can be read here; open it with a later release"
+        "the saved world has format version {version}, which is newer than those that can be read here; open it with a later release"
     )]
     #[non_exhaustive]
     Newer {
@@ -78,11 +78,11 @@ pub enum LoadError {
     },
     /// It was saved under another [`Schema::VERSION`](super::Schema::VERSION).
     #[error(
-        "the snapshot was saved under version {version} of the schema; load it with that version, and convert the world"
+        "the world was saved under version {version} of the schema; load it with that version, and convert the world"
     )]
     #[non_exhaustive]
     OtherSchema {
-        /// The version in the snapshot.
+        /// The version in the input.
         version: u32,
     },
     /// The format gave an error: its reader failed, the input is cut short or damaged, or a type's
@@ -97,31 +97,31 @@ pub enum LoadError {
     },
     /// The schema has no type of this name.
     #[error(
-        "the snapshot has the unknown type \"{name}\"; register a type of the same kind under that name, convert it with `component_from` or `resource_from`, or `ignore` it"
+        "the saved world has the unknown type \"{name}\"; register a type of the same kind under that name, convert it with `component_from` or `resource_from`, or `ignore` it"
     )]
     #[non_exhaustive]
     UnknownType {
-        /// The name in the snapshot.
+        /// The name in the input.
         name: String,
     },
     /// An id, or another with its index, appears twice.
-    #[error("the snapshot is corrupt: the index of entity {entity} appears twice")]
+    #[error("the saved world is corrupt: the index of entity {entity} appears twice")]
     #[non_exhaustive]
     RepeatedId {
         /// The second of the two.
         entity: Entity,
     },
-    /// An id's index is beyond the number of ids in the snapshot.
+    /// An id's index is beyond the number of ids in the input.
     #[error(
-        "the snapshot is corrupt: entity {entity} is beyond the ids that it lists, or a lower index is missing"
+        "the saved world is corrupt: entity {entity} is beyond the ids that it lists, or a lower index is missing"
     )]
     #[non_exhaustive]
     IdOutOfRange {
         /// The id.
         entity: Entity,
     },
-    /// The parts of the snapshot contradict each other.
-    #[error("the snapshot is corrupt: {cause}")]
+    /// The parts of the input contradict each other.
+    #[error("the saved world is corrupt: {cause}")]
     #[non_exhaustive]
     Corrupt {
         /// How.
@@ -129,7 +129,7 @@ pub enum LoadError {
     },
     /// The file has values under two names that the schema loads as one type.
     #[error(
-        "the snapshot has both \"{first}\" and \"{second}\", which the schema loads as `{ty}`; load one as a type of its own, and convert it afterwards"
+        "the saved world has both \"{first}\" and \"{second}\", which the schema loads as `{ty}`; load one as a type of its own, and convert it afterwards"
     )]
     #[non_exhaustive]
     Ambiguous {
@@ -203,7 +203,7 @@ fn describe_unreadable(name: Option<&str>, cause: &str) -> String {
             "the values of \"{name}\" could not be read: {cause}; unless that is an I/O error, the input does not fit the type's fields: give a new field `#[serde(default)]`, or convert the old type with `component_from` or `resource_from`"
         ),
         None => format!(
-            "the snapshot could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"
+            "the saved world could not be read: {cause}; unless that is an I/O error, the input is not what was saved, or a type's fields have changed"
         ),
     }
 }
