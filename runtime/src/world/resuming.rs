@@ -7,7 +7,7 @@
 
 use std::{
     any::Any,
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     sync::{Arc, Weak},
 };
 
@@ -35,7 +35,7 @@ pub(crate) struct Group {
     pub list: ReaderList,
     /// From the label of a schedule.
     pub label: Option<u64>,
-    /// What keeps its readers alive, if they are stand-ins.
+    /// What keeps each of its readers alive, if they are stand-ins. For that of a log it is a `Cursor`.
     pub stand_ins: Vec<Box<dyn Any + Send + Sync>>,
 }
 
@@ -72,8 +72,9 @@ private_resource!(Groups);
 /// What a world from `World::load` has beside its values.
 #[derive(Default)]
 pub(crate) struct Loading {
-    /// Each with the most entries that one log keeps for it.
-    unclaimed: Vec<(Arc<Group>, u64)>,
+    /// By the hash of its names and its place in the save, each with the most entries that one log
+    /// keeps for it.
+    unclaimed: BTreeMap<(u64, usize), (Arc<Group>, u64)>,
     /// What commands measured change from at the save, until `resume_simulation`.
     pub frame_start: Option<Tick>,
     /// The id of each loaded log of messages, and its end.
@@ -87,9 +88,10 @@ private_resource!(Loading);
 impl Loading {
     fn end_frame(world: &mut World) {
         let unclaimed = &world.resource::<Self>().unclaimed;
-        let is_overdue = |(group, most): &(Arc<Group>, u64)| group.unread(world) > *most;
-        if let Some(overdue) = unclaimed.iter().position(is_overdue) {
-            world.resource_mut::<Self>().unclaimed.remove(overdue);
+        let mut overdue =
+            (unclaimed.iter()).filter(|(_, (group, most))| group.unread(world) > *most);
+        if let Some((&key, _)) = overdue.next() {
+            world.resource_mut::<Self>().unclaimed.remove(&key);
             log::warn!(
                 "a schedule of the loaded game has not run, and is over {MOST_UNCLAIMED} messages or removals behind, so it will start as if it had seen everything; `initialize` it after loading, or call `forget_unclaimed` if it is gone"
             );
@@ -99,11 +101,11 @@ impl Loading {
 
 impl World {
     pub(crate) fn begin_loading(&mut self, loading: Loading, groups: Vec<Group>) {
-        let allow = |group: Group| {
+        let mut unclaimed = BTreeMap::new();
+        for (place, group) in groups.into_iter().enumerate() {
             let most = group.unread(self).max(MOST_UNCLAIMED);
-            (Arc::new(group), most)
-        };
-        let unclaimed = Vec::from_iter(groups.into_iter().map(allow));
+            unclaimed.insert((group.list.signature.names, place), (Arc::new(group), most));
+        }
         if !unclaimed.is_empty() {
             self.register_extension(Extension {
                 end_frame: Some(Loading::end_frame),
@@ -142,7 +144,7 @@ impl World {
     /// saves. Until then the world keeps messages and removals for them, and saves those again.
     pub fn forget_unclaimed(&mut self) {
         if let Some(mut loading) = self.get_resource_mut::<Loading>() {
-            loading.unclaimed = Vec::new();
+            loading.unclaimed.clear();
         }
     }
 
@@ -162,8 +164,9 @@ impl World {
     pub(crate) fn groups(&self) -> (Vec<Arc<Group>>, Tick) {
         let loading = self.get_resource::<Loading>();
         let live = self.get_resource::<Groups>().into_iter();
-        let groups = (live.flat_map(|it| &it.0).filter_map(Weak::upgrade))
-            .chain((loading.into_iter().flat_map(|it| &it.unclaimed)).map(|it| Arc::clone(&it.0)));
+        let groups = (live.flat_map(|it| &it.0).filter_map(Weak::upgrade)).chain(
+            (loading.into_iter().flat_map(|it| it.unclaimed.values())).map(|it| Arc::clone(&it.0)),
+        );
         let frame_start = loading.and_then(|it| it.frame_start).unwrap_or(0);
         (groups.collect(), frame_start.max(*self.frame_start))
     }
@@ -185,31 +188,39 @@ impl World {
 
     fn take_unclaimed(&mut self, group: &Group) -> Option<Arc<Group>> {
         let unclaimed = &mut self.get_resource_mut::<Loading>()?.into_inner().unclaimed;
-        // Of equals, `max_by_key` takes the last, so this finds the first.
-        let (_, best) = (unclaimed.iter().enumerate().rev())
-            .filter_map(|(at, (saved, _))| Some((group.likeness(saved)?, at)))
-            .max_by_key(|&(likeness, _)| likeness)?;
-        Some(unclaimed.remove(best).0)
+        let (names, mut best) = (group.list.signature.names, (None, None));
+        // Of those that fit equally well, it takes the first.
+        for (&key, (saved, _)) in unclaimed.range((names, 0)..=(names, usize::MAX)) {
+            let likeness = group.likeness(saved);
+            if likeness > best.0 {
+                best = (likeness, Some(key));
+            }
+            if likeness == Some((true, true)) {
+                break;
+            }
+        }
+        Some(unclaimed.remove(&best.1?)?.0)
     }
 
     fn hand_over(&mut self, saved: &Group, heir: &Group) {
         let mut moved = HashSet::new();
-        let mut copy = |from: &Weak<AtomicU64>,
-                        to: &Weak<AtomicU64>,
-                        read: &dyn Fn(&Arc<AtomicU64>) -> u64| {
-            if let Some((from, to)) = from.upgrade().zip(to.upgrade()) {
-                to.store(read(&from), Relaxed);
+        let mut set = |to: &Weak<AtomicU64>, value: Option<u64>| {
+            if let Some((to, value)) = to.upgrade().zip(value) {
+                to.store(value, Relaxed);
                 moved.insert(Arc::as_ptr(&to).addr());
             }
         };
-        for pair in saved.list.readers.iter().zip(&heir.list.readers) {
+        let pairs = saved.list.readers.iter().zip(&heir.list.readers);
+        for (pair, stand_in) in pairs.zip(&saved.stand_ins) {
             match pair {
                 (Reader::LastRun(from), Reader::LastRun(to))
                 | (Reader::Flag(from, _), Reader::Flag(to, _)) => {
-                    copy(from, to, &|it| it.load(Relaxed))
+                    set(to, from.upgrade().map(|it| it.load(Relaxed)));
                 }
-                (Reader::Log(from, log), Reader::Log(to, other)) if log.is(*other) => {
-                    copy(from, to, &|it| log.place_of(it, self));
+                (Reader::Log(_, log), Reader::Log(to, other)) if log.is(*other) => {
+                    let cursor = stand_in.downcast_ref().expect("it keeps a cursor");
+                    let place = log.find(self).map_or(0, |log| log.place_of_cursor(cursor));
+                    set(to, Some(place));
                 }
                 (Reader::Ledger(from), Reader::Ledger(to)) => {
                     if let Some((from, to)) = from.upgrade().zip(to.upgrade()) {

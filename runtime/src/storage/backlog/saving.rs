@@ -2,7 +2,7 @@
 
 use std::{collections::vec_deque, sync::Arc};
 
-use super::{Backlog, NOT_STARTED};
+use super::{Backlog, Cursor, NOT_STARTED};
 use crate::base::sync::{AtomicU64, Ordering::Relaxed, PoisonError};
 
 /// A log, without the type of its entries.
@@ -12,6 +12,9 @@ pub(crate) trait AnyLog {
 
     /// A cursor of a log that this has replaced is at 0.
     fn place_of(&self, cursor: &Arc<AtomicU64>) -> u64;
+
+    /// The same, without a search among the log's readers.
+    fn place_of_cursor(&self, cursor: &Cursor) -> u64;
 
     /// How many entries a reader at `place` would get.
     fn count_from(&self, place: u64) -> u64;
@@ -26,6 +29,14 @@ impl<T> AnyLog for Backlog<T> {
         let readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let is_ours = (readers.iter()).any(|(next, _)| next.as_ptr() == Arc::as_ptr(cursor));
         if is_ours { cursor.load(Relaxed) } else { 0 }
+    }
+
+    fn place_of_cursor(&self, cursor: &Cursor) -> u64 {
+        if cursor.log == self.id {
+            cursor.next.load(Relaxed)
+        } else {
+            0
+        }
     }
 
     fn count_from(&self, place: u64) -> u64 {

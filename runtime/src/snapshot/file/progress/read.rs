@@ -179,9 +179,10 @@ impl<'a> Parser<'a> {
         };
         group.list.signature = Signature { names, types };
         while let Some(saved) = self.input.value()? {
-            let (reader, holder) = self.stand_in(saved)?.unzip();
-            group.list.readers.push(reader.unwrap_or(Reader::Unknown));
-            group.stand_ins.extend(holder);
+            let made = self.stand_in(saved)?;
+            let (reader, holder) = made.unwrap_or_else(|| (Reader::Unknown, Box::new(())));
+            group.list.readers.push(reader);
+            group.stand_ins.push(holder);
         }
         Ok(group)
     }
@@ -214,7 +215,7 @@ impl<'a> Parser<'a> {
                 place.store(end.saturating_sub(unread), Relaxed);
                 (
                     Reader::Log(Arc::downgrade(place), Log::Removals(key)),
-                    Box::new(subscription),
+                    Box::new(subscription.cursor),
                 )
             }
             SavedReader::Messages(name, unread) => {
