@@ -2,7 +2,10 @@
 
 use std::any::TypeId;
 
-use super::{ColumnType, EditLog, UndoLog};
+use super::{
+    ColumnType, EditLog, UndoLog,
+    running_total::{BytesBefore, total_bytes},
+};
 use crate::{
     base::{
         entity::IdUndo,
@@ -27,6 +30,7 @@ pub(super) struct UndoneInterval {
     pub loss_orders: Vec<(TypeId, Vec<usize>)>,
     /// The values that its writes left.
     pub writes: Vec<UndoneWrites>,
+    pub bytes_before: BytesBefore,
 }
 
 impl UndoneInterval {
@@ -55,16 +59,19 @@ impl Ahead {
 
     pub(super) fn bytes(&self) -> usize {
         self.intervals.capacity() * size_of::<UndoneInterval>()
-            + self
-                .intervals
-                .iter()
-                .map(UndoneInterval::bytes)
-                .sum::<usize>()
+            + total_bytes(
+                self.intervals.iter(),
+                |it| &it.bytes_before,
+                UndoneInterval::bytes,
+            )
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.intervals.shrink_to_fit();
-        (self.intervals.iter_mut()).for_each(|interval| interval.edits.shrink_to_fit());
+        for interval in &mut self.intervals {
+            interval.edits.shrink_to_fit();
+            interval.bytes_before = BytesBefore::default();
+        }
     }
 }
 

@@ -28,6 +28,7 @@ mod resources;
 mod restore;
 mod restore_values;
 mod reverse;
+mod running_total;
 mod seek;
 mod slice_mut;
 mod slow_path;

@@ -7,6 +7,7 @@ use super::{
     ahead::UndoneInterval,
     restore_values::{Redo, Undo},
     reverse::Reversal,
+    running_total::BytesBefore,
 };
 use crate::{
     base::{panics::between_steps, tick::Clock},
@@ -53,6 +54,7 @@ impl Storage {
             edits: mem::take(&mut reversal.inverse),
             loss_orders,
             writes: self.histories.split_off(interval.checkpoint),
+            bytes_before: BytesBefore::default(),
         };
         (self.undo.ahead.get_or_insert_default().intervals).push(undone);
         interval

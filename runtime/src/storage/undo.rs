@@ -6,7 +6,12 @@ use std::{
     sync::{Arc, OnceLock, atomic::AtomicBool},
 };
 
-use super::{Column, ColumnType, ahead::Ahead, list_log::ListLog};
+use super::{
+    Column, ColumnType,
+    ahead::Ahead,
+    list_log::ListLog,
+    running_total::{BytesBefore, total_bytes},
+};
 use crate::{
     base::{
         entity::{Entity, IdUndo, Location},
@@ -93,6 +98,7 @@ pub(crate) struct Interval {
     pub edits: EditLog,
     /// Set when the interval is undone. It is made for the first who asks.
     pub undone: OnceLock<Arc<AtomicBool>>,
+    bytes_before: BytesBefore,
 }
 
 impl Interval {
@@ -105,6 +111,7 @@ impl Interval {
             id_undo: IdUndo::default(),
             edits: EditLog::default(),
             undone: OnceLock::new(),
+            bytes_before: BytesBefore::default(),
         }
     }
 }
@@ -235,18 +242,18 @@ impl UndoLog {
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.intervals.shrink_to_fit();
-        (self.intervals.iter_mut()).for_each(|interval| interval.edits.shrink_to_fit());
+        for interval in &mut self.intervals {
+            interval.edits.shrink_to_fit();
+            interval.bytes_before = BytesBefore::default();
+        }
         self.ahead.iter_mut().for_each(|it| it.shrink_to_fit());
     }
 
     pub fn bytes(&self) -> usize {
+        let bytes = |it: &Interval| it.edits.bytes() + it.id_undo.bytes();
         self.intervals.capacity() * size_of::<Interval>()
             + self.ahead.as_deref().map_or(0, Ahead::bytes)
-            + self
-                .intervals
-                .iter()
-                .map(|it| it.edits.bytes() + it.id_undo.bytes())
-                .sum::<usize>()
+            + total_bytes(self.intervals.iter(), |it| &it.bytes_before, bytes)
     }
 }
 

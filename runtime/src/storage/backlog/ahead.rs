@@ -12,6 +12,8 @@ pub(super) struct Ahead<T> {
     /// Runs of entries, each with the number of its first. The lowest is last. No checkpoint needs what
     /// is missing between them.
     runs: Vec<(u64, VecDeque<T>)>,
+    /// How many entries `runs` has.
+    entries: usize,
     /// By address, the cursors that a seek has cut back, and how far each had got. They return there,
     /// so that a reader in ordinary time gets no entry twice.
     reached: HashMap<usize, (Weak<AtomicU64>, u64)>,
@@ -19,15 +21,30 @@ pub(super) struct Ahead<T> {
 
 impl<T> Default for Ahead<T> {
     fn default() -> Self {
-        let (runs, reached) = Default::default();
-        Self { runs, reached }
+        let (runs, entries, reached) = Default::default();
+        Self {
+            runs,
+            entries,
+            reached,
+        }
     }
 }
 
 impl<T> Ahead<T> {
     pub fn bytes(&self) -> usize {
-        let entries: usize = self.runs.iter().map(|(_, run)| run.len()).sum();
-        entries * size_of::<T>() + size_of_val(&self.runs[..])
+        self.entries * size_of::<T>() + size_of_val(&self.runs[..])
+    }
+
+    fn push(&mut self, first: u64, run: VecDeque<T>) {
+        if !run.is_empty() {
+            self.entries += run.len();
+            self.runs.push((first, run));
+        }
+    }
+
+    /// Takes the lowest run, if it starts before number `end`.
+    fn pop_before(&mut self, end: u64) -> Option<(u64, VecDeque<T>)> {
+        (self.runs.pop_if(|(first, _)| *first < end)).inspect(|(_, run)| self.entries -= run.len())
     }
 }
 
@@ -57,19 +74,19 @@ impl<T> Backlog<T> {
         }
         let first = end.max(self.first);
         let newest = self.entries.split_off((first - self.first) as usize);
-        ahead
-            .runs
-            .extend((!newest.is_empty()).then_some((first, newest)));
-        (ahead.runs).extend(std::iter::from_fn(|| self.held.pop_run_from(end)));
+        ahead.push(first, newest);
+        while let Some((first, run)) = self.held.pop_run_from(end) {
+            ahead.push(first, run);
+        }
     }
 
     /// Takes the entries before number `end` from `ahead`.
     fn give_back(&mut self, end: u64, ahead: &mut Ahead<T>) {
-        while let Some((first, mut run)) = ahead.runs.pop_if(|(first, _)| *first < end) {
+        while let Some((first, mut run)) = ahead.pop_before(end) {
             self.skip_to(first);
             let count = (end - first).min(run.len() as u64);
             self.entries.extend(run.drain(..count as usize));
-            ahead.runs.extend((!run.is_empty()).then_some((end, run)));
+            ahead.push(end, run);
         }
         self.skip_to(end);
         ahead.reached.retain(|_, (cursor, reached)| {
