@@ -43,7 +43,7 @@ use crate::errors::Errors;
 /// | `reclaim` | A value that has left the world is dropped on the reclaimer's thread. |
 /// | `reclaim = path` | Such values go there in batches to a `fn(Vec<Self>)`. Not with `history`. |
 /// | `immutable` | The value changes only by `insert` or `modify_component`, and a rewind restores it. |
-/// | `transient` | Rewinds, seeks and snapshots leave it alone, and it affects no id and no order. It is sparse. Not with `history` or a relationship, and it can require only transient types. |
+/// | `transient` | Rewinds, seeks, saves and snapshots leave it alone, and it affects no id and no order. It is sparse. Not with `history` or a relationship, and it can require only transient types. |
 /// | `on_add = path`, `on_insert`, `on_discard`, `on_remove`, `on_despawn` | A hook: a `fn(DeferredWorld, HookContext)`, or a call that returns one. `on_add` alone means `Self::on_add`. |
 /// | `map_entities`, `map_entities = path` | Its ids are mapped by its own `MapEntities`, or by that function, in place of `#[entities]`. |
 /// | `crate = path` | Where the runtime is, if it is renamed or re-exported. Every derive has this. |
@@ -57,9 +57,9 @@ use crate::errors::Errors;
 ///
 /// `#[relationship(relationship_target = T)]` on a struct with an `Entity` makes it a `Relationship`, and
 /// immutable. `allow_self_referential` lets it name its own entity. `#[relationship_target(relationship = R)]`
-/// on a struct with a private `Vec<Entity>` or `Entity` makes the other side, and `linked_spawn` there despawns
-/// the sources with their target. Among several fields, `#[relationship]` marks the link, and the others
-/// must be `Default`. Both sides are `"indexed"` unless they say otherwise.
+/// on a struct with a private `Vec<Entity>`, `EntityList` or `Entity` makes the other side, and `linked_spawn`
+/// there despawns the sources with their target. Among several fields, `#[relationship]` marks the link, and the
+/// others must be `Default`. Both sides are `"indexed"` unless they say otherwise.
 ///
 /// `#[index]` on a field of a struct, or on the type, lets an `Index` find entities by that value.
 /// It implies `change = "indexed"`.

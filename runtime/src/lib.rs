@@ -20,12 +20,26 @@
 //! ```
 //!
 //! Start at [`World`], [`Component`](trait@Component), [`Query`] and [`Schedule`].
+//! `use pagemark::all::*` brings in all that a game commonly needs.
+//!
+//! | for | see |
+//! |---|---|
+//! | parents, children and other links | [`hierarchy`], [`relationship`] |
+//! | code that runs at an edit or an event | [`lifecycle`], [`observer`] |
+//! | what entered, changed and left | [`changes`], [`feed`] |
+//! | look-ups by value, totals and inherited values | [`Index`], [`derived`] |
+//! | rewinds, undo and redo | [`World::checkpoint`], [`World::seek`] |
+//! | actors that sleep, and late events | [`Turn`], [`timeline`] |
+//!
+//! The modules `snapshot`, `checksum`, `rollback`, `transform` and `inspect` need the cargo features
+//! `serde` (or `save`), `checksum`, `ggrs`, `glam` and `inspect`, in that order.
 //!
 //! # Stability
 //!
 //! What these pages show follows semantic versioning. Hidden items do not, so implement
-//! [`Component`](trait@Component), [`Bundle`](trait@Bundle), [`SystemParam`](trait@SystemParam) and
-//! [`Indexed`] only through the derives. The text of messages and of `Debug` may change too.
+//! [`Component`](trait@Component), [`Bundle`](trait@Bundle), [`SystemParam`](trait@SystemParam),
+//! [`Indexed`], [`QueryData`], [`QueryFilter`] and the two sides of a [`relationship`] only through the
+//! derives. The text of messages and of `Debug` may change too.
 
 mod base;
 #[cfg(feature = "checksum")]

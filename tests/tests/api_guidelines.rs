@@ -5,12 +5,14 @@
 use std::{error::Error, fmt::Debug};
 
 use pagemark::{
+    all::*,
     checksum::{Checksums, Difference, Mismatch},
+    feed::{ComponentFeed, FeedRead, ResourceFeed},
     inspect::{Advice, ComponentReport, Inspector, Setting},
     rollback::{Advance, Rollback, RollbackError},
     snapshot::{LoadError, Loaded, SaveError, Snapshot},
     timeline::{EventId, Moment, Timeline, TimelineError, TimelineErrorKind},
-    *,
+    transform::{GlobalTransform, Transform},
 };
 use static_assertions::{assert_impl_all, assert_not_impl_any};
 
@@ -32,6 +34,23 @@ struct KeptScore;
 #[derive(Message, Debug)]
 struct Ping;
 
+struct Count;
+
+impl Total for Count {
+    type Data = &'static Plain;
+    type Filter = ();
+    type Key = ();
+    type Value = u32;
+
+    fn part(_: &Plain) -> ((), u32) {
+        ((), 1)
+    }
+
+    fn combine(a: &u32, b: &u32) -> u32 {
+        a + b
+    }
+}
+
 type Writing = &'static mut Plain;
 type Keeping = &'static mut Kept;
 type Listed = std::vec::IntoIter<Entity>;
@@ -44,6 +63,7 @@ macro_rules! each {
 each!(assert_impl_all [Error, Send, Sync]:
     HistoryError, IndexError, LoadError, NoSuchEntity, QueryEntityError, QuerySingleError,
     RollbackError, RunSystemError, SaveError, ScheduleBuildError, TimelineError,
+    SystemParamValidationError, TryRunScheduleError,
 );
 
 each!(assert_impl_all [Debug, Send, Sync]:
@@ -57,9 +77,15 @@ each!(assert_impl_all [Debug, Send, Sync]:
     Index<Plain>, HashedIndex<u8>, OrderedIndex<f32>, SpatialIndex<[f32; 2]>, IndexEntities,
     Hashed, Ordered, Spatial, ByValue, Declared,
     Checkpoint, Past, Change<Kept>, Turn<Plain>, Wait, Wake, EventId, TimelineErrorKind,
-    Snapshot<()>, Loaded<()>, Checksums, checksum::Report, Difference, Mismatch, Rollback,
+    Snapshot<()>, Loaded<()>, Checksums, pagemark::checksum::Report, Difference, Mismatch, Rollback,
     Advance<u8>,
-    Inspector, inspect::Report, ComponentReport, Advice, Setting,
+    Inspector, pagemark::inspect::Report, ComponentReport, Advice, Setting,
+    ChildOf, Children, EntityList, Name, Disabled, Transform, GlobalTransform,
+    EntityHashMap<u8>, EntityHashSet, EntityMut, ComponentEntry<Plain>, MappedMut<Plain, u8>,
+    DeferredWorld, HookContext, CommandQueue, Observer, On<Add<Plain>>, RelatedSpawner<ChildOf>,
+    Populated<Writing>, If<Res<Score>>, SystemState<Res<Score>>, MessageCursor<Ping>,
+    MessageMutator<Ping>, QueryChanges<&Plain>, ValueChanges<Plain>, Totals<Count>,
+    ComponentFeed<Plain>, FeedRead<Plain>, ResourceFeed<Score>,
 );
 
 each!(assert_impl_all [Debug, Send]:
@@ -72,10 +98,13 @@ each!(assert_impl_all [Debug, Send]:
 each!(assert_impl_all [Debug, Sync]: Commands, EntityCommands, ParamSet<(Res<Score>,)>);
 each!(assert_not_impl_any [Send]: Commands, EntityCommands, ParamSet<(Res<Score>,)>);
 
+// The rows of a parallel loop share it.
+assert_impl_all!(ParallelCommands: Debug, Sync);
+
 // A write to a type with history goes to the recorder of the thread that fetched it.
 each!(assert_not_impl_any [Send]:
     Mut<Kept>, SliceMut<Kept>, ResMut<KeptScore>, Single<Keeping>, QueryIter<Keeping, ()>,
-    QuerySlices<Keeping, ()>, LocatedSlices<Keeping, ()>,
+    QuerySlices<Keeping, ()>, LocatedSlices<Keeping, ()>, MappedMut<Kept, u8>,
 );
 
 // Reading a timeline's past fills a cache, without a lock.

@@ -1,4 +1,5 @@
-//! Data that is worked out from other data, and kept up at the cost of what changed.
+//! Data that is worked out from other data, and kept up at the cost of what changed: [`propagate`]
+//! hands values down a hierarchy, and [`Totals`] combines them over groups of entities.
 
 pub(crate) mod changes;
 pub(crate) mod feeds;

@@ -11,7 +11,7 @@ pub use crate::changes::*;
 #[doc(no_inline)]
 pub use crate::derived::*;
 #[doc(no_inline)]
-pub use crate::lifecycle::*;
+pub use crate::lifecycle::{CommandQueue, ComponentHook, DeferredWorld, HookContext};
 #[doc(no_inline)]
 pub use crate::observer::*;
 #[doc(no_inline)]

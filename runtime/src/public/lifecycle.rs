@@ -8,7 +8,7 @@
 //! | `on_remove` | before the entity loses the type |
 //! | `on_despawn` | before the entity is despawned, ahead of the last two |
 //!
-//! A hook takes a [`DeferredWorld`] and a [`HookContext`]. Rewinds and loads run none.
+//! A hook takes a [`DeferredWorld`] and a [`HookContext`]. Rewinds, seeks and loads run none.
 
 pub use crate::{
     component::required::required_types,

@@ -1,6 +1,6 @@
 //! Links between entities that are kept on both sides, and ways to spawn and walk them.
 //!
-//! Start at [`Relationship`]. Rewinds restore both sides, with the order of the sources.
+//! Start at [`Relationship`]. Rewinds and seeks restore both sides, with the order of the sources.
 
 #[doc(inline)]
 pub use crate::__pagemark_related as related;

@@ -48,13 +48,10 @@ pub trait SchemaVisitor {
 
     /// A resource.
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str) {}
-
-    /// A type of message.
-    fn message<M: Message + Serialize + DeserializeOwned>(&mut self, name: &'static str) {}
 }
 
-/// Calls `visitor` for each type that `S` saves, in its order. Waits, and the types that it only loads,
-/// skips or ignores, are left out.
+/// Calls `visitor` for each component, relationship and resource that `S` saves, in its order. Messages,
+/// waits, and the types that it only loads, skips or ignores, are left out.
 pub fn visit_schema<S: Schema>(visitor: &mut impl SchemaVisitor) {
     S::register(&mut Visiting(visitor));
 }
@@ -111,10 +108,7 @@ impl<V: SchemaVisitor> Registry for Visiting<'_, V> {
         self.0.resource::<R>(name);
     }
 
-    fn message<M: Message + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        self.0.message::<M>(name);
-    }
-
+    fn message<M: Message>(&mut self, _: &'static str) {}
     fn component_from<Old, New: Component>(&mut self, _: &'static str) {}
     fn resource_from<Old, New: Resource>(&mut self, _: &'static str) {}
     fn ignore(&mut self, _: &'static str) {}

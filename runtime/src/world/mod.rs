@@ -139,8 +139,8 @@ impl World {
     /// It copies each column that has room to spare, and frees the indexes, which are built again at
     /// their next use. 20 bytes stay for each id that can be handed out again, beside what a
     /// checkpoint holds and the removals that are still unread. Each sparse type, the actors, and
-    /// each type in a [`Wait::changed`](crate::Wait::changed) also keep 4 bytes for every id below
-    /// the highest that they still use.
+    /// each type in a [`Wait::changed`](crate::Wait::changed) also keep up to 4 bytes for every id
+    /// below the highest that they still use.
     ///
     /// ```
     /// # use pagemark::prelude::*;

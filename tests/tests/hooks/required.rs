@@ -147,6 +147,7 @@ fn an_ignored_field_is_dropped_and_comes_back_as_its_default() {
 
 #[test]
 fn required_types_lists_each_after_its_own_requirements() {
+    use pagemark::lifecycle::required_types;
     use std::any::TypeId;
     #[derive(Component, Default)]
     #[require(Number<0>)]

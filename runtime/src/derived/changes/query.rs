@@ -1,11 +1,6 @@
 //! The entities that entered a query, changed in it, or left it.
 
-use std::{
-    fmt,
-    iter::{Copied, FusedIterator},
-    slice,
-    sync::Arc,
-};
+use std::{fmt, iter::FusedIterator, sync::Arc};
 
 use super::{
     ChangesData, ChangesFilter,
@@ -58,7 +53,10 @@ pub struct QueryChanges<'w, 's, D: ChangesData, F: ChangesFilter = ()> {
 impl<'w, 's, D: ChangesData, F: ChangesFilter> QueryChanges<'w, 's, D, F> {
     /// The entities that matched then, and do not now, ascending. They may be dead.
     #[inline]
-    pub fn left(&self) -> Copied<slice::Iter<'s, Entity>> {
+    pub fn left(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Entity> + DoubleEndedIterator + Clone + fmt::Debug + use<'s, D, F>
+    {
         self.report.left.iter().copied()
     }
 
