@@ -1,0 +1,178 @@
+//! One run: starts the server and the bots, plays the game, and checks the outcome.
+
+use std::net::{Ipv4Addr, UdpSocket};
+use std::time::{Duration, Instant};
+
+use pagemark_net::renet::{ClientId, DefaultChannel};
+
+use crate::check::{Report, bumps};
+use crate::clock::Clock;
+use crate::game::{GameOver, Player};
+use crate::link::Link;
+use crate::options::Options;
+use crate::process::BotProcess;
+use crate::server::Server;
+use crate::timings::Timings;
+use crate::{Fallible, simulation};
+
+struct Bot {
+    id: ClientId,
+    process: BotProcess,
+    link: Link,
+    report: Option<Report>,
+}
+
+struct Session {
+    server: Server,
+    bots: Vec<Bot>,
+    clock: Clock,
+    deadline: Instant,
+}
+
+pub fn run(options: &Options) -> Fallible {
+    let Options {
+        entities,
+        bots,
+        loss,
+        lag,
+        ..
+    } = options;
+    println!("{entities} entities, {bots} bots, {loss}% loss and {lag} ms of lag each way\n");
+
+    let mut session = Session::start(options)?;
+    let timings = session.play(options.ticks)?;
+    timings.print();
+    let traffic = session.bytes_per_tick(timings.ticks());
+    session.collect_reports()?;
+    session.judge(&traffic)
+}
+
+impl Session {
+    fn start(options: &Options) -> Fallible<Self> {
+        let world = simulation::new_world(options.entities);
+        let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let links = (0..options.bots).map(|_| Link::new(socket.local_addr()?, options));
+        let links = links.collect::<Result<Vec<_>, _>>()?;
+        let addresses = links.iter().map(Link::address).collect::<Result<_, _>>()?;
+        let server = Server::new(world, socket, addresses, links.len())?;
+
+        let mut bots = Vec::new();
+        for (id, link) in (0..).zip(links) {
+            let token = server.token(id, link.address()?)?;
+            bots.push(Bot {
+                id,
+                process: BotProcess::start(&token, options.ticks)?,
+                link,
+                report: None,
+            });
+        }
+        Ok(Self {
+            server,
+            bots,
+            clock: Clock::start(),
+            deadline: Instant::now() + options.deadline(),
+        })
+    }
+
+    /// Runs the server until it has applied so many inputs of every bot.
+    fn play(&mut self, inputs: u32) -> Fallible<Timings> {
+        let mut timings = Timings::default();
+        while !self
+            .bots
+            .iter()
+            .all(|bot| self.inputs_applied(bot) == Some(inputs))
+        {
+            let elapsed = self.next_tick()?;
+            let server = &mut self.server;
+            timings.time("receive packets", || server.receive(elapsed))?;
+            timings.time("simulate", || server.simulate());
+            timings.time("areas of interest", || server.choose_views());
+            timings.time("replicate", || server.replicate());
+            timings.time("send packets", || server.send_packets());
+            self.relay()?;
+        }
+        Ok(timings)
+    }
+
+    fn inputs_applied(&self, bot: &Bot) -> Option<u32> {
+        let &player = self.server.players.get(&bot.id)?;
+        Some(self.server.world.get::<Player>(player)?.inputs_applied)
+    }
+
+    /// Holds the world still until every bot has said what it has.
+    fn collect_reports(&mut self) -> Fallible {
+        while self.bots.iter().any(|bot| bot.report.is_none()) {
+            let elapsed = self.next_tick()?;
+            let server = &mut self.server;
+            server.receive(elapsed)?;
+            // Updates arrive in order, so a bot that has this one has all the others.
+            if server.has_sent_all() {
+                server.world.get_resource_or_insert_with(|| GameOver);
+            }
+            server.replicate();
+            server.send_packets();
+            for bot in &mut self.bots {
+                if let Some(bytes) = server
+                    .connections
+                    .receive_message(bot.id, DefaultChannel::ReliableOrdered)
+                {
+                    bot.report = Some(postcard::from_bytes(&bytes)?);
+                }
+            }
+            self.relay()?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the next tick, and returns the time since the last. Fails if the run is stuck.
+    fn next_tick(&mut self) -> Fallible<Duration> {
+        if Instant::now() > self.deadline {
+            return Err("the run has passed its --deadline".into());
+        }
+        for bot in &mut self.bots {
+            if let Some(status) = bot.process.exit_status()? {
+                return Err(format!("bot {} has ended early, with {status}", bot.id).into());
+            }
+        }
+        let elapsed = self.clock.wait();
+        self.relay()?;
+        Ok(elapsed)
+    }
+
+    fn relay(&mut self) -> Fallible {
+        Ok(self.bots.iter_mut().try_for_each(|bot| bot.link.relay())?)
+    }
+
+    /// The UDP payload so far, to and from each bot.
+    fn bytes_per_tick(&self, ticks: usize) -> Vec<(usize, usize)> {
+        let links = self.bots.iter().map(|bot| &bot.link);
+        links
+            .map(|link| (link.bytes_from_server / ticks, link.bytes_from_bot / ticks))
+            .collect()
+    }
+
+    fn judge(&self, traffic: &[(usize, usize)]) -> Fallible {
+        let world = &self.server.world;
+        println!(
+            "\nbot  entities  bytes in a tick  bytes out  bumps  corrections  inputs replayed"
+        );
+        for (bot, (bytes_in, bytes_out)) in self.bots.iter().zip(traffic) {
+            let id = bot.id;
+            let (Some(report), Some(&player)) = (&bot.report, self.server.players.get(&id)) else {
+                return Err(format!("bot {id} has left").into());
+            };
+            println!(
+                "{id:>3}{:>10}{bytes_in:>17}{bytes_out:>11}{:>7}{:>13}{:>17}",
+                report.entity_count(),
+                bumps(world, player),
+                report.corrections.count,
+                report.corrections.inputs_replayed,
+            );
+            let checked = report.check(world, player);
+            checked
+                .map_err(|difference| format!("bot {id} differs from the server: {difference}"))?;
+        }
+        println!("\nEvery bot has just what it is shown, and predicts the server's player.");
+        Ok(())
+    }
+}
