@@ -43,10 +43,6 @@ pub fn run(connect_token: ConnectToken, ticks: u32) -> Fallible {
             if predicted.player.inputs_applied < ticks && prediction.has_room() {
                 prediction.advance(chase(&world, predicted.position));
             }
-            if let Some(inputs) = prediction.unconfirmed_inputs() {
-                connection
-                    .send_message(DefaultChannel::Unreliable, postcard::to_allocvec(&inputs)?);
-            }
 
             if world.contains_resource::<GameOver>() && !has_reported {
                 let report = Report::new(&world, &replica, prediction)?;
@@ -58,6 +54,10 @@ pub fn run(connect_token: ConnectToken, ticks: u32) -> Fallible {
             }
         }
         world.clear_trackers();
+
+        let inputs = prediction.as_ref().map(Prediction::unconfirmed_inputs);
+        let message = postcard::to_allocvec(&inputs.unwrap_or_default())?;
+        connection.send_message(DefaultChannel::Unreliable, message);
         transport.send_packets(&mut connection)?;
     }
 }

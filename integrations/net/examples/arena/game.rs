@@ -75,7 +75,8 @@ pub struct Input {
 }
 
 /// Every input that the client has not yet seen applied, so a lost packet needs no resend.
-#[derive(Serialize, Deserialize)]
+/// A client sends one each tick, and joins the game by an empty one.
+#[derive(Default, Serialize, Deserialize)]
 pub struct InputMessage {
     /// The number of `inputs[0]`.
     pub first: u32,

@@ -66,11 +66,11 @@ impl Prediction {
         self.unconfirmed.push_back((input, self.world.checkpoint()));
     }
 
-    pub fn unconfirmed_inputs(&self) -> Option<InputMessage> {
-        (!self.unconfirmed.is_empty()).then(|| InputMessage {
+    pub fn unconfirmed_inputs(&self) -> InputMessage {
+        InputMessage {
             first: self.inputs_confirmed,
             inputs: self.unconfirmed.iter().map(|&(input, _)| input).collect(),
-        })
+        }
     }
 
     /// Compares the server's player with the one that was predicted after the same input. If they

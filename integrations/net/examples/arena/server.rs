@@ -73,33 +73,28 @@ impl Server {
         )?)
     }
 
-    /// Takes in who came and went, and the players' inputs.
+    /// Takes in who came and went, and the players' inputs. A client joins with its first message.
     pub fn receive(&mut self, elapsed: Duration) -> Fallible {
         self.connections.update(elapsed);
         self.transport.update(elapsed, &mut self.connections)?;
         while let Some(event) = self.connections.get_event() {
-            match event {
-                ServerEvent::ClientConnected { client_id } => {
-                    let player = simulation::spawn_player(&mut self.world, client_id);
-                    self.players.insert(client_id, player);
-                }
-                ServerEvent::ClientDisconnected { client_id, reason } => {
-                    eprintln!("client {client_id} has left: {reason}");
-                    if let Some(player) = self.players.remove(&client_id) {
-                        self.world.despawn(player);
-                    }
+            if let ServerEvent::ClientDisconnected { client_id, reason } = event {
+                eprintln!("client {client_id} has left: {reason}");
+                if let Some(player) = self.players.remove(&client_id) {
+                    self.world.despawn(player);
                 }
             }
         }
-        for (&client, &player) in &self.players {
-            while let Some(bytes) = self
-                .connections
-                .receive_message(client, DefaultChannel::Unreliable)
-            {
-                match postcard::from_bytes(&bytes) {
-                    Ok(message) => accept_inputs(&mut self.world, player, &message),
-                    Err(_) => self.connections.disconnect(client),
-                }
+        let channel = u8::from(DefaultChannel::Unreliable);
+        for client in self.connections.clients_id() {
+            while let Some(bytes) = self.connections.receive_message(client, channel) {
+                let Ok(message) = postcard::from_bytes(&bytes) else {
+                    self.connections.disconnect(client);
+                    break;
+                };
+                let spawn = || simulation::spawn_player(&mut self.world, client);
+                let player = *self.players.entry(client).or_insert_with(spawn);
+                accept_inputs(&mut self.world, player, &message);
             }
         }
         Ok(())
@@ -122,6 +117,14 @@ impl Server {
     }
 
     pub fn send_packets(&mut self) {
+        // renetcode 2.0.0 repeats the last packet of its handshake only after 250 ms in which it
+        // has sent nothing else. So a client that lost it connects only if we keep quiet until it
+        // speaks. What is dropped here counts as lost, and renet sends it again.
+        for client in self.connections.clients_id() {
+            if !self.players.contains_key(&client) {
+                _ = self.connections.get_packets_to_send(client);
+            }
+        }
         self.transport.send_packets(&mut self.connections);
     }
 
