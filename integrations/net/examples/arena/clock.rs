@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / 60);
+const TICK: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 /// The time that connect tokens go by.
 pub fn unix_time() -> Duration {

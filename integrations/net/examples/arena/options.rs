@@ -1,11 +1,8 @@
 //! The command line.
 
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
 use argh::FromArgs;
-
-use crate::clock::TICK;
 
 /// Runs a server and its bots as separate processes, and checks the bots against the server.
 #[derive(FromArgs)]
@@ -30,9 +27,9 @@ pub struct Options {
     #[argh(option, default = "40")]
     pub lag: u32,
 
-    /// seconds after which the run fails (default 30, and ten times the length of the game)
-    #[argh(option)]
-    deadline: Option<u32>,
+    /// seconds without progress after which the run fails (default 30)
+    #[argh(option, default = "30")]
+    pub deadline: u32,
 
     /// be a bot, whose connect token comes on the standard input
     #[argh(switch, hidden_help)]
@@ -40,19 +37,13 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn deadline(&self) -> Duration {
-        match self.deadline {
-            Some(seconds) => Duration::from_secs(seconds.into()),
-            None => Duration::from_secs(30) + TICK * self.ticks * 10,
-        }
-    }
-
     pub fn validate(&self) -> Result<(), String> {
         within("--entities", self.entities, 1_000..=20_000_000)?;
         within("--bots", self.bots, 1..=100)?;
         within("--ticks", self.ticks, 1..=1_000_000)?;
         within("--loss", self.loss, 0..=50)?;
-        within("--lag", self.lag, 0..=1_000)
+        within("--lag", self.lag, 0..=1_000)?;
+        within("--deadline", self.deadline, 1..=3_600)
     }
 }
 

@@ -26,7 +26,9 @@ struct Session {
     server: Server,
     bots: Vec<Bot>,
     clock: Clock,
-    deadline: Instant,
+    deadline: Duration,
+    /// The inputs applied and reports received, and when there was last a new one.
+    progress: (u32, Instant),
 }
 
 pub fn run(options: &Options) -> Fallible {
@@ -70,7 +72,8 @@ impl Session {
             server,
             bots,
             clock: Clock::start(),
-            deadline: Instant::now() + options.deadline(),
+            deadline: Duration::from_secs(options.deadline.into()),
+            progress: (0, Instant::now()),
         })
     }
 
@@ -124,19 +127,35 @@ impl Session {
         Ok(())
     }
 
-    /// Waits for the next tick, and returns the time since the last. Fails if the run is stuck.
+    /// Waits for the next tick, and returns the time since the last.
     fn next_tick(&mut self) -> Fallible<Duration> {
-        if Instant::now() > self.deadline {
-            return Err("the run has passed its --deadline".into());
-        }
+        self.fail_if_stuck()?;
+        let elapsed = self.clock.wait();
+        self.relay()?;
+        Ok(elapsed)
+    }
+
+    fn fail_if_stuck(&mut self) -> Fallible {
         for bot in &mut self.bots {
             if let Some(status) = bot.process.exit_status()? {
                 return Err(format!("bot {} has ended early, with {status}", bot.id).into());
             }
         }
-        let elapsed = self.clock.wait();
-        self.relay()?;
-        Ok(elapsed)
+        let inputs: u32 = self
+            .bots
+            .iter()
+            .filter_map(|bot| self.inputs_applied(bot))
+            .sum();
+        let reports = self.bots.iter().filter(|bot| bot.report.is_some()).count() as u32;
+        let (before, since) = self.progress;
+        if inputs + reports > before {
+            self.progress = (inputs + reports, Instant::now());
+        } else if since.elapsed() > self.deadline {
+            let (deadline, joined) = (self.deadline, self.server.players.len());
+            let state = format!("{joined} players, {inputs} inputs and {reports} reports");
+            return Err(format!("no progress for {deadline:?}, with {state}").into());
+        }
+        Ok(())
     }
 
     fn relay(&mut self) -> Fallible {
