@@ -48,7 +48,7 @@ impl Server {
             public_addresses,
             authentication: ServerAuthentication::Secure { private_key },
         };
-        Ok(Self {
+        let mut server = Self {
             world,
             players: BTreeMap::new(),
             connections: RenetServer::new(connection_config()),
@@ -56,7 +56,11 @@ impl Server {
             replicator: Replicator::new(),
             transport: NetcodeServerTransport::new(config, socket)?,
             private_key,
-        })
+        };
+        // The first tick builds the index and reads the whole world. No client should wait for that.
+        server.simulate();
+        server.replicate();
+        Ok(server)
     }
 
     /// Lets one client in. A real game hands these out from its login service, over HTTPS.
