@@ -53,14 +53,14 @@ impl Session {
     fn start(options: &Options) -> Fallible<Self> {
         let world = simulation::new_world(options.entities);
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let links = (0..options.bots).map(|_| Link::new(socket.local_addr()?, options));
+        let links = (0..options.bots).map(|_| Link::start(socket.local_addr()?, options));
         let links = links.collect::<Result<Vec<_>, _>>()?;
-        let addresses = links.iter().map(Link::address).collect::<Result<_, _>>()?;
+        let addresses = links.iter().map(|link| link.address).collect();
         let server = Server::new(world, socket, addresses, links.len())?;
 
         let mut bots = Vec::new();
         for (id, link) in (0..).zip(links) {
-            let token = server.token(id, link.address()?)?;
+            let token = server.token(id, link.address)?;
             bots.push(Bot {
                 id,
                 process: BotProcess::start(&token, options.ticks)?,
@@ -92,7 +92,6 @@ impl Session {
             timings.time("areas of interest", || server.choose_views());
             timings.time("replicate", || server.replicate());
             timings.time("send packets", || server.send_packets());
-            self.relay()?;
         }
         Ok(timings)
     }
@@ -122,7 +121,6 @@ impl Session {
                     bot.report = Some(postcard::from_bytes(&bytes)?);
                 }
             }
-            self.relay()?;
         }
         Ok(())
     }
@@ -130,9 +128,7 @@ impl Session {
     /// Waits for the next tick, and returns the time since the last.
     fn next_tick(&mut self) -> Fallible<Duration> {
         self.fail_if_stuck()?;
-        let elapsed = self.clock.wait();
-        self.relay()?;
-        Ok(elapsed)
+        Ok(self.clock.wait())
     }
 
     fn fail_if_stuck(&mut self) -> Fallible {
@@ -158,30 +154,23 @@ impl Session {
         Ok(())
     }
 
-    fn relay(&mut self) -> Fallible {
-        Ok(self.bots.iter_mut().try_for_each(|bot| bot.link.relay())?)
+    fn bytes_per_tick(&self, ticks: usize) -> Vec<[usize; 2]> {
+        let totals = self.bots.iter().map(|bot| bot.link.bytes());
+        totals.map(|bytes| bytes.map(|sum| sum / ticks)).collect()
     }
 
-    /// The UDP payload so far, to and from each bot.
-    fn bytes_per_tick(&self, ticks: usize) -> Vec<(usize, usize)> {
-        let links = self.bots.iter().map(|bot| &bot.link);
-        links
-            .map(|link| (link.bytes_from_server / ticks, link.bytes_from_bot / ticks))
-            .collect()
-    }
-
-    fn judge(&self, traffic: &[(usize, usize)]) -> Fallible {
+    fn judge(&self, traffic: &[[usize; 2]]) -> Fallible {
         let world = &self.server.world;
         println!(
-            "\nbot  entities  bytes in a tick  bytes out  bumps  corrections  inputs replayed"
+            "\nbot  entities  bytes/tick in  bytes/tick out  bumps  corrections  inputs replayed"
         );
-        for (bot, (bytes_in, bytes_out)) in self.bots.iter().zip(traffic) {
+        for (bot, [bytes_in, bytes_out]) in self.bots.iter().zip(traffic) {
             let id = bot.id;
             let (Some(report), Some(&player)) = (&bot.report, self.server.players.get(&id)) else {
                 return Err(format!("bot {id} has left").into());
             };
             println!(
-                "{id:>3}{:>10}{bytes_in:>17}{bytes_out:>11}{:>7}{:>13}{:>17}",
+                "{id:>3}{:>10}{bytes_in:>15}{bytes_out:>16}{:>7}{:>13}{:>17}",
                 report.entity_count(),
                 bumps(world, player),
                 report.corrections.count,
