@@ -24,8 +24,10 @@ pub(super) struct Links<R> {
     /// Of each source whose link is from the server.
     ranks: EntityHashMap<Rank>,
     /// Entities arrive one by one, so for a while their links may form a cycle, or compete for a target that
-    /// takes one source. The world drops such a link, and it is tried again after each update.
+    /// takes one source. The world drops such a link, and it is tried again.
     dropped: BTreeSet<Entity>,
+    /// The records since that was last done. While updates are partial, each pays for one try.
+    tries: usize,
     /// For each target, no source has a higher rank.
     highest: EntityHashMap<Rank>,
     unordered: BTreeSet<Entity>,
@@ -40,6 +42,7 @@ impl<R: Relationship> Links<R> {
         Self {
             ranks: EntityHashMap::default(),
             dropped: BTreeSet::new(),
+            tries: 0,
             highest: EntityHashMap::default(),
             unordered: BTreeSet::new(),
             unpaid: 0,
@@ -173,7 +176,12 @@ impl<R: Relationship + SerdeSide> Sink for Links<R> {
         }
     }
 
-    fn take_dropped(&mut self) -> Vec<Entity> {
+    fn take_dropped(&mut self, partial: Option<usize>) -> Vec<Entity> {
+        self.tries = partial.map_or(usize::MAX, |records| self.tries + records);
+        if self.tries < self.dropped.len() {
+            return Vec::new();
+        }
+        self.tries = 0;
         Vec::from_iter(mem::take(&mut self.dropped))
     }
 

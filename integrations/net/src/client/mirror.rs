@@ -194,7 +194,7 @@ impl Mirror {
     fn finish_links(&mut self, world: &mut World, partial: Option<usize>) {
         for position in 0..self.sinks.links.len() {
             let (link, list) = (self.sinks.links[position], self.sinks.links[position] + 1);
-            for source in self.sinks.get(link).take_dropped() {
+            for source in self.sinks.get(link).take_dropped(partial) {
                 self.put_again(world, (source, link));
             }
             for target in self.sinks.get(link).finish(world, partial) {

@@ -43,13 +43,13 @@ pub(super) trait Sink: Send + Sync {
     /// For a link: readies `local` to be despawned.
     fn release(&mut self, _world: &mut World, _ids: &Ids, _local: Entity) {}
 
-    /// For a link: the sources that lack theirs though its target is shown.
-    fn take_dropped(&mut self) -> Vec<Entity> {
+    /// For a link: the sources that lack theirs though its target is shown, if it is time to try them again.
+    /// `partial` is the update's count of records, if more are waiting.
+    fn take_dropped(&mut self, _partial: Option<usize>) -> Vec<Entity> {
         Vec::new()
     }
 
     /// For a link: orders the lists, and gives the targets that may have a new one since the last call.
-    /// `partial` is the update's count of records, if more are waiting.
     fn finish(&mut self, _world: &mut World, _partial: Option<usize>) -> Vec<Entity> {
         Vec::new()
     }

@@ -172,6 +172,37 @@ fn children_change_parents_without_a_pass_over_a_list_for_each() {
 }
 
 #[test]
+fn links_that_compete_for_seats_are_not_all_tried_again_after_each_update() {
+    #[derive(Resource, Default)]
+    struct Inserts(usize);
+    let mut net = Net::<Game>::showing_all();
+    let [sitters, mut seats] =
+        [(); 2].map(|()| Vec::from_iter(net.world.spawn_batch((0..300).map(A))));
+    let client = &mut net.clients[0].world;
+    client.init_resource::<Inserts>();
+    client.add_observer(|_: On<Insert<SitsOn>>, mut inserts: ResMut<Inserts>| inserts.0 += 1);
+    for budget in [48_000, 64] {
+        net.replicator.set_budget(0, budget);
+        fastrand::Rng::with_seed(0).shuffle(&mut seats);
+        for (&sitter, &seat) in sitters.iter().zip(&seats) {
+            net.world
+                .entity_mut(sitter)
+                .insert(SitsOn { seat, weight: 0 });
+        }
+        net.settle();
+    }
+    let client = &net.clients[0];
+    for (&sitter, &seat) in sitters.iter().zip(&seats) {
+        assert_eq!(
+            client.get::<SitsOn>(sitter).unwrap().seat,
+            client.local(seat)
+        );
+    }
+    let inserts = client.world.resource::<Inserts>().0;
+    assert!(inserts <= 4 * sitters.len(), "{inserts}");
+}
+
+#[test]
 fn a_mass_spawn_takes_each_waiting_client_less_than_a_byte_an_entity() {
     let held_with = |clients| {
         let mut net = Net::<Game>::new(clients);
