@@ -30,6 +30,9 @@ impl Draft {
     }
 }
 
+/// The format of an encoded value, and where its bytes are.
+type Placed = (Format, Range<usize>);
+
 /// The reason is in [`Records::errors`].
 pub(super) struct Unsendable;
 
@@ -45,7 +48,7 @@ pub(super) struct Records<'a> {
     kinds: &'a mut [Listed],
     fingerprint: u32,
     /// Where each value that has been asked for is in `encoded`, unless it failed.
-    places: HashMap<(Key, Kind), Option<(Format, Range<usize>)>>,
+    places: HashMap<(Key, Kind), Option<Placed>>,
     encoded: Vec<u8>,
     common: Common,
     pub errors: Vec<SendError>,
@@ -174,7 +177,7 @@ impl<'a> Records<'a> {
         Err(Unsendable)
     }
 
-    fn value(&mut self, key: Key, kind: Kind) -> Result<(Format, Range<usize>), Unsendable> {
+    fn value(&mut self, key: Key, kind: Kind) -> Result<Placed, Unsendable> {
         let encode = || {
             let Listed {
                 name,
