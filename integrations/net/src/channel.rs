@@ -21,10 +21,14 @@ const CHANNEL_BYTES: usize = 2 * (WINDOW_BYTES + MAX_MESSAGE + WINDOW_MESSAGES *
 /// Four fifths of renet's bytes for a tick, which leaves some for the game and for packets that are sent again.
 pub(crate) const DEFAULT_BUDGET: usize = 48_000;
 
+/// Renet's default. renetcode 2.0.0 repeats the last packet of its handshake only after 250 ms in which it has sent
+/// nothing else. With a shorter time here, a client that lost that packet would never connect.
+const RESEND_TIME: Duration = Duration::from_millis(300);
+
 /// Renet's default configuration, with its three [`DefaultChannel`](renet::DefaultChannel)s left to the
 /// game, and [`CHANNEL`] after them. Both the server and its clients need it.
 ///
-/// You may add channels, and change `available_bytes_per_tick` or a `resend_time`. Keep the memory of
+/// You may add channels, and change `available_bytes_per_tick`. Keep the memory of
 /// [`CHANNEL`], and keep it reliable and ordered.
 #[must_use]
 pub fn connection_config() -> ConnectionConfig {
@@ -32,7 +36,7 @@ pub fn connection_config() -> ConnectionConfig {
         channel_id: CHANNEL,
         max_memory_usage_bytes: CHANNEL_BYTES,
         send_type: SendType::ReliableOrdered {
-            resend_time: Duration::from_millis(150),
+            resend_time: RESEND_TIME,
         },
     };
     // Renet serves the channels in order, so a large join cannot hold up the game's own messages.

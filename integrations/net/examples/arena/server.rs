@@ -121,14 +121,6 @@ impl Server {
     }
 
     pub fn send_packets(&mut self) {
-        // renetcode 2.0.0 repeats the last packet of its handshake only after 250 ms in which it
-        // has sent nothing else. So a client that lost it connects only if we keep quiet until it
-        // speaks. What is dropped here counts as lost, and renet sends it again.
-        for client in self.connections.clients_id() {
-            if !self.players.contains_key(&client) {
-                _ = self.connections.get_packets_to_send(client);
-            }
-        }
         self.transport.send_packets(&mut self.connections);
     }
 

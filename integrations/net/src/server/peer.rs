@@ -55,6 +55,8 @@ pub(super) struct Peer {
     heard: Tick,
     has_started: bool,
     has_spoken: bool,
+    /// The channel's free bytes before the first update, until renet has had that acknowledged.
+    room_before_start: Option<usize>,
     /// Whether the last update left keys waiting.
     is_midway: bool,
 }
@@ -72,6 +74,7 @@ impl Peer {
             heard: ledger.tick,
             has_started: false,
             has_spoken: false,
+            room_before_start: None,
             is_midway: false,
         }
     }
@@ -193,7 +196,10 @@ impl Peer {
             return;
         }
         let room = server.channel_available_memory(self.id, CHANNEL);
-        let may_send = is_due && room >= self.pacing.budget;
+        // Until the client shows that it is connected, there must be pauses: see `RESEND_TIME`.
+        self.room_before_start
+            .take_if(|before| self.has_spoken || room >= *before);
+        let may_send = is_due && self.room_before_start.is_none() && room >= self.pacing.budget;
         let common = (may_send && is_level).then(|| records.common(self.pacing.budget));
         let message = if let Some(common) = common.flatten() {
             self.heard = ledger.tick;
@@ -223,7 +229,9 @@ impl Peer {
             wire::seal(draft.bytes)
         };
         if message.len() > HEADER || !may_keep_quiet {
-            self.has_started = true;
+            if !std::mem::replace(&mut self.has_started, true) {
+                self.room_before_start = Some(room);
+            }
             self.pacing.note_sent(message.len());
             server.send_message(self.id, CHANNEL, message);
         }

@@ -139,3 +139,22 @@ fn an_entity_beyond_a_message_is_held_back_until_it_changes() {
     net.tick();
     assert_eq!(net.clients[1].get(huge), Some(&A(10)));
 }
+
+#[test]
+fn a_client_that_has_never_answered_is_left_the_pauses_that_a_handshake_needs() {
+    let mut net = Net::<Game>::showing_all();
+    net.world.spawn(A(0));
+    (net.clients[0].down.loss, net.clients[0].is_busy) = (1.0, true);
+    let bytes = Vec::from_iter((0..24).map(|tick| {
+        write_all(&mut net.world, tick);
+        net.tick();
+        net.clients[0].down.bytes
+    }));
+    // A tick is 50 ms.
+    assert!(
+        bytes
+            .chunks(6)
+            .all(|ticks| ticks[0] > 0 && ticks[1..] == [0; 5]),
+        "{bytes:?}"
+    );
+}

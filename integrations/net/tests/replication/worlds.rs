@@ -158,3 +158,31 @@ fn a_panic_in_an_observer_is_an_error_afterwards() {
 
 static_assertions::assert_impl_all!(Replicator<Game>: Send, Sync);
 static_assertions::assert_impl_all!(Replica<Game>: Send, Sync);
+
+#[test]
+fn a_hook_on_the_client_may_despawn_its_entity_halfway_through_an_update() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    #[component(on_add = vanish)]
+    struct Fleeting;
+    #[derive(Resource)]
+    struct IsClient;
+    fn vanish(mut world: DeferredWorld, context: HookContext) {
+        if world.contains_resource::<IsClient>() {
+            world.commands().entity(context.entity).despawn();
+        }
+    }
+    impl pagemark::snapshot::Schema for Fleeting {
+        fn register(types: &mut impl pagemark::snapshot::Registry) {
+            types.component::<Self>("fleeting");
+            types.component::<A>("a");
+            types.relationship::<ChildOf>("parent");
+        }
+    }
+    let mut net = Net::<Fleeting>::showing_all();
+    net.clients[0].world.insert_resource(IsClient);
+    let fleeting = net.world.spawn((Fleeting, A(1))).id();
+    let child = net.world.spawn((ChildOf(fleeting), A(2))).id();
+    net.tick();
+    assert_eq!(net.clients[0].world.entity_count(), 1);
+    assert_eq!(net.clients[0].get(child), Some(&A(2)));
+}
