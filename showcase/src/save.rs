@@ -1,0 +1,53 @@
+//! Saving and loading. The map, the scene and the selection are left out by their attributes, and
+//! indexes and totals are built again at their first use.
+
+use std::error::Error;
+
+use pagemark::{
+    all::*,
+    snapshot::{Registry, SaveError, Schema},
+};
+
+use crate::{
+    City,
+    components::{Building, Clock, Look, Lot, Offset, Pose, Route},
+    terrain::Terrain,
+};
+
+impl Schema for City {
+    fn register(types: &mut impl Registry) {
+        types.resource::<Clock>("clock");
+        types.resource::<Terrain>("terrain");
+        types.component::<Lot>("lot");
+        types.component::<Building>("building");
+        types.component::<Route>("route");
+        types.component::<Offset>("offset");
+        types.component::<Pose>("pose");
+        types.component::<Look>("look");
+        types.relationship::<ChildOf>("part of");
+    }
+}
+
+impl City {
+    /// The moment that is shown, without its history.
+    pub fn save(&self) -> Result<Vec<u8>, SaveError> {
+        let mut file = Vec::new();
+        self.world.save::<Self>(&mut file)?;
+        Ok(file)
+    }
+
+    /// Becomes the saved city. After an error, which is worded for the player, nothing has changed.
+    pub fn load(&mut self, file: &[u8]) -> Result<(), Box<dyn Error>> {
+        let mut world = World::load::<Self>(file)?;
+        // A whole save may still be that of another program.
+        let has_terrain = world.get_resource::<Terrain>().is_some_and(|it| {
+            it.blocks > 0 && i64::from(it.blocks).pow(2) == it.zones.len() as i64
+        });
+        if !has_terrain || !world.contains_resource::<Clock>() {
+            return Err("the saved world is not a city".into());
+        }
+        world.resume_simulation();
+        *self = Self::from_world(world, self.history.budget());
+        Ok(())
+    }
+}

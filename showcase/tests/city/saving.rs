@@ -1,0 +1,49 @@
+//! Saving and loading.
+
+use pagemark::World;
+use pagemark_city::City;
+
+use crate::{downtown, draw, plain, play, small_city};
+
+#[test]
+fn a_loaded_city_goes_on_as_the_saved_one_does() {
+    let mut city = small_city(1);
+    draw(&mut city);
+    city.demolish(downtown(&city));
+    play(&mut city, 50);
+    // In the past, and with poses that are out of date.
+    city.step(-3);
+
+    let mut loaded = small_city(2);
+    loaded.load(&city.save().unwrap()).unwrap();
+    draw(&mut loaded);
+    plain::check_derived_data(&loaded);
+    assert_eq!(loaded.undo(), None);
+    play(&mut city, 150);
+    play(&mut loaded, 150);
+    assert!(plain::state(&loaded) == plain::state(&city));
+}
+
+#[test]
+fn a_bad_file_gets_a_message_and_changes_nothing() {
+    let mut city = small_city(1);
+    let file = city.save().unwrap();
+    let mut damaged = file.clone();
+    damaged[file.len() / 2] ^= 1;
+    let mut no_city = Vec::new();
+    World::new().save::<City>(&mut no_city).unwrap();
+
+    city.demolish(downtown(&city));
+    let before = plain::state(&city);
+    for (file, words) in [
+        (&file[..file.len() / 2], "cut short"),
+        (&damaged, "damaged"),
+        (&[b'x'; 100], "could not be read"),
+        (&no_city, "not a city"),
+    ] {
+        let message = city.load(file).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+        assert!(plain::state(&city) == before);
+    }
+    assert!(city.undo().is_some());
+}
