@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let middle = city.world().resource::<Terrain>().area().bounds().centre();
     // As in a window of 1,280 by 800, with so many pixels to a cell.
     let [street, blocks, map] =
-        [26.0, 6.5, 0.35].map(|zoom| Bounds::around(middle, [640.0 / zoom, 400.0 / zoom]));
+        [21.0, 6.5, 0.35].map(|zoom| Bounds::around(middle, [640.0 / zoom, 400.0 / zoom]));
 
     measure("the first frame", city, street, 1, |_| {});
     while city.history().moments()[0].tick == 0 {

@@ -84,8 +84,8 @@ pub struct Route {
     pub heading: Cell,
     /// In quarter turns to the right.
     pub turn: i8,
-    /// Ticks by which it is ahead of the clock, so that vehicles do not all turn at once.
-    pub lead: u16,
+    /// Decides at which ticks it passes junctions.
+    pub wave: u8,
 }
 
 /// Where a vehicle is in the city, or a part on its vehicle.

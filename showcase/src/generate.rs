@@ -1,5 +1,7 @@
 //! Founds a city: an island with a river, filled from the middle until it has enough entities.
 
+use std::{collections::HashSet, iter};
+
 use fastrand::Rng;
 use pagemark::all::*;
 
@@ -8,7 +10,7 @@ use crate::{
     districts,
     geometry::{Area, Cell, Point, cell_of},
     palette::{PAINTS, quirks},
-    simulation::{ROUTE_TICKS, choose_turn},
+    simulation::WAVES,
     terrain::{Terrain, Zone, cells_of},
 };
 
@@ -46,12 +48,8 @@ pub fn world(entities: usize, seed: u64) -> World {
 
     let mut world = World::new();
     world.spawn_batch(buildings);
-    for _ in 0..vehicles {
-        // Traffic is thickest in the middle.
-        let rank = rng.f32() * rng.f32().powf(1.5) * streets.len() as f32;
-        if let Some(&block) = streets.get(rank as usize) {
-            world.spawn(vehicle(block, &terrain, &mut rng));
-        }
+    for route in routes(vehicles, &streets, &terrain, &mut rng) {
+        world.spawn(vehicle(route, &mut rng));
     }
     world.insert_resource(terrain);
     world.insert_resource(Clock { tick: 0, seed });
@@ -80,19 +78,33 @@ fn choose_building(at: Cell, block: Cell, usual: Kind, rng: &mut Rng) -> Option<
     Some(building(kind, rng))
 }
 
-/// A car or a lorry on the road to the north of a block.
-fn vehicle([x, y]: Cell, terrain: &Terrain, rng: &mut Rng) -> impl Bundle + use<> {
-    let (junction, heading) = if rng.bool() {
-        ([x + 1, y], [1, 0])
-    } else {
-        ([x, y], [-1, 0])
-    };
-    let route = Route {
-        junction,
-        heading,
-        turn: choose_turn(terrain, junction, heading, rng),
-        lead: rng.u16(..ROUTE_TICKS),
-    };
+/// Each on the road to the north of a block. Traffic is thickest in the middle.
+fn routes(count: usize, streets: &[Cell], terrain: &Terrain, rng: &mut Rng) -> Vec<Route> {
+    let (mut taken, mut claimed) = (HashSet::new(), HashSet::new());
+    let attempts = iter::repeat_with(|| {
+        let rank = rng.f32() * (0.01 + 0.99 * rng.f32()) * streets.len() as f32;
+        let [x, y] = *streets.get(rank as usize)?;
+        let (junction, heading) = if rng.bool() {
+            ([x + 1, y], [1, 0])
+        } else {
+            ([x, y], [-1, 0])
+        };
+        let mut route = Route {
+            junction,
+            heading,
+            turn: 0,
+            wave: rng.u8(..WAVES),
+        };
+        taken.insert((junction, route.wave)).then(|| {
+            route.choose_turn(terrain, &mut claimed, rng);
+            route
+        })
+    });
+    attempts.take(20 * count).flatten().take(count).collect()
+}
+
+/// A car or a lorry, with its parts.
+fn vehicle(route: Route, rng: &mut Rng) -> impl Bundle + use<> {
     let part = |look, ahead| {
         let (at, facing) = ([ahead, 0.0], [1.0, 0.0]);
         (look, Offset { at, facing })
@@ -141,17 +153,18 @@ impl Planner {
         let at @ [x, y] = self.place(block);
         let distance = x.hypot(y);
         let river = 0.024 + 0.2 * (3.0 * x).sin() - 0.05 * (10.0 * x).sin();
-        if (y - river).abs() < 0.009 + 0.035 * x * x {
+        if (y - river).abs() < 0.007 + 0.04 * x * x {
             return (Zone::River, Kind::Tree);
         }
         let green = self.noise(at, 8.0) + 0.3 * self.noise(at, 23.0) + 0.4 * distance;
         if green > 1.08 || rng.u8(..25) == 0 {
             return (Zone::Park, Kind::Tree);
         }
-        let downtown = (0.45 - 1.5 * distance).max(0.0);
+        let downtown = (0.36 - 1.1 * distance).max(0.0);
         let bustle =
             downtown + 0.5 * self.noise(at, 5.0) + 0.15 * self.noise(at, 15.0) + 0.4 * rng.f32();
         let kind = match bustle {
+            0.72.. if rng.u8(..3) == 0 => [Kind::Home, Kind::Shop][usize::from(rng.bool())],
             0.92.. => Kind::Tower,
             0.72.. => Kind::Shop,
             _ if self.noise(at, 6.3) + 0.2 * rng.f32() > 0.85 => Kind::Workshop,

@@ -16,7 +16,7 @@ use crate::{
 const LEVELS: usize = 4;
 
 /// With more new pixels than this, it is quicker to treat all as new.
-const MOST_REPAINTED: usize = 20_000;
+const MOST_REPAINTED: usize = 5_000;
 
 /// The city from above.
 #[derive(Resource)]
@@ -85,14 +85,12 @@ impl Map {
     fn shrink(&mut self, level: usize, at @ [x, y]: Cell) {
         let below = &self.levels[level - 1];
         let four = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[i, j]| below.get([2 * x + i, 2 * y + j]));
-        let average = |channel| {
-            (four
-                .iter()
-                .map(|it: &Colour| u16::from(it[channel]))
-                .sum::<u16>()
-                / 4) as u8
+        // Squares, since light adds up that way. A plain mean would turn the city to mud.
+        let average = |channel: usize| {
+            let squares = four.iter().map(|it| f32::from(it[channel]).powi(2));
+            (squares.sum::<f32>() / 4.0).sqrt() as u8
         };
-        self.levels[level].set(at, [0_usize, 1, 2, 3].map(average));
+        self.levels[level].set(at, [0, 1, 2, 3].map(average));
     }
 }
 
@@ -120,6 +118,10 @@ pub(crate) fn repaint(
         map.painted_at[entity.index()] = lot.at;
         map.levels[0].set(lot.at, palette::of_roof(lot.at, *building));
         cells.push(lot.at);
+    }
+    if cells.len() <= MOST_REPAINTED {
+        cells.sort_unstable();
+        cells.dedup();
     }
 
     let repainted = (!is_first && cells.len() <= MOST_REPAINTED).then_some(cells);

@@ -14,7 +14,7 @@ const fn hex(rgb: u32) -> Colour {
 }
 
 /// The sea and the river.
-pub const WATER: Colour = hex(0x0F2742);
+pub const WATER: Colour = hex(0x133556);
 /// Lit windows and headlights.
 pub const LIGHT: Colour = hex(0xFFE9B0);
 pub(crate) const ROAD: Colour = hex(0x1B2030);
@@ -32,7 +32,7 @@ pub(crate) const PAINTS: [Colour; 5] = [
 /// The colour of a kind of building.
 pub fn of_kind(kind: Kind) -> Colour {
     hex(match kind {
-        Kind::Home => 0xDE8F7C,
+        Kind::Home => 0xF0957F,
         Kind::Shop => 0xF0C674,
         Kind::Tower => 0x8CC4F0,
         Kind::Workshop => 0xA596D1,

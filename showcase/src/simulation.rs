@@ -3,7 +3,7 @@
 //! The schedule is rewindable, and chance comes from the clock. So after a seek or a load, the
 //! same ticks give the same city again.
 
-use std::f32::consts::FRAC_PI_2;
+use std::{collections::HashSet, f32::consts::FRAC_PI_2};
 
 use fastrand::Rng;
 use pagemark::all::*;
@@ -18,7 +18,10 @@ use crate::{
 pub const TICKS_PER_SECOND: u32 = 60;
 
 /// The time to drive the length of a block.
-pub const ROUTE_TICKS: u16 = 140;
+const ROUTE_TICKS: u16 = 140;
+
+/// Vehicles reach junctions in waves, so only those of one wave could meet there.
+pub const WAVES: u8 = 4;
 
 /// How far from the middle of a junction a turn begins.
 const TURN_REACH: f32 = 1.4;
@@ -38,17 +41,13 @@ fn keep_time(mut clock: ResMut<Clock>) {
 
 fn drive(clock: Res<Clock>, terrain: Res<Terrain>, mut vehicles: Query<(&mut Route, &mut Offset)>) {
     let mut rng = clock.chance(1);
+    let mut claimed = HashSet::new();
     for (mut route, mut offset) in &mut vehicles {
         // Reading through a `Mut` is no write, so history keeps only the routes that end.
         if route.progress(clock.tick) == 0 {
-            let heading = turned(route.heading, route.turn);
-            let junction = [0, 1].map(|axis| route.junction[axis] + heading[axis]);
-            *route = Route {
-                junction,
-                heading,
-                turn: choose_turn(&terrain, junction, heading, &mut rng),
-                lead: route.lead,
-            };
+            route.heading = turned(route.heading, route.turn);
+            route.junction = next(route.junction, route.heading);
+            route.choose_turn(&terrain, &mut claimed, &mut rng);
         }
         *offset = route.offset(clock.tick);
     }
@@ -61,7 +60,7 @@ fn rebuild(
     mut buildings: Query<&mut Building>,
 ) {
     let mut rng = clock.chance(2);
-    for _ in 0..terrain.blocks {
+    for _ in 0..terrain.blocks / 4 {
         let at = [(); 2].map(|()| rng.i32(0..terrain.side()));
         let found = lots.by_at().in_rect(at, at).next();
         if let Some(mut building) = found.and_then(|it| buildings.get_mut(it).ok()) {
@@ -75,12 +74,8 @@ fn rebuild(
     }
 }
 
-/// Mostly straight on, and back only at a dead end.
-pub fn choose_turn(terrain: &Terrain, junction: Cell, heading: Cell, rng: &mut Rng) -> i8 {
-    let mut turns = [0, 0, 0, -1, 1];
-    turns.rotate_left(rng.u8(..5).into());
-    let is_open = |&turn: &i8| terrain.has_road(junction, turned(heading, turn));
-    turns.into_iter().find(is_open).unwrap_or(-2)
+fn next(junction: Cell, heading: Cell) -> Cell {
+    [0, 1].map(|axis| junction[axis] + heading[axis])
 }
 
 fn turned(heading: Cell, turn: i8) -> Cell {
@@ -95,8 +90,26 @@ impl Clock {
 }
 
 impl Route {
+    /// Mostly straight on, and if it can, to a junction that no other of its wave has claimed.
+    pub(crate) fn choose_turn(
+        &mut self,
+        terrain: &Terrain,
+        claimed: &mut HashSet<(Cell, u8)>,
+        rng: &mut Rng,
+    ) {
+        let mut turns = [0, 0, 0, -1, 1, -2];
+        turns[..5].rotate_left(rng.u8(..5).into());
+        let exit = |turn| turned(self.heading, turn);
+        let mut open = turns
+            .into_iter()
+            .filter(|&turn| terrain.has_road(self.junction, exit(turn)));
+        let free = open.find(|&turn| claimed.insert((next(self.junction, exit(turn)), self.wave)));
+        self.turn = free.unwrap_or(-2);
+    }
+
     fn progress(&self, tick: u64) -> u64 {
-        (tick + u64::from(self.lead)) % u64::from(ROUTE_TICKS)
+        let ticks = u64::from(ROUTE_TICKS);
+        (tick + u64::from(self.wave) * ticks / u64::from(WAVES)) % ticks
     }
 
     /// Where its vehicle is at a tick.

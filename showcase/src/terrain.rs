@@ -8,7 +8,7 @@ use crate::geometry::{Area, Cell};
 /// The width of a block in cells. The outermost ring of them is left for roads.
 pub const BLOCK: i32 = 8;
 
-/// Every so many roads, one crosses parks and the river.
+/// Every so many roads, one crosses parks, and bridges the river if it runs north.
 const AVENUE: i32 = 5;
 
 /// The ground of a block.
@@ -67,7 +67,8 @@ impl Terrain {
         };
         sides.into_iter().any(|block| match self.zone(block) {
             Zone::Streets => true,
-            Zone::River | Zone::Park => line % AVENUE == 0,
+            Zone::Park => line % AVENUE == 0,
+            Zone::River => line % AVENUE == 0 && east == 0,
             Zone::Sea => false,
         })
     }

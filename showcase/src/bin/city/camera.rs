@@ -5,7 +5,9 @@ use pagemark_city::{City, geometry::Bounds, terrain::Terrain};
 
 use crate::ui::screen;
 
-const STREET_ZOOM: f32 = 26.0;
+/// As shares of the map.
+const DOWNTOWN: Vec2 = vec2(0.5, 0.503);
+const STREET_ZOOM: f32 = 21.0;
 const CLOSEST_ZOOM: f32 = 90.0;
 
 pub struct Camera {
@@ -21,7 +23,7 @@ impl Camera {
     pub fn over(city: &City) -> Self {
         let side = city.world().resource::<Terrain>().side() as f32;
         Self {
-            centre: vec2(0.5, 0.508) * side,
+            centre: DOWNTOWN * side,
             zoom: STREET_ZOOM,
             side,
         }
@@ -67,7 +69,7 @@ impl Camera {
             self.centre = vec2(0.5, 0.58) * self.side;
             self.zoom = self.overview_zoom();
         } else {
-            self.centre = vec2(0.5, 0.508) * self.side;
+            self.centre = DOWNTOWN * self.side;
             self.zoom = STREET_ZOOM;
         }
     }

@@ -123,7 +123,7 @@ impl Dock {
             "Scroll to zoom",
             "M for the whole city",
             "Drag the slider to scrub time",
-            "Comma and full stop step",
+            "Step with < and >",
         ] {
             let longer = format!("{hints}  ·  {hint}");
             if ui.width(&longer, SMALL) < self.panel.w - 2.0 * MARGIN {

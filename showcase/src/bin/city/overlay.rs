@@ -6,6 +6,7 @@ use pagemark_city::{
     districts::District,
     geometry::Area,
     scene::{Changes, Detail},
+    terrain::Terrain,
 };
 
 use crate::{
@@ -33,12 +34,18 @@ pub fn mark_map(ui: &Ui, app: &App, districts: &[District], marquee: Option<Area
         draw_rectangle_lines(x, y, w, h, thickness, colour)
     };
     if app.city.scene().detail == Detail::Map {
-        for district in districts.iter().filter(|it| it.census.residents > 0) {
+        let largest = districts.iter().map(|it| it.census.residents).max();
+        let is_notable = |it: &&District| Some(it.census.residents * 50) > largest;
+        let whole = app.city.world().resource::<Terrain>().area().bounds();
+        for district in districts.iter().filter(is_notable) {
             let rect = app.camera.screen_rect(district.area.bounds());
-            outline(rect, 2.0, INK.with_alpha(0.12));
+            outline(rect, 2.0, INK.with_alpha(0.08));
             let width = ui.width(district.name, STRONG).max(54.0) + 16.0;
             if width < rect.w {
-                let middle = rect.center();
+                // The outer districts are mostly sea.
+                let middle = rect
+                    .center()
+                    .lerp(app.camera.screen_rect(whole).center(), 0.13);
                 rounded(
                     Rect::new(middle.x - width / 2.0, middle.y - 20.0, width, 40.0),
                     8.0,
@@ -70,7 +77,7 @@ pub fn mark_map(ui: &Ui, app: &App, districts: &[District], marquee: Option<Area
 pub fn panels(ui: &Ui, app: &App, districts: &[District], meter: &Meter, dock: &Dock) {
     let room = dock.panel.y - MARGIN;
     panel(ui, Vec2::splat(MARGIN), room, &frame_lines(app, meter));
-    if screen_width() > 2.0 * WIDTH + 3.0 * MARGIN {
+    if screen_width() > 3.0 * WIDTH {
         let corner = vec2(screen_width() - WIDTH - MARGIN, MARGIN);
         panel(ui, corner, room, &place_lines(app, districts));
     }

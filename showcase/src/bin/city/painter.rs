@@ -33,7 +33,8 @@ impl Painter {
         if scene.detail == Detail::Map {
             self.paint_map(camera.zoom * screen_dpi_scale());
             let reach = [(0.5 / camera.zoom).max(0.35); 2];
-            let dot = |at| Quad::flat(Bounds::around(at, reach), palette::LIGHT);
+            let light = Color::from(palette::LIGHT).with_alpha(camera.zoom.clamp(0.6, 1.0));
+            let dot = |at| Quad::flat(Bounds::around(at, reach), light.into());
             let dots: Vec<_> = scene.vehicles.iter().map(|pose| dot(pose.at)).collect();
             paint_quads(&dots);
         }

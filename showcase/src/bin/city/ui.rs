@@ -8,7 +8,7 @@ pub const ACCENT: Color = Color::from_hex(0x5FD4C4);
 pub const AMBER: Color = Color::from_hex(0xFFD166);
 pub const DANGER: Color = Color::from_hex(0xFF7B7B);
 pub const RAISED: Color = Color::from_hex(0x252D42);
-pub const PANEL: Color = Color::new(0.05, 0.065, 0.11, 0.95);
+pub const PANEL: Color = Color::new(0.05, 0.065, 0.11, 0.98);
 
 /// Between panels, and inside them.
 pub const MARGIN: f32 = 14.0;
