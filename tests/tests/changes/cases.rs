@@ -45,6 +45,33 @@ fn an_id_that_is_handed_out_again_is_updated_whatever_the_data() {
 }
 
 #[test]
+fn an_entity_that_a_seek_brings_back_is_updated_whatever_the_data() {
+    let mut world = World::new();
+    let readers = [
+        world.register_system(lists::<(), With<B>>),
+        world.register_system(lists::<&B, ()>),
+    ];
+    let run = |world: &mut World| readers.map(|it| world.run_system(it).unwrap());
+    world.spawn(B(0));
+    let start = world.checkpoint();
+    let entity = world.spawn(B(1)).id();
+    let spawned = world.checkpoint();
+    world.seek(start).unwrap();
+    assert_eq!(world.spawn(B(2)).id(), entity);
+    run(&mut world);
+    let updated = [(); 2].map(|()| [vec![], vec![], vec![entity]]);
+
+    // The redo gives the id back to its first owner.
+    world.seek(spawned).unwrap();
+    assert_eq!(run(&mut world), updated);
+
+    world.despawn(entity);
+    world.rewind(spawned).unwrap();
+    assert_eq!(run(&mut world), updated);
+    assert_eq!(run(&mut world), [NOTHING; 2]);
+}
+
+#[test]
 fn what_came_and_went_and_a_bypassed_write_are_not_seen() {
     #[derive(Component)]
     struct Quiet(u32);

@@ -57,6 +57,11 @@ fn check_values(
     assert_eq!(heard.next(), None);
 }
 
+fn all_entities(world: &mut World) -> Vec<Entity> {
+    let mut all = world.query_filtered::<Entity, Allow<Disabled>>();
+    all.iter(world).collect()
+}
+
 fn play(seeds: u64, entities: u32, steps: usize) {
     for_each_seed(seeds, |mut rng| {
         let mut world = World::new();
@@ -70,11 +75,7 @@ fn play(seeds: u64, entities: u32, steps: usize) {
         let mut checkpoints = Vec::<(Checkpoint, Vec<(Entity, Types)>)>::new();
         let (rewinds, wakefulness) = (rng.bool(), rng.f32().max(0.1));
         for _ in 0..steps {
-            let before = Vec::from_iter(
-                world
-                    .query_filtered::<Entity, Allow<Disabled>>()
-                    .iter(&world),
-            );
+            let before = all_entities(&mut world);
             let mut edits = Vec::new();
             edit(&mut world, rng.u64(..), |entity, types| {
                 edits.push((entity, types))
@@ -82,11 +83,11 @@ fn play(seeds: u64, entities: u32, steps: usize) {
             for &(entity, types) in &edits {
                 (since.iter_mut()).for_each(|it| *it.touched.entry(entity).or_default() |= types);
             }
-            // Undoing a despawn inserts every component, but is no birth.
+            // Undoing a despawn inserts every component.
             let dead = before
                 .into_iter()
                 .filter(|&it| world.get_entity(it).is_err());
-            edits.extend(dead.map(|it| (it, !BIRTH)));
+            edits.extend(dead.map(|it| (it, Types::MAX)));
             if let Some((_, later)) = checkpoints.last_mut() {
                 later.append(&mut edits);
             }
@@ -94,6 +95,7 @@ fn play(seeds: u64, entities: u32, steps: usize) {
                 0 | 1 if rewinds => checkpoints.push((world.checkpoint(), Vec::new())),
                 2 if !checkpoints.is_empty() => {
                     let mut undone = checkpoints.split_off(rng.usize(..checkpoints.len()));
+                    let before = BTreeSet::from_iter(all_entities(&mut world));
                     world.rewind(undone[0].0).unwrap();
                     checkpoints.push((undone[0].0, Vec::new()));
                     for (entity, types) in undone.iter_mut().flat_map(|it| it.1.drain(..)) {
@@ -101,6 +103,11 @@ fn play(seeds: u64, entities: u32, steps: usize) {
                             *since.undone.entry(entity).or_default() |= types;
                             since.touched.entry(entity).and_modify(|it| *it &= !types);
                         }
+                    }
+                    let after = all_entities(&mut world);
+                    for &back in after.iter().filter(|it| !before.contains(it)) {
+                        (since.iter_mut())
+                            .for_each(|it| *it.touched.entry(back).or_default() |= BIRTH);
                     }
                 }
                 _ => {}

@@ -31,7 +31,7 @@ pub const OF_B: Types = 2;
 pub const OF_SPARSE: Types = 4;
 const OF_PLAIN: Types = 8;
 const OF_DISABLED: Types = 16;
-/// Stands for a spawn.
+/// Stands for a spawn, or for a rewind that brings the entity back.
 pub const BIRTH: Types = 32;
 
 /// Makes the edits that `seed` stands for, to between none and all of the entities. Shows each type that

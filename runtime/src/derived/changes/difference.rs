@@ -217,8 +217,8 @@ fn interests(dependencies: &Dependencies) -> Vec<Interest> {
         want(EXISTENCE, Topic::Gains, false);
         want(EXISTENCE, Topic::Losses, false);
     }
-    // The spawn of a member is that of an id that a rewind took back. A type that the data requires is
-    // inserted anew then, so the spawns of entities without it need not be heard.
+    // A member that is spawned, or that a rewind brings back, may be another entity with the same id. A type
+    // that the data requires is inserted anew then, so the entities without it need not be heard of.
     let witness = named.iter().find(|key| is_required(key));
     want(witness.map_or(EXISTENCE, |key| key.id), Topic::Spawns, true);
     all

@@ -69,7 +69,8 @@ impl<'w, 's, D: ChangesData, F: ChangesFilter> QueryChanges<'w, 's, D, F> {
     /// The entities that matched both times, and in between had a component that `D` names written,
     /// inserted or removed. They are in the query's order. Values are not compared.
     ///
-    /// An id that a rewind took back, and that was handed out again, is here whatever `D` is.
+    /// Whatever `D` is, so is an id that may name another entity now: one that was undone and handed out
+    /// again, or whose entity a rewind or a seek has brought back.
     #[inline]
     pub fn updated(&self) -> ChangedItems<'w, 's, D, F> {
         ChangedItems(self.query.picked(&self.report.updated))

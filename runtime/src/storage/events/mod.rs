@@ -56,7 +56,7 @@ pub(crate) enum Topic {
     /// A value was added or replaced.
     Inserts,
     Losses,
-    /// A value was added by a spawn.
+    /// A value was added by a spawn or a rewind, either of which may give an id to another entity.
     Spawns,
 }
 
@@ -68,7 +68,9 @@ impl Topic {
             Self::Gains => kind == EventKind::Added && cause != Cause::Spawn,
             Self::Inserts => kind != EventKind::Removed,
             Self::Losses => kind == EventKind::Removed,
-            Self::Spawns => cause == Cause::Spawn,
+            Self::Spawns => {
+                kind == EventKind::Added && matches!(cause, Cause::Spawn | Cause::Rewind)
+            }
         }
     }
 }

@@ -51,7 +51,7 @@ fn each_topic_hears_of_its_edits<T: Component>(new: fn() -> T) {
     assert_eq!(heard(&world), [[0, 2, 2, 2], [0, 2, 2, 2]]);
     // The entity that came and went is no news.
     world.rewind(before).unwrap();
-    assert_eq!(heard(&world), [[1, 1, 1, 0], [1, 1, 1, 0]]);
+    assert_eq!(heard(&world), [[1, 1, 1, 1], [1, 1, 1, 1]]);
     assert_eq!(simulated.reader(&world.storage.events).len(), 1);
 }
 
