@@ -107,6 +107,17 @@ fn a_rewind_keeps_the_twins_of_the_entities_that_it_leaves_alive() {
 }
 
 #[test]
+fn an_entity_that_loses_its_other_components_keeps_its_twin() {
+    let mut game = Game::new();
+    let source = game.spawn_seen(1.0);
+    game.update();
+    let twin = game.twin(source);
+    game.sim().entity_mut(source).retain::<InView>();
+    game.update();
+    assert_eq!(game.twin(source), twin);
+}
+
+#[test]
 fn a_twin_that_bevy_code_despawns_is_made_again_with_the_twins_below_it() {
     let mut game = Game::new();
     let parent = game.spawn_seen(1.0);
