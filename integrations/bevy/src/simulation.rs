@@ -44,6 +44,8 @@ pub(crate) fn step(build_schedule: ScheduleBuilder) -> impl FnMut(&mut World) {
         if !world.contains_resource::<Simulation>() {
             return;
         }
+        // A step may end frames of its own, and a world's readers must be there before that frees any output.
+        messages::send_output(world);
         messages::deliver_input(world);
 
         let mut simulation = world.resource_mut::<Simulation>();

@@ -4,9 +4,13 @@ use std::mem;
 
 use bevy_app::{First, FixedUpdate, Last, Update};
 use bevy_ecs::prelude::*;
-use pagemark::all as pm;
+use pagemark::{
+    all as pm,
+    snapshot::{Registry, Schema},
+};
 use pagemark_bevy::PagemarkSystems;
 use pagemark_tests::for_each_seed;
+use serde::{Deserialize, Serialize};
 
 use crate::{game::*, steps::Paused};
 
@@ -16,7 +20,7 @@ struct Key(u32);
 #[derive(pm::Message)]
 struct Order(u32);
 
-#[derive(pm::Message)]
+#[derive(pm::Message, Serialize, Deserialize)]
 struct Done(u32);
 
 #[derive(Message)]
@@ -131,4 +135,51 @@ fn output_from_outside_a_step_comes_out_during_a_pause() {
     game.sim().write_message(Done(3));
     game.update();
     assert_eq!(heard_in_frame(&mut game), [3]);
+}
+
+#[test]
+fn a_first_step_that_ends_frames_of_its_own_loses_no_output() {
+    let schedule = || {
+        let mut schedule = pm::Schedule::default();
+        schedule.add_systems(|world: &mut pm::World| {
+            for frame in 0..4 {
+                world.write_message(Done(frame));
+                world.clear_trackers();
+            }
+        });
+        schedule
+    };
+    let mut game = listening(Plugin::new(schedule).output(|done: &Done| Report(done.0)));
+    assert_eq!(heard_in_frame(&mut game), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_loaded_world_sends_only_the_output_that_the_simulation_had_yet_to_read() {
+    struct WithMessages;
+
+    impl Schema for WithMessages {
+        fn register(types: &mut impl Registry) {
+            types.message::<Done>("done");
+        }
+    }
+
+    let schedule = || {
+        let mut schedule = pm::Schedule::rewindable();
+        schedule.add_systems(|mut done: pm::MessageReader<Done>| done.clear());
+        schedule
+    };
+    let mut game = listening(Plugin::new(schedule).output(|done: &Done| Report(done.0)));
+    game.sim().write_message(Done(1));
+    assert_eq!(heard_in_frame(&mut game), [1]);
+    game.app.insert_resource(Paused);
+    game.sim().write_message(Done(2));
+    game.update();
+    assert_eq!(heard_in_frame(&mut game), [2]);
+
+    let mut file = Vec::new();
+    game.sim().save::<WithMessages>(&mut file).unwrap();
+    *game.sim() = pm::World::load::<WithMessages>(&file[..]).unwrap();
+    game.sim().resume_simulation();
+    game.bevy().remove_resource::<Paused>();
+    assert_eq!(heard_in_frame(&mut game), [2]);
 }
