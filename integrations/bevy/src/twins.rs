@@ -1,10 +1,13 @@
 //! How each side finds the other's entity, and how twins come and go.
 
-use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use bevy_ecs::{entity::EntityHashSet, lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use pagemark::all as pm;
 
 /// Bevy despawns a tree by recursion, so a deep one is taken down this many levels at a time.
 const LEVELS_AT_ONCE: usize = 16;
+
+/// Up to this many children may leave one parent in any order, with a search for each.
+const FEW: usize = 8;
 
 /// Marks a Bevy entity as the twin of an entity of the [`Simulation`](crate::Simulation).
 ///
@@ -67,8 +70,13 @@ pub(crate) fn spawn(world: &mut World, source: pm::Entity) {
     world.entity_mut(twin).insert(Twin(source));
 }
 
-/// Despawns a twin that is struck off, with all below it except the twins that stay, which become roots.
-pub(crate) fn despawn(world: &mut World, twin: Entity) {
+/// Despawns twins that are struck off, with all below them except the twins that stay, which become roots.
+pub(crate) fn despawn(world: &mut World, twins: &[Entity]) {
+    line_up(world, twins);
+    twins.iter().for_each(|&twin| despawn_tree(world, twin));
+}
+
+fn despawn_tree(world: &mut World, twin: Entity) {
     let (mut staying, mut tops) = (Vec::new(), Vec::new());
     let mut unvisited = vec![(twin, 0)];
     while let Some((entity, depth)) = unvisited.pop() {
@@ -84,19 +92,44 @@ pub(crate) fn despawn(world: &mut World, twin: Entity) {
             }
         }
     }
-    // Last first, which is the order in which Bevy unlinks a child without a search.
-    for &child in staying.iter().rev() {
-        unlink(world, child);
-    }
-    for &top in tops.iter().rev() {
+    unlink(world, &staying);
+    tops.reverse();
+    line_up(world, &tops);
+    for top in tops {
         if let Ok(top) = world.get_entity_mut(top) {
             top.despawn();
         }
     }
 }
 
-pub(crate) fn unlink(world: &mut World, child: Entity) {
-    if let Ok(mut child) = world.get_entity_mut(child) {
-        child.remove::<ChildOf>();
+pub(crate) fn unlink(world: &mut World, children: &[Entity]) {
+    line_up(world, children);
+    for &child in children {
+        if let Ok(mut child) = world.get_entity_mut(child) {
+            child.remove::<ChildOf>();
+        }
+    }
+}
+
+/// Bevy unlinks a child by a search from the end of its parent's list, which is quadratic when many go. This
+/// reorders the lists so that each of `going`, which are distinct, is last when its turn comes.
+fn line_up(world: &mut World, going: &[Entity]) {
+    if going.len() <= FEW {
+        return;
+    }
+    let link_of = |&child| Some((world.get::<ChildOf>(child)?.parent(), child));
+    let mut links = Vec::from_iter(going.iter().rev().filter_map(link_of));
+    links.sort_by_key(|&(parent, _)| parent);
+    for family in links.chunk_by(|a, b| a.0 == b.0) {
+        if family.len() > FEW
+            && let Some(mut children) = world.get_mut::<Children>(family[0].0)
+        {
+            let in_order = family.iter().map(|&(_, child)| child);
+            let moved = EntityHashSet::from_iter(in_order.clone());
+            // These are the same entities, so both sides of the relationship still agree.
+            let list = children.collection_mut_risky();
+            list.retain(|child| !moved.contains(child));
+            list.extend(in_order);
+        }
     }
 }

@@ -48,11 +48,9 @@ impl<F: pm::ChangesFilter + 'static> Hierarchy<F> {
         let mut to_sort = mem::take(&mut self.to_sort);
         let moves = moves(world, mem::take(&mut self.to_link));
         // Every old link goes before a new one comes, so that no observer meets a cycle when links swap direction.
-        for &(child, _) in &moves {
-            if world.get::<ChildOf>(child).is_some() {
-                twins::unlink(world, child);
-            }
-        }
+        let children = moves.iter().map(|&(child, _)| child);
+        let linked = Vec::from_iter(children.filter(|&it| world.get::<ChildOf>(it).is_some()));
+        twins::unlink(world, &linked);
         for (child, parent) in moves {
             if let Some(parent) = parent.filter(|&it| world.get_entity(it).is_ok())
                 && let Ok(mut child) = world.get_entity_mut(child)

@@ -56,9 +56,7 @@ pub(crate) fn system<F: pm::ChangesFilter + 'static>(
 
 fn despawn_all(world: &mut World) {
     let all = mem::replace(&mut *world.resource_mut::<Twins>(), Twins::new());
-    for &twin in all.by_source.values() {
-        twins::despawn(world, twin);
-    }
+    twins::despawn(world, &Vec::from_iter(all.by_source.into_values()));
 }
 
 /// All that follows one pagemark world.
@@ -92,9 +90,7 @@ impl<F: pm::ChangesFilter + 'static> Readers<F> {
             hierarchy.read(simulation, twins, &arriving);
         }
 
-        for twin in leaving {
-            twins::despawn(world, twin);
-        }
+        twins::despawn(world, &leaving);
         for source in arriving {
             twins::spawn(world, source);
         }

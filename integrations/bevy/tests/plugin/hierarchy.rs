@@ -144,6 +144,56 @@ fn a_few_twins_among_many_siblings_stay_in_order() {
 }
 
 #[test]
+fn many_children_leave_a_parent_without_a_search_for_each() {
+    /// The siblings that Bevy has passed in its searches, which start from the end.
+    #[derive(Resource, Default)]
+    struct Passed(usize);
+
+    fn count(
+        gone: On<Discard<ChildOf>>,
+        (links, lists): (Query<&ChildOf>, Query<&Children>),
+        mut passed: ResMut<Passed>,
+    ) {
+        if let Ok(list) = lists.get(links.get(gone.entity).unwrap().parent()) {
+            passed.0 += list
+                .iter()
+                .rev()
+                .take_while(|&it| it != gone.entity)
+                .count();
+        }
+    }
+
+    const CHILDREN: usize = 200;
+    // Each is given the chain that ends in the parent, and every other child.
+    let edits: [fn(&mut Game, &[pm::Entity], &[pm::Entity]); 5] = [
+        |game, _, half| half.iter().for_each(|&it| game.hide(it)),
+        |game, chain, half| _ = game.sim().entity_mut(chain[0]).add_children(half),
+        |game, chain, half| chain.iter().chain(half).for_each(|&it| game.hide(it)),
+        |game, chain, _| _ = game.sim().despawn(chain[0]),
+        |game, _, _| *game.sim() = pm::World::new(),
+    ];
+    for (number, edit) in edits.into_iter().enumerate() {
+        let mut game = Game::with(bare_plugin());
+        // The children are at a depth where the plugin splits the despawn of a tree.
+        let mut chain = vec![game.spawn_seen(0.0)];
+        (0..15).for_each(|above| chain.push(game.spawn_child(chain[above], 0.0)));
+        let children = [(); CHILDREN].map(|()| game.spawn_child(chain[15], 0.0));
+        game.update();
+        game.app.init_resource::<Passed>().add_observer(count);
+
+        let half = Vec::from_iter(children.into_iter().step_by(2));
+        edit(&mut game, &chain, &half);
+        game.update();
+        let passed = game.bevy().resource::<Passed>().0;
+        assert!(passed < CHILDREN, "edit {number} passed {passed}");
+        if game.try_twin(chain[15]).is_some() {
+            let others = children[1..].iter().step_by(2).map(|&it| game.twin(it));
+            assert_eq!(game.children(chain[15]), Vec::from_iter(others));
+        }
+    }
+}
+
+#[test]
 fn a_long_chain_of_twins_comes_and_goes() {
     // Without transforms, whose propagation is Bevy's own recursion.
     let mut game = Game::with(bare_plugin());
