@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const SCREEN = { width: 1280, height: 800 };
-const SLIDER = { start: 258, middle: 660, end: 1055, y: 742 };
+const SLIDER = { start: 270, middle: 660, end: 1055, y: 742 };
 const UNDO_BUTTON = [785, 704];
 
 // The lines that the game has logged.
@@ -100,6 +100,7 @@ export async function play(game, folder) {
   const untouched = await state();
   const untouchedPicture = await picture("06-untouched");
   await after("key", "6");
+  assert.deepEqual(world(await drag([100, 100], [400, 300])), world(untouched), "a panel shields the map");
   const cleared = await drag([500, 120], [780, 330]);
   assert(cleared.entities < untouched.entities && cleared.residents < untouched.residents, "a drag demolishes");
   await after("key", "4");
@@ -147,6 +148,22 @@ export async function play(game, folder) {
   const refused = await fileJob("l");
   assert.match(refused.notice, /^Could not load.*cut short/);
   assert.deepEqual(world(refused), world(newest));
+
+  // Enough edits of the whole city fill history, which then forgets the oldest.
+  await after("key", "Space");
+  await until("a moment to forget", (it) => it.tick > newest.tick + 12);
+  await after("key", "Space");
+  let full = await after("key", "m");
+  for (let round = 0; full.oldest === newest.tick; round++) {
+    assert(round < 6, "history keeps to its budget");
+    await after("key", "6");
+    assert.equal((await drag([290, 10], [990, 660])).entities, 30_000);
+    await after("key", "3");
+    full = await drag([290, 10], [990, 660]);
+  }
+  assert.equal((await after("key", "z")).entities, 30_000);
+  assert.deepEqual(world(await after("key", "y")), world(full));
+  await after("key", "m");
 
   await game.resize(600, 520);
   await until("the new size", (it) => it.screen[0] === 600 && it.screen[1] === 520);

@@ -39,15 +39,23 @@ impl City {
     /// Becomes the saved city. After an error, which is worded for the player, nothing has changed.
     pub fn load(&mut self, file: &[u8]) -> Result<(), Box<dyn Error>> {
         let mut world = World::load::<Self>(file)?;
-        // A whole save may still be that of another program.
-        let has_terrain = world.get_resource::<Terrain>().is_some_and(|it| {
-            it.blocks > 0 && i64::from(it.blocks).pow(2) == it.zones.len() as i64
-        });
-        if !has_terrain || !world.contains_resource::<Clock>() {
+        if !is_city(&world) {
             return Err("the saved world is not a city".into());
         }
         world.resume_simulation();
         *self = Self::from_world(world, self.history.budget());
         Ok(())
     }
+}
+
+/// A save that is whole may still be that of another program.
+fn is_city(world: &World) -> bool {
+    let Some(terrain) = world.get_resource::<Terrain>() else {
+        return false;
+    };
+    let mut lots = world.query::<&Lot>();
+    world.contains_resource::<Clock>()
+        && terrain.blocks > 0
+        && i64::from(terrain.blocks).pow(2) == terrain.zones.len() as i64
+        && lots.iter(world).all(|lot| terrain.is_lot(lot.at))
 }

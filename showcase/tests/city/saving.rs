@@ -1,7 +1,7 @@
 //! Saving and loading.
 
 use pagemark::World;
-use pagemark_city::City;
+use pagemark_city::{City, components::Lot};
 
 use crate::{downtown, draw, plain, play, small_city};
 
@@ -32,6 +32,12 @@ fn a_bad_file_gets_a_message_and_changes_nothing() {
     damaged[file.len() / 2] ^= 1;
     let mut no_city = Vec::new();
     World::new().save::<City>(&mut no_city).unwrap();
+    let (mut world, mut off_the_map) = (World::load::<City>(&file[..]).unwrap(), Vec::new());
+    world.spawn(Lot {
+        at: [9_999; 2],
+        district: 0,
+    });
+    world.save::<City>(&mut off_the_map).unwrap();
 
     city.demolish(downtown(&city));
     let before = plain::state(&city);
@@ -40,6 +46,7 @@ fn a_bad_file_gets_a_message_and_changes_nothing() {
         (&damaged, "damaged"),
         (&[b'x'; 100], "could not be read"),
         (&no_city, "not a city"),
+        (&off_the_map, "not a city"),
     ] {
         let message = city.load(file).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");

@@ -1,7 +1,7 @@
 //! The state of the front end, and what each button and key does to it.
 
 use macroquad::prelude::*;
-use pagemark_city::{City, TICKS_PER_SECOND, components::Kind, geometry::Area};
+use pagemark_city::{City, TICKS_PER_SECOND, components::Kind, geometry::Area, scene::Changes};
 
 use crate::{camera::Camera, platform::Store, ui::grouped};
 
@@ -53,6 +53,8 @@ pub struct App {
     pub tool: Tool,
     pub is_playing: bool,
     pub notice: Notice,
+    /// While playing, those of the last frame that had any: a fast screen has frames with no tick.
+    pub changes: Changes,
     ticks_owed: f32,
     store: Store,
     file_job: Option<FileJob>,
@@ -66,6 +68,7 @@ impl App {
             tool: Tool::Select,
             is_playing: true,
             notice: Notice::default(),
+            changes: Changes::default(),
             ticks_owed: 0.0,
             store,
             file_job: None,
@@ -141,6 +144,14 @@ impl App {
                 self.city.tick();
                 self.ticks_owed -= 1.0;
             }
+        }
+    }
+
+    pub fn draw_city(&mut self) {
+        self.city.draw(self.camera.view());
+        let changes = self.city.scene().changes;
+        if !self.is_playing || changes != Changes::default() {
+            self.changes = changes;
         }
     }
 

@@ -30,6 +30,8 @@ enum Drag {
 
 #[derive(Default)]
 pub struct Controls {
+    /// What covered the map in the last frame.
+    pub panels: [Rect; 3],
     drag: Option<Drag>,
     last_mouse: Vec2,
 }
@@ -44,24 +46,43 @@ impl Controls {
         }
         move_camera(app);
         if is_mouse_button_pressed(MouseButton::Left) {
-            self.drag = press(app, dock);
+            self.drag = self.press(app, dock);
         }
         self.hold(app, dock);
         if !is_mouse_button_down(MouseButton::Left) {
-            self.release(app, dock);
+            self.release(app);
         }
         self.last_mouse = mouse();
     }
 
     /// The cells that the tool would act on.
-    pub fn marquee(&self, app: &App, dock: &Dock) -> Option<Area> {
+    pub fn marquee(&self, app: &App) -> Option<Area> {
         let here = app.camera.city_point(mouse());
         let corner = match self.drag {
             Some(Drag::Marquee { corner }) => corner,
-            None if app.tool != Tool::Select && !dock.panel.contains(mouse()) => here,
+            None if app.tool != Tool::Select && !self.is_over_panel() => here,
             _ => return None,
         };
         Some(Area::between(cell_of(corner.into()), cell_of(here.into())))
+    }
+
+    fn is_over_panel(&self) -> bool {
+        self.panels.iter().any(|it| it.contains(mouse()))
+    }
+
+    fn press(&self, app: &mut App, dock: &Dock) -> Option<Drag> {
+        let pixel = mouse();
+        if dock.slider.contains(pixel) {
+            Some(Drag::Slider)
+        } else if self.is_over_panel() {
+            app.act(dock.action_at(pixel)?);
+            None
+        } else if app.tool == Tool::Select {
+            Some(Drag::Click { pixel })
+        } else {
+            let corner = app.camera.city_point(pixel);
+            Some(Drag::Marquee { corner })
+        }
     }
 
     fn hold(&mut self, app: &mut App, dock: &Dock) {
@@ -80,8 +101,8 @@ impl Controls {
         }
     }
 
-    fn release(&mut self, app: &mut App, dock: &Dock) {
-        match (self.drag, self.marquee(app, dock)) {
+    fn release(&mut self, app: &mut App) {
+        match (self.drag, self.marquee(app)) {
             (Some(Drag::Click { pixel }), _) => {
                 app.city.select(app.camera.city_point(pixel).into())
             }
@@ -89,21 +110,6 @@ impl Controls {
             _ => {}
         }
         self.drag = None;
-    }
-}
-
-fn press(app: &mut App, dock: &Dock) -> Option<Drag> {
-    let pixel = mouse();
-    if dock.slider.contains(pixel) {
-        Some(Drag::Slider)
-    } else if dock.panel.contains(pixel) {
-        app.act(dock.action_at(pixel)?);
-        None
-    } else if app.tool == Tool::Select {
-        Some(Drag::Click { pixel })
-    } else {
-        let corner = app.camera.city_point(pixel);
-        Some(Drag::Marquee { corner })
     }
 }
 

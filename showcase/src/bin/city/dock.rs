@@ -74,10 +74,13 @@ impl Dock {
             let corner = panel.point() + MARGIN + pitch * vec2(column as f32, row as f32);
             Rect::new(corner.x, corner.y, pitch.x - GAP, ROW)
         };
-        let play = cell(0, rows);
+        let play = Rect {
+            w: 104.0,
+            ..cell(0, rows)
+        };
         Self {
             panel,
-            slider: Rect::new(play.right() + GAP, play.y, inner - pitch.x - 64.0, ROW),
+            slider: Rect::new(play.right() + GAP, play.y, inner - play.w - GAP - 64.0, ROW),
             play,
             buttons: std::array::from_fn(|index| cell(index % columns, index / columns)),
         }

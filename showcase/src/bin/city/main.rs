@@ -10,6 +10,7 @@ mod painter;
 #[cfg_attr(not(target_arch = "wasm32"), path = "platform/desktop.rs")]
 #[cfg_attr(target_arch = "wasm32", path = "platform/browser.rs")]
 mod platform;
+mod report;
 mod ui;
 
 use macroquad::prelude::*;
@@ -49,17 +50,17 @@ async fn run(settings: Settings, store: Store) {
         app.advance_file_job();
         controls.apply(&mut app, &dock);
         app.advance_time(get_frame_time());
-        app.city.draw(app.camera.view());
+        app.draw_city();
         let districts = app.city.districts();
         let updated = get_time();
 
         painter.paint(&app.city, &app.camera);
-        overlay::mark_map(&ui, &app, &districts, controls.marquee(&app, &dock));
-        overlay::panels(&ui, &app, &districts, &meter, &dock);
+        overlay::mark_map(&ui, &app, &districts, controls.marquee(&app));
+        controls.panels = overlay::panels(&ui, &app, &districts, &meter, &dock);
         dock.draw(&ui, &app);
         meter.record(updated - began, get_time() - updated, get_frame_time());
         if is_key_pressed(KeyCode::I) {
-            info!("{}", overlay::report(&app, &districts, &meter));
+            info!("{}", report::line(&app, &districts, &meter));
         }
         next_frame().await;
     }

@@ -74,16 +74,19 @@ pub fn mark_map(ui: &Ui, app: &App, districts: &[District], marquee: Option<Area
     }
 }
 
-pub fn panels(ui: &Ui, app: &App, districts: &[District], meter: &Meter, dock: &Dock) {
+/// Returns where they and the dock are.
+pub fn panels(ui: &Ui, app: &App, districts: &[District], meter: &Meter, dock: &Dock) -> [Rect; 3] {
     let room = dock.panel.y - MARGIN;
-    panel(ui, Vec2::splat(MARGIN), room, &frame_lines(app, meter));
+    let left = panel(ui, Vec2::splat(MARGIN), room, &frame_lines(app, meter));
+    let mut right = Rect::default();
     if screen_width() > 3.0 * WIDTH {
         let corner = vec2(screen_width() - WIDTH - MARGIN, MARGIN);
-        panel(ui, corner, room, &place_lines(app, districts));
+        right = panel(ui, corner, room, &place_lines(app, districts));
     }
     if get_time() < app.notice.until {
         notice(ui, app, dock);
     }
+    [left, right, dock.panel]
 }
 
 fn frame_lines<'a>(app: &App, meter: &'a Meter) -> Vec<Line<'a>> {
@@ -93,7 +96,7 @@ fn frame_lines<'a>(app: &App, meter: &'a Meter) -> Vec<Line<'a>> {
         altered,
         built,
         demolished,
-    } = app.city.scene().changes;
+    } = app.changes;
     let moments = history.moments();
     let seconds = (moments[moments.len() - 1].tick - moments[0].tick) / u64::from(TICKS_PER_SECOND);
     let [held, budget] = [world.history_bytes(), history.budget()].map(|bytes| bytes / 1_000_000);
@@ -114,7 +117,7 @@ fn frame_lines<'a>(app: &App, meter: &'a Meter) -> Vec<Line<'a>> {
         Line::Graph(meter),
         Line::Figure("Painting", format!("{:.1} ms", times.painting)),
         Line::Figure("Frame to frame", format!("{:.1} ms", times.frame)),
-        Line::Figure("History", format!("{seconds} s in {held} of {budget} MB")),
+        Line::Figure("History", format!("{seconds} s,  {held} / {budget} MB")),
     ]
 }
 
@@ -134,10 +137,11 @@ fn place_lines(app: &App, districts: &[District]) -> Vec<Line<'static>> {
     if let Some(selection) = app.city.selection() {
         lines.extend([
             Line::Heading("SELECTED  ·  Delete removes it"),
-            Line::Figure(
+            Line::Text(format!(
+                "A {}, entity {}",
                 selection.name,
-                format!("entity {}", grouped(selection.entity.index())),
-            ),
+                grouped(selection.entity.index())
+            )),
             Line::Text(selection.detail),
         ]);
     }
@@ -152,7 +156,7 @@ fn district_in_view<'a>(app: &App, districts: &'a [District]) -> Option<&'a Dist
 }
 
 /// Leaves out the lines that would reach below `room`.
-fn panel(ui: &Ui, corner: Vec2, room: f32, mut lines: &[Line]) {
+fn panel(ui: &Ui, corner: Vec2, room: f32, mut lines: &[Line]) -> Rect {
     let height_of = |line: &Line| match line {
         Line::Title(_) | Line::Heading(_) => LINE + 7.0,
         Line::Text(_) | Line::Figure(..) => LINE,
@@ -164,20 +168,18 @@ fn panel(ui: &Ui, corner: Vec2, room: f32, mut lines: &[Line]) {
     {
         lines = rest;
     }
-    if !lines.is_empty() {
-        rounded(
-            Rect::new(corner.x, corner.y, WIDTH, height(lines)),
-            12.0,
-            PANEL,
-        );
+    if lines.is_empty() {
+        return Rect::default();
     }
+    let rect = Rect::new(corner.x, corner.y, WIDTH, height(lines));
+    rounded(rect, 12.0, PANEL);
     let (mut top, inner) = (corner + vec2(MARGIN, LINE / 2.0), WIDTH - 2.0 * MARGIN);
     for line in lines {
         let at = top + Vec2::Y * height_of(line) / 2.0;
         match line {
             Line::Title(text) => ui.text(text, at, TITLE),
             Line::Heading(text) => ui.text(text, at + Vec2::Y * 4.0, SMALL.coloured(ACCENT)),
-            Line::Text(text) => ui.text(text, at, BODY.coloured(DIM)),
+            Line::Text(text) => ui.text(text, at, BODY),
             Line::Figure(label, value) => {
                 ui.text(label, at, BODY.coloured(DIM));
                 ui.right_aligned(value, at + Vec2::X * inner, STRONG);
@@ -186,6 +188,7 @@ fn panel(ui: &Ui, corner: Vec2, room: f32, mut lines: &[Line]) {
         }
         top.y += height_of(line);
     }
+    rect
 }
 
 /// The time of each update. A full bar is a frame at 60 Hz.
@@ -228,32 +231,4 @@ fn notice(ui: &Ui, app: &App, dock: &Dock) {
         let y = rect.y + MARGIN / 2.0 + (index as f32 + 0.5) * LINE;
         ui.centred(line, vec2(rect.center().x, y), style);
     }
-}
-
-/// The state as a line of JSON, for bug reports and for the scripts that drive the game.
-pub fn report(app: &App, districts: &[District], meter: &Meter) -> String {
-    let (city, scene, times) = (&app.city, app.city.scene(), meter.mean());
-    let residents: u32 = districts.iter().map(|it| it.census.residents).sum();
-    let fields = [
-        ("entities", city.world().entity_count().to_string()),
-        ("residents", residents.to_string()),
-        ("tick", city.now().to_string()),
-        ("playing", app.is_playing.to_string()),
-        ("screen", screen().to_string()),
-        ("centre", app.camera.centre.to_string()),
-        ("zoom", app.camera.zoom.to_string()),
-        ("detail", format!("\"{:?}\"", scene.detail)),
-        ("quads", scene.quads.len().to_string()),
-        (
-            "selected",
-            format!("{:?}", city.selection().map_or("", |it| it.name)),
-        ),
-        ("notice", format!("{:?}", app.notice.text)),
-        (
-            "ms",
-            format!("{:.2?}", [times.city, times.painting, times.frame]),
-        ),
-    ];
-    let fields = fields.map(|(name, value)| format!("\"{name}\": {value}"));
-    format!("{{{}}}", fields.join(", "))
 }
