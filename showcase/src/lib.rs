@@ -14,10 +14,12 @@ pub mod map;
 pub mod palette;
 mod save;
 pub mod scene;
+mod selection;
 mod simulation;
 mod sprites;
 pub mod terrain;
+pub mod words;
 
 pub use city::{City, Settings};
-pub use edit::Selection;
+pub use selection::Selection;
 pub use simulation::TICKS_PER_SECOND;

@@ -1,9 +1,11 @@
 //! The state of the front end, and what each button and key does to it.
 
 use macroquad::prelude::*;
-use pagemark_city::{City, TICKS_PER_SECOND, components::Kind, geometry::Area, scene::Changes};
+use pagemark_city::{
+    City, TICKS_PER_SECOND, components::Kind, geometry::Area, scene::Changes, words::grouped,
+};
 
-use crate::{camera::Camera, platform::Store, ui::grouped};
+use crate::{camera::Camera, platform::Store};
 
 /// A slow machine runs the city more slowly, rather than falling ever further behind.
 const MOST_TICKS_PER_FRAME: f32 = 3.0;

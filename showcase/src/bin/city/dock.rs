@@ -163,7 +163,7 @@ impl Dock {
             3.0,
             ACCENT,
         );
-        for (index, moment) in history.moments().iter().enumerate() {
+        for (index, moment) in history.moments().iter().enumerate().skip(1) {
             if moment.edit.is_some() {
                 draw_rectangle(x_of(index) - 1.5, y - 11.0, 3.0, 22.0, AMBER);
             }

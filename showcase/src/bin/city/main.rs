@@ -41,8 +41,9 @@ async fn run(settings: Settings, store: Store) {
     next_frame().await;
 
     let mut app = App::new(City::new(settings), store);
-    let (mut controls, mut painter, mut meter) =
-        (Controls::default(), Painter::default(), Meter::default());
+    let mut controls = Controls::default();
+    let mut painter = Painter::default();
+    let mut meter = Meter::default();
     info!("The city is ready.");
     loop {
         let began = get_time();

@@ -7,6 +7,7 @@ use pagemark_city::{
     geometry::Area,
     scene::{Changes, Detail},
     terrain::Terrain,
+    words::grouped,
 };
 
 use crate::{

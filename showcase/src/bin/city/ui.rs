@@ -147,11 +147,3 @@ pub fn screen() -> Vec2 {
 pub fn mouse() -> Vec2 {
     mouse_position().into()
 }
-
-/// With commas between the thousands.
-pub fn grouped(number: usize) -> String {
-    match number {
-        ..1_000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
-    }
-}
