@@ -164,8 +164,10 @@ fn many_children_leave_a_parent_without_a_search_for_each() {
     }
 
     const CHILDREN: usize = 200;
-    // Each is given the chain that ends in the parent, and every other child.
-    let edits: [fn(&mut Game, &[pm::Entity], &[pm::Entity]); 5] = [
+    /// It is given the chain that ends in the parent, and every other child.
+    type Edit = fn(&mut Game, &[pm::Entity], &[pm::Entity]);
+
+    let edits: [Edit; 5] = [
         |game, _, half| half.iter().for_each(|&it| game.hide(it)),
         |game, chain, half| _ = game.sim().entity_mut(chain[0]).add_children(half),
         |game, chain, half| chain.iter().chain(half).for_each(|&it| game.hide(it)),
