@@ -11,6 +11,7 @@ use pagemark_tests::each_of;
 pagemark_tests::check_layouts!();
 
 #[test]
+#[ignore = "builds pagemark in release mode; `.ci/run` includes it"]
 fn deref_mut_neither_branches_nor_calls() {
     for function in probe::deref_mut_functions() {
         let body = assembly::body(probe::listing(), &function);
@@ -23,6 +24,7 @@ fn deref_mut_neither_branches_nor_calls() {
 }
 
 #[test]
+#[ignore = "builds pagemark in release mode; `.ci/run` includes it"]
 fn planted_branches_and_calls_are_found() {
     let found = |function| {
         transfers(
