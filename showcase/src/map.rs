@@ -119,12 +119,12 @@ pub(crate) fn repaint(
         map.levels[0].set(lot.at, palette::of_roof(lot.at, *building));
         cells.push(lot.at);
     }
-    if cells.len() <= MOST_REPAINTED {
+
+    let repainted = (!is_first && cells.len() <= MOST_REPAINTED).then(|| {
         cells.sort_unstable();
         cells.dedup();
-    }
-
-    let repainted = (!is_first && cells.len() <= MOST_REPAINTED).then_some(cells);
+        cells
+    });
     for level in 1..LEVELS {
         match &repainted {
             Some(cells) => cells

@@ -48,14 +48,18 @@ impl City {
     }
 }
 
-/// A save that is whole may still be that of another program.
+/// A save that is whole may still be that of another program. Drawing counts on each entity being
+/// either a building on the map or a piece of a vehicle.
 fn is_city(world: &World) -> bool {
     let Some(terrain) = world.get_resource::<Terrain>() else {
         return false;
     };
-    let mut lots = world.query::<&Lot>();
+    let mut lots =
+        world.query_filtered::<&Lot, (With<Building>, Without<Pose>, Without<ChildOf>)>();
+    let mut pieces = world.query_filtered::<(), (With<Pose>, With<Look>, Without<Lot>)>();
     world.contains_resource::<Clock>()
         && terrain.blocks > 0
         && i64::from(terrain.blocks).pow(2) == terrain.zones.len() as i64
         && lots.iter(world).all(|lot| terrain.is_lot(lot.at))
+        && lots.iter(world).count() + pieces.iter(world).count() == world.entity_count() as usize
 }

@@ -38,7 +38,7 @@ impl Detail {
 pub struct Changes {
     /// Vehicles and their parts.
     pub moved: usize,
-    /// Buildings that gained or lost floors.
+    /// Buildings whose floors were written. An id that went and came back within the frame counts too.
     pub altered: usize,
     /// Buildings that came.
     pub built: usize,

@@ -1,7 +1,10 @@
 //! Saving and loading.
 
-use pagemark::World;
-use pagemark_city::{City, components::Lot};
+use pagemark::all::*;
+use pagemark_city::{
+    City,
+    components::{Building, Look, Lot},
+};
 
 use crate::{downtown, draw, plain, play, small_city};
 
@@ -32,12 +35,19 @@ fn a_bad_file_gets_a_message_and_changes_nothing() {
     damaged[file.len() / 2] ^= 1;
     let mut no_city = Vec::new();
     World::new().save::<City>(&mut no_city).unwrap();
-    let (mut world, mut off_the_map) = (World::load::<City>(&file[..]).unwrap(), Vec::new());
-    world.spawn(Lot {
-        at: [9_999; 2],
-        district: 0,
-    });
-    world.save::<City>(&mut off_the_map).unwrap();
+    let edited = |edit: &dyn Fn(&mut World)| {
+        let (mut world, mut edited) = (World::load::<City>(&file[..]).unwrap(), Vec::new());
+        edit(&mut world);
+        world.save::<City>(&mut edited).unwrap();
+        edited
+    };
+    let state = plain::state(&city);
+    let ((home, lot, building), (vehicle, ..)) = (state.buildings[0], state.vehicles[0]);
+    let at = [9_999; 2];
+    let off_the_map = edited(&|world| _ = world.spawn((Lot { at, ..lot }, building)));
+    let bare_lot = edited(&|world| _ = world.entity_mut(home).remove::<Building>());
+    let unseen_vehicle = edited(&|world| _ = world.entity_mut(vehicle).remove::<Look>());
+    let towed_home = edited(&|world| _ = world.entity_mut(home).insert(ChildOf(vehicle)));
 
     city.demolish(downtown(&city));
     let before = plain::state(&city);
@@ -47,6 +57,9 @@ fn a_bad_file_gets_a_message_and_changes_nothing() {
         (&[b'x'; 100], "could not be read"),
         (&no_city, "not a city"),
         (&off_the_map, "not a city"),
+        (&bare_lot, "not a city"),
+        (&unseen_vehicle, "not a city"),
+        (&towed_home, "not a city"),
     ] {
         let message = city.load(file).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");

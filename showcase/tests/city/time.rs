@@ -71,6 +71,31 @@ fn the_map_follows_an_id_that_is_undone_and_handed_out_again() {
 }
 
 #[test]
+fn the_map_follows_buildings_that_go_and_come_back_between_frames() {
+    let mut city = small_city(1);
+    draw(&mut city);
+    let cleared = city.demolish(downtown(&city));
+    city.build(Kind::Tower, downtown(&city));
+    city.scrub(0.0);
+    draw(&mut city);
+    let changes = city.scene().changes;
+    assert_eq!(
+        [changes.built, changes.altered, changes.demolished],
+        [0, cleared, 0]
+    );
+    plain::check_picture(&city);
+
+    // The reader now knows the towers, which come back by a redo.
+    city.scrub(1.0);
+    draw(&mut city);
+    city.scrub(0.0);
+    city.scrub(1.0);
+    draw(&mut city);
+    plain::check_derived_data(&city);
+    plain::check_picture(&city);
+}
+
+#[test]
 fn history_keeps_to_its_budget() {
     // Old values are freed by the page, so a budget must have room for several of those.
     let history_budget = 250_000;

@@ -172,7 +172,7 @@ impl App {
             },
             (_, None) => self.file_job = Some(job),
             (FileJob::Writing { bytes }, Some(outcome)) => match outcome {
-                Ok(_) => self.tell(format!("Saved {:.1} MB to {place}", bytes as f32 / 1e6)),
+                Ok(_) => self.tell(format!("Saved {} kB to {place}", grouped(bytes / 1_000))),
                 Err(error) => self.fail(format!("Could not save to {place}: {error}")),
             },
             (FileJob::Reading, Some(outcome)) => {

@@ -82,9 +82,10 @@ impl Store {
     fn replace_file(&self, bytes: &[u8]) -> io::Result<()> {
         let draft = self.file.with_added_extension("draft");
         let mut file = File::create(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
+        let written = file.write_all(bytes).and_then(|()| file.sync_all());
         drop(file);
-        fs::rename(draft, &self.file)
+        written
+            .and_then(|()| fs::rename(&draft, &self.file))
+            .inspect_err(|_| _ = fs::remove_file(&draft))
     }
 }
