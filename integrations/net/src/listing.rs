@@ -82,14 +82,6 @@ impl SchemaVisitor for Listing {
         self.add::<R>(name, Role::Relationship);
     }
 
-    fn side_as_component<T: Component>(&mut self, name: &'static str) {
-        panic!(
-            "`{}` is a side of a relationship, so `component` cannot list it; \
-             use `types.relationship::<..>(\"{name}\")` with the side that names one entity",
-            type_name::<T>()
-        );
-    }
-
     fn resource<R: Resource>(&mut self, name: &'static str) {
         self.add::<R>(name, Role::Resource);
     }

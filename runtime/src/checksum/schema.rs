@@ -14,7 +14,7 @@ impl Checksums {
     /// order. A type with `change = "none"` is read whole at each checksum.
     ///
     /// # Panics
-    /// If one of the types is listed already.
+    /// If one of the types is listed already, or `S` lists a side of a relationship as a component.
     #[must_use]
     pub fn schema<S: Schema>(self) -> Self {
         let mut lister = Lister(self);

@@ -1,7 +1,8 @@
 //! Shows a schema's types to other code.
 
+use std::any::{TypeId, type_name};
+
 use serde::{Deserializer, Serialize, Serializer, de::DeserializeOwned};
-use std::any::TypeId;
 
 use super::{Registry, Schema, schema::Sealed};
 use crate::{
@@ -43,15 +44,15 @@ pub trait SchemaVisitor {
     {
     }
 
-    /// A side of a relationship that is listed with `Registry::component`, which does not save it.
-    fn side_as_component<T: Component>(&mut self, name: &'static str) {}
-
     /// A resource.
     fn resource<R: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str) {}
 }
 
 /// Calls `visitor` for each component, relationship and resource that `S` saves, in its order. Messages,
 /// waits, and the types that it only loads, skips or ignores, are left out.
+///
+/// # Panics
+/// If `S` lists a side of a relationship with `Registry::component`.
 pub fn visit_schema<S: Schema>(visitor: &mut impl SchemaVisitor) {
     S::register(&mut Visiting(visitor));
 }
@@ -89,11 +90,13 @@ impl<V> Sealed for Visiting<'_, V> {}
 
 impl<V: SchemaVisitor> Registry for Visiting<'_, V> {
     fn component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        if T::LIFECYCLE_HOOKS.is_relationship() {
-            self.0.side_as_component::<T>(name);
-        } else {
-            self.0.component::<T>(name);
-        }
+        assert!(
+            !T::LIFECYCLE_HOOKS.is_relationship(),
+            "`{}` is a side of a relationship, so `component` cannot list it; \
+             use `types.relationship::<..>(\"{name}\")` with the side that names one entity",
+            type_name::<T>()
+        );
+        self.0.component::<T>(name);
     }
 
     fn relationship<R>(&mut self, name: &'static str)
