@@ -34,16 +34,14 @@ pub(crate) enum Tag {
     Started,
 }
 
-/// A message with an empty body, to append to and then [`seal`].
-pub(crate) fn begin(fingerprint: u32, tag: Tag) -> Vec<u8> {
-    [&[0; 4][..], &fingerprint.to_le_bytes(), &[tag as u8]].concat()
+/// Room for a header, to append a body to and then [`seal`].
+pub(crate) fn begin() -> Vec<u8> {
+    vec![0; HEADER]
 }
 
-pub(crate) fn set_tag(message: &mut [u8], tag: Tag) {
-    message[HEADER - 1] = tag as u8;
-}
-
-pub(crate) fn seal(mut message: Vec<u8>) -> renet::Bytes {
+pub(crate) fn seal(mut message: Vec<u8>, fingerprint: u32, tag: Tag) -> renet::Bytes {
+    message[4..8].copy_from_slice(&fingerprint.to_le_bytes());
+    message[8] = tag as u8;
     let checksum = checksum(&message[4..]);
     message[..4].copy_from_slice(&checksum);
     message.into()

@@ -32,9 +32,9 @@ impl Mirror {
     pub fn clear(&mut self, world: &mut World) {
         let mut indexes = Vec::from_iter(self.ids.shown.keys().copied());
         indexes.sort_unstable();
-        indexes
-            .into_iter()
-            .for_each(|index| self.hide(world, index));
+        for index in indexes {
+            self.hide(world, index);
+        }
         for kind in std::mem::take(&mut self.resources) {
             self.set(world, (Entity::PLACEHOLDER, kind), None);
         }
@@ -70,19 +70,16 @@ impl Mirror {
                 Subject::Gone(_) => {}
             }
         }
-        stale
-            .into_iter()
-            .for_each(|place| self.put_again(world, place));
+        for place in stale {
+            self.put_again(world, place);
+        }
         self.finish_links(world, is_partial.then_some(update.records.len()));
     }
 
     /// Gives `remote` an entity unless it has one, and says whether that is new.
     fn show(&mut self, world: &mut World, remote: Entity) -> bool {
-        if self
-            .ids
-            .local(remote)
-            .is_some_and(|local| world.get_entity(local).is_ok())
-        {
+        let known = self.ids.local(remote);
+        if known.is_some_and(|local| world.get_entity(local).is_ok()) {
             return false;
         }
         self.hide(world, remote.index_u32());
@@ -104,9 +101,9 @@ impl Mirror {
             return;
         };
         self.ids.remote.remove(&local);
-        kinds
-            .into_iter()
-            .for_each(|kind| self.references.forget((local, kind)));
+        for kind in kinds {
+            self.references.forget((local, kind));
+        }
         for &kind in &self.sinks.links {
             self.sinks.kinds[usize::from(kind)]
                 .sink
@@ -141,11 +138,8 @@ impl Mirror {
                 _ => {}
             }
         }
-        for (kind, value) in lost
-            .into_iter()
-            .map(|kind| (kind, None))
-            .chain(parts.iter().copied())
-        {
+        let removals = lost.into_iter().map(|kind| (kind, None));
+        for (kind, value) in removals.chain(parts.iter().copied()) {
             self.set(world, (local, kind), value);
         }
     }
@@ -174,11 +168,8 @@ impl Mirror {
     fn remove_unsent_requirements(&mut self, world: &mut World, (local, kind): Place) {
         for position in 0..self.sinks.kinds[usize::from(kind)].required.len() {
             let required = self.sinks.kinds[usize::from(kind)].required[position];
-            let shown = self
-                .ids
-                .remote
-                .get(&local)
-                .map(|remote| &self.ids.shown[&remote.index_u32()]);
+            let remote = self.ids.remote.get(&local);
+            let shown = remote.map(|remote| &self.ids.shown[&remote.index_u32()]);
             if shown.is_some_and(|shown| !shown.kinds.contains(&required)) {
                 self.sinks.get(required).remove(world, local);
             }

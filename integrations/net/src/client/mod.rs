@@ -117,12 +117,8 @@ impl<S> Replica<S> {
         client: &mut RenetClient,
     ) -> Result<(), ReceiveError> {
         let counts = world.get_resource::<AppliedUpdates>();
-        if counts
-            .and_then(|counts| counts.0.get(&self.id))
-            .copied()
-            .unwrap_or(0)
-            != self.applied
-        {
+        let count = counts.and_then(|counts| counts.0.get(&self.id));
+        if count.copied().unwrap_or(0) != self.applied {
             return Err(ReceiveError::Rewound);
         }
         while let Some(message) = client.receive_message(CHANNEL) {
@@ -132,8 +128,10 @@ impl<S> Replica<S> {
                 Tag::Hello | Tag::Applied => return Err(ReceiveError::Damaged),
                 Tag::Started => {
                     self.unreported -= 1;
-                    // A second hello asks for another start.
-                    self.has_said_hello &= self.has_started;
+                    if !self.has_started {
+                        // The start went to an earlier connection. A second hello asks for another.
+                        self.has_said_hello = false;
+                    }
                     continue;
                 }
                 // It was meant for the replica before this one.
@@ -150,10 +148,8 @@ impl<S> Replica<S> {
             }
             self.mirror.apply(world, &update, tag == Tag::Partial);
             self.applied += 1;
-            world
-                .get_resource_or_init::<AppliedUpdates>()
-                .0
-                .insert(self.id, self.applied);
+            let mut counts = world.get_resource_or_init::<AppliedUpdates>();
+            counts.0.insert(self.id, self.applied);
         }
         Ok(())
     }
@@ -161,15 +157,13 @@ impl<S> Replica<S> {
     /// The server's window bounds these messages, so they cannot fill the channel.
     fn report(&mut self, client: &mut RenetClient) {
         if !std::mem::replace(&mut self.has_said_hello, true) {
-            client.send_message(
-                CHANNEL,
-                wire::seal(wire::begin(self.fingerprint, Tag::Hello)),
-            );
+            let hello = wire::seal(wire::begin(), self.fingerprint, Tag::Hello);
+            client.send_message(CHANNEL, hello);
         }
         if self.unreported > 0 {
-            let mut message = wire::begin(self.fingerprint, Tag::Applied);
+            let mut message = wire::begin();
             wire::put_number(&mut message, std::mem::take(&mut self.unreported));
-            client.send_message(CHANNEL, wire::seal(message));
+            client.send_message(CHANNEL, wire::seal(message, self.fingerprint, Tag::Applied));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use pagemark::Entity;
-use renet::{ClientId, RenetServer};
+use renet::{Bytes, ClientId, RenetServer};
 
 use super::{
     backlog::Backlog,
@@ -98,7 +98,7 @@ impl Peer {
                 (Tag::Hello, []) if self.has_spoken => self.restart(ledger, viewers),
                 // If the client has connected again since the last `send`, the start went to the connection before.
                 (Tag::Hello, []) if self.has_started => {
-                    let reminder = wire::seal(wire::begin(fingerprint, Tag::Started));
+                    let reminder = wire::seal(wire::begin(), fingerprint, Tag::Started);
                     server.send_message(self.id, CHANNEL, reminder);
                 }
                 (Tag::Hello, []) => {}
@@ -147,21 +147,15 @@ impl Peer {
             return;
         }
         // The keys of resources that are unvisited stay so.
-        let (unvisited, entities) = (
-            backlog.unvisited.clone(),
-            ledger.resources..ledger.slots.len(),
-        );
+        let unvisited = backlog.unvisited.clone();
+        let entities = ledger.resources..ledger.slots.len();
         backlog.unvisited = unvisited.start.min(entities.start)..entities.start;
         if *new == View::All && old.named().is_empty() && backlog.has_only_unvisited() {
             backlog.unvisited.end = entities.end;
         } else {
             for key in entities {
-                compare(
-                    backlog,
-                    key,
-                    old.wanted(ledger, key)
-                        .filter(|_| !unvisited.contains(&key)),
-                );
+                let held = old.wanted(ledger, key);
+                compare(backlog, key, held.filter(|_| !unvisited.contains(&key)));
             }
         }
     }
@@ -206,27 +200,11 @@ impl Peer {
             common
         } else {
             self.hear(ledger);
-            if !may_send {
+            let message = may_send.then(|| self.take_from_backlog(records, room));
+            let Some(message) = message.flatten() else {
                 return;
-            }
-            let mut draft = records.draft(if self.has_started {
-                Tag::Update
-            } else {
-                Tag::Start
-            });
-            let wanted = |ledger: &Ledger, key| self.view.wanted(ledger, key);
-            let progress = self
-                .backlog
-                .write(&mut draft, self.pacing.budget, records, wanted);
-            if draft.bytes.len() > room {
-                return;
-            }
-            self.backlog.advance(progress);
-            self.is_midway = self.backlog.len() > 0;
-            if self.is_midway && self.has_started {
-                wire::set_tag(&mut draft.bytes, Tag::Partial);
-            }
-            wire::seal(draft.bytes)
+            };
+            message
         };
         if message.len() > HEADER || !may_keep_quiet {
             if !std::mem::replace(&mut self.has_started, true) {
@@ -235,6 +213,26 @@ impl Peer {
             self.pacing.note_sent(message.len());
             server.send_message(self.id, CHANNEL, message);
         }
+    }
+
+    /// An update with the front of the backlog, unless it would be longer than `room`.
+    fn take_from_backlog(&mut self, records: &mut Records<'_>, room: usize) -> Option<Bytes> {
+        let mut draft = records.draft();
+        let wanted = |ledger: &Ledger, key| self.view.wanted(ledger, key);
+        let progress = self
+            .backlog
+            .write(&mut draft, self.pacing.budget, records, wanted);
+        if draft.bytes.len() > room {
+            return None;
+        }
+        self.backlog.advance(progress);
+        self.is_midway = self.backlog.len() > 0;
+        let tag = match (self.has_started, self.is_midway) {
+            (false, _) => Tag::Start,
+            (true, true) => Tag::Partial,
+            (true, false) => Tag::Update,
+        };
+        Some(records.seal(draft, tag))
     }
 }
 

@@ -73,11 +73,15 @@ impl<'a> Records<'a> {
         }
     }
 
-    pub fn draft(&self, tag: Tag) -> Draft {
+    pub fn draft(&self) -> Draft {
         Draft {
-            bytes: wire::begin(self.fingerprint, tag),
+            bytes: wire::begin(),
             previous: 0,
         }
+    }
+
+    pub fn seal(&self, draft: Draft, tag: Tag) -> Bytes {
+        wire::seal(draft.bytes, self.fingerprint, tag)
     }
 
     /// This tick's update for a client that sees everything and had all of the last, if it fits in `limit`.
@@ -93,7 +97,7 @@ impl<'a> Records<'a> {
 
     fn write_common(&mut self, limit: usize) -> Common {
         let ledger = self.ledger;
-        let mut draft = self.draft(Tag::Update);
+        let mut draft = self.draft();
         self.places.reserve(ledger.touches.len().min(limit / 8));
         for touch in &ledger.touches {
             let (held, wanted) = (
@@ -105,7 +109,7 @@ impl<'a> Records<'a> {
                 return Common::LongerThan(limit);
             }
         }
-        Common::Ready(wire::seal(draft.bytes))
+        Common::Ready(self.seal(draft, Tag::Update))
     }
 
     /// Appends what takes a client from `held` to the present state of `wanted`, which may be nothing.
