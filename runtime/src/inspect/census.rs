@@ -56,11 +56,13 @@ pub(super) struct Census {
     /// All rows of the column.
     pub rows: usize,
     pub stamped: usize,
-    /// Stretches of stamped rows, cut at the ends of words.
+    /// Unbroken stretches of stamped rows.
     pub runs: usize,
     pub spread: Spread,
     /// Like `spread`, without the first row of each run, which is the one that a journal notes.
     pub run_tails: Spread,
+    /// The next word, if the last one ended in a stamped row.
+    run_reaches: Option<usize>,
 }
 
 impl Census {
@@ -74,7 +76,8 @@ impl Census {
     /// Words must ascend.
     #[inline]
     pub fn add(&mut self, word: usize, mask: u64) {
-        let run_tails = mask & mask << 1;
+        let run_tails = mask & (mask << 1 | u64::from(self.run_reaches == Some(word)));
+        self.run_reaches = (mask >> (WORD - 1) == 1).then_some(word + 1);
         self.stamped += mask.count_ones() as usize;
         self.runs += (mask & !run_tails).count_ones() as usize;
         self.spread.add(word, mask);
@@ -137,7 +140,7 @@ mod tests {
                 census.add(word[0] / WORD, mask);
             }
 
-            let follows = |row: &usize| !row.is_multiple_of(WORD) && rows.contains(&(row - 1));
+            let follows = |row: &usize| *row != 0 && rows.contains(&(row - 1));
             let run_tails: BTreeSet<_> = rows.iter().copied().filter(follows).collect();
             assert_eq!(census.stamped, rows.len());
             assert_eq!(census.runs, rows.len() - run_tails.len());

@@ -7,7 +7,11 @@ use super::{
     census::{Census, LEAST_SHIFT, Spread},
     prices::{PRICES, WorkKind},
 };
-use crate::component::change::{Journal, WORD};
+use crate::{
+    base::tick::Stamp,
+    component::change::{Journal, WORD},
+    storage::IdleColumn,
+};
 
 /// An amount of each `WorkKind`.
 #[derive(Clone, Copy, Default)]
@@ -149,10 +153,22 @@ pub(super) fn finding(setting: Setting, census: &Census, style: WriteStyle) -> W
         + through_pages(&census.spread, runs.min(limit)) * overflow
 }
 
-/// The share of the writes that were made one at a time, given the entries that they left in the
-/// journal. Such writes leave one in each word that they touch, for as long as there is room.
-pub(super) fn share_of_points(census: &Census, entries: usize) -> f64 {
+/// The share of the writes to `column` that were made one at a time, by what they left in its journal.
+pub(super) fn share_of_points(census: &Census, column: IdleColumn<'_>, since: Stamp) -> f64 {
+    /// One entry vouches for no more rows, since a loop over them all may follow a fetch of the first.
+    const ROWS_OF_ONE_ENTRY: usize = 4096;
+
+    // Scattered writes leave an entry in each word that they touch, for as long as there is room.
+    let words = census.spread.blocks(WORD.ilog2());
     let room = Journal::limit(census.rows) as f64 / 2.0;
-    let expected = census.spread.blocks(WORD.ilog2()).min(room).max(1.0);
-    (entries as f64 / expected).min(1.0)
+    let scattered = column.journalled_after(since) as f64 / words.min(room).max(1.0);
+
+    // A run that spans words leaves only one, for its first row.
+    let runs = census.runs.max(census.stamped.div_ceil(ROWS_OF_ONE_ENTRY)) as f64;
+    let clustered = if runs < words && scattered < 1.0 {
+        column.runs_journalled_after(since) as f64 / runs
+    } else {
+        0.0
+    };
+    scattered.max(clustered).min(1.0)
 }

@@ -124,7 +124,7 @@ impl ComponentTotals {
         let points = if self.ty.key().sparse {
             [1.0; 2]
         } else if self.setting().page().is_some() && idle.can_journal() {
-            [model::share_of_points(&written, idle.journalled_after(since)); 2]
+            [model::share_of_points(&written, idle, since); 2]
         } else {
             [0.0, 1.0]
         };

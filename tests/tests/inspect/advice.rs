@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pagemark::{
-    inspect::{Report, Setting},
+    inspect::{Inspector, Report, Setting},
     prelude::*,
 };
 
@@ -70,6 +70,43 @@ fn scattered_writes_need_small_pages_only_if_a_loop_makes_them() {
     assert!(advice.setting().page().unwrap() <= 256, "{advice:?}");
     let (least, most) = advice.seconds_saved().into_inner();
     assert!(0.0 < least && least == most, "{advice:?}");
+}
+
+/// The share of the writes that the model takes for a loop's.
+fn share_of_loops(mut write: impl FnMut(&mut World, &[Entity], &mut Rng)) -> f64 {
+    let ((mut world, entities), mut random) = (crowd::<Paged>(ROWS), Rng::with_seed(5));
+    let mut inspector = Inspector::new(&mut world);
+    write(&mut world, &entities, &mut random);
+    inspector.sample(&world);
+    let (_, work) = &pagemark::__private::modelled_work::<Paged>(&inspector, &world)[0];
+    let visits = work.iter().find(|(kind, _)| *kind == "VisitRow").unwrap().1;
+    visits / ROWS as f64
+}
+
+#[test]
+fn runs_of_any_length_are_told_from_a_loop() {
+    for len in [1, 8, 100, 3_000] {
+        let share = share_of_loops(|world, entities, _| {
+            for &entity in entities
+                .chunks(ROWS / 16)
+                .flat_map(|rows| &rows[70..][..len])
+            {
+                world.get_mut::<Paged>(entity).unwrap().bump();
+            }
+        });
+        assert!(share < 0.1, "runs of {len}: {share}");
+    }
+}
+
+#[test]
+fn a_few_fetches_do_not_hide_a_loop() {
+    let share = share_of_loops(|world, entities, random| {
+        world.get_mut::<Paged>(entities[ROWS / 2]).unwrap().bump();
+        world.get_mut::<Paged>(entities[0]).unwrap().bump();
+        a_few_points::<Paged>(world, entities, random);
+        in_a_loop::<Paged>(world, 1, random);
+    });
+    assert!(share > 0.9, "{share}");
 }
 
 #[test]

@@ -95,11 +95,25 @@ impl<'s> IdleColumn<'s> {
         Journal::limit(self.0.len()) != 0
     }
 
+    fn journal(self) -> Option<&'s Journal> {
+        // SAFETY: nobody is writing the column.
+        unsafe { self.0.summary(Signal::Changed).journal() }
+    }
+
     /// How many rows the journal has that were fetched after `since`.
     pub fn journalled_after(self, since: Stamp) -> usize {
+        (self.journal()).map_or(0, |journal| journal.fetches_after(since))
+    }
+
+    /// How many of those begin a run of rows that were written after `since`.
+    pub fn runs_journalled_after(self, since: Stamp) -> usize {
         // SAFETY: nobody is writing the column.
-        let journal = unsafe { self.0.summary(Signal::Changed).journal() };
-        journal.map_or(0, |journal| journal.fetches_after(since))
+        let stamps = unsafe { self.0.stamps(Signal::Changed) };
+        let is_written = |row: usize| stamps.get(row).is_some_and(|&stamp| stamp > since);
+        let begins_run = |&row: &usize| is_written(row) && (row == 0 || !is_written(row - 1));
+        (self.journal()).map_or(0, |journal| {
+            journal.rows_fetched_after(since).filter(begins_run).count()
+        })
     }
 
     pub fn value_bytes(self) -> usize {
