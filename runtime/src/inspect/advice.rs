@@ -33,6 +33,7 @@ pub struct Advice {
 enum Reason {
     Untracked,
     Resource,
+    BuiltIn,
     NothingBetter,
     Unread,
     FewChange,
@@ -59,6 +60,8 @@ impl Advice {
             (present, Reason::Untracked)
         } else if is_resource {
             (present, Reason::Resource)
+        } else if totals.ty.key().name.starts_with("pagemark::") {
+            (present, Reason::BuiltIn)
         } else if !needs_stamps {
             (Setting::None, Reason::Unread)
         } else {
@@ -144,6 +147,7 @@ impl fmt::Display for Advice {
                 "It is not tracked, so its writes cannot be seen, and cost nothing extra."
             }
             Reason::Resource => "It is also a resource, which always has the default.",
+            Reason::BuiltIn => "It is one of pagemark's own types, whose settings are fixed.",
             Reason::NothingBetter => {
                 "No other setting that it can have would be noticeably faster."
             }

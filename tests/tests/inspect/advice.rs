@@ -188,3 +188,24 @@ fn a_type_with_an_index_stays_indexed_though_nothing_uses_it() {
     });
     assert!(advised::<Keyed>(&report).page().is_some());
 }
+
+#[test]
+fn a_type_that_the_user_cannot_edit_keeps_its_setting() {
+    use pagemark::all::{ChildOf, Children, Name};
+
+    let mut world = World::new();
+    let report = watch(&mut world, 3, |world| {
+        let parent = world.spawn(Name::new("parent")).id();
+        world.spawn_batch((0..1_000).map(|_| ChildOf(parent)));
+    });
+    let components = [
+        report.component::<Name>(),
+        report.component::<ChildOf>(),
+        report.component::<Children>(),
+    ];
+    for component in components.map(Option::unwrap) {
+        let advice = component.advice().unwrap();
+        assert_eq!(advice.setting(), component.setting());
+        assert!(advice.to_string().contains("pagemark's own"), "{advice}");
+    }
+}
