@@ -2,7 +2,6 @@
 #![no_main]
 
 #[path = "../../integrations/net/tests/replication/game.rs"]
-#[expect(dead_code, reason = "the tests use the rest")]
 mod game;
 #[path = "../../integrations/net/tests/replication/hostile.rs"]
 mod hostile;
