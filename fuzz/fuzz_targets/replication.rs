@@ -2,6 +2,7 @@
 #![no_main]
 
 #[path = "../../integrations/net/tests/replication/game.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
 mod game;
 #[path = "../../integrations/net/tests/replication/hostile.rs"]
 mod hostile;
