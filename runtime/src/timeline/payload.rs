@@ -13,8 +13,15 @@ pub(super) type Payload = SmallBox<dyn AnyEvent, Inline>;
 
 #[inline]
 pub(super) fn payload_of<E: Event>(event: E) -> Payload {
-    smallbox!(event)
+    if size_of::<E>() <= size_of::<Inline>() && align_of::<E>() <= align_of::<Inline>() {
+        smallbox!(event)
+    } else {
+        smallbox!(Boxed(Box::new(event)))
+    }
 }
+
+/// A large event. `SmallBox` would allocate for it too, but leaks that memory if the event's `drop` panics.
+struct Boxed<E>(Box<E>);
 
 /// [`Event`], compiled for both accessors so that it can be a trait object.
 pub(super) trait AnyEvent: Send {
@@ -40,5 +47,23 @@ impl<E: Event> AnyEvent for E {
 
     fn run_in_past(&self, at: &mut RunAccessor<'_, true>) {
         self.run(at);
+    }
+}
+
+impl<E: Event> AnyEvent for Boxed<E> {
+    fn name(&self) -> &'static str {
+        type_name::<E>()
+    }
+
+    fn needs_drop(&self) -> bool {
+        mem::needs_drop::<E>()
+    }
+
+    fn run_in_present(&self, at: &mut RunAccessor<'_, false>) {
+        E::run(&self.0, at);
+    }
+
+    fn run_in_past(&self, at: &mut RunAccessor<'_, true>) {
+        E::run(&self.0, at);
     }
 }

@@ -1,8 +1,10 @@
 //! Each refusal names the event, loses nothing, and leaves the timeline usable.
 
+use std::panic::resume_unwind;
+
 use pagemark::prelude::*;
 use pagemark::timeline::{Accessor, Event, EventId, TimelineError, TimelineErrorKind::*};
-use pagemark_tests::panic_message;
+use pagemark_tests::{heap, panic_message};
 
 use crate::bank::*;
 
@@ -134,4 +136,29 @@ fn a_bundle_with_a_type_twice_is_refused() {
     timeline.insert(1, 0, Twice(a)).unwrap();
     assert!(panic_message(|| _ = timeline.run_until(1)).contains("Balance` twice"));
     assert_eq!(balance(&timeline, a), 1);
+}
+
+#[test]
+fn a_large_event_is_freed_though_its_drop_panics() {
+    const BYTES: usize = 50_000;
+
+    struct Large(#[expect(dead_code, reason = "only its size counts")] [u8; BYTES]);
+
+    impl Event for Large {
+        fn run(&self, _: &mut impl Accessor) {}
+    }
+
+    impl Drop for Large {
+        fn drop(&mut self) {
+            // `panic!` would also allocate for its message and backtrace.
+            resume_unwind(Box::new("dropped"));
+        }
+    }
+
+    let before = heap::held();
+    let (mut timeline, [_]) = bank();
+    timeline.insert(1, 0, Large([0; BYTES])).unwrap();
+    assert_eq!(panic_message(|| timeline), "dropped");
+    let leaked = heap::held() - before;
+    assert!(leaked < BYTES as isize, "{leaked} bytes");
 }
