@@ -333,6 +333,24 @@ fn propagation_in_ordinary_time_still_follows_a_rewind_from_before_the_save() {
 }
 
 #[test]
+fn a_save_loads_though_propagation_heard_of_an_entity_that_a_rewind_took_back() {
+    let (mut world, mut simulation) = (World::new(), Schedule::rewindable());
+    let stays = world.spawn((A(1), Sum(0))).id();
+    let start = world.checkpoint();
+    let undone = world.spawn((A(2), Sum(0))).id();
+    simulation.add_systems(propagate::<Sum>).run(&mut world);
+    world.despawn(undone);
+    world.checkpoint();
+    world.rewind(start).unwrap();
+
+    let mut world = reloaded(&world);
+    Schedule::rewindable()
+        .add_systems(propagate::<Sum>)
+        .run(&mut world);
+    assert_eq!(world.get::<Sum>(stays).unwrap().0, 1);
+}
+
+#[test]
 fn what_is_never_claimed_can_be_forgotten_and_does_not_grow_for_ever() {
     let mut listener = Listener::rewindable();
     let (world, _) = behind(&mut listener);

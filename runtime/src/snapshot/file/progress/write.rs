@@ -137,9 +137,12 @@ impl<'a> Writer<'a> {
             }
             Reader::Ledger(ledger) => {
                 let ledger = ledger.upgrade()?;
-                let progress = ledger
+                let mut progress = ledger
                     .progress(world.storage.events())
                     .filter(|it| self.can_save(it))?;
+                // A mark can outlast a rewind that takes its index back, and loading would refuse it.
+                let indexes = world.storage.directory().indexes();
+                progress.marked.retain(|&index| (index as usize) < indexes);
                 self.moments
                     .extend(progress.seen.map(|tick| world.stamp_of(tick)));
                 Place::Ledger(ledger, progress)
