@@ -106,6 +106,12 @@ impl Storage {
         now: Stamp,
     ) -> &[Entity] {
         let (expected, mut batch) = (batch.size_hint().0, batch.fuse());
+        // An empty batch makes no table, as on the slow path. Tables decide the order of iteration, and
+        // an observer that was rewound away can still decide the path.
+        let peeked = if expected == 0 { batch.next() } else { None };
+        if expected == 0 && peeked.is_none() {
+            return &[];
+        }
         self.directory.reserve(expected);
         let route = self.route::<P>(BARE, Direction::Insert);
         let (edge, tables) = self.tables.edge(route);
@@ -130,7 +136,7 @@ impl Storage {
                 unfinished.rows += 1;
             }
         }
-        for parts in batch {
+        for parts in peeked.into_iter().chain(batch) {
             self.spawn(None, parts, now);
         }
         &self.tables[target].entities[first..]
