@@ -105,38 +105,41 @@ impl Storage {
         batch: impl Iterator<Item = P>,
         now: Stamp,
     ) -> &[Entity] {
-        let (expected, mut batch) = (batch.size_hint().0, batch.fuse());
-        // An empty batch makes no table, as on the slow path. Tables decide the order of iteration, and
+        let (expected, mut batch) = (batch.size_hint().0.max(1), batch.fuse());
+        // The first item makes the table, as on the slow path. Tables decide the order of iteration, and
         // an observer that was rewound away can still decide the path.
-        let peeked = if expected == 0 { batch.next() } else { None };
-        if expected == 0 && peeked.is_none() {
+        let Some(head) = batch.next() else {
             return &[];
-        }
+        };
         self.directory.reserve(expected);
         let route = self.route::<P>(BARE, Direction::Insert);
         let (edge, tables) = self.tables.edge(route);
         let (target, table) = (edge.target, &mut tables[edge.target as usize]);
         table.reserve_batch(expected);
         let first = table.len();
-        if !P::ANY_SPARSE {
+        if P::ANY_SPARSE {
+            self.spawn(None, head, now);
+        } else {
             let mut columns = edge.slots.iter().map(|&slot| &table.columns[slot as usize]);
             let arrays =
                 P::arrays(&mut || columns.next().expect("each part has one").value_at(first));
+            // SAFETY: the edge is for `P`, whose parts fill all the columns, and `expected` is at least 1.
+            unsafe { head.write(arrays, 0) };
             let mut unfinished = Unfinished {
                 storage: self,
                 route,
-                rows: 0,
+                rows: 1,
                 now,
             };
             while unfinished.rows < expected
                 && let Some(parts) = batch.next()
             {
-                // SAFETY: the edge is for `P`, whose parts fill all the columns, and there is room.
+                // SAFETY: as for `head`, and there is room for `expected` rows.
                 unsafe { parts.write(arrays, unfinished.rows) };
                 unfinished.rows += 1;
             }
         }
-        for parts in peeked.into_iter().chain(batch) {
+        for parts in batch {
             self.spawn(None, parts, now);
         }
         &self.tables[target].entities[first..]

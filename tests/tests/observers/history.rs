@@ -168,24 +168,3 @@ fn an_observer_that_hears_of_its_own_despawn_ends_with_it() {
     world.rewind(checkpoint).unwrap();
     assert_eq!(losses_after_another(&mut world), 2);
 }
-
-#[test]
-fn an_observer_that_was_rewound_away_leaves_no_trace_in_the_order_of_tables() {
-    #[derive(Component)]
-    struct Rock;
-
-    let order = |branches: bool| {
-        let mut world = World::new();
-        if branches {
-            let start = world.checkpoint();
-            world.add_observer(|_: On<Add<Health>>| {});
-            world.rewind(start).unwrap();
-        }
-        world.spawn_batch(None::<Health>);
-        world.spawn(Rock);
-        // Its size hint is 0, and it is not empty.
-        world.spawn_batch((0..2).map(Health).filter(|_| true));
-        Vec::from_iter(world.query::<Has<Health>>().iter(&world))
-    };
-    assert_eq!([order(true), order(false)], [[false, true, true]; 2]);
-}

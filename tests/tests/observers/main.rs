@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod history;
+mod no_trace;
 mod propagation;
 mod unwinding;
 
