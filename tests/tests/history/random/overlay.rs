@@ -37,6 +37,8 @@ pub struct Overlay {
     has_readers: bool,
     /// The entities at the last checkpoint, rewind or seek.
     settled: BTreeSet<Entity>,
+    /// The edits during which history grew.
+    grew_at: Vec<u32>,
 }
 
 type Heard = (Vec<Entity>, Vec<Entity>, Vec<(Entity, u8)>);
@@ -129,10 +131,9 @@ impl Overlay {
             5..=7 => (self.losses).extend(self.slots.remove(&entity).map(|_| entity)),
             _ => {}
         }
-        assert!(
-            world.history_bytes() <= recorded,
-            "edit {choice} was recorded"
-        );
+        // Once in 2,048 events, an edit makes sleeping readers file the earlier ones, which is recorded.
+        (self.grew_at).extend((world.history_bytes() > recorded).then_some(choice));
+        assert!(self.grew_at.len() < 2, "recorded: {:?}", self.grew_at);
     }
 
     fn check(&mut self, world: &mut World) {
