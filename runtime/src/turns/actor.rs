@@ -9,8 +9,8 @@ use super::{
     wait::Wait,
 };
 use crate::{
-    base::{entity::Entity, panics::FirstPanic},
-    storage::{Subscription, Topic},
+    base::{entity::Entity, panics::FirstPanic, sync::Ordering::Relaxed},
+    storage::{Subscription, Topic, backlog::NOT_STARTED},
     system::System,
     world::World,
 };
@@ -84,6 +84,15 @@ impl Actor {
             inserts,
             removals,
         })
+    }
+
+    /// If a rewind has undone its subscriptions, has them start from the present.
+    pub fn subscribe_again(&mut self, world: &World) {
+        for subscription in [&mut self.inserts, &mut self.removals] {
+            if subscription.cursor.place().load(Relaxed) == NOT_STARTED {
+                subscription.reader(world.storage.events()).clear();
+            }
+        }
     }
 
     /// The entities that have its component.

@@ -113,6 +113,24 @@ fn a_loaded_actor_that_changes_its_role_before_the_first_turn_starts_afresh() {
 }
 
 #[test]
+fn edits_count_after_a_rewind_to_before_a_loaded_actor_had_its_system() {
+    let (world, [despawned, restarted, _]) = sleepers();
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    let start = loaded.checkpoint();
+    loaded.add_actor(sleep);
+    for (wakes_all, turns) in [(false, 1), (true, 2)] {
+        loaded.rewind(start).unwrap();
+        loaded.despawn(despawned);
+        loaded.entity_mut(restarted).insert(Flag);
+        if wakes_all {
+            loaded.insert_resource(Score(1));
+        }
+        loaded.clear_trackers();
+        assert_eq!(loaded.run_round(), turns);
+    }
+}
+
+#[test]
 fn actors_without_a_system_at_the_first_round_start_afresh_later() {
     let mut loaded = Format::Json.copy::<Game>(&sleepers().0);
     loaded.insert_resource(Score(1));

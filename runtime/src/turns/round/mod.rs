@@ -68,7 +68,8 @@ impl Rounds {
     /// by which an entity may have swapped the actor component that its wait was saved with.
     fn claim_loaded(&mut self, first: usize, world: &World) {
         if self.progress.loaded {
-            for (actor, number) in self.actors.iter().zip(0..).skip(first) {
+            for (actor, number) in self.actors.iter_mut().zip(0..).skip(first) {
+                actor.subscribe_again(world);
                 for entity in actor.holders(world) {
                     self.roster.claim(entity, number);
                 }
