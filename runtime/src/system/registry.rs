@@ -178,7 +178,8 @@ impl World {
         let system: &mut System<I, O> = stored.downcast_mut().expect("an id has its system's type");
         let mut first_panic = FirstPanic::default();
         let outcome = first_panic.catch(|| {
-            match self.start_on_demand(simulator, |world| system.initialize(world)) {
+            let is_rewound = system.is_simulated();
+            match self.start_on_demand(simulator, is_rewound, |world| system.initialize(world)) {
                 Ok(()) => {
                     #[cfg(feature = "save")]
                     system.enrol(self);

@@ -120,6 +120,16 @@ impl Simulation {
         }
         world.resource_mut::<Self>().any_not_started = others;
     }
+
+    /// Starts them as in ordinary time, where a resumed game has seen nothing.
+    #[cold]
+    fn restart_cursors_outside(world: &mut World, maker: Simulator) {
+        if world.simulation().any_not_started {
+            let origin = std::mem::take(&mut world.simulation().origin);
+            Self::restart_cursors(world, maker);
+            world.simulation().origin = origin;
+        }
+    }
 }
 
 impl World {
@@ -198,15 +208,20 @@ impl World {
     }
 
     /// Runs `work`, which starts systems in their caller's time. If a rewind has undone their
-    /// first run, their readers start again now, and not when the caller's do.
+    /// first run, their readers start again now, and not when the caller's do. `are_rewound` tells
+    /// whether they have been in simulated time.
     pub(crate) fn start_on_demand<T>(
         &mut self,
         maker: Simulator,
+        are_rewound: bool,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
         if self.is_simulating() {
             self.simulate(maker, work)
         } else {
+            if are_rewound {
+                Simulation::restart_cursors_outside(self, maker);
+            }
             work(self)
         }
     }

@@ -1,7 +1,7 @@
 //! Systems that begin outside simulated time, and later run inside it.
 
 use crate::support::*;
-use pagemark::prelude::*;
+use pagemark::{all::ScheduleLabel, prelude::*};
 use pagemark_tests::panic_message;
 
 /// Runs `work` in simulated time.
@@ -89,6 +89,44 @@ fn so_is_a_nested_schedule_with_its_conditions() {
         assert_eq!(seen.take(), [1]);
         world.rewind(before).unwrap();
     }
+}
+
+#[test]
+fn a_system_whose_first_run_was_undone_starts_afresh_outside() {
+    for is_resumed in [false, true] {
+        let mut world = World::new();
+        announce(&mut world, 1);
+        if is_resumed {
+            world.resume_simulation();
+        }
+        let id = world.register_system(news);
+        let before = world.checkpoint();
+        inside(&mut world, move |world| world.run_system(id).unwrap());
+        world.rewind(before).unwrap();
+
+        assert_eq!(world.run_system(id).unwrap(), (vec![1], vec![1]));
+        announce(&mut world, 2);
+        assert_eq!(world.run_system(id).unwrap(), (vec![2], vec![2]));
+    }
+}
+
+#[test]
+fn a_nested_schedule_whose_first_run_was_undone_hears_of_removals_outside() {
+    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Inner;
+
+    let (seen, notes) = Notes::pair();
+    let (mut world, mut inner) = (World::new(), Schedule::new(Inner));
+    inner.add_systems(move |mut gone: RemovedComponents<A>| notes.push(gone.read().count()));
+    world.add_schedule(inner);
+    let before = world.checkpoint();
+    inside(&mut world, |world| world.run_schedule(Inner));
+    world.rewind(before).unwrap();
+
+    world.run_schedule(Inner);
+    world.spawn(A(0)).despawn();
+    world.run_schedule(Inner);
+    assert_eq!(seen.take(), [0, 0, 1]);
 }
 
 #[test]

@@ -161,6 +161,11 @@ impl<I: SystemInput, O> System<I, O> {
         self.name
     }
 
+    #[inline]
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.simulated
+    }
+
     /// Empty until `initialize`.
     #[inline]
     pub(crate) fn access(&self) -> &Access {
@@ -174,8 +179,8 @@ impl<I: SystemInput, O> System<I, O> {
 
     #[inline]
     fn last_run(&self) -> Tick {
-        // A rewind to before the system's first run leaves `NOT_STARTED` here until simulated time
-        // resumes, and a stored system can run outside it meanwhile.
+        // A rewind to before the system's first run leaves `NOT_STARTED` here until its maker runs
+        // again, and a `SystemState` can be fetched meanwhile.
         Some(self.last_run.load(Relaxed))
             .filter(|&tick| tick != crate::storage::backlog::NOT_STARTED)
             .unwrap_or(0)

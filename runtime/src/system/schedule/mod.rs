@@ -223,7 +223,7 @@ impl Schedule {
         if self.rewindable {
             world.simulate(self.simulator, |world| work(self, world))
         } else {
-            world.start_on_demand(self.simulator, |world| work(self, world))
+            world.start_on_demand(self.simulator, self.simulated, |world| work(self, world))
         }
     }
 
