@@ -28,7 +28,8 @@ pub(super) struct SavePlan<'w> {
 
 impl<'w> SavePlan<'w> {
     pub fn new(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
-        let (storage, (turns, parts)) = (&world.storage, world.save_turns()?);
+        let observers = bare_observers(world, catalog);
+        let (storage, (turns, parts)) = (&world.storage, world.save_turns(&observers)?);
         let lent = storage.resources().lent.iter();
         if (lent.map(|lent| storage.resources().columns[lent.index as usize].ty()))
             .any(|ty| catalog.treatment(ty) != Treatment::Skipped)
@@ -68,7 +69,6 @@ impl<'w> SavePlan<'w> {
 
         let (mut layouts, sources) = lay_out(tables, catalog);
         let mut free = Cow::Borrowed(storage.directory().free_ids());
-        let observers = bare_observers(world, catalog);
         if !observers.is_empty() {
             for layout in layouts.iter_mut().filter(|it| it.components.is_empty()) {
                 (layout.entities.to_mut()).retain(|it| observers.binary_search(it).is_err());

@@ -177,12 +177,14 @@ impl SavedTurns {
 
 impl World {
     /// The actors as they would be after a poll of what has happened since the last turn. It only
-    /// peeks, since a world must go on the same whether or not it was saved.
+    /// peeks, since a world must go on the same whether or not it was saved. The entities that are
+    /// `left_out`, which ascend, count as despawned.
     pub(crate) fn save_turns(
         &self,
+        left_out: &[Entity],
     ) -> Result<(SavedTurns, Vec<WaitPart<Watching<'_>>>), SaveError> {
         match self.get_resource::<Turns>() {
-            Some(turns) => Ok(turns.rounds.as_ref().ok_or(SaveError::Busy)?.save(self)),
+            Some(turns) => Ok((turns.rounds.as_ref().ok_or(SaveError::Busy)?).save(self, left_out)),
             None => Ok(Default::default()),
         }
     }

@@ -140,6 +140,26 @@ fn actors_without_a_system_at_the_first_round_start_afresh_later() {
 }
 
 #[test]
+fn an_actor_that_watches_an_observer_is_woken_as_by_its_despawn() {
+    use pagemark::all::{Add, On};
+
+    let mut world = World::new();
+    let observer = world.add_observer(|_: On<Add<Label>>| {}).id();
+    let watch = move |_: Turn<Flag>| Wait::resource::<Score>().or(Wait::changed::<Place>(observer));
+    world.spawn(Flag);
+    world.add_actor(watch);
+    assert_eq!([world.run_round(), world.run_round()], [1, 0]);
+
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    loaded.add_actor(move |turn: Turn<Flag>| {
+        let wait = Wait::changed::<Place>(observer);
+        assert_eq!(turn.woken_by(), pagemark::all::Wake::Watched(wait));
+        Wait::forever()
+    });
+    assert_eq!(loaded.run_round(), 1);
+}
+
+#[test]
 fn a_wait_without_a_name_and_a_save_inside_a_turn_are_refused() {
     struct Flags;
     impl Schema for Flags {

@@ -14,7 +14,11 @@ use crate::{
 };
 
 impl Rounds {
-    pub fn save(&self, world: &World) -> (SavedTurns, Vec<WaitPart<Watching<'_>>>) {
+    pub fn save(
+        &self,
+        world: &World,
+        left_out: &[Entity],
+    ) -> (SavedTurns, Vec<WaitPart<Watching<'_>>>) {
         let since = world.stamp_of(self.progress.polled);
         let fired: HashMap<_, _> = self.roster.peek(world, since).into_iter().collect();
         // An entity that is left out becomes a new actor on loading, if it has the component.
@@ -41,8 +45,11 @@ impl Rounds {
             let entity = Entity::new(index, slot.generation);
             let pair = (entity, usize::from(slot.actor));
             if world.get_entity(entity).is_ok() && !removed.contains(&pair) {
-                let (fired, restarted) = (fired.get(&index).copied(), inserted.contains(&pair));
-                saved.add(entity, slot, fired, restarted, &mut parts);
+                let lost = (slot.wait.watches().iter()).position(|watch| {
+                    (watch.entity()).is_some_and(|target| left_out.binary_search(&target).is_ok())
+                });
+                let fired = fired.get(&index).copied().into_iter().chain(lost).min();
+                saved.add(entity, slot, fired, inserted.contains(&pair), &mut parts);
             }
         }
         (saved, parts)
