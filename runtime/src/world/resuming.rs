@@ -40,6 +40,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// False for the bookmarks of `propagate`, which exist in either time and outlast a rewind.
+    pub fn has_systems(&self) -> bool {
+        (self.list.readers.iter()).any(|reader| matches!(reader, Reader::LastRun(_)))
+    }
+
     /// How well `saved` fits, if at all.
     fn likeness(&self, saved: &Self) -> Option<(bool, bool)> {
         let (ours, theirs) = (&self.list, &saved.list);

@@ -351,6 +351,25 @@ fn a_save_loads_though_propagation_heard_of_an_entity_that_a_rewind_took_back() 
 }
 
 #[test]
+fn propagation_that_was_undone_makes_no_news_for_the_commands_of_a_loaded_game() {
+    let mut world = World::new();
+    let start = world.checkpoint();
+    Schedule::rewindable()
+        .add_systems(propagate::<Sum>)
+        .run(&mut world);
+    world.rewind(start).unwrap();
+    world.spawn(B(1));
+
+    let look = |world: &mut World| {
+        let mut changed = world.query_filtered::<(), Changed<B>>();
+        assert_eq!(changed.iter(world).count(), 0);
+    };
+    Schedule::rewindable()
+        .add_systems(move |mut commands: Commands| commands.queue(look))
+        .run(&mut reloaded(&world));
+}
+
+#[test]
 fn what_is_never_claimed_can_be_forgotten_and_does_not_grow_for_ever() {
     let mut listener = Listener::rewindable();
     let (world, _) = behind(&mut listener);

@@ -97,7 +97,7 @@ impl<'a> Writer<'a> {
         groups.retain(|group| !is_undone(group));
         // The order in which they started does not matter, except among equals.
         groups.sort_by_key(|group| group.list.signature.names);
-        let frame_start = (!groups.is_empty()).then_some(frame_start);
+        let frame_start = (groups.iter().any(|group| group.has_systems())).then_some(frame_start);
         this.moments
             .extend(frame_start.map(|tick| world.stamp_of(tick)));
         let placed = Vec::from_iter(groups.into_iter().map(|group| {
