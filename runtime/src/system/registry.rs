@@ -9,7 +9,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use super::{IntoSystem, RunSystemError, System, SystemInput};
+use super::{Conflict, IntoSystem, RunSystemError, System, SystemInput};
 use crate::{
     base::{panics::FirstPanic, type_map::TypeMap},
     component::private_resource,
@@ -179,12 +179,14 @@ impl World {
         let mut first_panic = FirstPanic::default();
         let outcome = first_panic.catch(|| {
             let is_rewound = system.is_simulated();
-            match self.start_on_demand(simulator, is_rewound, |world| system.initialize(world)) {
-                Ok(()) => {
-                    #[cfg(feature = "save")]
-                    system.enrol(self);
-                    system.run(input, self)
-                }
+            let started = self.start_on_demand(simulator, is_rewound, |world| {
+                system.initialize(world)?;
+                #[cfg(feature = "save")]
+                system.enrol(world);
+                Ok::<_, Conflict>(())
+            });
+            match started {
+                Ok(()) => system.run(input, self),
                 Err(conflict) => panic!("{conflict}"),
             }
         });

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     base::{
         memory::push_weak,
-        sync::{AtomicU64, Ordering::Relaxed},
+        sync::{AtomicU64, Ordering::Relaxed, unique_id},
         tick::{NEVER, Stamp, Tick},
     },
     component::private_resource,
@@ -37,6 +37,8 @@ pub(crate) struct Group {
     pub label: Option<u64>,
     /// What keeps each of its readers alive, if they are stand-ins. For that of a log it is a `Cursor`.
     pub stand_ins: Vec<Box<dyn Any + Send + Sync>>,
+    /// Higher for a group that started later. It is rewound like a cursor.
+    pub started: Arc<AtomicU64>,
 }
 
 impl Group {
@@ -165,15 +167,18 @@ impl World {
         ends.find(|end| end.0 == id).map_or(0, |end| end.1)
     }
 
-    /// The groups that a save holds, and the tick that commands measure change from.
+    /// The groups that a save holds, in the order that they started, and the tick that commands
+    /// measure change from.
     pub(crate) fn groups(&self) -> (Vec<Arc<Group>>, Tick) {
         let loading = self.get_resource::<Loading>();
         let live = self.get_resource::<Groups>().into_iter();
-        let groups = (live.flat_map(|it| &it.0).filter_map(Weak::upgrade)).chain(
+        let mut groups = Vec::from_iter(live.flat_map(|it| &it.0).filter_map(Weak::upgrade));
+        groups.sort_by_key(|group| group.started.load(Relaxed));
+        groups.extend(
             (loading.into_iter().flat_map(|it| it.unclaimed.values())).map(|it| Arc::clone(&it.0)),
         );
         let frame_start = loading.and_then(|it| it.frame_start).unwrap_or(0);
-        (groups.collect(), frame_start.max(*self.frame_start))
+        (groups, frame_start.max(*self.frame_start))
     }
 
     /// Has saves hold `group` for as long as the result lives. If it `is_new`, none of its readers has
@@ -184,6 +189,10 @@ impl World {
             && self.resumed_at().is_some()
         {
             self.hand_over(&saved, &group);
+        }
+        if self.is_simulating() && group.has_systems() {
+            group.started.store(unique_id(), Relaxed);
+            self.rewind_if_simulating(&group.started, |_| unique_id());
         }
         let group = Arc::new(group);
         let Groups(all) = self.get_resource_or_init::<Groups>().into_inner();

@@ -256,6 +256,57 @@ fn labels_tell_equal_schedules_apart_whichever_runs_first() {
 }
 
 #[test]
+fn equal_schedules_are_saved_in_the_order_of_the_first_runs_that_were_not_undone() {
+    let both = || [(); 2].map(|()| Listener::rewindable());
+    for redoes in [false, true] {
+        let (mut world, [mut slow, mut quick]) = (World::new(), both());
+        let start = world.checkpoint();
+        quick.hear(&mut world);
+        world.rewind(start).unwrap();
+        slow.hear(&mut world);
+        world.write_message(Ping(1));
+        quick.hear(&mut world);
+        if redoes {
+            let end = world.checkpoint();
+            world.seek(start).unwrap();
+            quick.hear(&mut world);
+            slow.hear(&mut world);
+            world.seek(end).unwrap();
+        }
+        let (mut world, [mut slow, mut quick]) = (reloaded(&world), both());
+        assert_eq!(slow.hear(&mut world), ["Ping(1)"]);
+        assert_eq!(quick.hear(&mut world), NOTHING);
+    }
+}
+
+#[test]
+fn so_are_equal_registered_systems() {
+    /// Runs them in simulated time, and returns how many messages each got.
+    fn run(world: &mut World, ids: &[SystemId<(), usize>]) -> Vec<usize> {
+        let (ids, (sender, receiver)) = (ids.to_vec(), std::sync::mpsc::channel());
+        let run_all = move |world: &mut World| {
+            (ids.iter()).for_each(|&id| sender.send(world.run_system(id).unwrap()).unwrap());
+        };
+        Schedule::rewindable().add_systems(run_all).run(world);
+        receiver.try_iter().collect()
+    }
+
+    let read = |mut pings: MessageReader<Ping>| pings.read().count();
+    let mut world = World::new();
+    let [slow, quick] = [(); 2].map(|()| world.register_system(read));
+    let start = world.checkpoint();
+    run(&mut world, &[quick, slow]);
+    world.rewind(start).unwrap();
+    run(&mut world, &[slow]);
+    world.write_message(Ping(1));
+    run(&mut world, &[quick]);
+
+    let mut world = reloaded(&world);
+    let both = [(); 2].map(|()| world.register_system(read));
+    assert_eq!(run(&mut world, &both), [1, 0]);
+}
+
+#[test]
 fn types_tell_the_closures_of_one_function_apart() {
     let both = || {
         let mut both = [(); 2].map(|()| Schedule::rewindable());
