@@ -60,6 +60,6 @@ impl Storage {
             let ty = self.sparse[set].column().ty().info();
             members.extend((all || ty.hooks.any()).then_some(ty));
         });
-        members[in_tables..].sort_by_key(|ty| (ty.name)());
+        members[in_tables..].sort_by_key(|ty| ((ty.name)(), ty.id));
     }
 }

@@ -96,3 +96,31 @@ fn an_observer_that_was_rewound_away_leaves_no_trace_in_ids_or_order() {
         assert_eq!(observed, plain);
     });
 }
+
+#[test]
+fn sparse_types_of_one_name_lose_their_entity_in_an_order_that_no_undone_branch_decides() {
+    // Each use declares another type, and all have one `type_name`.
+    macro_rules! namesake {
+        ($line:literal) => {{
+            #[derive(Component)]
+            #[component(storage = "SparseSet", on_remove = note)]
+            struct Tag;
+            fn note(mut world: DeferredWorld, _: HookContext) {
+                world.resource_mut::<Log>().0.push($line);
+            }
+            || Tag
+        }};
+    }
+    let (first, second) = (namesake!(1), namesake!(2));
+    let [branched, straight] = [true, false].map(|branches| {
+        let mut world = new_world();
+        if branches {
+            let start = world.checkpoint();
+            world.spawn(second());
+            world.rewind(start).unwrap();
+        }
+        world.spawn((first(), second())).despawn();
+        take_log(&mut world)
+    });
+    assert_eq!((branched.len(), branched), (2, straight));
+}
