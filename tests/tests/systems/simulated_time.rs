@@ -115,18 +115,25 @@ fn a_nested_schedule_whose_first_run_was_undone_hears_of_removals_outside() {
     #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
     struct Inner;
 
-    let (seen, notes) = Notes::pair();
-    let (mut world, mut inner) = (World::new(), Schedule::new(Inner));
-    inner.add_systems(move |mut gone: RemovedComponents<A>| notes.push(gone.read().count()));
-    world.add_schedule(inner);
-    let before = world.checkpoint();
-    inside(&mut world, |world| world.run_schedule(Inner));
-    world.rewind(before).unwrap();
+    for is_rebuilt_outside in [false, true] {
+        let (seen, notes) = Notes::pair();
+        let (mut world, mut inner) = (World::new(), Schedule::new(Inner));
+        inner.add_systems(move |mut gone: RemovedComponents<A>| notes.push(gone.read().count()));
+        world.add_schedule(inner);
+        let before = world.checkpoint();
+        inside(&mut world, |world| world.run_schedule(Inner));
+        if is_rebuilt_outside {
+            world.schedule_scope(Inner, |world, inner| {
+                inner.add_systems(|| {}).initialize(world).unwrap();
+            });
+        }
+        world.rewind(before).unwrap();
 
-    world.run_schedule(Inner);
-    world.spawn(A(0)).despawn();
-    world.run_schedule(Inner);
-    assert_eq!(seen.take(), [0, 0, 1]);
+        world.run_schedule(Inner);
+        world.spawn(A(0)).despawn();
+        world.run_schedule(Inner);
+        assert_eq!(seen.take(), [0, 0, 1]);
+    }
 }
 
 #[test]

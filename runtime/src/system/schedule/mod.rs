@@ -86,8 +86,10 @@ pub struct Schedule {
     world: Option<WorldId>,
     threading: Threading,
     rewindable: bool,
-    /// Whether it has been built in simulated time.
+    /// Whether its last build was in simulated time.
     simulated: bool,
+    /// Whether any build was, so that some of its systems are rewound.
+    ever_simulated: bool,
     simulator: Simulator,
     /// The types without history that it may write all the same, or read if they are transient.
     allowed: Vec<TypeId>,
@@ -223,7 +225,9 @@ impl Schedule {
         if self.rewindable {
             world.simulate(self.simulator, |world| work(self, world))
         } else {
-            world.start_on_demand(self.simulator, self.simulated, |world| work(self, world))
+            world.start_on_demand(self.simulator, self.ever_simulated, |world| {
+                work(self, world)
+            })
         }
     }
 
@@ -244,6 +248,7 @@ impl Schedule {
             );
         }
         if self.stages.is_none() || world.is_simulating() && !self.simulated {
+            self.ever_simulated |= world.is_simulating();
             self.forget_build();
             step::sort_by(&mut self.steps, &|step| step.id);
             for step in &mut self.steps {
