@@ -157,7 +157,8 @@ impl World {
     }
 
     /// Declares that the simulation has already seen all that is in the world, as it has when the
-    /// world was loaded from a game in progress. Call it before adding actors or running a schedule.
+    /// world was loaded from a game in progress. Call it before adding actors, running a schedule or
+    /// making a checkpoint.
     ///
     /// Systems of [rewindable schedules](crate::Schedule::rewindable) and of actors that start later
     /// see only what is added or changed from here on, as do the queries of their commands, and
