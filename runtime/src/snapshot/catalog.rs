@@ -120,7 +120,7 @@ impl Catalog {
         self.entries.push(entry);
     }
 
-    /// Refuses a loaded world in which the two sides of a relationship disagree.
+    /// Refuses a world in which the two sides of a relationship disagree.
     pub fn check_relationships(&self, world: &World) -> Result<(), LoadError> {
         let mut all = self.relationships.iter();
         match all.find_map(|(name, find_fault)| Some((name, find_fault(world)?))) {

@@ -29,9 +29,10 @@ pub enum SaveError {
         ty: &'static str,
     },
     /// Part of the world's state is out of it, as inside a `resource_scope` or a turn, or is still in
-    /// its [queue of commands](crate::World::flush).
+    /// its [queue of commands](crate::World::flush). Or the sides of a saved relationship disagree, as
+    /// they can in the hooks and observers of an edit.
     #[error(
-        "a world cannot be saved inside a turn, or the `resource_scope` of a saved resource; do it before or after, and `flush` its queued commands first"
+        "a world cannot be saved inside a turn or the `resource_scope` of a saved resource, or while the sides of a relationship disagree, as they can in a hook or an observer; do it before or after, and `flush` its queued commands first"
     )]
     Busy,
     /// A value would not come back as it is, or its `Serialize` failed.

@@ -35,6 +35,8 @@ impl<'w> SavePlan<'w> {
             .any(|ty| catalog.treatment(ty) != Treatment::Skipped)
             || world.has_queued_commands()
             || world.links.are_unfinished()
+            // In the hooks and observers of an edit, a link can lack a side while nothing is queued.
+            || catalog.check_relationships(world).is_err()
         {
             return Err(SaveError::Busy);
         }

@@ -123,6 +123,31 @@ fn an_id_that_a_command_holds_is_never_handed_out_again() {
 }
 
 #[test]
+fn an_observer_cannot_save_a_link_that_has_one_side() {
+    use pagemark::all::{Add, ChildOf, On, Remove};
+
+    struct Family;
+    impl Schema for Family {
+        fn register(types: &mut impl Registry) {
+            types.component::<Flag>("flag");
+            types.relationship::<ChildOf>("parent");
+        }
+    }
+
+    fn assert_busy(world: &World) {
+        assert_eq!(world.snapshot::<Family>().unwrap_err(), SaveError::Busy);
+        assert_eq!(world.save::<Family>(Vec::new()), Err(SaveError::Busy));
+    }
+
+    let mut world = World::new();
+    let parent = world.spawn_empty().with_child(()).id();
+    world.add_observer(|_: On<Add<Flag>>, world: &World| assert_busy(world));
+    world.add_observer(|_: On<Remove<Flag>>, world: &World| assert_busy(world));
+    world.spawn((Flag, ChildOf(parent))).despawn();
+    Format::Json.copy::<Family>(&world);
+}
+
+#[test]
 fn a_schema_cannot_repeat_a_name_or_a_type() {
     struct Twice<const NAME: bool>;
     impl<const NAME: bool> Schema for Twice<NAME> {
