@@ -160,6 +160,17 @@ fn an_actor_that_watches_an_observer_is_woken_as_by_its_despawn() {
 }
 
 #[test]
+fn a_loaded_actor_that_has_become_only_an_observer_is_left_out() {
+    use pagemark::all::{Add, Observer, On};
+
+    let (world, [actor, ..]) = sleepers();
+    let mut loaded = Format::Json.copy::<Game>(&world);
+    let observer = Observer::new(|_: On<Add<Label>>| {});
+    loaded.entity_mut(actor).remove::<Flag>().insert(observer);
+    assert_eq!(Format::Json.copy::<Game>(&loaded).entity_count(), 2);
+}
+
+#[test]
 fn a_wait_without_a_name_and_a_save_inside_a_turn_are_refused() {
     struct Flags;
     impl Schema for Flags {

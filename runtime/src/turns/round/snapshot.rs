@@ -38,16 +38,16 @@ impl Rounds {
             actors: Vec::new(),
         };
         let mut parts = Vec::new();
+        let is_gone = |it| world.get_entity(it).is_err() || left_out.binary_search(&it).is_ok();
         for (slot, index) in self.roster.slots().zip(0..) {
             if slot.state == State::Vacant {
                 continue;
             }
             let entity = Entity::new(index, slot.generation);
             let pair = (entity, usize::from(slot.actor));
-            if world.get_entity(entity).is_ok() && !removed.contains(&pair) {
-                let lost = (slot.wait.watches().iter()).position(|watch| {
-                    (watch.entity()).is_some_and(|target| left_out.binary_search(&target).is_ok())
-                });
+            if !is_gone(entity) && !removed.contains(&pair) {
+                let mut watches = slot.wait.watches().iter();
+                let lost = watches.position(|watch| watch.entity().is_some_and(is_gone));
                 let fired = fired.get(&index).copied().into_iter().chain(lost).min();
                 saved.add(entity, slot, fired, inserted.contains(&pair), &mut parts);
             }
