@@ -97,11 +97,17 @@ impl<'w> SavePlan<'w> {
 /// The entities that are only observers, ascending. They are saved as if they had been despawned.
 fn bare_observers(world: &World, catalog: &Catalog) -> Vec<Entity> {
     let storage = &world.storage;
+    // An observer, the mark of being observed, or a transient type that the schema does not list.
+    let is_incidental = |id| {
+        let ty = storage.sparse().find(id).map(|set| set.column().ty());
+        ty.is_some_and(|ty| {
+            ty.is_internal() || ty.key().transient && catalog.index_of(id).is_none()
+        })
+    };
     let is_bare = |entity: &Entity| {
         let (mut members, location) = (Vec::new(), storage.directory().locate(*entity));
         storage.list_members(location.expect("it has a value"), true, &mut members);
-        members.retain(|ty| !ty.transient || catalog.index_of(ty.id).is_some());
-        members.len() == 1 && entity.successor().is_some()
+        entity.successor().is_some() && members.iter().all(|ty| is_incidental(ty.id))
     };
     let set = storage.sparse().find(TypeId::of::<Observer>());
     let all = set.into_iter().flat_map(|set| set.entities()).copied();

@@ -148,6 +148,15 @@ fn an_observer_cannot_save_a_link_that_has_one_side() {
 }
 
 #[test]
+fn an_observer_that_is_observed_is_saved_as_despawned() {
+    use pagemark::all::{Add, On};
+
+    let mut world = World::new();
+    (world.add_observer(|_: On<Add<Flag>>| {})).observe(|_: On<Add<Place>>| {});
+    assert_eq!(Format::Json.copy::<Game>(&world).entity_count(), 0);
+}
+
+#[test]
 fn a_schema_cannot_repeat_a_name_or_a_type() {
     struct Twice<const NAME: bool>;
     impl<const NAME: bool> Schema for Twice<NAME> {
