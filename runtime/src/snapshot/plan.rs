@@ -8,7 +8,7 @@ use super::{
     format::{Layout, TableLayout},
 };
 use crate::{
-    base::entity::Entity,
+    base::entity::{Directory, Entity},
     storage::Table,
     system::observers::Observer,
     turns::{SavedTurns, WaitPart, Watching},
@@ -70,7 +70,8 @@ impl<'w> SavePlan<'w> {
         }
 
         let (mut layouts, sources) = lay_out(tables, catalog);
-        let mut free = Cow::Borrowed(storage.directory().free_ids());
+        let (free, retired) = unused_ids(storage.directory(), tables.iter().map(Table::len).sum());
+        let mut free = Cow::Borrowed(free);
         if !observers.is_empty() {
             for layout in layouts.iter_mut().filter(|it| it.components.is_empty()) {
                 (layout.entities.to_mut()).retain(|it| observers.binary_search(it).is_err());
@@ -78,13 +79,12 @@ impl<'w> SavePlan<'w> {
             // Adding the observers again takes these indexes, and leaves the others to the game.
             (free.to_mut()).extend(observers.iter().rev().filter_map(|it| it.successor()));
         }
-        let live = tables.iter().map(Table::len).sum();
         Ok(Self {
             layout: Layout {
                 schema: catalog.version,
                 tables: layouts,
                 free,
-                retired: storage.directory().retired(live),
+                retired,
             },
             tables: sources,
             used,
@@ -92,6 +92,17 @@ impl<'w> SavePlan<'w> {
             waits,
         })
     }
+}
+
+/// The free ids and the retired indexes, as they will be once the promised ids are set aside.
+fn unused_ids(directory: &Directory, live: usize) -> (&[Entity], Vec<u32>) {
+    let (free, promised) = (directory.free_ids(), directory.promised_count());
+    let (free, reused) = free.split_at(free.len().saturating_sub(promised));
+    let fresh = (directory.indexes()..).take(promised - reused.len());
+    let mut retired = directory.retired(live);
+    retired.extend((reused.iter().map(|id| id.index()).chain(fresh)).map(|index| index as u32));
+    retired.sort_unstable();
+    (free, retired)
 }
 
 /// The entities that are only observers, ascending. They are saved as if they had been despawned.

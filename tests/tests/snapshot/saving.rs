@@ -123,6 +123,33 @@ fn an_id_that_a_command_holds_is_never_handed_out_again() {
 }
 
 #[test]
+fn nor_is_an_id_that_was_promised_since_the_last_edit() {
+    use pagemark::all::{CommandQueue, QueryChanges};
+
+    // The size of a save counts each ledger once for every 1,024 ids, and the promises pass that.
+    let mut world = World::new();
+    let first = world.spawn_batch((0..1023).map(|_| Flag)).next().unwrap();
+    let mut schedule = Schedule::rewindable();
+    schedule
+        .add_systems(|_: QueryChanges<&Place>| {})
+        .run(&mut world);
+    world.despawn(first);
+    let mut queue = CommandQueue::default();
+    for _ in 0..3 {
+        Commands::new(&mut queue, &world).spawn(Flag);
+    }
+
+    let mut file = Vec::new();
+    world.save::<Game>(&mut file).unwrap();
+    let copies = [
+        World::load::<Game>(&file[..]).unwrap(),
+        Format::Json.copy::<Game>(&world),
+    ];
+    let next = world.spawn_empty().id();
+    assert_eq!(copies.map(|mut it| it.spawn_empty().id()), [next; 2]);
+}
+
+#[test]
 fn an_observer_cannot_save_a_link_that_has_one_side() {
     use pagemark::all::{Add, ChildOf, On, Remove};
 

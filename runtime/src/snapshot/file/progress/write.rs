@@ -68,7 +68,10 @@ pub(in crate::snapshot::file) fn write<S: Schema>(
     output.value(&()).expect(IN_MEMORY);
     writer.removals(output).expect(IN_MEMORY);
     writer.stamps(plan, frame_start, output).expect(IN_MEMORY);
-    writer.groups(&groups, output, &|index, ledger, output| {
+    let layout = &plan.layout;
+    let live: usize = layout.tables.iter().map(|it| it.entities.len()).sum();
+    let indexes = live + layout.free.len() + layout.retired.len();
+    writer.groups(&groups, indexes, output, &|index, ledger, output| {
         with_type::<S, _>(index, OldValues(ledger, output))
     })
 }
@@ -294,6 +297,7 @@ impl<'a> Writer<'a> {
     fn groups(
         &self,
         groups: &[Placed],
+        indexes: usize,
         output: &mut Output,
         old_values: &dyn Fn(usize, &dyn AnyLedger, &mut Output) -> Written,
     ) -> Result<(), SaveError> {
@@ -313,7 +317,6 @@ impl<'a> Writer<'a> {
                     let Place::Ledger(ledger, progress) = place else {
                         continue;
                     };
-                    let indexes = self.world.storage.directory().indexes();
                     output.count_ids(indexes as u64 / IDS_PER_LEDGER_PAGE);
                     if let LedgerKind::Values(ty) = progress.kind {
                         let index = self.catalog.index_of(ty).expect(NAMED);
