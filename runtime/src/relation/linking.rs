@@ -162,7 +162,9 @@ fn unlink<R: Relationship>(world: &mut World, source: Entity) {
         }
     }
     if lists::remove::<R::RelationshipTarget>(world, target, source) == Some(0) {
+        world.links.emptied += 1;
         queue(world, move |world| {
+            world.links.emptied -= 1;
             remove_if_empty::<R::RelationshipTarget>(world, target);
         });
     }

@@ -16,6 +16,8 @@ pub(crate) struct Links {
     tickets: u64,
     /// How many lists have gone, of which some sources are still to be unlinked or despawned.
     pub sweeps: usize,
+    /// How many lists have lost their last source, and wait for the command that removes them.
+    pub emptied: usize,
     /// The target whose despawn is running its hooks, once a sweep is queued to despawn its sources.
     pub despawning: Option<Entity>,
     /// The target that the running insert is about to link to, as a hint for the cache.
@@ -28,10 +30,10 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Whether a link may have only one of its sides.
+    /// Whether a link may have only one of its sides, or an empty list is yet to go.
     #[inline]
     pub fn are_unfinished(&self) -> bool {
-        !self.waiting.is_empty() || self.sweeps != 0
+        !self.waiting.is_empty() || self.sweeps != 0 || self.emptied != 0
     }
 
     /// Returns the ticket.

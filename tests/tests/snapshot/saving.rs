@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 
+use pagemark::all::{Add, ChildOf, Children, Discard, On, Remove};
 use pagemark::prelude::*;
 use pagemark::snapshot::{LoadError, Registry, SaveError, Schema};
 use pagemark_tests::panic_message;
@@ -149,23 +150,34 @@ fn nor_is_an_id_that_was_promised_since_the_last_edit() {
     assert_eq!(copies.map(|mut it| it.spawn_empty().id()), [next; 2]);
 }
 
+struct Family;
+
+impl Schema for Family {
+    fn register(types: &mut impl Registry) {
+        types.component::<Flag>("flag");
+        types.relationship::<ChildOf>("parent");
+    }
+}
+
+fn assert_busy(world: &World) {
+    assert_eq!(world.snapshot::<Family>().unwrap_err(), SaveError::Busy);
+    assert_eq!(world.save::<Family>(Vec::new()), Err(SaveError::Busy));
+}
+
+#[test]
+fn a_command_cannot_save_a_list_that_is_about_to_go_for_being_empty() {
+    let mut world = World::new();
+    let parent = world.spawn_empty().id();
+    world.add_observer(|_: On<Discard<ChildOf>>, mut commands: Commands| {
+        commands.queue(|world: &mut World| assert_busy(world));
+    });
+    world.spawn(ChildOf(parent)).despawn();
+    let loaded = Format::Json.copy::<Family>(&world);
+    assert!(loaded.get::<Children>(parent).is_none());
+}
+
 #[test]
 fn an_observer_cannot_save_a_link_that_has_one_side() {
-    use pagemark::all::{Add, ChildOf, On, Remove};
-
-    struct Family;
-    impl Schema for Family {
-        fn register(types: &mut impl Registry) {
-            types.component::<Flag>("flag");
-            types.relationship::<ChildOf>("parent");
-        }
-    }
-
-    fn assert_busy(world: &World) {
-        assert_eq!(world.snapshot::<Family>().unwrap_err(), SaveError::Busy);
-        assert_eq!(world.save::<Family>(Vec::new()), Err(SaveError::Busy));
-    }
-
     let mut world = World::new();
     let parent = world.spawn_empty().with_child(()).id();
     world.add_observer(|_: On<Add<Flag>>, world: &World| assert_busy(world));
