@@ -6,14 +6,18 @@ use bevy_ecs::prelude::*;
 use pagemark::all as pm;
 
 use super::{ALWAYS_VALID, siblings::SiblingOrder};
-use crate::{Simulation, Twin, Twins, twins};
+use crate::{Twin, Twins, twins};
 
 type Changes<T, F> = pm::QueryChanges<'static, 'static, &'static T, F>;
 
+/// A source and its parent.
+type Link = (pm::Entity, Option<pm::Entity>);
+
 pub(super) struct Hierarchy<F: pm::ChangesFilter + 'static> {
     reader: pm::SystemState<(Changes<pm::ChildOf, F>, Changes<pm::Children, F>)>,
-    /// The sources whose twins may have the wrong parent.
-    to_link: Vec<pm::Entity>,
+    /// The sources whose twins may have the wrong parent, as `reader` saw them. A link that an observer makes
+    /// later in the sync may be gone by the next, and `reader` would then tell nothing of it.
+    to_link: Vec<Link>,
     /// The twins whose children may be in the wrong order.
     to_sort: Vec<Entity>,
     order: SiblingOrder,
@@ -35,12 +39,16 @@ impl<F: pm::ChangesFilter + 'static> Hierarchy<F> {
         let stays = |source: &pm::Entity| twins.get(*source).is_some();
 
         let relinked = links.entered().chain(links.updated()).map(|(it, _)| it);
-        (self.to_link).extend(relinked.chain(links.left()).filter(stays));
-        self.to_link.extend(arriving);
+        let mut sources = Vec::from_iter(relinked.chain(links.left()).filter(stays));
+        sources.extend(arriving);
         for &parent in arriving {
             let children = simulation.get::<pm::Children>(parent).into_iter().flatten();
-            self.to_link.extend(children.copied().filter(stays));
+            sources.extend(children.copied().filter(stays));
         }
+        sources.sort_unstable();
+        sources.dedup();
+        let parent_of = |source| simulation.get(source).map(pm::ChildOf::parent);
+        self.to_link = sources.into_iter().map(|it| (it, parent_of(it))).collect();
         (self.to_sort).extend(lists.updated().filter_map(|(it, _)| twins.get(it)));
     }
 
@@ -67,21 +75,16 @@ impl<F: pm::ChangesFilter + 'static> Hierarchy<F> {
     }
 }
 
-/// Those twins of `sources` that have the wrong parent, each with the right one.
-fn moves(world: &World, mut sources: Vec<pm::Entity>) -> Vec<(Entity, Option<Entity>)> {
-    let Some(simulation) = world.get_resource::<Simulation>() else {
-        return Vec::new();
-    };
+/// Those twins of `links` that have the wrong parent, each with the right one.
+fn moves(world: &World, links: Vec<Link>) -> Vec<(Entity, Option<Entity>)> {
     let twins = world.resource::<Twins>();
-    sources.sort_unstable();
-    sources.dedup();
-    let move_of = |source| {
+    let move_of = |(source, parent): Link| {
         let twin = twins.get(source)?;
-        let wanted = (simulation.get::<pm::ChildOf>(source)).and_then(|it| twins.get(it.parent()));
+        let wanted = parent.and_then(|it| twins.get(it));
         // A twin that would be a root may keep a parent that is Bevy's own.
         let present = (world.get::<ChildOf>(twin).map(ChildOf::parent))
             .filter(|&parent| world.get::<Twin>(parent).is_some());
         (present != wanted).then_some((twin, wanted))
     };
-    sources.into_iter().filter_map(move_of).collect()
+    links.into_iter().filter_map(move_of).collect()
 }

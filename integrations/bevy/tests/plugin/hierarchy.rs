@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use pagemark::all as pm;
-use pagemark_bevy::Twin;
+use pagemark_bevy::{Simulation, Twin};
 
 use crate::game::*;
 
@@ -213,6 +213,22 @@ fn without_the_hierarchy_every_twin_is_a_root() {
     let mut game = Game::with(plugin().without_hierarchy());
     let parent = game.spawn_seen(10.0);
     let child = game.spawn_child(parent, 1.0);
+    game.update();
+    assert_eq!((game.parent(child), game.global_x(child)), (None, 1.0));
+}
+
+#[test]
+fn a_link_that_an_observer_makes_in_the_simulation_and_a_rewind_undoes_links_no_twins() {
+    let mut game = Game::new();
+    let [parent, child] = [10.0, 1.0].map(|place| game.spawn_seen(place));
+    let before = game.sim().checkpoint();
+    game.app.add_observer(
+        move |_: On<Add<Twin>>, mut simulation: ResMut<Simulation>| {
+            simulation.entity_mut(child).insert(pm::ChildOf(parent));
+        },
+    );
+    game.update();
+    game.sim().rewind(before).unwrap();
     game.update();
     assert_eq!((game.parent(child), game.global_x(child)), (None, 1.0));
 }
