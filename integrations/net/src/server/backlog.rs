@@ -94,17 +94,14 @@ impl Backlog {
         let runs = [unvisited].into_iter().chain(self.queue.iter().cloned());
         for (key, held) in runs.flat_map(|(keys, held)| keys.map(move |key| (key, held))) {
             let (start, was_empty) = (draft.bytes.len(), draft.is_empty());
-            if records
-                .write(draft, key, held, wanted(records.ledger, key))
-                .is_err()
-            {
-                progress.failed.push((key, held));
-            }
+            let written = records.write(draft, key, held, wanted(records.ledger, key));
+            let failed = (written.err()).map(|_| (key, records.hold_back(draft, key, held)));
             if draft.bytes.len() > limit && !was_empty {
                 draft.bytes.truncate(start);
                 break;
             }
             progress.keys += 1;
+            progress.failed.extend(failed);
             if draft.bytes.len() >= limit {
                 break;
             }

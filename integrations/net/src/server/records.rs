@@ -145,6 +145,17 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
+    /// After `write` has failed, takes from the client an earlier entity that it has at `key`. Gives what it
+    /// then has.
+    pub fn hold_back(&self, draft: &mut Draft, key: Key, held: Held) -> Held {
+        if held.is_none_or(|tick| tick >= self.ledger.slots[key].since) {
+            return held;
+        }
+        Action::Gone.put(&mut draft.bytes, key, draft.previous);
+        draft.previous = key;
+        None
+    }
+
     /// The part's record begins at `start`.
     fn write_part(
         &mut self,

@@ -119,6 +119,21 @@ fn a_value_that_cannot_be_written_holds_back_its_whole_entity() {
 }
 
 #[test]
+fn an_entity_goes_though_the_next_with_its_index_is_held_back() {
+    let mut net = Net::<Holding<Mood>>::showing_all();
+    let old = net.world.spawn(A(1)).id();
+    net.tick();
+    net.world.despawn(old);
+    let new = net.world.spawn((Holder(Mood::Secret), A(2))).id();
+    assert_eq!(old.index(), new.index());
+    net.tick();
+    assert_eq!(net.clients[0].world.entity_count(), 0);
+    net.world.entity_mut(new).insert(Holder(Mood::Calm));
+    net.tick();
+    assert_eq!(net.clients[0].get(new), Some(&A(2)));
+}
+
+#[test]
 fn an_untracked_type_and_a_repeated_name_are_refused() {
     #[derive(Component, Serialize, Deserialize)]
     #[component(change = "none")]
