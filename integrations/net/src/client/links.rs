@@ -197,7 +197,8 @@ impl<R: Relationship + SerdeSide> Sink for Links<R> {
     }
 }
 
-/// The other fields of a relationship's target. The client has the component only while it has a source.
+/// The other fields of a relationship's target. The client has the component only while it has a source, or
+/// once a type that requires it has brought it along.
 pub(super) struct Lists<T>(pub PhantomData<T>);
 
 impl<T: RelationshipTarget + SerdeSide> Sink for Lists<T> {
@@ -229,8 +230,16 @@ impl<T: RelationshipTarget + SerdeSide> Sink for Lists<T> {
         }
     }
 
-    /// The list goes with its last source.
-    fn remove(&mut self, _: &mut World, _: Entity) {}
+    /// A list that has sources goes with the last.
+    fn remove(&mut self, world: &mut World, local: Entity) {
+        if world.get::<T>(local).is_some_and(T::is_empty) {
+            world.entity_mut(local).remove::<T>();
+        }
+    }
+
+    fn is_waiting(&self, world: &World, local: Entity) -> bool {
+        T::has_other_fields() && world.get::<T>(local).is_none()
+    }
 
     fn is_always_kept(&self) -> bool {
         T::has_other_fields()

@@ -146,11 +146,17 @@ impl Mirror {
 
     fn set(&mut self, world: &mut World, place: Place, value: Option<Encoded<'_>>) {
         let (local, kind) = place;
-        let sink = self.sinks.get(kind);
         let Some(value) = value else {
             self.references.forget(place);
-            return sink.remove(world, local);
+            return self.sinks.get(kind).remove(world, local);
         };
+        // The insert brings these lists along, with defaults in their other fields.
+        let kinds = &self.sinks.kinds;
+        let required = kinds[usize::from(kind)].required.iter().copied();
+        let new_lists: SmallVec<[Kind; 2]> = required
+            .filter(|&list| kinds[usize::from(list)].sink.is_waiting(world, local))
+            .collect();
+        let sink = self.sinks.get(kind);
         let mut mapper = Mapper {
             ids: &self.ids,
             named: SmallVec::new(),
@@ -162,6 +168,9 @@ impl Mirror {
             self.references.keep(place, value, mapper.named);
         }
         self.remove_unsent_requirements(world, place);
+        for list in new_lists {
+            self.put_again(world, (local, list));
+        }
     }
 
     /// An insert brings along what the type requires, which the server's entity may have lost since.

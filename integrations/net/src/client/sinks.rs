@@ -40,6 +40,11 @@ pub(super) trait Sink: Send + Sync {
         false
     }
 
+    /// For a list: whether `local` lacks one to put the other fields in.
+    fn is_waiting(&self, _world: &World, _local: Entity) -> bool {
+        false
+    }
+
     /// For a link: readies `local` to be despawned.
     fn release(&mut self, _world: &mut World, _ids: &Ids, _local: Entity) {}
 

@@ -4,6 +4,7 @@ use pagemark::all::*;
 use pagemark::snapshot::{Registry, Schema};
 use pagemark_net::{Replica, Replicator};
 use pagemark_tests::panic_message;
+use serde::{Deserialize, Serialize};
 
 use crate::{game::*, link::Net};
 
@@ -74,6 +75,41 @@ fn the_clients_own_children_keep_their_places_and_go_with_their_parent() {
         .iter_entities()
         .map(|entity| entity.id());
     assert_eq!(Vec::from_iter(left), [local_loose]);
+}
+
+#[test]
+fn an_empty_list_that_a_component_requires_is_as_on_the_server() {
+    #[derive(Component)]
+    #[relationship(relationship_target = Bag)]
+    struct InBag(Entity);
+    #[derive(Component, Default, Serialize, Deserialize)]
+    #[relationship_target(relationship = InBag)]
+    struct Bag {
+        #[relationship]
+        items: Vec<Entity>,
+        room: u32,
+    }
+    #[derive(Component, Serialize, Deserialize)]
+    #[require(Bag)]
+    struct Porter;
+    impl Schema for Porter {
+        fn register(types: &mut impl Registry) {
+            types.component::<Self>("porter");
+            types.relationship::<InBag>("in bag");
+        }
+    }
+    let mut net = Net::<Porter>::showing_all();
+    let (items, room) = (Vec::new(), 7);
+    let porter = net.world.spawn((Porter, Bag { items, room })).id();
+    let room_after_tick = |net: &mut Net<Porter>| {
+        net.tick();
+        net.clients[0].get::<Bag>(porter).map(|bag| bag.room)
+    };
+    assert_eq!(room_after_tick(&mut net), Some(7));
+    net.world.entity_mut(porter).remove::<Bag>();
+    assert_eq!(room_after_tick(&mut net), None);
+    net.world.get_mut::<Porter>(porter).unwrap().set_changed();
+    assert_eq!(room_after_tick(&mut net), None);
 }
 
 #[test]
