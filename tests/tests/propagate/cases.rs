@@ -199,3 +199,74 @@ fn writers_before_and_after_it_are_seen_on_threads() {
         assert_eq!((sum(world, child), run(world)), (10 + frame, 0));
     }
 }
+
+/// Makes the links, and has `work` done before the commands that list them.
+fn before_listing(
+    world: &mut World,
+    links: impl IntoIterator<Item = (Entity, ChildOf)>,
+    work: impl FnOnce(&mut World) + Send + 'static,
+) {
+    world.commands().queue(work);
+    world.insert_batch(links);
+}
+
+#[test]
+fn a_chain_whose_links_are_not_listed_yet_is_worked_out_once() {
+    let world = &mut World::new();
+    let links = Vec::from_iter(world.spawn_batch((0..MANY).map(|_| Step(1))));
+    let pairs = links.windows(2).map(|it| (it[1], ChildOf(it[0])));
+    before_listing(world, pairs, |world| assert_eq!(run(world), MANY));
+    assert!((links.iter().map(|&it| sum(world, it))).eq(1..=MANY as u32));
+    assert_eq!(run(world), 0);
+}
+
+#[test]
+fn a_run_that_an_observer_of_a_link_queues_writes_the_target_too() {
+    let world = &mut World::new();
+    let root = world.spawn(Step(0)).id();
+    let parent = chain(world, root, 20, Step(1))[19];
+    run(world);
+    world.add_observer(|_: On<Add<ChildOf>>, mut commands: Commands| {
+        commands.run_system_cached(propagate::<Sum>);
+    });
+    set(world, parent, 101);
+    let child = world.spawn((Step(1), ChildOf(parent))).id();
+    assert_eq!([sum(world, parent), sum(world, child)], [120, 121]);
+}
+
+#[test]
+fn listed_and_unlisted_links_mix_in_any_way() {
+    pagemark_tests::for_each_seed(200, |mut rng| {
+        let world = &mut World::new();
+        let mut all = vec![world.spawn(Step(1)).id()];
+        for at in 1..60_usize {
+            let mut new = world.spawn(ChildOf(all[rng.usize(at.saturating_sub(3)..at)]));
+            if rng.u8(..4) != 0 {
+                new.insert(Step(rng.u32(..100)));
+            }
+            all.push(new.id());
+        }
+        run(world);
+        for _ in 0..rng.usize(..6) {
+            if let Some(mut step) = world.get_mut::<Step>(all[rng.usize(..60)]) {
+                step.0 += 1;
+            }
+        }
+        // Some of these name the entity itself or close a cycle, and are removed after the run.
+        let moves = Vec::from_iter((0..rng.usize(..12)).map(|_| {
+            let at = rng.usize(..58);
+            (
+                all[at],
+                ChildOf(all[rng.usize(at.saturating_sub(5)..at + 2)]),
+            )
+        }));
+        before_listing(world, moves, |world| assert!(run(world) <= 60));
+        run(world);
+        for &entity in all.iter().filter(|&&it| world.get::<Step>(it).is_some()) {
+            let parent = |&it: &Entity| Some(world.get::<ChildOf>(it)?.0);
+            let lineage = std::iter::successors(Some(entity), parent);
+            let steps = lineage.filter_map(|it| Some(world.get::<Step>(it)?.0));
+            assert_eq!(sum(world, entity), steps.sum::<u32>());
+        }
+    });
+}

@@ -3,6 +3,9 @@
 //! Roots are tops, and go first. A walk up from each seed that they leave would cost its depth. So that
 //! goes only a few links, which settles most. The other seeds are settled by a walk down, which costs no
 //! more than rewriting what it passes.
+//!
+//! A new link is *unlisted* until the world's queue is applied, so no walk down follows it. Its source is a
+//! seed, and waits until its target has been rewritten.
 
 use super::{
     Forest, Inherit,
@@ -12,6 +15,9 @@ use crate::{
     base::entity::{Entity, EntityHashMap, IndexSet},
     relation::{Relationship, RelationshipTarget},
 };
+
+/// The nearest holder above each of some entities.
+type KnownHolders = EntityHashMap<Option<Entity>>;
 
 /// So many links are followed upwards before another way is cheaper.
 const SHORT_WALK: usize = 8;
@@ -30,12 +36,39 @@ impl<G: Inherit> Forest<'_, '_, G> {
             }
         }
         seeds.iter().for_each(|&seed| set.remove(seed));
-        let mut seeds = self.rewrite(&tops, &self.holders_above(&tops), &seeds, set);
+        let known = &mut KnownHolders::default();
+        let seeds = self.rewrite(&tops, &self.holders_above(&tops, known), &seeds, set);
 
-        if seeds.len() > 1 {
-            self.keep_tops(&mut seeds, set);
+        let tops = self.tops_among(&seeds, set);
+        let unreached = self.rewrite(&tops, &self.holders_above(&tops, known), &seeds, set);
+        if !unreached.is_empty() {
+            self.follow_unlisted(tops, &unreached, known, set);
         }
-        self.rewrite(&seeds, &self.holders_above(&seeds), &[], set);
+    }
+
+    /// Goes on from the rewritten `tops` to the `seeds` that are below unlisted links, one such link at a
+    /// time. It gets to none of a cycle, whose last link is about to be removed.
+    #[cold]
+    fn follow_unlisted(
+        &mut self,
+        mut tops: Vec<Entity>,
+        seeds: &[Entity],
+        known: &mut KnownHolders,
+        set: &mut IndexSet,
+    ) {
+        let mut by_parent = EntityHashMap::<Vec<Entity>>::default();
+        for &seed in seeds {
+            if let Some(parent) = self.parent_of(seed) {
+                by_parent.entry(parent).or_default().push(seed);
+            }
+        }
+        while !tops.is_empty() {
+            let written = self.mark_subtrees(&tops, set);
+            let below = written.iter().filter_map(|it| by_parent.remove(it));
+            tops = Vec::from_iter(below.flatten().filter(|&it| !set.contains(it)));
+            written.into_iter().for_each(|it| set.remove(it));
+            self.rewrite(&tops, &self.holders_above(&tops, known), &[], set);
+        }
     }
 
     /// Rewrites `tops` and all below them, and returns the `seeds` that are not among those. `holders` has
@@ -69,38 +102,47 @@ impl<G: Inherit> Forest<'_, '_, G> {
         false
     }
 
-    /// Takes out the `seeds` that are below another. Each walk stops at the next seeds, so none overlap.
-    fn keep_tops(&self, seeds: &mut Vec<Entity>, set: &mut IndexSet) {
-        seeds.iter().for_each(|&seed| _ = set.insert(seed));
-        let (mut pending, mut covered) = (seeds.clone(), Vec::new());
-        while let Some(entity) = pending.pop() {
-            let list = self.nodes.get(entity).ok().and_then(|(_, list)| list);
-            for child in list.map(RelationshipTarget::iter).unwrap_or_default() {
-                if set.contains(child) {
-                    covered.push(child);
-                } else {
-                    pending.push(child);
-                }
-            }
-        }
-        covered.into_iter().for_each(|it| set.remove(it));
-        seeds.retain(|&seed| set.contains(seed));
-        seeds.iter().for_each(|&seed| set.remove(seed));
+    /// The target of the entity's link, if that is alive.
+    fn parent_of(&self, entity: Entity) -> Option<Entity> {
+        let parent = self.links.get(entity).ok()?.get();
+        self.nodes.contains(parent).then_some(parent)
     }
 
-    fn holders_above(&self, tops: &[Entity]) -> Vec<Option<Entity>> {
-        let mut known = EntityHashMap::default();
-        Vec::from_iter(tops.iter().map(|&top| self.holder_above(top, &mut known)))
+    /// The `seeds` that are not below another.
+    fn tops_among(&self, seeds: &[Entity], set: &mut IndexSet) -> Vec<Entity> {
+        if seeds.len() <= 1 {
+            return seeds.to_vec();
+        }
+        let marked = self.mark_subtrees(seeds, set);
+        let is_top = |&seed: &Entity| self.parent_of(seed).is_none_or(|it| !set.contains(it));
+        let tops = Vec::from_iter(seeds.iter().copied().filter(is_top));
+        marked.into_iter().for_each(|it| set.remove(it));
+        tops
+    }
+
+    /// Puts `from` and all that is listed below them in `set`, and returns those.
+    fn mark_subtrees(&self, from: &[Entity], set: &mut IndexSet) -> Vec<Entity> {
+        let (mut pending, mut marked) = (from.to_vec(), Vec::new());
+        while let Some(entity) = pending.pop() {
+            if !set.contains(entity)
+                && let Ok((_, list)) = self.nodes.get(entity)
+            {
+                set.insert(entity);
+                marked.push(entity);
+                pending.extend(list.map(RelationshipTarget::iter).unwrap_or_default());
+            }
+        }
+        marked
+    }
+
+    fn holders_above(&self, tops: &[Entity], known: &mut KnownHolders) -> Vec<Option<Entity>> {
+        Vec::from_iter(tops.iter().map(|&top| self.holder_above(top, known)))
     }
 
     /// The nearest ancestor that is a holder. `known` has the answers along earlier long walks, so that
     /// many tops under one chain of other entities share the way.
     #[inline]
-    fn holder_above(
-        &self,
-        entity: Entity,
-        known: &mut EntityHashMap<Option<Entity>>,
-    ) -> Option<Entity> {
+    fn holder_above(&self, entity: Entity, known: &mut KnownHolders) -> Option<Entity> {
         let (mut holder, mut passed) = (None, Vec::new());
         for (steps, ancestor) in self.links.iter_ancestors::<G::Along>(entity).enumerate() {
             if matches!(self.nodes.get(ancestor), Ok((Some(_), _)))
