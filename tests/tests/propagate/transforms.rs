@@ -62,6 +62,21 @@ fn it_faces_where_it_looks_whatever_is_up() {
 }
 
 #[test]
+fn a_direction_may_be_of_any_length() {
+    for length in [1e-40, 1e-30, 1e-22, 1e20, f32::MAX] {
+        let turned = Transform::IDENTITY.looking_to(Vec3::X * length, Vec3::Z * length);
+        assert_near(turned.forward(), Vec3::X);
+        assert_near(turned.up(), Vec3::Z);
+        let steep = Transform::IDENTITY.looking_to(Vec3::new(length, 1.0, 0.0), Vec3::Y);
+        assert!(steep.rotation.is_normalized());
+    }
+    for scale in [1e-30, 1e-22, 1e20] {
+        let turned = Transform::from_scale(Vec3::splat(scale)).looking_to(Vec3::X, Vec3::Y);
+        assert_near(GlobalTransform::from(turned).forward(), Vec3::X);
+    }
+}
+
+#[test]
 fn turns_are_about_the_axes_that_they_name() {
     let mut outer = Transform::from_xyz(1.0, 0.0, 0.0);
     outer.rotate_y(FRAC_PI_2);

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec3A};
 
-use super::{IndexedWithHistory, Transform, directions};
+use super::{IndexedWithHistory, Transform, directions, unit};
 use crate::{component::Component, derived::Inherit, relation::ChildOf};
 
 /// Where an entity is in the world, as of the last [`propagate`](crate::derived::propagate). To move the
@@ -131,7 +131,7 @@ impl GlobalTransform {
 
     #[inline]
     fn direction(&self, axis: Vec3) -> Vec3 {
-        self.transform_vector(axis).normalize_or(axis)
+        unit(self.transform_vector(axis)).unwrap_or(axis)
     }
 
     directions!();

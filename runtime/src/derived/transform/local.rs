@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 
-use super::{GlobalTransform, IndexedWithHistory, directions};
+use super::{GlobalTransform, IndexedWithHistory, directions, unit};
 use crate::component::{Component, required::Requirer};
 
 /// Where an entity is, relative to its nearest ancestor that has a transform, or else to the world. A
@@ -153,10 +153,10 @@ impl Transform {
     /// Turns it so that [`forward`](Self::forward) is along `direction`, and its top is as near to `up` as
     /// can be. A vector that is zero or not finite counts as -Z or Y. If they are parallel, any roll will do.
     pub fn look_to(&mut self, direction: Vec3, up: Vec3) {
-        let z = -direction.normalize_or(Vec3::NEG_Z);
-        let sideways = up.normalize_or(Vec3::Y).cross(z);
+        let z = -unit(direction).unwrap_or(Vec3::NEG_Z);
+        let sideways = unit(up).unwrap_or(Vec3::Y).cross(z);
         // Between nearly parallel vectors, the cross product is mostly rounding, and may point anywhere.
-        let x = (sideways.reject_from_normalized(z).try_normalize())
+        let x = unit(sideways.reject_from_normalized(z))
             .filter(|x| x.dot(z).abs() < 1e-4)
             .unwrap_or_else(|| z.any_orthonormal_vector());
         self.rotation = Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z));

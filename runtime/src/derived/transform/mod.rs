@@ -26,3 +26,13 @@ macro_rules! directions {
     )*};
 }
 use directions;
+
+/// The vector at unit length, unless it is zero or not finite.
+#[inline]
+fn unit(vector: glam::Vec3) -> Option<glam::Vec3> {
+    if vector.length_squared().is_normal() {
+        return Some(vector.normalize());
+    }
+    // The square has overflowed, or is too small to have all its digits.
+    (vector / vector.abs().max_element()).try_normalize()
+}
