@@ -331,13 +331,13 @@ impl Access {
         }
     }
 
-    /// Adds the access of a system that runs before or after this one.
+    /// Adds the access of a system that runs before or after this one. Its `indexes` stay out, as it holds
+    /// those only during its own run.
     pub fn merge(&mut self, other: &Self) {
         self.claims.extend_from_slice(&other.claims);
         self.transients.extend_from_slice(&other.transients);
         self.queues += other.queues;
         self.whole_world |= other.whole_world;
         self.exclusive |= other.exclusive;
-        self.indexes |= other.indexes;
     }
 }

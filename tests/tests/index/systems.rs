@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use pagemark::{Threading, prelude::*};
+use pagemark::{Threading, all::SystemState, prelude::*};
 use pagemark_tests::panic_message;
 
 use crate::upkeep::{Id, go_to_last_stamp};
@@ -157,4 +157,22 @@ fn threads_give_the_answers_of_the_serial_order() {
         let expected = [1, 1, 1, 2, 2].map(|writes| (frame * 10 + writes, 2_000));
         assert_eq!(std::mem::take(&mut *seen.lock().unwrap()), expected);
     }
+}
+
+#[test]
+fn the_second_half_of_a_pipe_does_not_hold_an_index_during_the_first() {
+    fn edit(world: &mut World, state: &mut SystemState<Index<Unit>>) {
+        let [gone, moved] = [1, 2].map(|team| world.spawn(Unit { team, hp: 0 }).id());
+        assert_eq!(state.get_mut(world).unwrap().by_team().single(&1), Ok(gone));
+        world.despawn(gone);
+        assert!(world.index::<Unit>().by_team().single(&1).is_err());
+        world.get_mut::<Unit>(moved).unwrap().team = 3;
+        assert_eq!(world.index::<Unit>().by_team().single(&3), Ok(moved));
+    }
+    fn teams(_: In<()>, index: Index<Unit>) -> Vec<u8> {
+        Vec::from_iter(index.by_team().iter().map(|(&team, _)| team))
+    }
+
+    let found = World::new().run_system_once(edit.pipe(teams));
+    assert_eq!(found.unwrap(), [3]);
 }
