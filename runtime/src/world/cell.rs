@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use super::{TypeReader, World, WorldId};
 use crate::{
     base::{
-        entity::Directory,
+        entity::{Directory, Entity},
         tick::{Stamp, Tick, Window},
     },
     component::{
@@ -73,6 +73,11 @@ impl<'w> WorldCell<'w> {
     #[inline]
     pub fn tables(self) -> &'w Tables {
         self.0.storage.tables()
+    }
+
+    /// The sources of `R` that their targets do not list yet.
+    pub fn unlisted<R: 'static>(self) -> impl Iterator<Item = Entity> {
+        self.0.links.waiting::<R>()
     }
 
     /// The logs of structural events.

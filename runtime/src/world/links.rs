@@ -49,6 +49,12 @@ impl Links {
         self.waiting.get(&(TypeId::of::<R>(), source)).copied()
     }
 
+    /// The sources that are waiting, in any order.
+    pub fn waiting<R: 'static>(&self) -> impl Iterator<Item = Entity> {
+        (self.waiting.keys())
+            .filter_map(|&(ty, source)| (ty == TypeId::of::<R>()).then_some(source))
+    }
+
     /// Returns whether the source was waiting.
     #[inline]
     pub fn end_waiting<R: 'static>(&mut self, source: Entity) -> bool {

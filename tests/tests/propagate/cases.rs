@@ -235,6 +235,20 @@ fn a_run_that_an_observer_of_a_link_queues_writes_the_target_too() {
 }
 
 #[test]
+fn every_run_ahead_of_a_listing_follows_the_link() {
+    let world = &mut World::new();
+    let [parent, child] = [1, 20].map(|step| world.spawn(Step(step)).id());
+    before_listing(world, [(child, ChildOf(parent))], move |world| {
+        for step in 2..5 {
+            set(world, parent, step);
+            assert_eq!((run(world), sum(world, child)), (2, 20 + step));
+            assert_eq!(run(world), 0);
+        }
+    });
+    assert_eq!((run(world), sum(world, child)), (0, 24));
+}
+
+#[test]
 fn listed_and_unlisted_links_mix_in_any_way() {
     pagemark_tests::for_each_seed(200, |mut rng| {
         let world = &mut World::new();
@@ -260,7 +274,14 @@ fn listed_and_unlisted_links_mix_in_any_way() {
                 ChildOf(all[rng.usize(at.saturating_sub(5)..at + 2)]),
             )
         }));
-        before_listing(world, moves, |world| assert!(run(world) <= 60));
+        let written = all[rng.usize(..10)];
+        before_listing(world, moves, move |world| {
+            assert!(run(world) <= 60);
+            if let Some(mut step) = world.get_mut::<Step>(written) {
+                step.0 += 1;
+            }
+            assert!(run(world) <= 60);
+        });
         run(world);
         for &entity in all.iter().filter(|&&it| world.get::<Step>(it).is_some()) {
             let parent = |&it: &Entity| Some(world.get::<ChildOf>(it)?.0);

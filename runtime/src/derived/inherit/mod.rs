@@ -9,7 +9,7 @@ mod progress;
 mod seeds;
 mod tops;
 
-use std::{any::type_name, mem};
+use std::{any::type_name, borrow::Cow, mem};
 
 use self::seeds::Seeds;
 use crate::{
@@ -99,7 +99,10 @@ pub fn propagate<G: Inherit>(propagation: Propagation<'_, '_, G>) {
         // A panic drops the set, which might not be empty.
         let mut set = mem::take(&mut *seeds.progress.spare_set());
         set.make_room(world.directory().indexes());
-        forest.update(seeds.roots, seeds.others, &mut set);
+        // No walk down gets to the source of an unlisted link, which an earlier run may have seen already.
+        let mut others = Cow::Borrowed(seeds.others);
+        (world.unlisted::<G::Along>()).for_each(|source| others.to_mut().push(source));
+        forest.update(seeds.roots, &others, &mut set);
         *seeds.progress.spare_set() = set;
     }
     let tick = world.tick_of(forest.links.window().now);
