@@ -46,7 +46,8 @@ pub enum HistoryError {
     OtherWorld,
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
     /// `resource_scope` of a resource with history. A rewind or a seek is also busy in a command of a
-    /// [flush](World::flush) that has spawns left, or a relationship's edit to finish.
+    /// [flush](World::flush) that has spawns left, or a relationship's edit to finish. A seek, or a rewind
+    /// forward, is busy in a system's command too while spawns are queued behind it.
     Busy,
     /// A [seek](World::seek) has gone back to before it, and the call needs one that the world has reached.
     Ahead,
@@ -59,7 +60,7 @@ impl fmt::Display for HistoryError {
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one, or by a `checkpoint` while it lay ahead",
             Self::Ahead => "the checkpoint lies ahead of the world, which a `seek` took back to before it; `seek` to it first",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind while spawns or links are queued behind it; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind or seek while spawns or links are queued behind it; do it before or after",
         })
     }
 }
@@ -148,12 +149,22 @@ impl World {
     /// was handed out after the checkpoint will be handed out again.
     ///
     /// Immutable components get their values back too. [Queued commands](Self::flush) are applied
-    /// first, and so are undone with the rest. No hook runs for what is undone.
+    /// first, and so are undone with the rest. So are the spawns that are queued behind a system's command
+    /// that calls this, with a warning. No hook runs for what is undone.
     ///
     /// # Errors
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.prepare_to_go(checkpoint)?;
+        if self.awaits_spawns() {
+            // Ahead, their ids may be those of other entities.
+            if self.storage.undo().is_ahead(checkpoint.serial) {
+                return Err(HistoryError::Busy);
+            }
+            log::warn!(
+                "a rewind in a system's command undoes the spawns that are queued behind it"
+            );
+        }
         if self.storage.undo().count_ahead() != 0 {
             self.seek_and_end_ahead(checkpoint, index);
             return Ok(());

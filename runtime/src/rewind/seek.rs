@@ -39,6 +39,9 @@ impl World {
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn seek(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.prepare_to_go(checkpoint)?;
+        if self.awaits_spawns() {
+            return Err(HistoryError::Busy);
+        }
         self.seek_prepared(checkpoint, index);
         Ok(())
     }

@@ -7,6 +7,7 @@ mod held_messages;
 mod interrupted;
 mod keeping;
 mod memory;
+mod queued;
 mod random;
 mod reading;
 mod reclaim;

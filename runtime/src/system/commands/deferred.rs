@@ -50,6 +50,8 @@ pub(crate) struct Deferred {
     has_spawned: Cell<bool>,
     /// The spawns of its `ParallelCommands`. `gather_promises` adds their ids to `promises`.
     tickets: OnceCell<Arc<Tickets>>,
+    /// The promised ids, once `guard_ids` has told the world of them.
+    awaited: Option<Arc<[Entity]>>,
 }
 
 impl Deferred {
@@ -124,6 +126,15 @@ impl Deferred {
         Some(mem::replace(self, fresh))
     }
 
+    /// Has `world` refuse seeks until the spawns are made. The system must not run again before its
+    /// commands are applied or dropped.
+    #[inline]
+    pub fn guard_ids(&mut self, world: &mut World) {
+        if world.may_take_ids_back() && self.awaited.is_none() && !self.promised().is_empty() {
+            self.awaited = Some(world.await_spawns(self.promised()));
+        }
+    }
+
     /// Applies every command. If some panic, the first panic goes on after the last command.
     #[inline]
     pub fn apply(&mut self, world: &mut World) {
@@ -137,6 +148,7 @@ impl Deferred {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("commands", name = system).entered();
         let home = self.world.expect("a system with commands has a world");
+        self.guard_ids(world);
         let mut first_panic = self.drain(|queue| {
             queue.apply(world, home, system);
             if !queue.is_empty() {
@@ -188,6 +200,7 @@ impl Deferred {
     fn release_ids(&mut self, world: &mut World, any_unspawned: bool) {
         self.gather_promises();
         self.tickets.take();
+        self.awaited = None;
         let Promises { ids, index } = self.promises.get_mut();
         if any_unspawned && self.world == Some(world.id()) {
             ids.iter().for_each(|&id| world.storage.cancel_reserved(id));

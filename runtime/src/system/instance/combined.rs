@@ -129,6 +129,7 @@ impl<I: SystemInput, T: 'static, O> Body<I, O> for Piped<I, T, O> {
             if first_panic.happened() {
                 first_panic.catch(|| deferred.discard(world));
             } else if let Some(mut commands) = deferred.detach() {
+                commands.guard_ids(world);
                 // SAFETY: no parameter borrows the pipe's queue.
                 let queue = unsafe { &mut *run.deferred.queues[0].get() };
                 queue.push(move |world, _| commands.apply(world));

@@ -313,6 +313,9 @@ impl Schedule {
         if first_panic.happened() {
             for system in self.steps.iter_mut().filter_map(ScheduleStep::system) {
                 first_panic.catch(|| system.abandon_unfinished(world));
+                system.deferred().guard_ids(world);
+            }
+            for system in self.steps.iter_mut().filter_map(ScheduleStep::system) {
                 first_panic.catch(|| system.deferred().apply(world));
             }
         }

@@ -87,6 +87,13 @@ impl Stage {
                 }
             }
         }
+        if world.may_take_ids_back() {
+            for &index in &self.then_apply {
+                if let Some(system) = steps[index].system() {
+                    system.deferred().guard_ids(world);
+                }
+            }
+        }
         for &index in &self.then_apply {
             world.flush();
             if let Some(system) = steps[index].system() {

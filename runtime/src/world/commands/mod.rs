@@ -4,13 +4,16 @@ mod promises;
 mod queue;
 mod subjects;
 
-use std::mem;
+use std::{
+    mem,
+    sync::{Arc, Weak},
+};
 
 pub(crate) use promises::IdSource;
 pub(crate) use queue::Queue;
 
 use super::World;
-use crate::base::panics::FirstPanic;
+use crate::base::{entity::Entity, panics::FirstPanic};
 
 /// What the messages of commands have in place of a system's name.
 const NAME: &str = "World::commands";
@@ -40,6 +43,8 @@ pub(super) struct Pending {
     depth: usize,
     /// How many spawns they have yet to make.
     unspawned: usize,
+    /// The ids of the spawns of each system whose commands are being applied, or are about to be.
+    awaited: Vec<Weak<[Entity]>>,
     /// Whether a hook or an observer is running, during which nothing is applied.
     pub is_held: bool,
 }
@@ -47,6 +52,8 @@ pub(super) struct Pending {
 impl Pending {
     pub fn shrink_to_fit(&mut self) {
         self.spare = Vec::new();
+        self.awaited.retain(|ids| ids.strong_count() != 0);
+        self.awaited.shrink_to_fit();
         if self.queue.is_empty() {
             self.queue = Queue::default();
         }
@@ -79,6 +86,27 @@ impl World {
     /// Whether a flush that is under way has yet to make a spawn, whose id a rewind could take back.
     pub(crate) fn is_amid_spawns(&self) -> bool {
         self.pending.unspawned != 0
+    }
+
+    /// Whether systems' commands that are under way have yet to make a spawn.
+    pub(crate) fn awaits_spawns(&self) -> bool {
+        let is_unspawned = |&id: &Entity| self.storage.directory().is_reserved(id);
+        let mut awaited = self.pending.awaited.iter().filter_map(Weak::upgrade);
+        awaited.any(|ids| ids.iter().any(is_unspawned))
+    }
+
+    /// Whether a command could make a rewind that takes back the ids promised so far.
+    #[inline]
+    pub(crate) fn may_take_ids_back(&self) -> bool {
+        self.storage.undo().is_recording() && !self.is_simulating()
+    }
+
+    /// Makes `awaits_spawns` true until all of `ids` are spawned, or the result is dropped.
+    pub(crate) fn await_spawns(&mut self, ids: &[Entity]) -> Arc<[Entity]> {
+        let (ids, awaited) = (Arc::from(ids), &mut self.pending.awaited);
+        awaited.retain(|ids| ids.strong_count() != 0);
+        awaited.push(Arc::downgrade(&ids));
+        ids
     }
 
     /// Applies the commands of [`commands`](Self::commands) and of hooks, in order. Those that a
