@@ -5,7 +5,7 @@ use std::{
     marker::PhantomData,
 };
 
-use super::{Component, change::Tracking, history::Keeps, is_transient};
+use super::{Component, change::Tracking, history::Keeps, is_transient, reclaim::Reclaim};
 use crate::base::entity::Entity;
 
 /// A point in an edit at which hooks and observers run.
@@ -94,7 +94,7 @@ pub(crate) struct TypeInfo {
     pub sparse: bool,
     pub transient: bool,
     pub immutable: bool,
-    /// Whether [`duplicate`] gives a clone.
+    /// Whether [`duplicate`] gives a clone, and no `reclaim` function would release both it and the original.
     pub can_duplicate: bool,
     pub hooks: Hooks,
 }
@@ -111,7 +111,9 @@ impl TypeInfo {
                 immutable: T::IS_IMMUTABLE,
                 can_duplicate: !matches!(T::Tracking::KEEPS, Keeps::Nothing)
                     && T::KEEP_LIST.is_none()
-                    || T::IS_IMMUTABLE && T::CLONE_FN.is_some(),
+                    || T::IS_IMMUTABLE
+                        && T::CLONE_FN.is_some()
+                        && !matches!(T::RECLAIM, Reclaim::With(_)),
                 hooks: T::LIFECYCLE_HOOKS,
             }
         }

@@ -255,7 +255,7 @@ impl Storage {
             .find(|ty| !ty.info().can_duplicate && !ty.key().transient)
         {
             panic!(
-                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out, or an immutable one that is `Clone`",
+                "cannot take `{}` while a checkpoint lives, as a rewind would need it back; use `remove`, or `forget_all` first; only a type with `history` can be cloned out, or an immutable one that is `Clone` and has no `reclaim = path`",
                 ty.key().name
             );
         }

@@ -108,7 +108,7 @@ impl EntityWorldMut<'_> {
     ///
     /// # Panics
     /// If a checkpoint lives, and a component of `B` has no `history`, is not transient, and is not both
-    /// immutable and `Clone`. Nothing has changed then.
+    /// immutable and `Clone`. One with `reclaim = path` counts as not `Clone`. Nothing has changed then.
     #[track_caller]
     #[inline]
     #[must_use = "use `remove` to drop the components"]

@@ -34,7 +34,8 @@ impl World {
     /// If the entity does not exist.
     ///
     /// # Panics
-    /// If a checkpoint lives, and `T` is immutable, and neither `Clone` nor transient. Nothing has changed then.
+    /// If a checkpoint lives, and `T` is immutable and not transient, and either is not `Clone` or has
+    /// `reclaim = path`. Nothing has changed then.
     #[track_caller]
     pub fn modify_component<T: Component, R>(
         &mut self,
@@ -49,7 +50,7 @@ impl World {
         let is_recording = self.storage.undo().is_recording() && !ty.transient;
         assert!(
             !(is_recording && ty.immutable) || ty.can_duplicate,
-            "cannot modify `{}` while a checkpoint lives, as a rewind would need its old value; `insert` a new value, or derive `Clone` for it (a generic type needs that bound on its parameters, or `history`)",
+            "cannot modify `{}` while a checkpoint lives, as a rewind would need its old value; `insert` a new value, or derive `Clone` for it (a generic type needs that bound on its parameters, or `history`; one with `reclaim = path` is never cloned)",
             Name::of::<T>()
         );
         let mut edit = Edit::new(self, entity);

@@ -3,6 +3,7 @@
 use std::sync::mpsc::channel;
 
 use pagemark::prelude::*;
+use pagemark_tests::catch;
 
 use super::{Handle, receive, with_reclaimer_stuck};
 use crate::subjects::*;
@@ -38,6 +39,26 @@ fn a_taken_value_is_the_callers() {
     assert_eq!(world.entity_mut(all[0]).take::<Handle>().unwrap().0, 0);
     drop(world);
     assert_eq!(Vec::from_iter(batches.try_iter()), [[1]]);
+}
+
+#[test]
+fn no_clone_is_made_for_a_checkpoint_though_the_type_is_immutable() {
+    #[derive(Component, Clone)]
+    #[component(immutable, reclaim = release)]
+    struct Fixed(Handle);
+
+    fn release(all: Vec<Fixed>) {
+        Handle::release(all.into_iter().map(|it| it.0).collect());
+    }
+
+    let (mut world, (sender, batches)) = (World::new(), channel());
+    let entity = world.spawn(Fixed(Handle(7, sender))).id();
+    world.checkpoint();
+    let modified = catch(|| world.modify_component(entity, |_: &mut Fixed| ()));
+    let taken = catch(|| world.entity_mut(entity).take::<Fixed>().is_some());
+    drop(world);
+    assert_eq!(Vec::from_iter(batches.try_iter().flatten()), [7]);
+    assert!(modified.is_err() && taken.is_err());
 }
 
 #[test]
