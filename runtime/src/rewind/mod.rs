@@ -173,8 +173,10 @@ impl World {
             let now = world.window().now;
             world.storage.rewind(index, stamp, now)
         });
-        self.announce(HistoryEvent::Rewound(checkpoint.serial));
-        Batch::dispose_here(undone);
+        let mut first_panic = FirstPanic::default();
+        first_panic.catch(|| self.announce(HistoryEvent::Rewound(checkpoint.serial)));
+        first_panic.catch(|| Batch::dispose_here(undone));
+        first_panic.resume();
         Ok(())
     }
 

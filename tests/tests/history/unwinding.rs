@@ -167,3 +167,23 @@ fn a_rewind_is_complete_even_if_every_undone_value_panics() {
     assert_eq!(ledger::live(), []);
     assert_eq!(world.rewind(checkpoint), Ok(()));
 }
+
+#[test]
+fn an_undone_message_and_an_undone_value_can_both_panic() {
+    #[derive(Component, Message)]
+    struct Bomb(#[expect(dead_code, reason = "counts the drop")] Token);
+
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("a bomb");
+        }
+    }
+
+    let mut world = World::new();
+    let checkpoint = world.checkpoint();
+    world.spawn(Bomb(Token::issue()));
+    world.write_message(Bomb(Token::issue()));
+    assert_eq!(panic_message(|| world.rewind(checkpoint)), "a bomb");
+    assert_eq!(ledger::live(), []);
+    assert_eq!(world.rewind(checkpoint), Ok(()));
+}
