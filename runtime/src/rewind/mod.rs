@@ -47,7 +47,7 @@ pub enum HistoryError {
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
     /// `resource_scope` of a resource with history. A rewind or a seek is also busy in a command of a
     /// [flush](World::flush) that has spawns left, or a relationship's edit to finish. A seek, or a rewind
-    /// forward, is busy in a system's command too while spawns are queued behind it.
+    /// forward, is also busy in a system's command that has spawns behind it, and in the scope of `Messages`.
     Busy,
     /// A [seek](World::seek) has gone back to before it, and the call needs one that the world has reached.
     Ahead,
@@ -60,7 +60,7 @@ impl fmt::Display for HistoryError {
             Self::Undone => "the checkpoint was ended by a rewind to an earlier one, or by a `checkpoint` while it lay ahead",
             Self::Ahead => "the checkpoint lies ahead of the world, which a `seek` took back to before it; `seek` to it first",
             Self::OtherWorld => "the checkpoint belongs to another world",
-            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind or seek while spawns or links are queued behind it; do it before or after",
+            Self::Busy => "history cannot be used inside a rewindable schedule, a turn, or the `resource_scope` of a resource with `history`, and a command or the second half of a pipe cannot rewind or seek while spawns or links are queued behind it, nor can the `resource_scope` of `Messages` seek; do it before or after",
         })
     }
 }
@@ -156,11 +156,9 @@ impl World {
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.prepare_to_go(checkpoint)?;
-        if self.awaits_spawns() {
-            // Ahead, their ids may be those of other entities.
-            if self.storage.undo().is_ahead(checkpoint.serial) {
-                return Err(HistoryError::Busy);
-            }
+        if self.cannot_go_forward() && self.storage.undo().is_ahead(checkpoint.serial) {
+            return Err(HistoryError::Busy);
+        } else if self.awaits_spawns() {
             log::warn!(
                 "a rewind in a system's command undoes the spawns that are queued behind it"
             );
@@ -178,6 +176,12 @@ impl World {
         first_panic.catch(|| Batch::dispose_here(undone));
         first_panic.resume();
         Ok(())
+    }
+
+    /// Ahead, the ids of queued spawns may be those of other entities. And a lent `Messages` hears of the
+    /// way there too late, when it would cut back the readers that have already arrived.
+    fn cannot_go_forward(&self) -> bool {
+        self.awaits_spawns() || self.storage.lends_extension()
     }
 
     /// Checks that the world can go to `checkpoint`, and applies the queued commands. Returns the index

@@ -39,7 +39,7 @@ impl World {
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn seek(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.prepare_to_go(checkpoint)?;
-        if self.awaits_spawns() {
+        if self.cannot_go_forward() {
             return Err(HistoryError::Busy);
         }
         self.seek_prepared(checkpoint, index);

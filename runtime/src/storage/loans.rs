@@ -3,7 +3,7 @@
 use super::{Storage, column::RowState};
 use crate::{
     base::tick::Stamp,
-    component::{Resource, change::Tracking, history::Keeps},
+    component::{Resource, ResourceKind, change::Tracking, history::Keeps},
 };
 
 /// What stays in the world of a resource that is out on loan.
@@ -11,6 +11,7 @@ pub(crate) struct LentResource {
     /// Of its column, among the resources.
     pub index: u32,
     pub(super) row: RowState,
+    is_extension: bool,
 }
 
 /// A resource that is out of the world for a while.
@@ -21,6 +22,11 @@ pub(crate) struct Loan<R> {
 }
 
 impl Storage {
+    /// Whether a resource that follows history by itself, such as `Messages`, is on loan.
+    pub(crate) fn lends_extension(&self) -> bool {
+        self.resources.lent.iter().any(|lent| lent.is_extension)
+    }
+
     /// Removes `R` until `give_back`. Until then, one with history forbids rewinds.
     pub(crate) fn lend<R: Resource>(&mut self, now: Stamp) -> Option<Loan<R>> {
         self.resources.find::<R>()?;
@@ -29,7 +35,12 @@ impl Storage {
         let (row, before) = column.state_of_only::<R>(now);
         let value = column.take_only()?;
         self.undo.holds += usize::from(R::Tracking::KEEPS != Keeps::Nothing);
-        self.resources.lent.push(LentResource { index, row });
+        let is_extension = matches!(R::KIND, ResourceKind::Extension(_));
+        self.resources.lent.push(LentResource {
+            index,
+            row,
+            is_extension,
+        });
         Some(Loan { value, before })
     }
 

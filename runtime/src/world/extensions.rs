@@ -1,10 +1,13 @@
 //! How the layers above the world keep state in it, without the world knowing them.
 
-use std::any::{Any, TypeId};
+use std::{
+    any::{Any, TypeId},
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
 
 use super::World;
 use crate::{
-    base::{once_map::OnceMap, panics::FirstPanic},
+    base::{memory::push_weak, once_map::OnceMap, panics::FirstPanic},
     component::history::HistoryEvent,
 };
 
@@ -19,6 +22,9 @@ pub(crate) struct Extension {
     pub end_frame: Option<fn(&mut World)>,
     /// Called after each checkpoint, rewind, seek and forgetting.
     pub follow: fn(&mut World, HistoryEvent),
+    /// Called before and after the `resource_scope` of a resource that is this extension.
+    pub begin_loan: fn(&mut World),
+    pub end_loan: fn(&mut World),
     /// What it holds for checkpoints.
     pub history_bytes: fn(&World) -> usize,
     pub shrink_to_fit: fn(&mut World),
@@ -32,17 +38,23 @@ impl Extension {
             goes_first: false,
             end_frame: None,
             follow: |_, _| {},
+            begin_loan: |_| {},
+            end_loan: |_| {},
             history_bytes: |_| 0,
             shrink_to_fit: |_| {},
         }
     }
 }
 
+/// The oldest first.
+pub(crate) type HistoryEvents = Mutex<Vec<HistoryEvent>>;
+
 type AnyState = Box<dyn Any + Send + Sync>;
 
 #[derive(Default)]
 pub(super) struct Extensions {
     registered: Vec<Extension>,
+    collectors: Vec<Weak<HistoryEvents>>,
     /// Invariant: each value has the type of its key. `shrink_to_fit` drops them.
     pub caches: OnceMap<AnyState>,
     /// Like `caches`, for what cannot be made again.
@@ -75,10 +87,20 @@ impl World {
         }
     }
 
+    /// Gets each event from now on, for as long as it lives.
+    pub(crate) fn collect_history_events(&mut self) -> Arc<HistoryEvents> {
+        let events = Arc::default();
+        push_weak(&mut self.extensions.collectors, Arc::downgrade(&events));
+        events
+    }
+
     /// Tells every extension, even if dropping a user's value panics in one.
     pub(crate) fn announce(&mut self, event: HistoryEvent) {
         self.storage.follow(event);
         self.frame_start.follow(event);
+        for events in self.extensions.collectors.iter().filter_map(Weak::upgrade) {
+            (events.lock().unwrap_or_else(PoisonError::into_inner)).push(event);
+        }
         let mut first_panic = FirstPanic::default();
         for index in 0..self.extensions.registered.len() {
             let follow = self.extensions.registered[index].follow;

@@ -1,6 +1,6 @@
 //! The world's resources.
 
-use super::{World, WorldId};
+use super::{Extension, World, WorldId};
 use crate::{
     base::name::Name,
     component::{
@@ -42,8 +42,8 @@ impl World {
     /// assert_eq!(world.resource::<Score>().0, 5);
     /// ```
     pub fn insert_resource<R: Resource>(&mut self, value: R) {
-        if let ResourceKind::Extension(extension) = R::KIND {
-            self.register_extension(*extension.downcast_ref().expect("it is an `Extension`"));
+        if let Some(extension) = extension_of::<R>() {
+            self.register_extension(*extension);
         }
         self.storage.insert_resource(value, self.clock.now());
         self.flush_after_edit_of::<R>();
@@ -153,6 +153,9 @@ impl World {
     ) -> U {
         let seen = expect_resource::<R, _>(self.get_resource_ref::<R>());
         let was = [seen.is_added(), seen.is_changed()];
+        if let Some(extension) = extension_of::<R>() {
+            (extension.begin_loan)(self);
+        }
         let loan = self.storage.lend::<R>(self.clock.now());
         // The world's clock can move meanwhile, so a write only sets a flag, and is dated later.
         let mut borrower = Borrower {
@@ -169,6 +172,14 @@ impl World {
         self.flush_after_edit_of::<R>();
         output
     }
+}
+
+#[inline]
+fn extension_of<R: Resource>() -> Option<&'static Extension> {
+    let ResourceKind::Extension(extension) = R::KIND else {
+        return None;
+    };
+    Some(extension.downcast_ref().expect("it is an `Extension`"))
 }
 
 /// Gives a resource back, however its scope ends.
@@ -188,6 +199,9 @@ impl<R: Resource> Drop for Borrower<'_, R> {
         } else {
             // The scope has put another world here, which may have a loan of its own.
             self.world.insert_resource(loan.value);
+        }
+        if let Some(extension) = extension_of::<R>() {
+            (extension.end_loan)(self.world);
         }
     }
 }

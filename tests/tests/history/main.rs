@@ -6,6 +6,7 @@ mod errors;
 mod held_messages;
 mod interrupted;
 mod keeping;
+mod lent_messages;
 mod memory;
 mod queued;
 mod random;

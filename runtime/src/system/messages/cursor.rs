@@ -44,6 +44,7 @@ impl<M: Message> MessageCursor<M> {
     /// If one was written before a checkpoint that is still kept, as no rewind could undo the change.
     #[track_caller]
     pub fn read_mut<'a>(&'a mut self, messages: &'a mut Messages<M>) -> MessageMutIterator<'a, M> {
+        messages.catch_up();
         self.move_to(self.first_unread(messages), messages);
         MessageMutIterator::new(messages, &self.next)
     }

@@ -3,6 +3,7 @@
 mod cursor;
 mod cuts;
 mod id;
+mod lending;
 mod mutator;
 mod params;
 #[cfg(feature = "save")]
@@ -29,7 +30,7 @@ use crate::{
         private_resource,
     },
     storage::backlog::{Backlog, Cursor},
-    world::{Extension, World},
+    world::{Extension, HistoryEvents, World},
 };
 
 /// A value that any number of systems can write, and that each reader gets once. Derive it.
@@ -69,6 +70,8 @@ pub struct Messages<M: Message> {
     /// The numbers of the first messages of the last frame and of this one.
     frames: Rewindable<[u64; 2]>,
     cuts: Cuts,
+    /// What it has yet to hear, while it is lent.
+    missed: Option<Arc<HistoryEvents>>,
 }
 
 impl<M: Message> Default for Messages<M> {
@@ -77,6 +80,7 @@ impl<M: Message> Default for Messages<M> {
             log: Backlog::default(),
             frames: Rewindable::default(),
             cuts: Cuts::default(),
+            missed: None,
         }
     }
 }
@@ -89,6 +93,8 @@ impl<M: Message> Resource for Messages<M> {
     const KIND: ResourceKind = ResourceKind::Extension(&Extension {
         end_frame: Some(Self::end_frame),
         follow: Self::follow,
+        begin_loan: Self::begin_loan,
+        end_loan: Self::end_loan,
         history_bytes: Self::history_bytes,
         shrink_to_fit: Self::shrink_to_fit,
         ..Extension::of::<Self>()
@@ -99,6 +105,13 @@ impl<M: Message> Messages<M> {
     /// Sends a message.
     #[inline]
     pub fn write(&mut self, message: M) -> MessageId<M> {
+        self.catch_up();
+        self.push(message)
+    }
+
+    /// `write`, for one that is in the world.
+    #[inline]
+    fn push(&mut self, message: M) -> MessageId<M> {
         let id = MessageId::new(self.log.end());
         self.log.push(message);
         id
@@ -106,6 +119,7 @@ impl<M: Message> Messages<M> {
 
     /// Sends each message, whether or not the ids are read.
     pub fn write_batch(&mut self, messages: impl IntoIterator<Item = M>) -> MessageIds<M> {
+        self.catch_up();
         let first = self.log.end();
         messages
             .into_iter()
@@ -131,6 +145,7 @@ impl<M: Message> Messages<M> {
 
     /// Drops every message, read or not.
     pub fn clear(&mut self) {
+        self.catch_up();
         *self.frames = [self.log.end(); 2];
         self.log.clear();
     }
@@ -141,6 +156,7 @@ impl<M: Message> Messages<M> {
     /// If one was written before a checkpoint that is still kept, as no rewind could bring it back.
     #[track_caller]
     pub fn drain(&mut self) -> impl Iterator<Item = M> + '_ {
+        self.catch_up();
         self.refuse_if_kept(self.frames[0], "drain");
         let count = self.len();
         *self.frames = [self.log.end(); 2];
@@ -208,14 +224,20 @@ impl<M: Message> Messages<M> {
 
     fn follow(world: &mut World, history_event: HistoryEvent) {
         if let Some(mut messages) = world.get_resource_mut::<Self>() {
-            let Self { log, frames, cuts } = messages.bypass_change_detection();
-            frames.follow(history_event);
-            let mut first_panic = FirstPanic::default();
-            first_panic.catch(|| log.follow(history_event, frames[0]));
-            cuts.follow(history_event, log.end());
-            cuts.forget_up_to(frames.oldest().unwrap_or(frames)[0]);
-            first_panic.resume();
+            messages.bypass_change_detection().hear(history_event);
         }
+    }
+
+    fn hear(&mut self, history_event: HistoryEvent) {
+        let Self {
+            log, frames, cuts, ..
+        } = self;
+        frames.follow(history_event);
+        let mut first_panic = FirstPanic::default();
+        first_panic.catch(|| log.follow(history_event, frames[0]));
+        cuts.follow(history_event, log.end());
+        cuts.forget_up_to(frames.oldest().unwrap_or(frames)[0]);
+        first_panic.resume();
     }
 
     fn end_frame(world: &mut World) {

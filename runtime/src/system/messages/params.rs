@@ -98,7 +98,7 @@ impl<M: Message> MessageWriter<'_, M> {
     /// Sends a message.
     #[inline]
     pub fn write(&mut self, message: M) -> MessageId<M> {
-        self.0.write(message)
+        self.0.push(message)
     }
 
     /// Sends each message, whether or not the ids are read.
