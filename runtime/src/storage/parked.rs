@@ -100,8 +100,14 @@ impl ParkedEntities {
         }
     }
 
-    /// Despawns a live entity, and keeps its values and its id. The transient values go to `to_drop`.
-    pub fn park(&mut self, storage: &mut Storage, entity: Entity, to_drop: &mut Vec<Batch>) {
+    /// Despawns a live entity, and keeps its values and its id. The transient values go to `to_drop`,
+    /// if it is given.
+    pub fn park(
+        &mut self,
+        storage: &mut Storage,
+        entity: Entity,
+        mut to_drop: Option<&mut Vec<Batch>>,
+    ) {
         let location = storage.directory.locate(entity).expect("it is alive");
         assert!(self.table_left_by(entity).is_none() && !storage.undo.is_recording());
         if entity.index() >= self.entries.len() {
@@ -114,7 +120,9 @@ impl ParkedEntities {
         let moved = table.remove_entity(location.row as usize, |set| {
             let (column, row) = storage.sparse[set].unlink(entity);
             announce(column.id());
-            if column.ty().key().transient {
+            if column.ty().key().transient
+                && let Some(to_drop) = &mut to_drop
+            {
                 column.evict_into(row, Batch::of_type_in(to_drop, column.ty().value()));
             } else {
                 self.take_in(entity, column, row);

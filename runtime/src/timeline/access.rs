@@ -145,7 +145,11 @@ impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
     /// Inserts or removes one component of an entity that exists.
     pub fn set<T: Component>(&mut self, entity: Entity, value: Option<T>) {
         if const { is_transient::<T>() } {
-            return self.store.set_transient(entity, value);
+            // Nothing would take back this edit of an event that has failed.
+            return match self.fault {
+                None => self.store.set_transient(entity, value),
+                Some(_) => self.store.dispose_of(value),
+            };
         }
         let kind = self.records.get_mut().cells.kind_of::<T>();
         self.touch::<true>(kind, entity);
@@ -215,7 +219,9 @@ impl<const PAST: bool> Accessor for RunAccessor<'_, PAST> {
         }
         self.refuse_hooks_of_all(&[Phase::Despawn, Phase::Discard, Phase::Remove], entity);
         let mut transients = Vec::new();
-        (self.store.parked).park(&mut self.store.world.storage, entity, &mut transients);
+        // The entity comes back whole if the event has failed.
+        let to_drop = self.fault.is_none().then_some(&mut transients);
+        (self.store.parked).park(&mut self.store.world.storage, entity, to_drop);
         self.note_life(Touch::Despawn, entity);
         if !transients.is_empty() {
             self.store.dispose(transients);

@@ -75,12 +75,16 @@ impl Store {
         match (storage.directory().locate(entity), value) {
             (Some(mut at), Some(value)) => storage.insert(entity, &mut at, One(value), now),
             (Some(mut at), None) => storage.remove::<One<T>>(entity, &mut at),
-            (None, Some(value)) => {
-                let mut batch = Batch::new(ValueType::of_component::<T>());
-                batch.push(value);
-                self.dispose(vec![batch]);
-            }
-            (None, None) => {}
+            (None, value) => self.dispose_of(value),
+        }
+    }
+
+    /// Like `dispose`, for a value that never entered the world.
+    pub fn dispose_of<T: Component>(&mut self, value: Option<T>) {
+        if let Some(value) = value {
+            let mut batch = Batch::new(ValueType::of_component::<T>());
+            batch.push(value);
+            self.dispose(vec![batch]);
         }
     }
 

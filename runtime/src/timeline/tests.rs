@@ -97,7 +97,7 @@ fn no_order_of_calls_to_parked_breaks_the_storage() {
         let call = AssertUnwindSafe(|| match random.u32(..9) {
             0 => entities.push(world.spawn(both(&count)).id()),
             1 => entities.push(world.spawn(Owned::<true>::new(&count)).id()),
-            2 | 3 => parked.park(&mut world.storage, entity, &mut Vec::new()),
+            2 | 3 => parked.park(&mut world.storage, entity, None),
             4 | 5 => parked.unpark(&mut world.storage, entity, 1),
             6 => parked.discard(entity, &mut Vec::new()),
             7 => world.storage.cancel_reserved(entity),

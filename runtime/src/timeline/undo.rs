@@ -123,7 +123,7 @@ impl Undo<'_> {
         }
         (self.pop_life_write(index, from)).expect("the spawn is on its chain");
         let entity = self.store.entity(index);
-        (self.store.parked).park(&mut self.store.world.storage, entity, &mut self.discarded);
+        (self.store.parked).park(&mut self.store.world.storage, entity, None);
         between_steps();
         self.store.parked.discard(entity, &mut self.discarded);
     }

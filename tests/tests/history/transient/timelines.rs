@@ -1,6 +1,6 @@
 //! A timeline records no transient value either.
 
-use pagemark::timeline::{Accessor, Event, Timeline};
+use pagemark::timeline::{Accessor, Event, Timeline, TimelineErrorKind};
 
 use super::*;
 
@@ -67,4 +67,49 @@ fn an_undone_spawn_drops_them() {
     timeline.world().wait_reclaimed();
     assert_eq!(timeline.world().iter_entities().count(), 0);
     assert_eq!(sounds.playing(), 0);
+}
+
+#[derive(Component)]
+#[component(transient, on_add = never)]
+struct Loud;
+
+#[derive(Component)]
+#[component(transient, on_remove = never)]
+struct Guarded;
+
+fn never(_: DeferredWorld, _: HookContext) {
+    unreachable!("a timeline runs no hook");
+}
+
+#[test]
+fn an_edit_that_would_set_off_a_hook_is_not_made_and_fails_again() {
+    enum Hooked {
+        Insert(Entity),
+        Remove(Entity),
+        Despawn(Entity),
+    }
+
+    impl Event for Hooked {
+        fn run(&self, at: &mut impl Accessor) {
+            match *self {
+                Self::Insert(entity) => at.insert(entity, Loud),
+                Self::Remove(entity) => at.remove::<Guarded>(entity),
+                Self::Despawn(entity) => at.despawn(entity),
+            };
+        }
+    }
+
+    for act in [Hooked::Insert, Hooked::Remove, Hooked::Despawn] {
+        let mut world = World::new();
+        let entity = world.spawn((Place(1), Slot(2), Guarded)).id();
+        let mut timeline = Timeline::new(world);
+        timeline.insert(5, 0, act(entity)).unwrap();
+        for _ in 0..2 {
+            let error = timeline.run_until(9).unwrap_err();
+            assert!(matches!(error.kind, TimelineErrorKind::SetsOffHook { .. }));
+            let seen = timeline.world().entity(entity);
+            assert!(seen.contains::<Guarded>() && !seen.contains::<Loud>());
+            assert!(timeline.world().index::<Slot>().by_0().get(&2).eq([entity]));
+        }
+    }
 }
