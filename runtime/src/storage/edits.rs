@@ -7,7 +7,7 @@
 use std::{any::TypeId, hint::assert_unchecked};
 
 use super::{
-    Column, ColumnType, InsertMode, Parts, Step, Storage, Table,
+    Column, ColumnType, InsertMode, One, Parts, Step, Storage, Table,
     batches::Flushing,
     events::{Cause, EventKind},
     parts::assert_distinct_types,
@@ -15,9 +15,12 @@ use super::{
     tables::{Direction, Edge},
     writer::{Discarder, Evicted, OLD_ROW, Writer},
 };
-use crate::base::{
-    entity::{Directory, Entity, Location},
-    tick::Stamp,
+use crate::{
+    base::{
+        entity::{Directory, Entity, Location},
+        tick::Stamp,
+    },
+    component::Component,
 };
 
 impl Storage {
@@ -186,6 +189,15 @@ impl Storage {
             self.outbox.flush();
         }
         drop(replaced);
+    }
+
+    /// Tells the readers of inserts that the entity's `T` was exchanged in place for an inserted one.
+    #[inline]
+    pub(crate) fn announce_replaced<T: Component>(&mut self, entity: Entity) {
+        if self.edits_slowly::<One<T>>(EditKind::Insert) {
+            let ty = TypeId::of::<T>();
+            (self.events).announce(EventKind::Replaced, ty, &[entity], Cause::Insert);
+        }
     }
 
     #[cold]

@@ -35,7 +35,8 @@ pub(super) struct RunAccessor<'a, const PAST: bool> {
 
 impl Records {
     /// Gives a live entity `value`, in a cell that the `current` run has touched, and keeps the old
-    /// one. In the `PAST`, it first takes back the later runs that used the cell.
+    /// one. In the `PAST`, it first takes back the later runs that used the cell. Returns whether there
+    /// was an old one.
     pub fn replace<T: Component, const PAST: bool>(
         &mut self,
         store: &mut Store,
@@ -43,7 +44,7 @@ impl Records {
         kind: u16,
         entity: Entity,
         value: Option<T>,
-    ) {
+    ) -> bool {
         let index = entity.index();
         if PAST {
             self.undo(store, |undo| {
@@ -51,8 +52,9 @@ impl Records {
             });
         }
         let old = exchange(&mut store.world, entity, value);
-        let head = &mut self.cells[kind].heads[index].writes;
+        let (had_one, head) = (old.is_some(), &mut self.cells[kind].heads[index].writes);
         store.old.of::<T>(kind).keep(head, run as u32, old);
+        had_one
     }
 }
 
@@ -153,7 +155,11 @@ impl<'a, const PAST: bool> RunAccessor<'a, PAST> {
         }
         let kind = self.records.get_mut().cells.kind_of::<T>();
         self.touch::<true>(kind, entity);
-        (self.records.get_mut()).replace::<T, PAST>(self.store, &self.current, kind, entity, value);
+        let (records, is_insert) = (self.records.get_mut(), value.is_some());
+        let had_one = records.replace::<T, PAST>(self.store, &self.current, kind, entity, value);
+        if is_insert && had_one {
+            self.store.world.storage.announce_replaced::<T>(entity);
+        }
     }
 
     #[cold]

@@ -5,6 +5,7 @@ mod bank;
 mod model;
 mod plain;
 mod program;
+mod readers;
 mod repairs;
 mod ties;
 
