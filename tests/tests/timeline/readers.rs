@@ -43,3 +43,34 @@ fn an_insert_over_an_actors_component_ends_its_wait() {
     let mut world = post(world, posted);
     assert_eq!([world.step_turn(), world.step_turn()], [Some(posted), None]);
 }
+
+#[test]
+fn an_undone_despawn_is_a_loss_and_a_gain() {
+    #[derive(Component)]
+    struct Rank;
+
+    struct Dismiss(Entity);
+
+    impl Event for Dismiss {
+        fn run(&self, at: &mut impl Accessor) {
+            at.despawn(self.0);
+        }
+    }
+
+    let heard = |mut lost: RemovedComponents<Rank>, added: Query<Entity, Added<Rank>>| {
+        [Vec::from_iter(lost.read()), Vec::from_iter(&added)]
+    };
+    let mut world = World::new();
+    let guard = world.spawn((Guard, Rank)).id();
+    world.add_actor(|_: Turn<Guard>| Wait::forever());
+    world.run_round();
+    world.run_system_cached(heard).unwrap();
+    let mut timeline = Timeline::new(world);
+    let despawn = timeline.insert(1, 0, Dismiss(guard)).unwrap();
+    timeline.run_until(1).unwrap();
+    timeline.remove(despawn).unwrap();
+    timeline.run_until(1).unwrap();
+    let mut world = timeline.into_world();
+    assert_eq!(world.run_system_cached(heard).unwrap(), [[guard], [guard]]);
+    assert_eq!(world.step_turn(), Some(guard));
+}
