@@ -22,8 +22,9 @@ pub(crate) struct Extension {
     pub end_frame: Option<fn(&mut World)>,
     /// Called after each checkpoint, rewind, seek and forgetting.
     pub follow: fn(&mut World, HistoryEvent),
-    /// Called before and after the `resource_scope` of a resource that is this extension.
-    pub begin_loan: fn(&mut World),
+    /// Called before and after the `resource_scope` of a resource that is this extension. The first
+    /// is given the events of the scope, which go when that ends.
+    pub begin_loan: fn(&mut World, Weak<HistoryEvents>),
     pub end_loan: fn(&mut World),
     /// What it holds for checkpoints.
     pub history_bytes: fn(&World) -> usize,
@@ -38,7 +39,7 @@ impl Extension {
             goes_first: false,
             end_frame: None,
             follow: |_, _| {},
-            begin_loan: |_| {},
+            begin_loan: |_, _| {},
             end_loan: |_| {},
             history_bytes: |_| 0,
             shrink_to_fit: |_| {},

@@ -1,5 +1,7 @@
 //! The world's resources.
 
+use std::sync::Arc;
+
 use super::{Extension, World, WorldId};
 use crate::{
     base::name::Name,
@@ -153,9 +155,11 @@ impl World {
     ) -> U {
         let seen = expect_resource::<R, _>(self.get_resource_ref::<R>());
         let was = [seen.is_added(), seen.is_changed()];
-        if let Some(extension) = extension_of::<R>() {
-            (extension.begin_loan)(self);
-        }
+        let _events = extension_of::<R>().map(|extension| {
+            let events = self.collect_history_events();
+            (extension.begin_loan)(self, Arc::downgrade(&events));
+            events
+        });
         let loan = self.storage.lend::<R>(self.clock.now());
         // The world's clock can move meanwhile, so a write only sets a flag, and is dated later.
         let mut borrower = Borrower {

@@ -139,3 +139,17 @@ fn the_scope_cannot_seek_or_rewind_forward() {
     });
     assert_eq!(world.run_system_once(unread).unwrap(), [1]);
 }
+
+#[test]
+fn one_that_is_moved_out_of_the_scope_hears_nothing_twice() {
+    let mut world = World::new();
+    world.write_message(Ping(1));
+    let taken = world.resource_scope(|_, mut lent: Mut<Messages<Ping>>| std::mem::take(&mut *lent));
+    world.insert_resource(taken);
+    let checkpoint = world.checkpoint();
+    let write = |mut pings: MessageWriter<Ping>| _ = pings.write(Ping(2));
+    world.run_system_once(write).unwrap();
+    world.write_message(Ping(3));
+    world.rewind(checkpoint).unwrap();
+    assert_eq!(world.run_system_once(unread).unwrap(), [1]);
+}

@@ -1,14 +1,19 @@
 //! Inside its `resource_scope`, the world cannot reach a `Messages` to tell it of checkpoints and rewinds.
 //! It catches up on those before it next changes, and when it comes back.
 
-use std::{mem, sync::PoisonError};
+use std::{
+    mem,
+    sync::{PoisonError, Weak},
+};
 
 use super::{Message, Messages};
-use crate::{base::panics::FirstPanic, world::World};
+use crate::{
+    base::panics::FirstPanic,
+    world::{HistoryEvents, World},
+};
 
 impl<M: Message> Messages<M> {
-    pub(super) fn begin_loan(world: &mut World) {
-        let missed = world.collect_history_events();
+    pub(super) fn begin_loan(world: &mut World, missed: Weak<HistoryEvents>) {
         let mut messages = world.resource_mut::<Self>();
         messages.bypass_change_detection().missed = Some(missed);
     }
@@ -34,7 +39,11 @@ impl<M: Message> Messages<M> {
 
     #[cold]
     fn hear_missed(&mut self) {
-        let Some(missed) = &self.missed else { return };
+        let Some(missed) = self.missed.as_ref().and_then(Weak::upgrade) else {
+            // It was moved out of a scope that has ended.
+            self.missed = None;
+            return;
+        };
         let events = mem::take(&mut *missed.lock().unwrap_or_else(PoisonError::into_inner));
         let mut first_panic = FirstPanic::default();
         for event in events {

@@ -12,7 +12,7 @@ mod saving;
 use std::{
     any::{TypeId, type_name},
     fmt,
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 pub use cursor::MessageCursor;
@@ -70,8 +70,8 @@ pub struct Messages<M: Message> {
     /// The numbers of the first messages of the last frame and of this one.
     frames: Rewindable<[u64; 2]>,
     cuts: Cuts,
-    /// What it has yet to hear, while it is lent.
-    missed: Option<Arc<HistoryEvents>>,
+    /// What it has yet to hear, while it is lent. The scope owns that.
+    missed: Option<Weak<HistoryEvents>>,
 }
 
 impl<M: Message> Default for Messages<M> {
