@@ -106,3 +106,20 @@ fn the_second_half_cannot_take_back_the_ids_of_the_first() {
     assert_eq!(world.get::<Health>(hero).unwrap().0, 7);
     assert_eq!(world.rewind(before), Ok(()));
 }
+
+#[test]
+fn a_longer_pipe_keeps_or_frees_the_ids_of_its_first_part() {
+    let mut world = new_world();
+    let before = world.checkpoint();
+    let spawn = |mut commands: Commands| commands.spawn(Health(7)).id();
+    let pass = |In(hero): In<Entity>| hero;
+    let rewind = move |In(hero): In<Entity>, world: &mut World| (hero, world.rewind(before));
+    let (hero, rewound) = (world.run_system_once(spawn.pipe(pass).pipe(rewind))).unwrap();
+    assert_eq!(rewound, Err(HistoryError::Busy));
+    assert_eq!(world.get::<Health>(hero).unwrap().0, 7);
+
+    let fail = |In(_): In<Entity>| -> Entity { panic!("in the last part") };
+    let failed = pagemark_tests::catch(|| world.run_system_once(spawn.pipe(pass).pipe(fail)));
+    assert!(failed.is_err());
+    assert_eq!(world.spawn_empty().id().index(), hero.index() + 1);
+}

@@ -126,6 +126,11 @@ impl Deferred {
         Some(mem::replace(self, fresh))
     }
 
+    /// Counts the ids of `inner` as this system's, one of whose commands applies it.
+    pub fn share_promises(&self, inner: &mut Self) {
+        (self.promises.borrow_mut().ids).extend(inner.promised());
+    }
+
     /// Has `world` refuse seeks until the spawns are made. The system must not run again before its
     /// commands are applied or dropped.
     #[inline]

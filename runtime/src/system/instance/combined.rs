@@ -130,6 +130,7 @@ impl<I: SystemInput, T: 'static, O> Body<I, O> for Piped<I, T, O> {
                 first_panic.catch(|| deferred.discard(world));
             } else if let Some(mut commands) = deferred.detach() {
                 commands.guard_ids(world);
+                run.deferred.share_promises(&mut commands);
                 // SAFETY: no parameter borrows the pipe's queue.
                 let queue = unsafe { &mut *run.deferred.queues[0].get() };
                 queue.push(move |world, _| commands.apply(world));
