@@ -261,3 +261,40 @@ fn moves_in_a_deep_tree_are_refused_just_where_they_close_a_cycle() {
         }
     });
 }
+
+#[test]
+fn a_rewind_leaves_no_trace_of_modifying_a_list() {
+    #[derive(Resource, Clone, Default)]
+    #[resource(history)]
+    struct Seen(usize);
+
+    fn check<R: Relationship>() {
+        let mut world = World::new();
+        world.init_resource::<Seen>();
+        let target = world.spawn_empty().id();
+        let sources = [(); 3].map(|()| world.spawn(<R as Relationship>::from(target)).id());
+        let mut simulation = Schedule::rewindable();
+        simulation.add_systems(
+            |lists: Query<Ref<R::RelationshipTarget>>, mut seen: ResMut<Seen>| {
+                seen.0 = lists
+                    .iter()
+                    .filter(|it| it.is_added() || it.is_changed())
+                    .count();
+            },
+        );
+        simulation.run(&mut world);
+        let before = world.checkpoint();
+        for source in sources {
+            world.despawn(source);
+            (world.modify_component(target, |_: &mut R::RelationshipTarget| ())).unwrap();
+            assert!(agreed::<R>(&world).is_empty());
+            world.rewind(before).unwrap();
+            assert_eq!(agreed::<R>(&world)[&target], sources);
+            simulation.run(&mut world);
+            assert_eq!(world.resource::<Seen>().0, 0);
+        }
+    }
+
+    check::<ChildOf>();
+    check::<Likes>();
+}

@@ -17,6 +17,9 @@ impl World {
     /// The result counts as a new value: `on_discard` runs before and `on_insert` after, and it is both
     /// `Added` and `Changed`. If `T` is immutable or has `history`, a rewind brings the old value back.
     ///
+    /// So this unlinks the sources of a relationship's list, as replacing it does; reorder one through
+    /// [`get_mut`](Self::get_mut). A list without `history` does not count as `Added`.
+    ///
     /// ```
     /// # use pagemark::all::*;
     /// #[derive(Component)]
@@ -60,10 +63,13 @@ impl World {
         edit.run_observers(Phase::Discard, edit.all());
         let world = &mut *edit.world;
         let output = edit.panic.catch(|| {
-            let clone = (world.get::<T>(entity).filter(|_| is_recording)).and_then(duplicate);
-            (world.storage).renew(entity, clone, world.clock.now_for_writing());
+            // A rewind restores such a list in place, and could not take back its being added.
+            if T::KEEP_LIST.is_none() {
+                let clone = (world.get::<T>(entity).filter(|_| is_recording)).and_then(duplicate);
+                (world.storage).renew(entity, clone, world.clock.now_for_writing());
+            }
             let value = world.get_mut_even_if_immutable::<T>(entity);
-            modify(value.expect("it was renewed just now").into_inner())
+            modify(value.expect("hooks remove nothing").into_inner())
         });
         edit.fire(Phase::Insert, edit.all());
         edit.finish(Flush::Now);
