@@ -46,8 +46,9 @@ pub enum HistoryError {
     OtherWorld,
     /// Part of the world's state is in use: inside a rewindable schedule, a turn, or the
     /// `resource_scope` of a resource with history. A rewind or a seek is also busy in a command of a
-    /// [flush](World::flush) that has spawns left, or a relationship's edit to finish. A seek, or a rewind
-    /// forward, is also busy in a system's command that has spawns behind it, and in the scope of `Messages`.
+    /// [flush](World::flush) that has spawns left, or a relationship's edit or a linked clone to finish. A
+    /// seek, or a rewind forward, is also busy in a system's command that has spawns behind it, and in the
+    /// scope of `Messages`.
     Busy,
     /// A [seek](World::seek) has gone back to before it, and the call needs one that the world has reached.
     Ahead,

@@ -103,3 +103,50 @@ fn a_long_chain_is_cloned_whole_or_not_at_all() {
     assert!(catch(|| world.entity_mut(root).clone_and_spawn_with_opt_out(linked)).is_err());
     assert_eq!(world.entity_count() as usize, 2 * DEPTH);
 }
+
+/// Has the next clone with `Health` set off `command`.
+fn at_the_first_clone(world: &mut World, command: impl FnOnce(&mut World) + Send + 'static) {
+    let mut command = Some(command);
+    world.add_observer(move |_: On<Add<Health>>, mut commands: Commands| {
+        if let Some(command) = command.take() {
+            commands.queue(command);
+        }
+    });
+}
+
+#[test]
+fn a_command_cannot_take_back_the_ids_of_a_linked_clone() {
+    #[derive(Resource)]
+    struct Ahead(Checkpoint);
+
+    let mut world = World::new();
+    let root = world.spawn((Health(1), children![Health(2)])).id();
+    at_the_first_clone(&mut world, |world| {
+        let ahead = world.resource::<Ahead>().0;
+        assert_eq!(world.seek(ahead), Err(HistoryError::Busy));
+        assert_eq!(world.rewind(ahead), Err(HistoryError::Busy));
+    });
+    let before = world.checkpoint();
+    let others = [1, 2].map(|number| world.spawn(Handle(number)).id());
+    let ahead = world.checkpoint();
+    world.seek(before).unwrap();
+    world.insert_resource(Ahead(ahead));
+
+    let copy = world.entity_mut(root).clone_and_spawn_with_opt_out(linked);
+    assert_eq!(subtree(&world, copy), others);
+    assert_eq!(world.get(others[1]), Some(&Health(2)));
+    world.seek(ahead).unwrap();
+    assert_eq!(world.get::<Health>(others[1]), None);
+}
+
+#[test]
+fn a_linked_clone_ends_if_a_command_replaces_the_world() {
+    let mut world = World::new();
+    let root = world.spawn((Health(1), children![Health(2)])).id();
+    at_the_first_clone(&mut world, |world| {
+        *world = World::new();
+        world.spawn_batch((0..9).map(Handle));
+    });
+    world.entity_mut(root).clone_and_spawn_with_opt_out(linked);
+    assert_eq!(world.query::<&Health>().iter(&world).count(), 0);
+}

@@ -41,8 +41,8 @@ pub(super) struct Pending {
     spare: Vec<Queue>,
     /// How many flushes are under way.
     depth: usize,
-    /// How many spawns they have yet to make.
-    unspawned: usize,
+    /// How many spawns they have yet to make, and one for each linked clone that is under way.
+    pub unspawned: usize,
     /// The ids of the spawns of each system whose commands are being applied, or are about to be.
     awaited: Vec<Weak<[Entity]>>,
     /// Whether a hook or an observer is running, during which nothing is applied.
@@ -83,7 +83,7 @@ impl World {
         !self.pending.queue.is_empty()
     }
 
-    /// Whether a flush that is under way has yet to make a spawn, whose id a rewind could take back.
+    /// Whether a flush or a clone that is under way has yet to finish a spawn, whose id a rewind could take back.
     pub(crate) fn is_amid_spawns(&self) -> bool {
         self.pending.unspawned != 0
     }

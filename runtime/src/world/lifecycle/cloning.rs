@@ -138,9 +138,7 @@ impl World {
             }))
         });
         match values {
-            Some(values) => (nodes.iter().zip(values)).for_each(|(node, values)| {
-                panic.catch(|| self.fill_clone(node, values));
-            }),
+            Some(values) => self.fill_clones(&nodes, values, &mut panic),
             None => nodes
                 .iter()
                 .rev()
@@ -188,6 +186,20 @@ impl World {
             }
             next += 1;
         }
+    }
+
+    /// The commands of the hooks must not take back the ids of the clones that are still empty.
+    fn fill_clones(&mut self, nodes: &[Node], values: Vec<Vec<Copied>>, panic: &mut FirstPanic) {
+        let (home, hold) = (self.id, usize::from(nodes.len() > 1));
+        self.pending.unspawned += hold;
+        for (node, values) in nodes.iter().zip(values) {
+            panic.catch(|| self.fill_clone(node, values));
+            // A command may have put another world here.
+            if self.id != home {
+                return;
+            }
+        }
+        self.pending.unspawned -= hold;
     }
 
     /// The commands of earlier hooks may have done anything to the clones.
