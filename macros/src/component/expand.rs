@@ -158,8 +158,9 @@ fn cloning(
     // A list is never copied: the clones of its sources make a new one.
     if side.as_ref().is_some_and(|side| side.is_target) {
         let list = quote!(fn(&Self, &mut ::std::vec::Vec<#root::Entity>));
+        let sort = quote!(fn(&mut dyn ::core::any::Any, #root::Entity, &[#root::Entity]));
         return quote! {
-            const LINKED_SOURCES: ::core::option::Option<(::core::any::TypeId, #list)> =
+            const LINKED_SOURCES: ::core::option::Option<(::core::any::TypeId, #list, #sort)> =
                 #root::__private::linked_sources::<Self>();
             #map
         };

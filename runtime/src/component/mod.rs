@@ -29,6 +29,9 @@ use crate::component::{
 
 pub(crate) type ListSources<T> = fn(&T, &mut Vec<Entity>);
 
+/// Given a world, puts the list of a target in the order of some sources.
+pub(crate) type SortSources = fn(&mut dyn std::any::Any, Entity, &[Entity]);
+
 /// Data that an entity can have. Derive it.
 ///
 /// ```
@@ -86,9 +89,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn list_required(_: &mut impl Requirer) {}
 
-    /// For the target of a `linked_spawn` relationship that is `Clone`: that type, and how to list its sources.
+    /// For the target of a `linked_spawn` relationship that is `Clone`: that type, and how to list and sort
+    /// its sources.
     #[doc(hidden)]
-    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>)> = None;
+    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>, SortSources)> = None;
 
     /// Replaces the ids in the fields that have `#[entities]`, and the target of a relationship.
     #[inline]

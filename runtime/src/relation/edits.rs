@@ -6,13 +6,9 @@ use super::{
     RelatedSpawner, Relationship, RelationshipTarget,
     linking::{remove_if_empty, target_of},
     lists,
-    sources::Sources,
 };
 use crate::{
-    base::{
-        entity::{Entity, EntityHashMap},
-        panics::FirstPanic,
-    },
+    base::{entity::Entity, panics::FirstPanic},
     storage::bundle::Bundle,
     world::{EntityWorldMut, World},
 };
@@ -39,8 +35,7 @@ fn sources_of<T: RelationshipTarget>(world: &World, target: Entity) -> Vec<Entit
 }
 
 fn refill<R: Relationship>(world: &mut World, target: Entity, related: &[Entity]) {
-    // In reverse, so that an entity that is named twice keeps its first place.
-    let places = EntityHashMap::from_iter(related.iter().copied().zip(0..related.len()).rev());
+    let places = lists::places(related);
     for source in sources_of::<R::RelationshipTarget>(world, target) {
         if !places.contains_key(&source) {
             unrelate::<R>(world, source, target);
@@ -52,10 +47,7 @@ fn refill<R: Relationship>(world: &mut World, target: Entity, related: &[Entity]
         }
     }
     world.flush();
-    if let Some(mut list) = world.get_mut::<R::RelationshipTarget>(target) {
-        let sources = list.collection_mut_risky().sources_mut();
-        sources.sort_by_cached_key(|source| places.get(source).copied().unwrap_or(usize::MAX));
-    }
+    lists::sort::<R::RelationshipTarget>(world, target, &places);
 }
 
 /// The methods that link an entity panic if it does not exist.

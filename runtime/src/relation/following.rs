@@ -2,12 +2,12 @@
 
 use std::any::TypeId;
 
-use super::{Relationship, RelationshipTarget, linking::target_of};
+use super::{Relationship, RelationshipTarget, linking::target_of, lists};
 use crate::{
     base::entity::{Entity, EntityMapper},
-    component::{Component, ListSources},
+    component::{Component, ListSources, SortSources},
     system::observers::{Traversal, sealed::Sealed},
-    world::World,
+    world::{World, as_world},
 };
 
 impl<R: Relationship> Sealed for &R {}
@@ -21,11 +21,14 @@ impl<R: Relationship, E> Traversal<E> for &R {
 }
 
 /// The `Component::LINKED_SOURCES` of a target.
-pub const fn linked_sources<T: RelationshipTarget>() -> Option<(TypeId, ListSources<T>)> {
+pub const fn linked_sources<T: RelationshipTarget>() -> Option<(TypeId, ListSources<T>, SortSources)>
+{
     if T::LINKED_SPAWN && T::Relationship::CLONE_FN.is_some() {
-        Some((TypeId::of::<T::Relationship>(), |list, sources| {
-            sources.extend(list.iter())
-        }))
+        Some((
+            TypeId::of::<T::Relationship>(),
+            |list, sources| sources.extend(list.iter()),
+            |world, target, order| lists::sort::<T>(as_world(world), target, &lists::places(order)),
+        ))
     } else {
         None
     }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     base::entity::{Entity, EntityMapper},
     component::{
-        Component, Hooks, ListSources,
+        Component, Hooks, ListSources, SortSources,
         change::{KeptList, Mut, PageTracked},
     },
     storage::bundle::Bundle,
@@ -86,7 +86,8 @@ impl Component for Children {
     type Tracking = KeptList<PageTracked<256>>;
     const LIFECYCLE_HOOKS: Hooks = target_hooks::<Self>(Hooks::NONE);
     const KEEP_LIST: Option<fn(&mut Mut<'_, Self>)> = Some(keep_list);
-    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>)> = linked_sources::<Self>();
+    const LINKED_SOURCES: Option<(TypeId, ListSources<Self>, SortSources)> =
+        linked_sources::<Self>();
 }
 
 impl RelationshipTarget for Children {

@@ -8,7 +8,7 @@ use super::{
     sources::{Sources, position},
 };
 use crate::{
-    base::entity::Entity,
+    base::entity::{Entity, EntityHashMap},
     component::change::{Mut, write_field},
     storage::{ListEdit, Storage},
     world::World,
@@ -137,5 +137,22 @@ pub(super) fn place<T: RelationshipTarget>(
                 log::<T>(world, target, inverse, 0);
             }
         }
+    }
+}
+
+/// The first place of each entity in `order`.
+pub(super) fn places(order: &[Entity]) -> EntityHashMap<usize> {
+    EntityHashMap::from_iter(order.iter().copied().zip(0..order.len()).rev())
+}
+
+/// Sorts the target's list, if it has one. Sources without a place go last.
+pub(super) fn sort<T: RelationshipTarget>(
+    world: &mut World,
+    target: Entity,
+    places: &EntityHashMap<usize>,
+) {
+    if let Some(mut list) = world.get_mut::<T>(target) {
+        let sources = list.collection_mut_risky().sources_mut();
+        sources.sort_by_cached_key(|source| places.get(source).copied().unwrap_or(usize::MAX));
     }
 }

@@ -14,7 +14,7 @@ use crate::{
         entity::{Entity, EntityMapper, Location},
         tick::Stamp,
     },
-    component::{Component, TypeInfo, required::Resolver},
+    component::{Component, SortSources, TypeInfo, required::Resolver},
 };
 
 /// What cloning needs of a type. A type has code only for the parts that apply to it.
@@ -23,7 +23,7 @@ use crate::{
 pub(super) struct Cloning {
     copy: Option<CopyValue>,
     list_required: Option<fn(&mut Resolver<Required>)>,
-    links: Option<(TypeId, ListSources)>,
+    links: Option<(TypeId, ListSources, SortSources)>,
 }
 
 type CopyValue = unsafe fn(*const u8, &mut dyn EntityMapper) -> Box<dyn Slot>;
@@ -43,7 +43,7 @@ impl Cloning {
                 None
             },
             links: match T::LINKED_SOURCES {
-                Some((relationship, _)) => Some((relationship, list_sources::<T>)),
+                Some((relationship, _, sort)) => Some((relationship, list_sources::<T>, sort)),
                 None => None,
             },
         }
@@ -58,7 +58,7 @@ unsafe fn copy<T: Component>(value: *const u8, mut mapper: &mut dyn EntityMapper
 }
 
 unsafe fn list_sources<T: Component>(value: *const u8, sources: &mut Vec<Entity>) {
-    let (_, list) = T::LINKED_SOURCES.expect("`of` has checked");
+    let (_, list, _) = T::LINKED_SOURCES.expect("`of` has checked");
     // SAFETY: the contract of `Cloning`.
     list(unsafe { &*value.cast() }, sources);
 }
@@ -68,12 +68,12 @@ impl ColumnType {
         self.details.cloning.copy.is_some()
     }
 
-    /// The relationship whose sources this type lists, if they are despawned with it.
-    pub(crate) fn linked_relationship(&self) -> Option<TypeId> {
+    /// The relationship whose sources this type lists, if they are despawned with it, and how to sort them.
+    pub(crate) fn linked_relationship(&self) -> Option<(TypeId, SortSources)> {
         self.details
             .cloning
             .links
-            .map(|(relationship, _)| relationship)
+            .map(|(relationship, _, sort)| (relationship, sort))
     }
 
     /// All that this type requires.
@@ -136,7 +136,7 @@ impl Storage {
         sources: &mut Vec<Entity>,
     ) {
         let (column, row) = self.column_of(ty.info(), entity);
-        if let Some((_, list)) = column.ty().details.cloning.links {
+        if let Some((_, list, _)) = column.ty().details.cloning.links {
             // SAFETY: the function is of the column's type, and the row is live.
             unsafe { list(column.value_at(row), sources) };
         }

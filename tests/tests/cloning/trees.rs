@@ -150,3 +150,31 @@ fn a_linked_clone_ends_if_a_command_replaces_the_world() {
     world.entity_mut(root).clone_and_spawn_with_opt_out(linked);
     assert_eq!(world.query::<&Health>().iter(&world).count(), 0);
 }
+
+#[test]
+fn descendants_along_two_relationships_keep_both_links_and_both_orders() {
+    #[derive(Component, Clone)]
+    #[relationship(relationship_target = Crew)]
+    struct Serves(Entity);
+
+    #[derive(Component)]
+    #[relationship_target(relationship = Serves, linked_spawn)]
+    struct Crew(Vec<Entity>);
+
+    let mut world = World::new();
+    let ship = world.spawn_empty().id();
+    let [a, b] = [1, 2].map(|number| world.spawn((Health(number), ChildOf(ship))).id());
+    let c = world.spawn(Health(3)).id();
+    world.entity_mut(ship).add_related::<Serves>(&[c, b, a]);
+    let mut ship = world.entity_mut(ship);
+    let whole = ship.clone_and_spawn_with_opt_out(linked);
+    let chosen = ship.clone_and_spawn_with_opt_in(|it| {
+        it.allow::<(Health, Children, Crew)>().linked_cloning(true);
+    });
+    let numbers =
+        |list: &[Entity]| Vec::from_iter(list.iter().map(|&it| world.get::<Health>(it).unwrap().0));
+    for copy in [whole, chosen] {
+        assert_eq!(numbers(&children(&world, copy)), [1, 2]);
+        assert_eq!(numbers(&world.get::<Crew>(copy).unwrap().0), [3, 2, 1]);
+    }
+}

@@ -11,6 +11,7 @@ use crate::{
         entity::{Entity, EntityHashMap},
         panics::FirstPanic,
     },
+    component::SortSources,
     storage::{
         ColumnType, Copied,
         bundle::{Bundle, Effects},
@@ -91,17 +92,17 @@ impl CloneRules {
         rules
     }
 
-    /// Keeps those of an entity's types that are wanted, and `link`.
-    fn select(&self, types: &mut Vec<ColumnType>, link: Option<TypeId>) {
+    /// Keeps those of an entity's types that are wanted, and `links`.
+    fn select(&self, types: &mut Vec<ColumnType>, links: impl Iterator<Item = TypeId> + Clone) {
         let is_listed = |id: TypeId| self.listed.contains(&id);
         if self.is_opt_in {
             let allowed = types.iter().filter(|ty| is_listed(ty.key().id));
-            let also = Vec::from_iter(allowed.flat_map(ColumnType::required_types).chain(link));
+            let also = Vec::from_iter(allowed.flat_map(ColumnType::required_types).chain(links));
             types.retain(|ty| is_listed(ty.key().id) || also.contains(&ty.key().id));
         } else if !self.listed.is_empty() {
             let is_denied =
                 |ty: &ColumnType| is_listed(ty.key().id) || ty.required_types().any(is_listed);
-            types.retain(|ty| link == Some(ty.key().id) || !is_denied(ty));
+            types.retain(|ty| links.clone().any(|link| link == ty.key().id) || !is_denied(ty));
         }
     }
 }
@@ -112,6 +113,15 @@ struct Node {
     clone: Entity,
     /// The relationship by which it was reached, and the clone that its own will name.
     link: Option<(TypeId, Entity)>,
+}
+
+/// What is needed where an entity is reached along more than one relationship.
+#[derive(Default)]
+struct Crossings {
+    /// By original, the relationships after the first.
+    links: EntityHashMap<Vec<TypeId>>,
+    /// The clones whose sources are not filled in the order of their list, each with that order.
+    orders: Vec<(Entity, SortSources, Vec<Entity>)>,
 }
 
 impl World {
@@ -126,19 +136,20 @@ impl World {
             EntityHashMap::from([(original, clone)]),
             FirstPanic::default(),
         );
+        let mut crossings = Crossings::default();
         let values = panic.catch(|| {
             if rules.is_linked {
-                self.add_descendants(&mut nodes, &mut clones, rules);
+                crossings = self.add_descendants(&mut nodes, &mut clones, rules);
             }
             let mut types = Vec::new();
             Vec::from_iter(nodes.iter().map(|node| {
-                self.list_wanted(node, rules, &mut types);
+                self.list_wanted(node, &crossings, rules, &mut types);
                 types.retain(ColumnType::is_clone);
                 self.storage.copy_values(node.original, &types, &mut clones)
             }))
         });
         match values {
-            Some(values) => self.fill_clones(&nodes, values, &mut panic),
+            Some(values) => self.fill_clones(&nodes, values, crossings, &mut panic),
             None => nodes
                 .iter()
                 .rev()
@@ -147,10 +158,18 @@ impl World {
         panic.resume();
     }
 
-    fn list_wanted(&self, node: &Node, rules: &CloneRules, types: &mut Vec<ColumnType>) {
+    fn list_wanted(
+        &self,
+        node: &Node,
+        crossings: &Crossings,
+        rules: &CloneRules,
+        types: &mut Vec<ColumnType>,
+    ) {
         types.clear();
         self.storage.list_types(node.original, types);
-        rules.select(types, node.link.map(|(relationship, _)| relationship));
+        let first = node.link.map(|(relationship, _)| relationship);
+        let others = crossings.links.get(&node.original).into_iter().flatten();
+        rules.select(types, others.copied().chain(first));
     }
 
     /// Goes breadth first, so a parent is filled before its children, and siblings in their order.
@@ -159,20 +178,28 @@ impl World {
         nodes: &mut Vec<Node>,
         clones: &mut EntityHashMap<Entity>,
         rules: &CloneRules,
-    ) {
+    ) -> Crossings {
+        let mut crossings = Crossings::default();
         let (mut next, mut types, mut sources) = (0, Vec::new(), Vec::new());
         while let Some(node) = nodes.get(next) {
-            self.list_wanted(node, rules, &mut types);
+            self.list_wanted(node, &crossings, rules, &mut types);
             let (original, parent) = (node.original, node.clone);
             for ty in &types {
-                let Some(relationship) = ty.linked_relationship() else {
+                let Some((relationship, sort)) = ty.linked_relationship() else {
                     continue;
                 };
                 self.storage.list_linked(original, ty, &mut sources);
-                for original in sources.drain(..) {
-                    if self.storage.directory().locate(original).is_some()
-                        && !clones.contains_key(&original)
-                    {
+                let mut is_crossed = false;
+                for &original in &sources {
+                    let is_reached = clones.contains_key(&original);
+                    if is_reached {
+                        is_crossed = true;
+                        crossings
+                            .links
+                            .entry(original)
+                            .or_default()
+                            .push(relationship);
+                    } else if self.storage.directory().locate(original).is_some() {
                         let (clone, link) =
                             (self.spawn_quietly(None, ()).0, Some((relationship, parent)));
                         clones.insert(original, clone);
@@ -183,13 +210,25 @@ impl World {
                         });
                     }
                 }
+                if is_crossed {
+                    let order = sources.iter().filter_map(|it| clones.get(it).copied());
+                    crossings.orders.push((parent, sort, order.collect()));
+                }
+                sources.clear();
             }
             next += 1;
         }
+        crossings
     }
 
     /// The commands of the hooks must not take back the ids of the clones that are still empty.
-    fn fill_clones(&mut self, nodes: &[Node], values: Vec<Vec<Copied>>, panic: &mut FirstPanic) {
+    fn fill_clones(
+        &mut self,
+        nodes: &[Node],
+        values: Vec<Vec<Copied>>,
+        crossings: Crossings,
+        panic: &mut FirstPanic,
+    ) {
         let (home, hold) = (self.id, usize::from(nodes.len() > 1));
         self.pending.unspawned += hold;
         for (node, values) in nodes.iter().zip(values) {
@@ -200,6 +239,11 @@ impl World {
             }
         }
         self.pending.unspawned -= hold;
+        // As commands, so that they come after those that list the sources.
+        for (target, sort, order) in crossings.orders {
+            (self.own_queue().0).push(move |world, _| sort(world, target, &order));
+            panic.catch(|| self.flush_implicitly());
+        }
     }
 
     /// The commands of earlier hooks may have done anything to the clones.
