@@ -157,7 +157,7 @@ impl World {
     /// If the checkpoint has ended or is another world's, or history is busy.
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<(), HistoryError> {
         let index = self.prepare_to_go(checkpoint)?;
-        if self.cannot_go_forward() && self.storage.undo().is_ahead(checkpoint.serial) {
+        if self.storage.undo().is_ahead(checkpoint.serial) && self.cannot_go_forward() {
             return Err(HistoryError::Busy);
         } else if self.awaits_spawns() {
             log::warn!(
@@ -172,11 +172,22 @@ impl World {
             let now = world.window().now;
             world.storage.rewind(index, stamp, now)
         });
-        let mut first_panic = FirstPanic::default();
-        first_panic.catch(|| self.announce(HistoryEvent::Rewound(checkpoint.serial)));
-        first_panic.catch(|| Batch::dispose_here(undone));
-        first_panic.resume();
+        self.announce_and_drop([HistoryEvent::Rewound(checkpoint.serial)], undone);
         Ok(())
+    }
+
+    /// Each step can drop a user's value, so none is skipped for the panic of another.
+    fn announce_and_drop(
+        &mut self,
+        events: impl IntoIterator<Item = HistoryEvent>,
+        values: Vec<Batch>,
+    ) {
+        let mut first_panic = FirstPanic::default();
+        for event in events {
+            first_panic.catch(|| self.announce(event));
+        }
+        first_panic.catch(|| Batch::dispose_here(values));
+        first_panic.resume();
     }
 
     /// Ahead, the ids of queued spawns may be those of other entities. And a lent `Messages` hears of the

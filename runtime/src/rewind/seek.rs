@@ -1,11 +1,7 @@
 //! Undo and redo: going to a checkpoint without ending the later ones.
 
 use super::{Checkpoint, HistoryError, Past};
-use crate::{
-    base::panics::FirstPanic,
-    component::{history::HistoryEvent, reclaim::Batch},
-    world::World,
-};
+use crate::{base::panics::FirstPanic, component::history::HistoryEvent, world::World};
 
 impl World {
     /// Goes to `checkpoint`, earlier or later, and ends none. It takes time that grows with what
@@ -53,13 +49,9 @@ impl World {
             let (storage, clock) = world.storage_and_clock();
             storage.seek(checkpoint.serial, clock)
         });
-        let mut first_panic = FirstPanic::default();
-        first_panic.catch(|| self.announce(HistoryEvent::Rewound(left)));
-        if checkpoint.serial != left {
-            first_panic.catch(|| self.announce(HistoryEvent::Sought(checkpoint.serial)));
-        }
-        first_panic.catch(|| Batch::dispose_here(undone));
-        first_panic.resume();
+        let sought = (checkpoint.serial != left).then_some(HistoryEvent::Sought(checkpoint.serial));
+        let events = [HistoryEvent::Rewound(left)].into_iter().chain(sought);
+        self.announce_and_drop(events, undone);
     }
 
     /// A rewind, while checkpoints lie ahead.
@@ -73,9 +65,7 @@ impl World {
 
     #[cold]
     pub(super) fn end_ahead(&mut self) {
-        let (ended, mut first_panic) = (self.storage.end_ahead(), FirstPanic::default());
-        first_panic.catch(|| self.announce(HistoryEvent::EndedAhead));
-        first_panic.catch(|| Batch::dispose_here(ended));
-        first_panic.resume();
+        let ended = self.storage.end_ahead();
+        self.announce_and_drop([HistoryEvent::EndedAhead], ended);
     }
 }

@@ -104,6 +104,7 @@ impl World {
     /// Makes `awaits_spawns` true until all of `ids` are spawned, or the result is dropped.
     pub(crate) fn await_spawns(&mut self, ids: &[Entity]) -> Arc<[Entity]> {
         let (ids, awaited) = (Arc::from(ids), &mut self.pending.awaited);
+        // Sooner than `push_weak` would, since a dead entry still holds the memory of its ids.
         awaited.retain(|ids| ids.strong_count() != 0);
         awaited.push(Arc::downgrade(&ids));
         ids
